@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/perfconv/perfconv.h version_line REGEX "^#define PC_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(perfconv VERSION ${version} LANGUAGES C
+        DESCRIPTION "Converts CPU recordings between perf, simpleperf, hiperf, pprof and other viewers")
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+
+option(PERFCONV_TESTS "Build the tests" OFF)
+option(PERFCONV_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Generated.cmake)
+
+# What all of our own C is compiled with.
+add_library(perfconv_flags INTERFACE)
+target_compile_definitions(perfconv_flags INTERFACE _XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
+target_compile_options(perfconv_flags INTERFACE
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
+  -Wcast-qual -Wvla -Wundef $<$<BOOL:${PERFCONV_WERROR}>:-Werror>)
+
+# What code that sees the library's inside needs: the library, its tests and its fuzz targets.
+add_library(perfconv_inside INTERFACE)
+target_include_directories(perfconv_inside INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(perfconv_inside SYSTEM INTERFACE ${PERFCONV_GENERATED_DIR} ${PERFCONV_INCLUDE_DIRS})
+target_compile_definitions(perfconv_inside INTERFACE ${PERFCONV_FEATURES})
+target_link_libraries(perfconv_inside INTERFACE perfconv_flags)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c formats/*.c)
+add_library(perfconv_objects OBJECT ${library_sources} ${PERFCONV_GENERATED_SOURCES})
+set_target_properties(perfconv_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+target_link_libraries(perfconv_objects PRIVATE perfconv_inside)
+
+add_library(perfconv_static STATIC $<TARGET_OBJECTS:perfconv_objects>)
+set_target_properties(perfconv_static PROPERTIES OUTPUT_NAME perfconv)
+target_include_directories(perfconv_static PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(perfconv_static PRIVATE ${PERFCONV_LIBRARIES})
+
+file(GLOB command_sources CONFIGURE_DEPENDS tools/perfconv/*.c)
+if(command_sources)
+  add_executable(perfconv ${command_sources})
+  target_link_libraries(perfconv PRIVATE perfconv_static perfconv_flags Threads::Threads)
+endif()
+
+if(PERFCONV_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,71 @@
+// All memory comes from arenas, within the context's budget. An arena owns whatever was taken from
+// it, growing vectors and tables too, so one pc_arena_release() is all the clean-up there is.
+// An arena is for one thread at a time. On failure these record it in the context and return NULL.
+#pragma once
+
+#include "core/base/context.h"
+
+/** Ready for use once `ctx` is set and the rest is zero. May be moved, but not copied. */
+struct pc_arena {
+    struct pc_context *ctx;
+    struct pc_block *blocks;
+    uint8_t *free;
+    size_t free_bytes;
+    size_t chunk_bytes;
+};
+
+/** Frees everything. The arena can be used again. */
+void pc_arena_release(struct pc_arena *arena);
+
+/** Zeroed, aligned to 8, and not NULL for a count of 0. Lives as long as the arena. */
+void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes);
+#define PC_NEW(arena, type) ((type *)pc_arena_array(arena, 1, sizeof(type)))
+
+/** A copy with a NUL after it. */
+void *pc_arena_copy(struct pc_arena *arena, const void *data, size_t size);
+/** These two give "" on failure. */
+const char *pc_arena_text(struct pc_arena *arena, const void *data, size_t size);
+PC_PRINTF(2, 3) const char *pc_arena_printf(struct pc_arena *arena, const char *format, ...);
+
+/** As realloc(), for blocks that can also be freed early. On failure `block` is untouched. */
+void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes);
+/** `block` is NULL or from pc_arena_resize. */
+void pc_arena_free(struct pc_arena *arena, void *block);
+
+/** Makes a zeroed object that begins with the arena that owns it, and pc_arena_destroy ends it. */
+void *pc_arena_create(struct pc_context *ctx, size_t object_bytes);
+void pc_arena_destroy(void *object);
+
+/* A growing array; all zero is an empty one. The macros evaluate their arguments more than once,
+ * except for the value pushed, and say whether they succeeded. */
+#define PC_VEC(type) \
+    struct { \
+        type *at; \
+        size_t count, capacity; \
+    }
+
+void *pc_vec_grow(struct pc_arena *arena, void *at, size_t *capacity, size_t needed, size_t item_bytes);
+bool pc_vec_set_count(void *at, size_t *count, size_t wanted, size_t item_bytes);
+
+#define PC_VEC_RESERVE(arena, vec, needed) \
+    ((needed) <= (vec)->capacity || \
+     ((vec)->at = pc_vec_grow(arena, (vec)->at, &(vec)->capacity, needed, sizeof(__typeof__(*(vec)->at))), \
+      (needed) <= (vec)->capacity))
+#define PC_VEC_PUSH(arena, vec, ...) \
+    pc_vec_done(PC_VEC_RESERVE(arena, vec, (vec)->count + 1) && \
+                ((vec)->at[(vec)->count] = (__VA_ARGS__), ++(vec)->count))
+/** Sets the count; new items are zero. */
+#define PC_VEC_RESIZE(arena, vec, wanted) \
+    pc_vec_done(PC_VEC_RESERVE(arena, vec, wanted) && \
+                pc_vec_set_count((vec)->at, &(vec)->count, wanted, sizeof(__typeof__(*(vec)->at))))
+/** Makes `index` valid, for a table that is kept beside another and filled on demand. */
+#define PC_VEC_COVER(arena, vec, index) \
+    ((index) < (vec)->count || PC_VEC_RESIZE(arena, vec, (size_t)(index) + 1))
+
+/** Lets a caller ignore a macro's result, as it may ignore a function's. */
+static inline bool pc_vec_done(bool succeeded) {
+    return succeeded;
+}
+
+typedef PC_VEC(uint32_t) pc_u32_vec;
+typedef PC_VEC(uint64_t) pc_u64_vec;

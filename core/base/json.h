@@ -1,0 +1,29 @@
+// Streaming JSON output on one line. A `key` of NULL is for a value in an array or at the top.
+#pragma once
+
+#include "core/base/buffer.h"
+
+/** Ready for use once `out` is set and the rest is zero. */
+struct pc_json {
+    struct pc_buffer *out;
+    bool comma; // Before the next value.
+};
+
+/** `bracket` is one of { [ and of } ]. */
+void pc_json_open(struct pc_json *json, const char *key, char bracket);
+void pc_json_close(struct pc_json *json, char bracket);
+/** Begins a value that the caller then appends to `out` itself. */
+void pc_json_key(struct pc_json *json, const char *key);
+/** Ends a top-level value and its line. */
+void pc_json_end_line(struct pc_json *json);
+
+/** Any bytes give valid JSON. `<` is escaped too, so the result can stand inside a script element. */
+void pc_json_bytes(struct pc_json *json, const char *key, struct pc_bytes text);
+/** NULL gives null. */
+void pc_json_string(struct pc_json *json, const char *key, const char *text);
+void pc_json_int(struct pc_json *json, const char *key, int64_t value);
+void pc_json_uint(struct pc_json *json, const char *key, uint64_t value);
+void pc_json_fixed(struct pc_json *json, const char *key, double value, unsigned decimals);
+void pc_json_bool(struct pc_json *json, const char *key, bool value);
+/** A string such as "0x7f12", since JSON's numbers are doubles. */
+void pc_json_address(struct pc_json *json, const char *key, uint64_t value);

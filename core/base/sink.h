@@ -1,0 +1,64 @@
+// Where a writer's bytes go. A writer appends to `out` and calls pc_sink_step() between items.
+// Nothing takes the output's name before pc_sink_commit(). Errors fail the context.
+#pragma once
+
+#include "core/base/buffer.h"
+
+enum pc_output_kind { PC_OUTPUT_PATH, PC_OUTPUT_FD, PC_OUTPUT_MEMORY, PC_OUTPUT_CALLBACK };
+
+struct pc_output {
+    enum pc_output_kind kind;
+    const char *name; // The path, for PC_OUTPUT_PATH.
+    int fd;
+    bool (*write)(void *user, const void *data, size_t size);
+    void *user;
+    uint8_t *memory; // From malloc(), since it outlives the job.
+    size_t memory_size;
+};
+
+enum { PC_SINK_CHUNK_BYTES = 256 << 10 };
+
+struct pc_sink {
+    struct pc_arena arena;
+    struct pc_context *ctx;
+    struct pc_buffer out;
+    uint64_t flushed_bytes; // Before `out`, and before any gzip.
+    const char *name;
+    const char *path; // Of a regular file, which can have a side folder; else NULL.
+    bool is_stream;   // A pipe, device, descriptor or callback.
+    struct pc_sink_state *state;
+};
+
+/** NULL if the context failed. */
+struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output);
+/** Discards whatever was not committed. */
+void pc_sink_close(struct pc_sink *sink);
+
+/** Compresses everything as one gzip member. Before the first flush; a second call does nothing. */
+void pc_sink_use_gzip(struct pc_sink *sink);
+/** Makes pc_sink_patch() work, by spooling if need be. Before the first flush. */
+void pc_sink_allow_patching(struct pc_sink *sink);
+
+/** Hands on and empties `out`. Returns pc_poll(). */
+bool pc_sink_flush(struct pc_sink *sink);
+
+/** False once the job has failed, so that the writer can stop. */
+static inline bool pc_sink_step(struct pc_sink *sink) {
+    return sink->out.size < PC_SINK_CHUNK_BYTES ? pc_ok(sink->ctx) : pc_sink_flush(sink);
+}
+
+static inline uint64_t pc_sink_offset(const struct pc_sink *sink) {
+    return sink->flushed_bytes + sink->out.size;
+}
+
+/** Overwrites bytes that were already appended. */
+void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data);
+
+/** Starts the folder `path` + `suffix`, which is committed with the file. Needs `path`. An earlier
+ *  folder of that name is replaced if we made it; any other is left alone, and the context fails. */
+bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix);
+/** Adds a file, whose untrusted `name` cannot lead out of the folder. False without a failure if the
+ *  name cannot be had: it is taken, too long, or leads through another file. */
+bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content);
+
+bool pc_sink_commit(struct pc_sink *sink);

@@ -1,0 +1,68 @@
+// A format is one constant descriptor, and one line in formats/registry.c.
+#pragma once
+
+#include "core/base/sink.h"
+#include "core/base/source.h"
+#include "core/model/stream.h"
+
+/** The surest match wins; among equals, the first in the registry. */
+enum pc_match {
+    PC_MATCH_NO,
+    PC_MATCH_POSSIBLE, // Not contradicted: enough for --from, and for detection if nothing fits better.
+    PC_MATCH_LIKELY,   // It has no magic, but parses.
+    PC_MATCH_CERTAIN,
+};
+
+/** A probe is given this much of the input, or all of a shorter one. A pipe that begins with a magic
+ *  is not waited for: a probe that is certain after fewer bytes decides at once. */
+enum { PC_PROBE_BYTES = 256 << 10 };
+
+/** Embedded in a recording reader's own struct. */
+struct pc_recording_reader {
+    struct pc_recording *recording;
+    /** False at the end, or if the context failed. Damage is stepped over and goes into the report. */
+    bool (*next)(struct pc_recording_reader *reader, struct pc_event *out);
+    void (*close)(struct pc_recording_reader *reader);
+};
+
+/** Embedded in a recording writer's own struct. Frames have `exact_addresses`. */
+struct pc_recording_writer {
+    struct pc_stage stage;
+    /** After the last input: writes the rest, such as the symbols that were used. */
+    void (*finish)(struct pc_recording_writer *writer);
+    void (*destroy)(struct pc_recording_writer *writer);
+};
+
+/** Returns false to stop. */
+typedef bool pc_item_visitor(void *user, const struct pc_item_info *item);
+
+/** Functions that a format lacks are NULL. Each records a failure in the job's context. */
+struct pc_format {
+    struct pc_format_info info;
+    enum pc_match (*probe)(struct pc_bytes head); // Pure.
+
+    /* A recording format. */
+    struct pc_recording_reader *(*open_reader)(struct pc_job *job, struct pc_source *source);
+    struct pc_recording_writer *(*open_writer)(struct pc_job *job, struct pc_sink *sink);
+    /** Goes through the attrs, features and records verbatim, each with its description. */
+    void (*walk)(struct pc_job *job, struct pc_source *source, pc_item_visitor *visit, void *user);
+    /** Copies them within the dialect, losing nothing, and keeps the report's books. */
+    void (*copy)(struct pc_job *job, struct pc_source *source, struct pc_sink *sink);
+
+    /* A profile format. */
+    void (*read)(struct pc_feed *feed, struct pc_source *source);
+    /** The collected samples count as written; a writer that leaves some out says so (see `one_event`). */
+    void (*write)(struct pc_job *job, struct pc_sink *sink);
+    /** Draws what changed: the totals of the first origin are those of `base_totals` rows of the profile. */
+    void (*write_difference)(struct pc_job *job, size_t base_totals, struct pc_sink *sink);
+    /** Whether `write` needs single samples in time order, in place of totals. NULL means no. */
+    bool (*wants_timeline)(const struct pc_options *options);
+    bool one_event;    // Only the samples of `main_event` reach `write`; core reports the others.
+    bool wants_digest; // Each origin has its digest, and each thread its `recording`.
+};
+
+/** All formats; ends in NULL. Core is handed this table, and never names a format. */
+extern const struct pc_format *const pc_formats[];
+
+/** For `wants_timeline`. */
+bool pc_always_timeline(const struct pc_options *options);

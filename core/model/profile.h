@@ -1,0 +1,228 @@
+// What a recording means: interned tables that refer to each other by 32-bit id, and the samples.
+// Row 0 of every table exists and means "none"; it is also what interning gives after a failure.
+// Rows move as a table grows, so keep ids, not pointers, across any call that may add one.
+#pragma once
+
+#include "core/model/recording.h"
+
+/* Rows that are interned by their bytes have no padding. */
+
+struct pc_module {
+    uint32_t path;     // String; as recorded.
+    uint32_t build_id; // String; lower-case hex.
+    uint32_t kind;     // enum pc_module_kind
+    uint32_t owner;    // The pid, for generated code that only that process has under this path.
+};
+
+/** Without addresses (text input), start is 0 and end is UINT64_MAX. */
+struct pc_mapping {
+    uint64_t start, end, pgoff;
+    uint32_t module;
+    uint32_t flags;
+};
+
+enum {
+    PC_MAPPING_KERNEL = 1 << 0,  // In the kernel's address space.
+    PC_MAPPING_DATA = 1 << 1,    // Not executable.
+    PC_MAPPING_MADE_UP = 1 << 2, // The range says nothing, and its frames' addresses may be of any kind or 0.
+};
+
+struct pc_function {
+    uint32_t name;        // String; demangled.
+    uint32_t system_name; // String; 0 if it is the same.
+    uint32_t file;        // String.
+    uint32_t start_line;
+};
+
+/** One inlined call, in a list that runs inwards. */
+struct pc_inlined {
+    uint32_t function;
+    uint32_t line;
+    uint32_t inner; // What was inlined into this one, or 0.
+};
+
+enum {
+    PC_FRAME_KERNEL = 1 << 0,         // Ran in the kernel, mapped or not.
+    PC_FRAME_RETURN_ADDRESS = 1 << 1, // `address` is just past the call.
+    PC_FRAME_CALLER = 1 << 2,         // `address` is within the call; only with `exact_addresses`.
+    PC_FRAME_PSEUDO = 1 << 3,         // No code: a label such as "thread:main".
+    PC_FRAME_MERGED_JIT = 1 << 4,     // JIT code that is shown as its method.
+};
+
+struct pc_frame {
+    uint64_t address;
+    uint32_t mapping;
+    uint32_t function;      // The real one, into which any others are inlined; 0 without a symbol.
+    uint32_t line;          // In that function.
+    uint32_t inlined;       // The outermost inlined call, or 0.
+    uint32_t symbol_offset; // From the symbol's start to `address`.
+    uint32_t symbol_size;   // 0 if unknown.
+    uint32_t flags;
+};
+
+/** Stacks mostly differ in their leaf alone, so the callers are interned on their own. */
+struct pc_stack {
+    uint32_t leaf;    // Frame; 0 only in stack 0, the empty one.
+    uint32_t callers; // Chain.
+};
+
+/** Frame ids, from the leaf's caller to the root. They never move. */
+struct pc_chain {
+    const uint32_t *frames;
+    uint32_t depth;
+};
+
+/** A thread under one name; a renamed one has several rows. Ids are PC_NO_ID if unknown, also in row 0. */
+struct pc_thread {
+    int32_t pid, tid;
+    uint32_t name, process_name; // Strings.
+    uint32_t recording;          // String: the `recording` label, which keeps equal pids apart in a merge.
+};
+
+/** A pprof label that is none of the thread's, in a list. */
+struct pc_label {
+    int64_t number;
+    uint32_t key, text, unit; // Strings; `text` is 0 for a numeric label.
+    uint32_t next;
+};
+
+/** What samples measure. Attrs of one name are one event type. */
+struct pc_event_type {
+    uint32_t name;
+    uint32_t unit;  // String: "nanoseconds", "count", or what a pprof input said.
+    bool counted;   // Has a number of samples beside its sum; false for folded and most pprof types.
+    bool auxiliary; // Never the one that carries the profile: a counter that was read along.
+    struct pc_counter counter;
+};
+
+/** One input. */
+struct pc_origin {
+    const char *name;
+    const char *format;
+    const char *digest; // Of the content; NULL unless merging or the writer asks.
+    struct pc_facts facts;
+    bool has_times;
+    uint64_t first_ns, last_ns;
+    uint64_t samples_read, samples_lost;
+    bool damaged;
+    bool has_threads; // False for folded input, and pprof without our labels.
+};
+
+/** The sum of the samples that agree in the first four fields. */
+struct pc_total {
+    uint32_t event, thread, stack, labels;
+    int64_t count, period;
+};
+
+enum {
+    PC_SAMPLE_OFF_CPU = 1 << 0,    // Its period is time spent waiting.
+    PC_SAMPLE_INCOMPLETE = 1 << 1, // Unwinding stopped early.
+};
+
+struct pc_sample {
+    uint64_t time_ns; // 0 if unknown.
+    int64_t count;    // 1, unless the input holds sums.
+    int64_t period;
+    uint32_t event, thread, stack, labels;
+    int32_t cpu;          // PC_NO_ID if unknown.
+    uint32_t fields : 28; // String: a tracepoint's fields as text, if the writer wants a timeline.
+    uint32_t flags : 4;
+};
+
+struct pc_switch {
+    uint64_t time_ns;
+    uint32_t thread;
+    int32_t cpu;
+    bool out, preempted;
+};
+
+struct pc_profile {
+    struct pc_arena arena;
+    /** Else a frame is a place in a module, shared by all processes, with the first address seen. */
+    bool exact_addresses;
+
+    struct pc_strings strings;
+    PC_VEC(struct pc_module) modules;
+    PC_VEC(struct pc_mapping) mappings;
+    PC_VEC(struct pc_function) functions;
+    PC_VEC(struct pc_inlined) inlined;
+    PC_VEC(struct pc_frame) frames;
+    PC_VEC(struct pc_chain) chains;
+    PC_VEC(struct pc_stack) stacks;
+    PC_VEC(struct pc_thread) threads;
+    PC_VEC(struct pc_label) labels;
+    PC_VEC(struct pc_event_type) events;
+
+    /* These have no row "none". The tables above may hold rows that no sample uses. */
+    PC_VEC(struct pc_origin) origins;
+    PC_VEC(struct pc_total) totals;    // In order of first sample, unless there is a timeline.
+    PC_VEC(struct pc_sample) timeline; // In time order, for a writer that asks; totals are then empty.
+    PC_VEC(struct pc_switch) switches; // Likewise.
+    pc_u32_vec comments;               // Strings, from a pprof input.
+
+    uint32_t main_event;   // The one that carries the profile. A reader may set it; else collecting does.
+    uint32_t period_event; // With `period`, from a pprof input: the sampling interval.
+    int64_t period;
+
+    struct pc_profile_indexes *indexes;
+};
+
+struct pc_profile *pc_profile_create(struct pc_context *ctx);
+void pc_profile_destroy(struct pc_profile *profile);
+/** Frees what only the interning of chains and stacks needs, once no more will be added. */
+void pc_profile_trim(struct pc_profile *profile);
+
+/** Fails past the limit on names. */
+uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text);
+/** In a merge, a build id that an earlier input had gives that input's module, whatever the path. */
+uint32_t pc_profile_module(struct pc_profile *profile, struct pc_module module);
+uint32_t pc_profile_mapping(struct pc_profile *profile, struct pc_mapping mapping);
+uint32_t pc_profile_function(struct pc_profile *profile, struct pc_function function);
+uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inlined);
+/** Not 0 even for a frame of all zeros. */
+uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame);
+uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth);
+uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers);
+/** From frames, leaf first. Readers use pc_feed_stack(), which applies the frame rules. */
+uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth);
+uint32_t pc_profile_thread(struct pc_profile *profile, struct pc_thread thread);
+uint32_t pc_profile_label(struct pc_profile *profile, struct pc_label label);
+/** By name, unit and `counted`; the first's other fields stay. Copies the counter's strings. Fails past
+ *  the limit on events. */
+uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type *event);
+
+/* ---- Reading the tables ---- */
+
+/** A NUL follows the bytes, which never move. */
+static inline struct pc_bytes pc_profile_text(const struct pc_profile *profile, uint32_t string) {
+    return pc_strings_get(&profile->strings, string);
+}
+
+static inline const char *pc_profile_cstr(const struct pc_profile *profile, uint32_t string) {
+    return (const char *)pc_profile_text(profile, string).data;
+}
+
+static inline uint32_t pc_frame_module(const struct pc_profile *profile, const struct pc_frame *frame) {
+    return profile->mappings.at[frame->mapping].module;
+}
+
+/** The address itself where there is no mapping. */
+static inline uint64_t pc_frame_file_offset(const struct pc_profile *profile, const struct pc_frame *frame) {
+    const struct pc_mapping *mapping = &profile->mappings.at[frame->mapping];
+    return frame->address - mapping->start + mapping->pgoff;
+}
+
+/** Replaces the content of `out` with the stack's frames, leaf first. */
+bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc_arena *arena,
+                     pc_u32_vec *out);
+
+/** What a module is, from its path alone: for formats that say no more. */
+enum pc_module_kind pc_module_kind_of_path(struct pc_bytes path);
+/** Whether an event of this name counts nanoseconds: the clocks, in every recorder's spelling. */
+bool pc_event_name_is_clock(struct pc_bytes name);
+/** Whether the event is sched:sched_switch. */
+bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event);
+bool pc_event_in_nanoseconds(const struct pc_profile *profile, uint32_t event);
+/** When the first sample was taken, since 1970; 0 if unknown. */
+uint64_t pc_origin_wall_start_ns(const struct pc_origin *origin);
+uint64_t pc_origin_duration_ns(const struct pc_origin *origin);

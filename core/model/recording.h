@@ -1,0 +1,175 @@
+// What the profiler saw, in no dialect: attrs, facts and symbol tables in memory, and events that are
+// pulled one at a time. Where the recorders disagree on a record's meaning, the reader either turns
+// it into the one meaning given here or sets one of the recording's habits.
+#pragma once
+
+#include "core/base/strings.h"
+#include "core/model/counter.h"
+#include "core/model/facts.h"
+
+struct pc_attr {
+    const char *name;
+    struct pc_counter counter;
+};
+
+/* ---- Symbols, as data; only core looks them up and demangles ---- */
+
+enum pc_module_kind {
+    PC_MODULE_NATIVE,
+    PC_MODULE_KERNEL,
+    PC_MODULE_KERNEL_MODULE,
+    PC_MODULE_DEX,      // Interpreted Java.
+    PC_MODULE_JAVA_JIT, // ART's code cache.
+    PC_MODULE_JIT,      // Any other generated code.
+    PC_MODULE_SCRIPT,   // ArkTS and V8.
+    PC_MODULE_ANONYMOUS,
+};
+
+/** How an address `ip` in a mapping becomes the address to look up. `bias` is added to each. */
+enum pc_symbol_rule {
+    PC_SYMBOLS_BY_FILE_OFFSET,   // ip - start + pgoff
+    PC_SYMBOLS_BY_MAP_OFFSET,    // ip - start
+    PC_SYMBOLS_BY_ADDRESS,       // ip
+    PC_SYMBOLS_BY_EXACT_ADDRESS, // ip, which must equal the symbol's; the size means nothing
+};
+
+struct pc_symbol {
+    uint64_t address;
+    uint64_t size;
+    const char *name; // Perhaps mangled.
+};
+
+/** What the recording says about one path. */
+struct pc_stored_file {
+    const char *path;
+    const char *build_id; // Lower-case hex, perhaps filled up with zeros; or NULL.
+    bool has_symbols;     // It has an entry in the symbol feature, perhaps an empty one.
+    enum pc_module_kind kind;
+    enum pc_symbol_rule rule;
+    uint64_t bias;
+    PC_VEC(struct pc_symbol) symbols; // In any order.
+    struct pc_bytes image;            // The whole ELF file, where the recorder embedded it.
+};
+
+/** What cannot be settled in the reader without touching every address. */
+struct pc_habits {
+    bool callers_point_into_call;     // Else they are return addresses.
+    bool low_addresses_are_padding;   // 0 and 1 among the callers are no frames.
+    bool sizeless_symbols_extend;     // A stored symbol of size 0 reaches to the next; else it is empty.
+    bool first_stored_alias_wins;     // Among stored symbols at one address; else the last.
+    bool threads_inherit_name;        // An unknown thread starts with its process's name.
+    bool modules_fall_back_to_kernel; // A kernel module's unnamed address is tried in the kernel's symbols.
+    bool linker_prefix;               // "__dl_x" is shown as "[linker]x".
+    bool plt_is_one_symbol;           // All of a binary's PLT is "@plt".
+    bool script_names_hold_position;  // As in "name:[url:FILE:LINE:COLUMN]".
+};
+
+struct pc_recording {
+    struct pc_arena arena;
+    PC_VEC(struct pc_attr) attrs;
+    struct pc_facts facts;
+    struct pc_habits habits;
+    PC_VEC(struct pc_stored_file *) files; // Row n belongs to id n + 1 of `paths`.
+    struct pc_strings paths;
+    struct pc_bytes kallsyms;   // Embedded text; may be empty.
+    uint64_t pointer_auth_mask; // Bits to clear from return addresses; 0 if not recorded.
+    uint32_t edition;           // Advances whenever any of the above changes in mid-stream.
+
+    // Events are resolved behind the reader, perhaps on another thread; this lets them catch up.
+    void (*before_edit)(void *user);
+    void *before_edit_user;
+};
+
+/** A reader calls this before it changes the recording in mid-stream. */
+void pc_recording_edit(struct pc_recording *recording);
+/** NULL if there is none. */
+const struct pc_stored_file *pc_recording_find_file(const struct pc_recording *recording,
+                                                    struct pc_bytes path);
+/** Finds or adds; NULL on failure. The entry never moves. */
+struct pc_stored_file *pc_recording_file(struct pc_recording *recording, struct pc_bytes path);
+
+/* ---- Events ---- */
+
+/* Values from PC_MARKER_FIRST up in a call chain are no frames, but say where the frames after them
+ * are looked up. Any marker that is not named here means nowhere. */
+#define PC_MARKER_FIRST (UINT64_MAX - 4094)
+#define PC_MARKER_KERNEL (UINT64_MAX - 127)
+#define PC_MARKER_USER (UINT64_MAX - 511)
+#define PC_MARKER_NOWHERE (UINT64_MAX - 31)
+#define PC_MARKER_EITHER (UINT64_MAX - 4093) // The process, then the kernel.
+// The next entry is the pid of a microkernel's server, whose mappings are tried first until the next marker.
+#define PC_MARKER_SERVER (UINT64_MAX - 4092)
+
+#define PC_NO_ID (-1)
+
+/** The user registers and stack at a sample, still to be unwound. */
+struct pc_stack_dump {
+    uint8_t abi;           // 0: there are no registers. 1: a 32-bit process. 2: a 64-bit one.
+    bool big_endian;       // Of `stack`.
+    uint64_t regs_mask;    // In perf's numbering.
+    struct pc_bytes regs;  // A little-endian u64 for each bit of the mask, the lowest first.
+    struct pc_bytes stack; // The valid bytes, from the stack pointer up. Empty with frame pointers.
+};
+
+struct pc_sample_event {
+    uint64_t period;
+    uint64_t leaf;
+    uint64_t leaf_marker;    // Says where `leaf` is looked up, and the callers until their first marker.
+    int32_t leaf_server;     // As after PC_MARKER_SERVER, for the same frames; or 0.
+    struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with markers.
+    struct pc_stack_dump dump;
+    struct pc_bytes raw;      // A tracepoint's fields.
+    struct pc_bytes counters; // Read along with the sample: little-endian u64 pairs (attr, increase).
+    bool raw_big_endian;
+    bool cut_short; // The recorder's own unwinding failed.
+};
+
+/** Replaces whatever it overlaps. With `kernel` it is in the one address space that all share. */
+struct pc_map_event {
+    uint64_t start, length, pgoff;
+    struct pc_bytes path;
+    struct pc_bytes build_id; // Binary; empty unless the record itself has it.
+    struct pc_bytes function; // If not empty, the mapping is this one function.
+    enum pc_module_kind kind; // As far as the record tells; a stored file's kind wins over NATIVE.
+    bool kernel;
+    bool executable;
+    bool underlay;        // Only fills the gaps between what is mapped already.
+    bool has_symbol_base; // Stored symbols are at ip - symbol_base, whatever their rule.
+    uint64_t symbol_base;
+    // For the kernel: `pgoff` is the run-time address of this symbol, unless it is 0 or this is empty.
+    struct pc_bytes anchor;
+};
+
+enum pc_event_kind {
+    PC_EVENT_SAMPLE,
+    PC_EVENT_MAP,
+    PC_EVENT_COMM, // Renames the thread. An exec leaves the mappings alone.
+    PC_EVENT_FORK, // Replaces the thread by one with its parent's name.
+    PC_EVENT_EXIT, // Changes nothing, since samples may follow.
+    PC_EVENT_SWITCH,
+    PC_EVENT_LOST,
+};
+
+/** Its views are valid until the next event is pulled. Events come in the order in which they apply. */
+struct pc_event {
+    enum pc_event_kind kind;
+    uint32_t attr;
+    int32_t pid, tid, cpu; // PC_NO_ID if unknown.
+    uint64_t time_ns;      // 0 if unknown.
+    union {
+        struct pc_sample_event sample;
+        struct pc_map_event map;
+        struct {
+            struct pc_bytes name;
+            bool exec;
+        } comm;
+        struct {
+            int32_t ppid, ptid;
+            bool copies_mappings; // For a new process; else it starts with none.
+        } fork;
+        struct {
+            bool out, preempted;
+        } context_switch;
+        uint64_t lost_samples;
+    };
+};

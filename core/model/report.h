@@ -1,0 +1,84 @@
+// The books of one job. The report has memory of its own, of bounded size, so that it outlives the job
+// and can tell of a job that ran out. Notes may be added from any thread.
+#pragma once
+
+#include "core/base/buffer.h"
+
+#include <pthread.h>
+
+enum pc_note_kind {
+    PC_NOTE_DAMAGE,   // In the input. Makes the outcome "damaged", and fails `strict`.
+    PC_NOTE_DROPPED,  // Samples that could not be written. Fails `strict`.
+    PC_NOTE_FILTERED, // Samples that the user asked to leave out.
+    PC_NOTE_DEGRADED, // Frames or names that the target cannot hold. Fails `strict`.
+    PC_NOTE_OMITTED,  // Other things that the target cannot hold, or that we do not know.
+    PC_NOTE_UNWIND,   // Samples whose unwinding stopped early, by cause, with the remedy.
+    PC_NOTE_WARNING,
+    PC_NOTE_HINT, // What to do next, such as the command that opens the output.
+    PC_NOTE_KINDS
+};
+
+struct pc_note {
+    enum pc_note_kind kind;
+    const char *text;
+    const char *input; // For damage.
+    uint64_t offset;   // Of the first occurrence, or PC_NO_OFFSET.
+    uint64_t count;
+};
+
+enum pc_unnamed_reason {
+    PC_UNNAMED_NOT_FOUND,
+    PC_UNNAMED_BUILD_ID_DIFFERS,
+    PC_UNNAMED_STRIPPED,
+    PC_UNNAMED_UNREADABLE
+};
+
+/** A module in which sampled addresses got no name. */
+struct pc_unnamed_module {
+    const char *path;
+    const char *build_id; // "" if unknown.
+    enum pc_unnamed_reason reason;
+    const char *advice;
+    uint64_t addresses; // Distinct ones without a name.
+};
+
+struct pc_report {
+    struct pc_context memory;
+    struct pc_arena arena;
+    pthread_mutex_t lock;
+
+    const char *format, *target; // Static names; NULL if unknown.
+    const char *output_name;
+    struct pc_sample_counts samples; // `dropped` follows from the notes.
+    PC_VEC(struct pc_note) notes;
+    PC_VEC(struct pc_unnamed_module) unnamed;
+    uint64_t damage_count;
+    double worst_regression;
+
+    /* Set by pc_report_finish(). */
+    enum pc_outcome outcome;
+    const char *error, *summary, *json;
+};
+
+/** NULL if memory is short. */
+struct pc_report *pc_report_create(void);
+
+/** Adds `count` to the note of this kind and text. The text says what was counted, in the plural and
+ *  without the number: "records of unknown type 99". For warnings and hints it is a sentence, and the
+ *  count 0. It is slow, so a hot loop counts for itself and tells once. */
+PC_PRINTF(4, 5)
+void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
+                    ...);
+/** Notes damage in the input that `ctx` is reading. Equal texts are counted under the first offset. */
+PC_PRINTF(4, 5)
+void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
+                      const char *format, ...);
+/** Copies the strings. */
+void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module);
+
+/** Fails the context if `strict` is set and the report holds something that it forbids. */
+void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx);
+/** Takes the outcome from the context, and renders the texts. */
+void pc_report_finish(struct pc_report *report, const struct pc_context *ctx);
+
+const char *pc_unnamed_reason_name(enum pc_unnamed_reason reason);

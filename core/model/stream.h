@@ -1,0 +1,91 @@
+// The resolved stream. Readers push samples into a feed; stages (transforms) hand them on; the last
+// stage collects them, or is a recording writer.
+#pragma once
+
+#include "core/model/profile.h"
+#include "core/model/report.h"
+
+/** What a sample of a recording carries beyond its meaning. Valid during the call. */
+struct pc_sample_payload {
+    struct pc_bytes raw; // A tracepoint's fields, as its event's format describes them.
+    bool raw_big_endian;
+    struct pc_stack_dump dump; // If `abi` is not 0, it was not unwound, and a writer should keep it.
+    struct pc_bytes counters;  // Little-endian u64 pairs (event type, increase).
+};
+
+enum pc_change_kind { PC_CHANGE_MAP, PC_CHANGE_FORK, PC_CHANGE_EXIT, PC_CHANGE_SWITCH, PC_CHANGE_LOST };
+
+/** What happens between samples. Names and mappings need not be followed through these: each sample
+ *  has its thread's name, and each frame its mapping. */
+struct pc_change {
+    enum pc_change_kind kind;
+    uint64_t time_ns;
+    uint32_t thread; // 0 for a kernel mapping.
+    int32_t cpu;
+    uint32_t mapping;       // MAP
+    uint32_t parent_thread; // FORK
+    bool out, preempted;    // SWITCH
+    uint32_t event;         // LOST
+    uint64_t lost_samples;  // LOST
+};
+
+/** Embedded in a stage's own struct; see PC_OUTER. A stage that drops a sample tells the report, and
+ *  the last one adds to `written`. Failures go into the context. */
+struct pc_stage {
+    /** `payload` is NULL where there is none. */
+    void (*sample)(struct pc_stage *stage, const struct pc_sample *sample,
+                   const struct pc_sample_payload *payload);
+    void (*change)(struct pc_stage *stage, const struct pc_change *change);
+    /** An input has ended: hand on what was held back. Called once for each input. */
+    void (*end_input)(struct pc_stage *stage);
+};
+
+/** What every stage, reader and writer of one job is given. */
+struct pc_job {
+    struct pc_context *ctx;
+    const struct pc_options *options;
+    struct pc_report *report;
+    struct pc_profile *profile;
+    bool to_recording; // So the defaults that are meant for viewers are off.
+    bool wants_timeline;
+    bool merging;
+};
+
+/** The input that is being read. */
+static inline struct pc_origin *pc_job_origin(const struct pc_job *job) {
+    return &job->profile->origins.at[job->profile->origins.count - 1];
+}
+
+/** Turns a stack as recorded into the stack to show. Embedded, as a stage is. */
+struct pc_frame_rules {
+    /** `frames` run from the leaf, and may be overwritten. `flags` are the sample's. Returns a stack. */
+    uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags);
+    /** Gives the rules a recording's stored symbols, before its first stack; NULL when it is closed. */
+    void (*set_recording)(struct pc_frame_rules *rules, const struct pc_recording *recording);
+};
+
+/** Where a reader puts what it has read. */
+struct pc_feed {
+    struct pc_job *job;
+    struct pc_stage *next;
+    struct pc_frame_rules *rules; // NULL if there are none.
+    /** Looks for a name for a frame that has a real address and mapping but no function. */
+    void (*name_frame)(void *user, struct pc_frame *frame);
+    void *name_frame_user;
+};
+
+/** Frames run from the leaf, and may be overwritten. Fails past the limit on depth. The result depends
+ *  on the arguments alone, so a reader may cache it. */
+uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags);
+/** Adds the input's `recording` label in a merge, unless the thread has one. */
+uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread);
+/** Counts the sample as `count` read (1 for an event that is not counted), and hands it on. */
+void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
+                    const struct pc_sample_payload *payload);
+/** Also counts the samples of a PC_CHANGE_LOST. */
+void pc_feed_change(struct pc_feed *feed, const struct pc_change *change);
+
+/** How many samples this is in the report's books. */
+static inline uint64_t pc_sample_tally(const struct pc_profile *profile, const struct pc_sample *sample) {
+    return profile->events.at[sample->event].counted && sample->count >= 0 ? (uint64_t)sample->count : 1;
+}

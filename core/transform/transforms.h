@@ -1,0 +1,19 @@
+// Everything that the options do to the stream between a reader and the last stage.
+#pragma once
+
+#include "core/model/stream.h"
+
+struct pc_transforms;
+
+/** Builds the stages that the job needs, and no others, in front of `last`. Faults in the options (a
+ *  bad pattern, a missing file) fail the context. NULL if it failed. */
+struct pc_transforms *pc_transforms_create(struct pc_job *job, struct pc_stage *last);
+void pc_transforms_destroy(struct pc_transforms *transforms);
+
+/** Sets the feed's `next` and `rules`. */
+void pc_transforms_attach(struct pc_transforms *transforms, struct pc_feed *feed);
+/** After the last input: tells the report of filters that matched nothing, and the like. */
+void pc_transforms_report(struct pc_transforms *transforms);
+
+/** Whether the options ask for any change to samples or frames, which rules out a verbatim copy. */
+bool pc_transforms_requested(const struct pc_options *options);

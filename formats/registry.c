@@ -1,0 +1,14 @@
+// Every format, in the order in which `perfconv formats` lists them and detection breaks ties.
+#include "core/model/format.h"
+
+// clang-format off
+#define FORMATS(X) \
+    X(pprof) \
+    /* A new format is one more line above. */
+// clang-format on
+
+#define DECLARE(name) extern const struct pc_format pc_format_##name;
+FORMATS(DECLARE)
+
+#define ADDRESS(name) &pc_format_##name,
+const struct pc_format *const pc_formats[] = {FORMATS(ADDRESS) NULL};

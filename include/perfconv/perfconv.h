@@ -1,0 +1,333 @@
+/* perfconv: converts CPU recordings between Linux perf, Android simpleperf and OpenHarmony hiperf,
+ * and from any of them to pprof and other viewers.
+ *
+ * Ownership: whoever gets a handle from a function that returns a non-const pointer destroys it.
+ * Every `_destroy` takes NULL. Everything else is borrowed, for as long as its comment says.
+ *
+ * Threads: the library has no mutable globals. A handle is for one thread at a time; different
+ * handles are independent. It starts threads only if `pc_options.threads` is above 1, and then a
+ * callback may be called from one of those, though never from two at once.
+ *
+ * Growth: a struct that the caller fills starts with `size`, and zero is every field's default. A
+ * struct that the library fills may gain fields at its end, so never allocate or index one.
+ *
+ * The library never prints, never exits, and starts no child process. */
+#ifndef PERFCONV_PERFCONV_H
+#define PERFCONV_PERFCONV_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define PC_API __attribute__((visibility("default")))
+#else
+#define PC_API
+#endif
+
+#define PC_VERSION "1.0.0"
+
+/** The version of the library that is running, and the optional parts built into it. Static. */
+PC_API const char *pc_version(void);
+PC_API const char *pc_built_with(void);
+
+/** A damaged input from which samples were saved is PC_OK; the report tells. */
+enum pc_status {
+    PC_OK = 0,
+    PC_E_USAGE = 1,       /**< The options or arguments make no sense. */
+    PC_E_FORMAT = 2,      /**< The input is not of a known format, or not of the one named. */
+    PC_E_CORRUPT = 3,     /**< The input is damaged, and nothing could be saved. */
+    PC_E_UNSUPPORTED = 4, /**< The input is sound, but cannot be converted this way. */
+    PC_E_LIMIT = 5,       /**< A limit was passed; the message names it. */
+    PC_E_NOMEM = 6,
+    PC_E_IO = 7,
+    PC_E_CANCELLED = 8,
+    PC_E_STRICT = 9, /**< `strict` is set, and something would have been lost. */
+};
+
+/* ---- Formats ---- */
+
+struct pc_format_info {
+    const char *name;
+    const char *summary;
+    const char *const *extensions; /**< With their dots, the usual one first; ends in NULL. */
+    bool readable;
+    bool writable;
+    bool for_terminal; /**< Text that people read or page through. */
+};
+
+/** The formats, numbered from 0; NULL past the last. Static. */
+PC_API const struct pc_format_info *pc_format_at(size_t index);
+
+/* ---- Options ---- */
+
+/** From `first` to `last`, both included. */
+struct pc_range {
+    int64_t first, last;
+};
+
+struct pc_ranges {
+    const struct pc_range *at;
+    size_t count;
+};
+
+enum pc_unwind_mode {
+    PC_UNWIND_DEFAULT = 0, /**< Unwind, except in a copy within one dialect. */
+    PC_UNWIND_ALWAYS = 1,
+    PC_UNWIND_NEVER = 2,
+};
+
+enum pc_offcpu_mode {
+    PC_OFFCPU_DEFAULT = 0, /**< Mixed where that is possible; under `raw`, periods as recorded. */
+    PC_OFFCPU_ON = 1,
+    PC_OFFCPU_OFF = 2,
+    PC_OFFCPU_BOTH = 3,
+    PC_OFFCPU_MIXED = 4,
+};
+
+enum pc_granularity { PC_BY_ADDRESS = 0, PC_BY_LINE = 1, PC_BY_FUNCTION = 2 };
+
+struct pc_progress {
+    uint64_t bytes_read;  /**< Of the current input. */
+    uint64_t bytes_total; /**< 0 if unknown. */
+};
+
+/** Each field is the command's option of the same name (docs/command.md). A list of strings ends
+ *  in NULL. A pattern is a POSIX extended regular expression. Start from PC_OPTIONS_INIT. */
+struct pc_options {
+    size_t size;
+
+    const char *from; /**< NULL: detected from the content. */
+    const char *to;   /**< NULL: what the output's extension means, else "pprof". */
+    bool raw;
+    bool strict;
+    unsigned threads; /**< 0 or 1: only the caller's. */
+
+    /** Called often while a call runs. Returning false cancels it. */
+    bool (*progress)(void *user, const struct pc_progress *progress);
+    void *progress_user;
+
+    /* Limits (docs/safety.md). */
+    uint64_t max_memory_bytes;
+    uint64_t max_unpacked_bytes;
+    uint32_t max_stack_depth;
+    uint32_t max_name_bytes;
+    uint32_t max_events;
+    uint32_t max_nesting;
+    /** Opens no path: no binaries, no temporary files, and no input or output given by path. */
+    bool no_files;
+
+    /* Names and unwinding. */
+    const char *symfs;
+    const char *const *symdirs;
+    const char *kallsyms;
+    const char *vmlinux;
+    const char *const *proguard_mapping_files;
+    bool debuginfod;
+    bool no_inline;
+    bool no_demangle;
+    enum pc_unwind_mode unwind;
+
+    /* Frames and weights. */
+    bool show_art_frames;
+    bool show_event_counters;
+    bool mark_incomplete;
+    bool no_thread_labels;
+    bool unify_events;
+    enum pc_offcpu_mode trace_offcpu;
+    enum pc_granularity granularity;
+    uint32_t max_chain_length;
+    uint32_t remove_gaps;
+    const char *const *remove_methods;    /**< Patterns. */
+    const char *const *aggregate_threads; /**< Patterns. */
+    const char *const *tagroots;          /**< "comm" or "thread_comm", the outermost first. */
+
+    /* Filters. */
+    const char *const *events;
+    const char *const *dsos;
+    struct pc_ranges include_pids, exclude_pids, include_tids, exclude_tids, cpus;
+    const char *const *include_process_names; /**< Patterns, as are the next five. */
+    const char *const *exclude_process_names;
+    const char *const *include_thread_names;
+    const char *const *exclude_thread_names;
+    const char *const *focus;
+    const char *const *ignore;
+    const char *filter_file;
+    uint64_t time_start_ns; /**< After the recording's first sample. */
+    uint64_t time_end_ns;   /**< 0: to the end. */
+
+    /* Writers. */
+    bool compress;        /**< perf and simpleperf: zstd. hiperf: gzip. */
+    bool decompress;      /**< A copy within one dialect is unpacked. */
+    bool legacy_symbols;  /**< simpleperf: FILE in place of FILE2. */
+    bool dedup_stack;     /**< hiperf: the unistack table. */
+    bool each_sample;     /**< jsonl: one row a sample. */
+    bool percpu_samples;  /**< firefox: a track for each CPU, not for each thread. */
+    bool annotate_frames; /**< folded: the suffixes _[k], _[j] and _[i]. */
+    bool json;            /**< info, dump and diff. */
+    uint32_t rows;        /**< top and diff: the length of the table. */
+
+    /* diff. */
+    bool normalize;
+};
+
+#define PC_OPTIONS_INIT \
+    { .size = sizeof(struct pc_options) }
+
+/* ---- Inputs and outputs ----
+ *
+ * These only say where the bytes are; nothing is opened until a conversion runs. Each function
+ * returns NULL if memory is short, and a conversion that is given NULL fails with PC_E_NOMEM.
+ * Paths and names are copied. A name is for messages, and may be NULL. */
+
+struct pc_input;
+
+PC_API struct pc_input *pc_input_from_path(const char *path);
+/** Reads from the descriptor's position, and does not close it. */
+PC_API struct pc_input *pc_input_from_fd(int fd, const char *name);
+/** `data` is borrowed until the input is destroyed. */
+PC_API struct pc_input *pc_input_from_memory(const void *data, size_t size, const char *name);
+/** `read` returns the number of bytes that it stored, 0 at the end, or -1 with `errno` set. */
+PC_API struct pc_input *pc_input_from_callback(ptrdiff_t (*read)(void *user, void *data, size_t size),
+                                               void *user, const char *name);
+PC_API void pc_input_destroy(struct pc_input *input);
+
+struct pc_output;
+
+/** A file appears whole or not at all. A device or FIFO is written in place. */
+PC_API struct pc_output *pc_output_to_path(const char *path);
+/** Does not close the descriptor. The caller decides what SIGPIPE does. */
+PC_API struct pc_output *pc_output_to_fd(int fd, const char *name);
+/** Counts against `max_memory_bytes` while it is being written. */
+PC_API struct pc_output *pc_output_to_memory(void);
+/** `write` takes all the bytes, or returns false with `errno` set. */
+PC_API struct pc_output *pc_output_to_callback(bool (*write)(void *user, const void *data, size_t size),
+                                               void *user, const char *name);
+/** What the last successful conversion left in an output to memory. Borrowed until the next. */
+PC_API const void *pc_output_data(const struct pc_output *output, size_t *size_out);
+PC_API void pc_output_destroy(struct pc_output *output);
+
+/* ---- The report ---- */
+
+struct pc_report;
+
+enum pc_outcome { PC_OUTCOME_OK = 0, PC_OUTCOME_DAMAGED = 1, PC_OUTCOME_FAILED = 2 };
+
+/** Unless the call failed, read = written + dropped. */
+struct pc_sample_counts {
+    uint64_t read, written, dropped;
+    uint64_t lost; /**< By the recorder: they are not in the input. */
+};
+
+/* What these return is borrowed from the report. */
+PC_API enum pc_outcome pc_report_outcome(const struct pc_report *report);
+PC_API const struct pc_sample_counts *pc_report_samples(const struct pc_report *report);
+/** The format of the (first) input, or NULL if it was not recognised. */
+PC_API const char *pc_report_format(const struct pc_report *report);
+/** Why the call failed, with file and offset; "" if it did not. Safe to print on a terminal. */
+PC_API const char *pc_report_error(const struct pc_report *report);
+/** A few lines for a person, without the error. Safe to print on a terminal. */
+PC_API const char *pc_report_summary(const struct pc_report *report);
+/** Everything, as one JSON object on one line (docs/command.md). */
+PC_API const char *pc_report_json(const struct pc_report *report);
+/** After a diff: by how many points the share of a function grew at most, beyond noise; else 0. */
+PC_API double pc_report_worst_regression(const struct pc_report *report);
+PC_API void pc_report_destroy(struct pc_report *report);
+
+/* ---- Converting ---- */
+
+/** Converts in one call. `options` may be NULL. Unless `report_out` is NULL it receives a report
+ *  to destroy, on failure too, or NULL if there was no memory for one. */
+PC_API enum pc_status pc_convert(const struct pc_options *options, struct pc_input *input,
+                                 struct pc_output *output, struct pc_report **report_out);
+
+/** Runs any number of jobs with one set of options, and keeps the binaries that it has loaded from
+ *  one job to the next. `report_out` is always as for pc_convert. */
+struct pc_converter;
+
+/** The struct is copied; the strings and lists in it are borrowed until the converter is destroyed.
+ *  Returns NULL if memory is short. Faults in the options show when a job runs. */
+PC_API struct pc_converter *pc_converter_create(const struct pc_options *options);
+PC_API void pc_converter_destroy(struct pc_converter *converter);
+
+/** Makes the running job, or else the next, fail with PC_E_CANCELLED. May be called from any thread
+ *  and from a signal handler. */
+PC_API void pc_converter_cancel(struct pc_converter *converter);
+
+/** Converts one input, or merges several. */
+PC_API enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,
+                                           size_t count, struct pc_output *output,
+                                           struct pc_report **report_out);
+/** Writes what changed: a table, or the format that `to` names ("pprof" or "flamegraph"). */
+PC_API enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input *base,
+                                        struct pc_input *changed, struct pc_output *output,
+                                        struct pc_report **report_out);
+/** Writes what is in the input, and how healthy it is. */
+PC_API enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input *input,
+                                        struct pc_output *output, struct pc_report **report_out);
+/** Writes every attr, feature and record of a recording. */
+PC_API enum pc_status pc_converter_dump(struct pc_converter *converter, struct pc_input *input,
+                                        struct pc_output *output, struct pc_report **report_out);
+
+/* ---- Walking ----
+ *
+ * What a callback is given is borrowed until it returns. A callback that returns false ends the
+ * walk with PC_E_CANCELLED. Strings are never NULL; they are "" where nothing is known, and are the
+ * recording's own bytes, which need not be UTF-8. */
+
+struct pc_frame_info {
+    uint64_t address;
+    uint64_t file_offset;
+    const char *module;
+    const char *build_id; /**< Lower-case hex. */
+    const char *function;
+    const char *file;
+    uint32_t line;
+    bool inlined; /**< Into the next frame. */
+    bool kernel;
+};
+
+struct pc_sample_info {
+    const char *event;
+    int64_t count; /**< 1, unless the input holds sums. */
+    int64_t period;
+    uint64_t time_ns;      /**< 0 if unknown. */
+    int32_t pid, tid, cpu; /**< -1 if unknown. */
+    const char *thread;
+    const char *process;
+    size_t depth;
+    const struct pc_frame_info *const *frames; /**< From the leaf to the root. */
+};
+
+/** Goes through the samples of any input, resolved, filtered and transformed as for a conversion. */
+PC_API enum pc_status pc_converter_walk_samples(struct pc_converter *converter, struct pc_input *input,
+                                                bool (*visit)(void *user, const struct pc_sample_info *),
+                                                void *user, struct pc_report **report_out);
+
+enum pc_item_kind { PC_ITEM_ATTR = 0, PC_ITEM_FEATURE = 1, PC_ITEM_RECORD = 2 };
+
+struct pc_item_info {
+    enum pc_item_kind kind;
+    uint32_t type;    /**< The attr's index, the feature's bit, or the record's type. */
+    const char *name; /**< Such as "cpu-clock", "BUILD_ID" or "SAMPLE"; "" for an unknown one. */
+    uint64_t offset;  /**< In the file; for a compressed record, that of its container. */
+    const void *data; /**< As stored, but unpacked and joined; a record with its header. */
+    size_t size;
+    bool big_endian;
+    const char *json; /**< Decoded, as `perfconv dump --json` prints it. */
+};
+
+/** Goes through the attrs, features and records (events) of a recording, in the file's order. */
+PC_API enum pc_status pc_converter_walk_items(struct pc_converter *converter, struct pc_input *input,
+                                              bool (*visit)(void *user, const struct pc_item_info *),
+                                              void *user, struct pc_report **report_out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
