@@ -1,0 +1,38 @@
+// Where a binary's bytes are: in memory, or in a range of a file. A file is opened for each read, so
+// thousands of binaries hold no descriptor, and one that has changed since it was found reads as damaged.
+#pragma once
+
+#include "core/base/buffer.h"
+
+/** What tells one file, and one version of it, from another. */
+struct pc_file_stamp {
+    uint64_t device, inode, size, modified_ns;
+};
+
+struct pc_extent {
+    const uint8_t *memory; // Unless `path` is set.
+    const char *path;
+    struct pc_file_stamp stamp;
+    uint64_t offset, size;
+};
+
+static inline struct pc_extent pc_extent_of(struct pc_bytes bytes) {
+    return (struct pc_extent){.memory = bytes.data, .size = bytes.size};
+}
+
+/** All of a regular file. Borrows `path`. False with `errno` set. */
+bool pc_extent_of_file(struct pc_context *ctx, const char *path, struct pc_extent *out);
+/** False unless the whole range is inside. */
+bool pc_extent_part(const struct pc_extent *extent, uint64_t offset, uint64_t size, struct pc_extent *out);
+
+/** Reads exactly that range. Does not fail the context. */
+bool pc_extent_read(struct pc_context *ctx, const struct pc_extent *extent, uint64_t offset, void *data,
+                    size_t size);
+/** The range, as a view of the memory or a copy in `arena`. Empty if it is not all there, or is more than
+ *  pc_symbols_can_afford(). */
+struct pc_bytes pc_extent_load(struct pc_arena *arena, const struct pc_extent *extent, uint64_t offset,
+                               uint64_t size);
+
+/** Whether one piece of a binary may take that much: half of what is left of the budget. A huge binary
+ *  then costs its own names and not the job. */
+bool pc_symbols_can_afford(const struct pc_context *ctx, uint64_t size);
