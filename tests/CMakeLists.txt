@@ -15,3 +15,15 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit)
 endforeach()
+
+# command/test_info.py is the test command_info, with the label "command".
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+file(GLOB script_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS command/test_*.py interop/test_*.py)
+foreach(script ${script_tests})
+  string(REGEX REPLACE "/test_(.*)\\.py$" "_\\1" name ${script})
+  get_filename_component(label ${script} DIRECTORY)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B run_unittest.py ${script}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
+    ENVIRONMENT "PERFCONV=${PROJECT_BINARY_DIR}/perfconv;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+endforeach()
