@@ -24,3 +24,6 @@ foreach(asset ${assets})
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
   file(CONFIGURE OUTPUT ${PERFCONV_GENERATED_DIR}/${asset}.inc CONTENT "${bytes}\n")
 endforeach()
+
+# All that has to be built before clang-tidy can run.
+add_custom_target(perfconv_generated DEPENDS ${PERFCONV_GENERATED_SOURCES})

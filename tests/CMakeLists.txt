@@ -13,8 +13,19 @@ foreach(source ${unit_tests})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS unit)
+  if(source MATCHES "^sweep/")
+    set_tests_properties(${name} PROPERTIES LABELS sweep)
+  else()
+    set_tests_properties(${name} PROPERTIES LABELS unit)
+  endif()
 endforeach()
+
+set(command ${PROJECT_BINARY_DIR}/perfconv)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(command ${CMAKE_CURRENT_BINARY_DIR}/perfconv)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  configure_file(emulated.sh.in ${command} @ONLY)
+endif()
 
 # command/test_info.py is the test command_info, with the label "command".
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
@@ -25,5 +36,5 @@ foreach(script ${script_tests})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B run_unittest.py ${script}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
-    ENVIRONMENT "PERFCONV=${PROJECT_BINARY_DIR}/perfconv;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+    ENVIRONMENT "PERFCONV=${command};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()

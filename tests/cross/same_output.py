@@ -1,0 +1,31 @@
+"""same_output.py OTHER: fails unless it turns every recording of the corpus into the same bytes as $PERFCONV."""
+
+import gzip
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import harness
+
+
+def output_of(perfconv: str, arguments: list[str]) -> bytes:
+    output = harness.run(perfconv, *arguments, "--symfs", harness.SYMFS).stdout
+    # ISA-L and zlib compress differently, and not every target has ISA-L.
+    return gzip.decompress(output) if output.startswith(b"\x1f\x8b") else output
+
+
+def main() -> None:
+    ours, other = harness.PERFCONV, sys.argv[1]
+    jobs = [["info", "--json"], ["dump"]] + [["--to", name] for name in harness.formats("write")]
+    cases = [[*job, str(recording)] for recording in harness.recordings() for job in jobs]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        same = list(pool.map(lambda case: output_of(ours, case) == output_of(other, case), cases))
+    for case, is_same in zip(cases, same, strict=True):
+        if not is_same:
+            print("differs:", *case)
+    print(f"{sum(same)} of {len(cases)} outputs are the same as the host's")
+    sys.exit(not all(same))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+# shellcheck shell=bash disable=SC2154
+# Part of ./dev: installs what is missing, from Debian or, where Debian lacks it, from conda-forge.
+
+# What the library links, as development packages. The last five are optional.
+libraries=(libprotobuf-c-dev libxxhash-dev libzstd-dev zlib1g-dev
+  libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
+
+conda_prefix=$root/build-tools
+PATH=$PATH:$conda_prefix/bin
+
+say() {
+  echo "dev: $*" >&2
+}
+
+die() {
+  say "$@"
+  exit 1
+}
+
+have() {
+  command -v "$1" >/dev/null
+}
+
+# Away from Debian and its relatives this does nothing, and CMake names what it cannot find.
+need_packages() {
+  have dpkg-query && have apt-get || return 0
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  [[ ${#missing[@]} != 0 ]] || return 0
+
+  local install=(apt-get install -y --no-install-recommends "${missing[@]}")
+  if [[ $EUID != 0 ]]; then
+    sudo -n true 2>/dev/null || die "some packages are missing. Install them with:
+  sudo apt-get update && sudo ${install[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2 || say "some package lists could not be updated; trying with the others"
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${install[@]}" -qq >&2 </dev/null
+}
+
+# need_program PROGRAM PACKAGE: for a program that may just as well come from elsewhere.
+need_program() {
+  have "$1" || need_packages "$2"
+}
+
+# need_conda PROGRAM PACKAGE: into build-tools/.
+need_conda() {
+  have "$1" && return
+  have micromamba || die "$1 is missing. Put it in PATH, or install micromamba, with which ./dev gets it from conda-forge."
+  local verb=create
+  [[ -d $conda_prefix/conda-meta ]] && verb=install
+  say "installing $2 from conda-forge into $conda_prefix"
+  micromamba "$verb" --yes --quiet --prefix "$conda_prefix" --channel conda-forge "$2" >&2
+}
+
+need_build_tools() {
+  need_packages gcc libc6-dev cmake ninja-build protobuf-c-compiler "${libraries[@]}"
+}
+
+# The tests compile C++ programs, record them with perf, and open the results with Go's pprof.
+need_test_tools() {
+  need_build_tools
+  need_packages libcunit1-dev g++ binutils xz-utils zstd libdebuginfod1
+  need_program python3 python3
+  need_program perf linux-perf
+  if have micromamba; then need_conda go go-nocgo; else need_program go golang-go; fi
+}
+
+need_clang() {
+  need_packages clang libclang-rt-dev lld llvm
+}
