@@ -49,6 +49,8 @@ bool pc_fail_at(struct pc_context *ctx, enum pc_status status, uint64_t offset, 
 
 /** Reports progress, notices a cancellation, and returns pc_ok(). Long loops call it now and then. */
 bool pc_poll(struct pc_context *ctx);
+/** Sets what pc_poll() reports. */
+void pc_set_progress(struct pc_context *ctx, struct pc_progress progress);
 
 /** Whether a test wants this operation to fail. */
 bool pc_fault_injected(struct pc_context *ctx, enum pc_fault kind);

@@ -13,6 +13,10 @@ bool pc_file_read_at(int fd, uint64_t offset, void *data, size_t size);
 bool pc_file_read_all(const char *path, struct pc_buffer *out);
 /** Writes all of `data` at `offset`, or at the position if that is PC_NO_OFFSET. False with `errno` set. */
 bool pc_file_write(struct pc_context *ctx, int fd, uint64_t offset, struct pc_bytes data);
+/** Waits until a pipe is ready, without missing a cancellation. False if the context failed. */
+bool pc_file_wait(struct pc_context *ctx, int fd, bool writing);
+/** After a failed read or write: whether `errno` only says to try again. If so it also waits. */
+bool pc_file_try_again(struct pc_context *ctx, int fd, bool writing);
 bool pc_file_is_directory(struct pc_context *ctx, const char *path);
 
 typedef PC_VEC(const char *) pc_name_vec;

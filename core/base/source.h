@@ -24,6 +24,7 @@ struct pc_source {
     bool in_directory;      // This is the file `data` of the directory `path`.
     struct pc_bytes window; // What has been read ahead.
     uint64_t offset;        // Of the window's first byte.
+    bool wrapped;           // It was compressed as a whole.
     bool seekable;
     uint64_t size;              // If seekable.
     const char *wrapper_damage; // Why a wrapper ended early, once that point was reached; or NULL.

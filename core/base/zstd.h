@@ -14,6 +14,9 @@ size_t pc_zstd_read(struct pc_zstd_reader *reader, struct pc_bytes *input, uint8
 /** Whether what was read so far ends with a whole frame. */
 bool pc_zstd_at_frame_end(const struct pc_zstd_reader *reader);
 
+/** Forgets an error, so that the next input can begin a frame. */
+void pc_zstd_reader_reset(struct pc_zstd_reader *reader);
+
 struct pc_zstd_writer *pc_zstd_writer_create(struct pc_arena *arena);
 /** Appends `input`, compressed and flushed, to `out`; `end_frame` also closes the frame. */
 bool pc_zstd_write(struct pc_zstd_writer *writer, struct pc_bytes input, bool end_frame,

@@ -1,0 +1,185 @@
+#include "core/base/arena.h"
+
+#include "core/base/sanitizer.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/** Precedes everything that comes from malloc(). */
+struct pc_block {
+    _Alignas(max_align_t) struct pc_block *previous;
+    struct pc_block *next;
+    size_t bytes; // With this header.
+};
+
+enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+
+static void *out_of_memory(struct pc_context *ctx) {
+    pc_fail(ctx, PC_E_NOMEM, "out of memory");
+    return NULL;
+}
+
+static void *past_the_budget(struct pc_context *ctx) {
+    pc_fail_at(ctx, PC_E_LIMIT, PC_NO_OFFSET,
+               "needs more than %" PRIu64 " bytes of memory; --max-memory raises the limit",
+               ctx->options.max_memory_bytes);
+    return NULL;
+}
+
+static bool charge(struct pc_context *ctx, size_t bytes) {
+    size_t before = atomic_fetch_add(&ctx->used_bytes, bytes);
+    if ((uint64_t)before + bytes <= PC_MIN(ctx->options.max_memory_bytes, SIZE_MAX / 2))
+        return true;
+    atomic_fetch_sub(&ctx->used_bytes, bytes);
+    return false;
+}
+
+static void link_neighbours(struct pc_arena *arena, const struct pc_block *block,
+                            struct pc_block *from_previous, struct pc_block *from_next) {
+    *(block->previous ? &block->previous->next : &arena->blocks) = from_previous;
+    if (block->next)
+        block->next->previous = from_next;
+}
+
+void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes) {
+    struct pc_context *ctx = arena->ctx;
+    if (item_bytes && count > SIZE_MAX / 4 / item_bytes)
+        return past_the_budget(ctx);
+    if (pc_fault_injected(ctx, PC_FAULT_ALLOC))
+        return out_of_memory(ctx);
+
+    struct pc_block *old = block ? (struct pc_block *)block - 1 : NULL;
+    size_t old_bytes = old ? old->bytes : 0;
+    size_t bytes = PC_MAX(old_bytes, sizeof *old + count * item_bytes);
+    if (!charge(ctx, bytes - old_bytes))
+        return past_the_budget(ctx);
+    struct pc_block *moved = realloc(old, bytes);
+    if (!moved) {
+        atomic_fetch_sub(&ctx->used_bytes, bytes - old_bytes);
+        return out_of_memory(ctx);
+    }
+    if (old_bytes == 0)
+        *moved = (struct pc_block){.next = arena->blocks};
+    moved->bytes = bytes;
+    link_neighbours(arena, moved, moved, moved);
+    return moved + 1;
+}
+
+void pc_arena_free(struct pc_arena *arena, void *block) {
+    if (!block)
+        return;
+    struct pc_block *header = (struct pc_block *)block - 1;
+    link_neighbours(arena, header, header->next, header->previous);
+    atomic_fetch_sub(&arena->ctx->used_bytes, header->bytes);
+    free(header);
+}
+
+void pc_arena_release(struct pc_arena *arena) {
+    for (struct pc_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        atomic_fetch_sub(&arena->ctx->used_bytes, block->bytes);
+        free(block);
+    }
+    *arena = (struct pc_arena){.ctx = arena->ctx};
+}
+
+static bool start_chunk(struct pc_arena *arena, size_t at_least) {
+    size_t bytes = PC_MIN(PC_MAX(arena->chunk_bytes * 2, FIRST_CHUNK_BYTES), LARGEST_CHUNK_BYTES);
+    bytes = PC_MAX(bytes, at_least);
+    uint8_t *chunk = pc_arena_resize(arena, NULL, bytes, 1);
+    if (!chunk)
+        return false;
+    PC_FORBID(chunk, bytes);
+    arena->free = chunk;
+    arena->free_bytes = arena->chunk_bytes = bytes;
+    return true;
+}
+
+static void *take(struct pc_arena *arena, size_t count, size_t item_bytes) {
+    if (item_bytes && count > LARGEST_CHUNK_BYTES / 16 / item_bytes)
+        return pc_arena_resize(arena, NULL, count, item_bytes);
+    if (pc_fault_injected(arena->ctx, PC_FAULT_ALLOC))
+        return out_of_memory(arena->ctx);
+    size_t bytes = (PC_MAX(count * item_bytes, 1) + PC_RED_ZONE_BYTES + 7) & ~(size_t)7;
+    if (bytes > arena->free_bytes && !start_chunk(arena, bytes))
+        return NULL;
+    void *taken = arena->free;
+    arena->free += bytes;
+    arena->free_bytes -= bytes;
+    PC_PERMIT(taken, count * item_bytes);
+    return taken;
+}
+
+void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes) {
+    void *array = take(arena, count, item_bytes);
+    return array ? memset(array, 0, count * item_bytes) : NULL;
+}
+
+void *pc_arena_copy(struct pc_arena *arena, const void *data, size_t size) {
+    char *copy = take(arena, size + 1, 1);
+    if (!copy)
+        return NULL;
+    if (size)
+        memcpy(copy, data, size);
+    copy[size] = 0;
+    return copy;
+}
+
+const char *pc_arena_text(struct pc_arena *arena, const void *data, size_t size) {
+    const char *copy = pc_arena_copy(arena, data, size);
+    return copy ? copy : "";
+}
+
+const char *pc_arena_printf(struct pc_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    char *text = length < 0 ? NULL : take(arena, (size_t)length + 1, 1);
+    if (!text)
+        return "";
+    va_start(arguments, format);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *pc_arena_create(struct pc_context *ctx, size_t object_bytes) {
+    struct pc_arena arena = {.ctx = ctx};
+    struct pc_arena *object = pc_arena_resize(&arena, NULL, 1, object_bytes);
+    if (object) {
+        memset(object, 0, object_bytes);
+        *object = arena;
+    }
+    return object;
+}
+
+void pc_arena_destroy(void *object) {
+    if (object) {
+        struct pc_arena arena = *(struct pc_arena *)object;
+        pc_arena_release(&arena);
+    }
+}
+
+void *pc_vec_grow(struct pc_arena *arena, void *at, size_t *capacity, size_t needed, size_t item_bytes) {
+    if (needed >= UINT32_MAX) { // Rows are referred to by 32-bit ids.
+        past_the_budget(arena->ctx);
+        return at;
+    }
+    size_t wanted = PC_MAX(needed, *capacity + *capacity / 2 + 8);
+    void *grown = pc_arena_resize(arena, at, wanted, item_bytes);
+    if (!grown)
+        return at;
+    *capacity = wanted;
+    return grown;
+}
+
+bool pc_vec_set_count(void *at, size_t *count, size_t wanted, size_t item_bytes) {
+    if (wanted > *count)
+        memset((uint8_t *)at + *count * item_bytes, 0, (wanted - *count) * item_bytes);
+    *count = wanted;
+    return true;
+}

@@ -1,0 +1,104 @@
+#include "core/base/spool.h"
+
+#include "core/base/file.h"
+#include "core/base/platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_IN_MEMORY_BYTES = 8 << 20 };
+
+struct pc_spool {
+    struct pc_arena arena;
+    struct pc_buffer memory;
+    int fd; // -1 while the bytes are in memory.
+    uint64_t size;
+};
+
+static const char *temporary_directory(void) {
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
+static bool fail_with_errno(struct pc_spool *spool) {
+    return pc_fail(spool->arena.ctx, PC_E_IO, "a temporary file in %s: %s (TMPDIR says where they go)",
+                   temporary_directory(), PC_ERRNO_TEXT(errno));
+}
+
+struct pc_spool *pc_spool_create(struct pc_context *ctx) {
+    struct pc_spool *spool = pc_arena_create(ctx, sizeof *spool);
+    if (spool) {
+        spool->memory.arena = &spool->arena;
+        spool->fd = -1;
+    }
+    return spool;
+}
+
+void pc_spool_destroy(struct pc_spool *spool) {
+    if (spool && spool->fd >= 0)
+        close(spool->fd);
+    pc_arena_destroy(spool);
+}
+
+uint64_t pc_spool_size(const struct pc_spool *spool) {
+    return spool->size;
+}
+
+static int open_temporary(struct pc_arena *arena) {
+    int fd = pc_platform_open_unnamed(temporary_directory(), 0600);
+    if (fd >= 0)
+        return fd;
+    struct pc_buffer name = {.arena = arena};
+    pc_buffer_printf(&name, "%s/perfconv-XXXXXX", temporary_directory());
+    fd = name.size ? mkstemp((char *)name.data) : -1;
+    if (fd >= 0) {
+        unlink((char *)name.data);
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
+    return fd;
+}
+
+static bool move_to_file(struct pc_spool *spool) {
+    spool->fd = open_temporary(&spool->arena);
+    if (spool->fd < 0 || !pc_file_write(spool->arena.ctx, spool->fd, 0, pc_buffer_view(&spool->memory)))
+        return fail_with_errno(spool);
+    pc_arena_free(&spool->arena, spool->memory.data);
+    spool->memory = (struct pc_buffer){.arena = &spool->arena};
+    return true;
+}
+
+bool pc_spool_append(struct pc_spool *spool, struct pc_bytes data) {
+    const struct pc_options *options = &spool->arena.ctx->options;
+    uint64_t most = PC_MIN(MOST_IN_MEMORY_BYTES, options->max_memory_bytes / 16);
+    if (spool->fd < 0 && !options->no_files && spool->size + data.size > most && !move_to_file(spool))
+        return false;
+    if (spool->fd < 0) {
+        pc_buffer_bytes(&spool->memory, data);
+        spool->size = spool->memory.size;
+        return pc_ok(spool->arena.ctx);
+    }
+    spool->size += data.size;
+    return pc_spool_patch(spool, spool->size - data.size, data);
+}
+
+bool pc_spool_patch(struct pc_spool *spool, uint64_t offset, struct pc_bytes data) {
+    if (!pc_ok(spool->arena.ctx))
+        return false;
+    if (spool->fd >= 0)
+        return pc_file_write(spool->arena.ctx, spool->fd, offset, data) || fail_with_errno(spool);
+    if (data.size)
+        memcpy(spool->memory.data + offset, data.data, data.size);
+    return true;
+}
+
+bool pc_spool_read(struct pc_spool *spool, uint64_t offset, void *data, size_t size) {
+    if (!pc_ok(spool->arena.ctx))
+        return false;
+    if (spool->fd >= 0)
+        return pc_file_read_at(spool->fd, offset, data, size) || fail_with_errno(spool);
+    if (size)
+        memcpy(data, spool->memory.data + offset, size);
+    return true;
+}
