@@ -1,0 +1,17 @@
+// A progress bar on standard error, if that is a terminal and the work turns out to be long.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/** For one thread at a time. All zero is a bar that never shows. */
+struct pc_cli_progress {
+    bool enabled, drawn;
+    bool counts_bytes; // Else files.
+    double next_seconds;
+};
+
+struct pc_cli_progress pc_cli_progress_start(bool wanted, bool counts_bytes);
+/** `total` is 0 if unknown. */
+void pc_cli_progress_show(struct pc_cli_progress *bar, uint64_t done, uint64_t total);
+void pc_cli_progress_erase(struct pc_cli_progress *bar);
