@@ -85,7 +85,7 @@ void pc_recording_edit(struct pc_recording *recording);
 /** NULL if there is none. */
 const struct pc_stored_file *pc_recording_find_file(const struct pc_recording *recording,
                                                     struct pc_bytes path);
-/** Finds or adds; NULL on failure. The entry never moves. */
+/** Finds or adds; NULL on failure, or for an empty path. The entry never moves. */
 struct pc_stored_file *pc_recording_file(struct pc_recording *recording, struct pc_bytes path);
 
 /* ---- Events ---- */

@@ -2,7 +2,7 @@
 // and can tell of a job that ran out. Notes may be added from any thread.
 #pragma once
 
-#include "core/base/buffer.h"
+#include "core/base/json.h"
 
 #include <pthread.h>
 
@@ -52,6 +52,7 @@ struct pc_report {
     struct pc_sample_counts samples; // `dropped` follows from the notes.
     PC_VEC(struct pc_note) notes;
     PC_VEC(struct pc_unnamed_module) unnamed;
+    uint64_t unnamed_unlisted; // Modules beyond those.
     uint64_t damage_count;
     double worst_regression;
 
@@ -78,6 +79,12 @@ void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module 
 
 /** Fails the context if `strict` is set and the report holds something that it forbids. */
 void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx);
+/** Puts notes and modules in an order that does not depend on which thread was first. */
+void pc_report_sort(struct pc_report *report);
+/** The lines of the summary that tell of the notes. */
+void pc_report_describe_notes(const struct pc_report *report, struct pc_buffer *out);
+/** The members of the JSON object that list the notes and the modules without names. */
+void pc_report_notes_json(const struct pc_report *report, struct pc_json *json);
 /** Takes the outcome from the context, and renders the texts. */
 void pc_report_finish(struct pc_report *report, const struct pc_context *ctx);
 

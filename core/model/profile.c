@@ -1,0 +1,220 @@
+#include "core/model/profile.h"
+
+struct pc_profile_indexes {
+    struct pc_index modules, mappings, functions, inlined, frames, chains, stacks, threads, labels;
+    struct pc_map events;
+    struct pc_map module_of_build_id; // Of the inputs before the current one.
+    size_t modules_of_earlier_inputs, origins_seen;
+};
+
+struct pc_profile *pc_profile_create(struct pc_context *ctx) {
+    struct pc_profile *p = pc_arena_create(ctx, sizeof *p);
+    if (!p)
+        return NULL;
+    struct pc_arena *arena = &p->arena;
+    p->indexes = PC_NEW(arena, struct pc_profile_indexes);
+    static const uint32_t no_frames[1];
+    if (p->indexes && PC_VEC_RESIZE(arena, &p->modules, 1) && PC_VEC_RESIZE(arena, &p->mappings, 1) &&
+        PC_VEC_RESIZE(arena, &p->functions, 1) && PC_VEC_RESIZE(arena, &p->inlined, 1) &&
+        PC_VEC_RESIZE(arena, &p->frames, 1) &&
+        PC_VEC_PUSH(arena, &p->chains, (struct pc_chain){no_frames, 0}) &&
+        PC_VEC_RESIZE(arena, &p->stacks, 1) && PC_VEC_RESIZE(arena, &p->labels, 1) &&
+        PC_VEC_RESIZE(arena, &p->events, 1) &&
+        PC_VEC_PUSH(arena, &p->threads, (struct pc_thread){.pid = PC_NO_ID, .tid = PC_NO_ID}))
+        return p;
+    pc_arena_destroy(p);
+    return NULL;
+}
+
+void pc_profile_destroy(struct pc_profile *profile) {
+    pc_arena_destroy(profile);
+}
+
+void pc_profile_trim(struct pc_profile *profile) {
+    struct pc_index *indexes[] = {&profile->indexes->chains, &profile->indexes->stacks};
+    for (size_t i = 0; i < PC_COUNT(indexes); i++) {
+        pc_arena_free(&profile->arena, indexes[i]->slots);
+        *indexes[i] = (struct pc_index){0};
+    }
+}
+
+uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
+    struct pc_context *ctx = profile->arena.ctx;
+    if (text.size > ctx->options.max_name_bytes &&
+        !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))
+        return 0;
+    return pc_strings_intern(&profile->arena, &profile->strings, text);
+}
+
+/** Indexes the row that was just pushed onto a table, unless that failed. */
+static uint32_t index_last(struct pc_profile *p, struct pc_index *index, uint64_t hash, bool pushed,
+                           const size_t *count) {
+    return pushed && pc_index_add(&p->arena, index, hash, (uint32_t)*count - 1) ? (uint32_t)*count - 1 : 0;
+}
+
+// The body of a function that interns a row by its bytes.
+#define RETURN_INTERNED(p, table, row) \
+    if (memcmp(&(p)->table.at[0], &(row), sizeof(row)) == 0) \
+        return 0; \
+    uint64_t hash = pc_hash_bytes((p)->arena.ctx->seed, &(row), sizeof(row)); \
+    struct pc_probe probe = pc_index_probe(&(p)->indexes->table, hash); \
+    for (uint32_t id; (id = pc_probe_next(&probe));) \
+        if (memcmp(&(p)->table.at[id], &(row), sizeof(row)) == 0) \
+            return id; \
+    return index_last(p, &(p)->indexes->table, hash, PC_VEC_PUSH(&(p)->arena, &(p)->table, row), \
+                      &(p)->table.count)
+
+/** Some recorders fill build ids up with zeros, so those at the end do not count. */
+static uint32_t significant_build_id(struct pc_profile *p, uint32_t build_id) {
+    struct pc_bytes id = pc_profile_text(p, build_id);
+    while (id.size && id.data[id.size - 1] == '0')
+        id.size--;
+    return pc_profile_string(p, id);
+}
+
+static uint32_t module_of_earlier_input(struct pc_profile *p, const struct pc_module *module) {
+    struct pc_profile_indexes *x = p->indexes;
+    if (x->origins_seen != p->origins.count) {
+        x->origins_seen = p->origins.count;
+        for (; x->modules_of_earlier_inputs < p->modules.count; x->modules_of_earlier_inputs++) {
+            struct pc_module known = p->modules.at[x->modules_of_earlier_inputs];
+            uint32_t build_id = significant_build_id(p, known.build_id);
+            if (build_id && !pc_map_get(&x->module_of_build_id, build_id, known.kind))
+                pc_map_put(&p->arena, &x->module_of_build_id, build_id, known.kind,
+                           (uint32_t)x->modules_of_earlier_inputs);
+        }
+    }
+    return x->module_of_build_id.count
+               ? pc_map_get(&x->module_of_build_id, significant_build_id(p, module->build_id), module->kind)
+               : 0;
+}
+
+uint32_t pc_profile_module(struct pc_profile *profile, struct pc_module module) {
+    uint32_t earlier = module_of_earlier_input(profile, &module);
+    if (earlier)
+        return earlier;
+    RETURN_INTERNED(profile, modules, module);
+}
+
+uint32_t pc_profile_mapping(struct pc_profile *profile, struct pc_mapping mapping) {
+    RETURN_INTERNED(profile, mappings, mapping);
+}
+
+uint32_t pc_profile_function(struct pc_profile *profile, struct pc_function function) {
+    if (function.system_name == function.name)
+        function.system_name = 0;
+    RETURN_INTERNED(profile, functions, function);
+}
+
+uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inlined) {
+    RETURN_INTERNED(profile, inlined, inlined);
+}
+
+uint32_t pc_profile_thread(struct pc_profile *profile, struct pc_thread thread) {
+    RETURN_INTERNED(profile, threads, thread);
+}
+
+uint32_t pc_profile_label(struct pc_profile *profile, struct pc_label label) {
+    RETURN_INTERNED(profile, labels, label);
+}
+
+uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers) {
+    struct pc_stack stack = {leaf, leaf ? callers : 0};
+    RETURN_INTERNED(profile, stacks, stack);
+}
+
+/** What makes two frames the same. */
+struct frame_key {
+    uint64_t place;
+    uint32_t owner, function, line, inlined, flags, unused;
+};
+
+static struct frame_key key_of(const struct pc_profile *p, const struct pc_frame *f) {
+    struct frame_key key = {f->address, f->mapping, f->function, f->line, f->inlined, f->flags, 0};
+    if (!p->exact_addresses) {
+        key.place = pc_frame_file_offset(p, f);
+        key.owner = pc_frame_module(p, f);
+        key.flags &= ~(uint32_t)(PC_FRAME_RETURN_ADDRESS | PC_FRAME_CALLER);
+    }
+    return key;
+}
+
+uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame) {
+    struct frame_key key = key_of(profile, frame);
+    uint64_t hash = pc_hash_bytes(profile->arena.ctx->seed, &key, sizeof key);
+    struct pc_probe probe = pc_index_probe(&profile->indexes->frames, hash);
+    for (uint32_t id; (id = pc_probe_next(&probe));) {
+        struct frame_key other = key_of(profile, &profile->frames.at[id]);
+        if (memcmp(&other, &key, sizeof key) == 0)
+            return id;
+    }
+    struct pc_frame copy = *frame; // `frame` may be a row, and rows move.
+    return index_last(profile, &profile->indexes->frames, hash,
+                      PC_VEC_PUSH(&profile->arena, &profile->frames, copy), &profile->frames.count);
+}
+
+uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
+    if (depth == 0)
+        return 0;
+    size_t bytes = depth * sizeof *frames;
+    uint64_t hash = pc_hash_bytes(profile->arena.ctx->seed, frames, bytes);
+    struct pc_probe probe = pc_index_probe(&profile->indexes->chains, hash);
+    for (uint32_t id; (id = pc_probe_next(&probe));)
+        if (profile->chains.at[id].depth == depth &&
+            memcmp(profile->chains.at[id].frames, frames, bytes) == 0)
+            return id;
+    uint32_t *copy = pc_arena_array(&profile->arena, depth, sizeof *frames);
+    if (!copy)
+        return 0;
+    struct pc_chain chain = {memcpy(copy, frames, bytes), (uint32_t)depth};
+    return index_last(profile, &profile->indexes->chains, hash,
+                      PC_VEC_PUSH(&profile->arena, &profile->chains, chain), &profile->chains.count);
+}
+
+uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
+    return depth ? pc_profile_stack(profile, frames[0], pc_profile_chain(profile, frames + 1, depth - 1)) : 0;
+}
+
+static const char *copy_or_null(struct pc_arena *arena, const char *text) {
+    return text ? pc_arena_text(arena, text, strlen(text)) : NULL;
+}
+
+uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type *event) {
+    struct pc_arena *arena = &profile->arena;
+    uint64_t key = (uint64_t)event->name << 32 | event->unit;
+    uint32_t id = pc_map_get(&profile->indexes->events, key, event->counted);
+    if (id || !pc_within_limit(arena->ctx, PC_LIMIT_EVENTS, profile->events.count, PC_NO_OFFSET))
+        return id;
+    struct pc_event_type copy = *event;
+    copy.counter.tracepoint_system = copy_or_null(arena, copy.counter.tracepoint_system);
+    copy.counter.tracepoint_format = copy_or_null(arena, copy.counter.tracepoint_format);
+    id = (uint32_t)profile->events.count;
+    return PC_VEC_PUSH(arena, &profile->events, copy) &&
+                   pc_map_put(arena, &profile->indexes->events, key, copy.counted, id)
+               ? id
+               : 0;
+}
+
+bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc_arena *arena,
+                     pc_u32_vec *out) {
+    struct pc_stack row = profile->stacks.at[stack];
+    struct pc_chain callers = profile->chains.at[row.callers];
+    out->count = 0;
+    if (!PC_VEC_RESERVE(arena, out, (size_t)callers.depth + 1))
+        return false;
+    out->at[0] = row.leaf;
+    memcpy(out->at + 1, callers.frames, callers.depth * sizeof *out->at);
+    out->count = row.leaf ? (size_t)callers.depth + 1 : 0;
+    return true;
+}
+
+uint64_t pc_origin_duration_ns(const struct pc_origin *origin) {
+    return origin->has_times ? origin->last_ns - origin->first_ns : origin->facts.duration_ns;
+}
+
+uint64_t pc_origin_wall_start_ns(const struct pc_origin *origin) {
+    uint64_t duration_ns = pc_origin_duration_ns(origin);
+    if (origin->facts.wall_start_ns || origin->facts.wall_end_ns <= duration_ns)
+        return origin->facts.wall_start_ns;
+    return origin->facts.wall_end_ns - duration_ns;
+}

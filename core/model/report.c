@@ -1,0 +1,186 @@
+#include "core/model/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_NOTES_OF_A_KIND = 48, MOST_UNNAMED_MODULES = 1000, MOST_NOTE_BYTES = 2048 };
+
+struct pc_report *pc_report_create(void) {
+    struct pc_report *report = calloc(1, sizeof *report);
+    if (!report || pthread_mutex_init(&report->lock, NULL) != 0) {
+        free(report);
+        return NULL;
+    }
+    pc_context_init(&report->memory, NULL);
+    report->arena.ctx = &report->memory;
+    report->error = report->summary = report->json = "";
+    return report;
+}
+
+void pc_report_destroy(struct pc_report *report) {
+    if (report) {
+        pc_arena_release(&report->arena);
+        pthread_mutex_destroy(&report->lock);
+        free(report);
+    }
+}
+
+static const char *keep(struct pc_report *report, const char *text) {
+    return text ? pc_arena_printf(&report->arena, "%.*s", MOST_NOTE_BYTES, text) : "";
+}
+
+/** The note that is like `wanted`, if there is one; `*others` counts those of its kind before it. */
+static struct pc_note *find(struct pc_report *report, const struct pc_note *wanted, size_t *others) {
+    *others = 0;
+    for (size_t i = 0; i < report->notes.count; i++) {
+        struct pc_note *note = &report->notes.at[i];
+        if (note->kind != wanted->kind)
+            continue;
+        if (strcmp(note->text, wanted->text) == 0 && strcmp(note->input, wanted->input) == 0)
+            return note;
+        ++*others;
+    }
+    return NULL;
+}
+
+static void add(struct pc_report *report, struct pc_note wanted) {
+    pthread_mutex_lock(&report->lock);
+    if (wanted.kind == PC_NOTE_DROPPED || wanted.kind == PC_NOTE_FILTERED)
+        report->samples.dropped += wanted.count;
+    report->damage_count += wanted.kind == PC_NOTE_DAMAGE;
+
+    size_t others = 0;
+    struct pc_note *note = find(report, &wanted, &others);
+    if (!note && others >= MOST_NOTES_OF_A_KIND) {
+        wanted.text = "more of other kinds";
+        wanted.input = "";
+        note = find(report, &wanted, &others);
+    }
+    if (note) {
+        note->count += wanted.count;
+    } else {
+        wanted.text = keep(report, wanted.text);
+        wanted.input = keep(report, wanted.input);
+        PC_VEC_PUSH(&report->arena, &report->notes, wanted);
+    }
+    pthread_mutex_unlock(&report->lock);
+}
+
+void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
+                    ...) {
+    if (count == 0 && kind != PC_NOTE_WARNING && kind != PC_NOTE_HINT)
+        return;
+    char text[MOST_NOTE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    add(report, (struct pc_note){kind, text, "", PC_NO_OFFSET, count});
+}
+
+void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
+                      const char *format, ...) {
+    if (!pc_ok(ctx)) // What a failed read or allocation leaves behind only looks like damage.
+        return;
+    char text[MOST_NOTE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    add(report, (struct pc_note){PC_NOTE_DAMAGE, text, ctx->input_name ? ctx->input_name : "", offset, 1});
+}
+
+void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module) {
+    pthread_mutex_lock(&report->lock);
+    struct pc_unnamed_module *same = NULL;
+    for (size_t i = 0; i < report->unnamed.count && !same; i++) {
+        struct pc_unnamed_module *known = &report->unnamed.at[i];
+        if (strcmp(known->path, module->path) == 0 &&
+            strcmp(known->build_id, module->build_id ? module->build_id : "") == 0)
+            same = known;
+    }
+    if (same)
+        same->addresses += module->addresses;
+    else if (report->unnamed.count >= MOST_UNNAMED_MODULES)
+        report->unnamed_unlisted++;
+    else
+        PC_VEC_PUSH(&report->arena, &report->unnamed,
+                    (struct pc_unnamed_module){keep(report, module->path), keep(report, module->build_id),
+                                               module->reason, keep(report, module->advice),
+                                               module->addresses});
+    pthread_mutex_unlock(&report->lock);
+}
+
+void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx) {
+    pc_report_sort(report);
+    for (size_t i = 0; ctx->options.strict && i < report->notes.count; i++) {
+        const struct pc_note *note = &report->notes.at[i];
+        if (note->kind == PC_NOTE_DAMAGE && note->offset != PC_NO_OFFSET)
+            pc_fail(ctx, PC_E_STRICT, "%s: offset %" PRIu64 ": %s (refused by --strict)", note->input,
+                    note->offset, note->text);
+        else if (note->kind == PC_NOTE_DAMAGE)
+            pc_fail(ctx, PC_E_STRICT, "%s: %s (refused by --strict)", note->input, note->text);
+        else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_DEGRADED)
+            pc_fail(ctx, PC_E_STRICT, "would lose %" PRIu64 " %s (refused by --strict)", note->count,
+                    note->text);
+    }
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_notes(const void *left, const void *right) {
+    const struct pc_note *a = left, *b = right;
+    int order = ORDER(a->kind, b->kind);
+    order = order ? order : strcmp(a->input, b->input);
+    order = order ? order : ORDER(a->offset, b->offset);
+    order = order ? order : ORDER(b->count, a->count);
+    return order ? order : strcmp(a->text, b->text);
+}
+
+static int compare_unnamed(const void *left, const void *right) {
+    const struct pc_unnamed_module *a = left, *b = right;
+    int order = ORDER(b->addresses, a->addresses);
+    order = order ? order : strcmp(a->path, b->path);
+    return order ? order : strcmp(a->build_id, b->build_id);
+}
+
+void pc_report_sort(struct pc_report *report) {
+    if (report->notes.count)
+        qsort(report->notes.at, report->notes.count, sizeof *report->notes.at, compare_notes);
+    if (report->unnamed.count)
+        qsort(report->unnamed.at, report->unnamed.count, sizeof *report->unnamed.at, compare_unnamed);
+}
+
+const char *pc_unnamed_reason_name(enum pc_unnamed_reason reason) {
+    static const char *const names[] = {"not found", "build id differs", "stripped", "unreadable"};
+    return names[reason];
+}
+
+enum pc_outcome pc_report_outcome(const struct pc_report *report) {
+    return report->outcome;
+}
+
+const struct pc_sample_counts *pc_report_samples(const struct pc_report *report) {
+    return &report->samples;
+}
+
+const char *pc_report_format(const struct pc_report *report) {
+    return report->format;
+}
+
+const char *pc_report_error(const struct pc_report *report) {
+    return report->error;
+}
+
+const char *pc_report_summary(const struct pc_report *report) {
+    return report->summary;
+}
+
+const char *pc_report_json(const struct pc_report *report) {
+    return report->json;
+}
+
+double pc_report_worst_regression(const struct pc_report *report) {
+    return report->worst_regression;
+}

@@ -1,0 +1,158 @@
+// The report for people and for programs.
+#include "core/base/text.h"
+#include "core/model/report.h"
+
+#include <inttypes.h>
+
+enum { NOTES_SHOWN_OF_A_KIND = 5, MODULES_SHOWN = 3 };
+
+static const struct {
+    const char *key, *label;
+} kinds[PC_NOTE_KINDS] = {
+    [PC_NOTE_DAMAGE] = {"damage", "damaged"},
+    [PC_NOTE_DROPPED] = {"dropped", "dropped"},
+    [PC_NOTE_FILTERED] = {"filtered", "filtered out"},
+    [PC_NOTE_DEGRADED] = {"degraded", "lost in translation"},
+    [PC_NOTE_OMITTED] = {"omitted", "left out"},
+    [PC_NOTE_UNWIND] = {"unwinding", "unwinding"},
+    [PC_NOTE_WARNING] = {"warnings", "warning"},
+    [PC_NOTE_HINT] = {"hints", "hint"},
+};
+
+static void add_text(struct pc_buffer *out, const char *text) {
+    pc_text_printable(out, pc_bytes_str(text));
+}
+
+static void describe_note(const struct pc_note *note, struct pc_buffer *out) {
+    pc_buffer_printf(out, "  %s: ", kinds[note->kind].label);
+    if (*note->input) {
+        add_text(out, note->input);
+        pc_buffer_str(out, ": ");
+    }
+    if (note->offset != PC_NO_OFFSET)
+        pc_buffer_printf(out, "offset %" PRIu64 ": ", note->offset);
+    if (note->kind != PC_NOTE_DAMAGE && note->count)
+        pc_buffer_printf(out, "%" PRIu64 " ", note->count);
+    add_text(out, note->text);
+    if (note->kind == PC_NOTE_DAMAGE && note->count > 1)
+        pc_buffer_printf(out, " (%" PRIu64 " times)", note->count);
+    pc_buffer_char(out, '\n');
+}
+
+void pc_report_describe_notes(const struct pc_report *report, struct pc_buffer *out) {
+    size_t seen[PC_NOTE_KINDS] = {0};
+    for (size_t i = 0; i < report->notes.count; i++) {
+        const struct pc_note *note = &report->notes.at[i];
+        if (++seen[note->kind] <= NOTES_SHOWN_OF_A_KIND)
+            describe_note(note, out);
+        else if (seen[note->kind] == NOTES_SHOWN_OF_A_KIND + 1)
+            pc_buffer_printf(out, "  %s: more; --report FILE lists all\n", kinds[note->kind].label);
+    }
+}
+
+static void describe_unnamed(const struct pc_report *report, struct pc_buffer *out) {
+    if (report->unnamed.count == 0)
+        return;
+    pc_buffer_str(out, "  addresses without names in:");
+    for (size_t i = 0; i < PC_MIN(report->unnamed.count, MODULES_SHOWN); i++) {
+        pc_buffer_str(out, i ? ", " : " ");
+        pc_text_printable(out, pc_text_basename(pc_bytes_str(report->unnamed.at[i].path)));
+        pc_buffer_printf(out, " (%s)", pc_unnamed_reason_name(report->unnamed.at[i].reason));
+    }
+    if (report->unnamed.count > MODULES_SHOWN)
+        pc_buffer_printf(out, " and %" PRIu64 " more",
+                         report->unnamed.count - MODULES_SHOWN + report->unnamed_unlisted);
+    pc_buffer_str(out, "; `perfconv info` says what to do\n");
+}
+
+static void describe(const struct pc_report *report, struct pc_buffer *out) {
+    const struct pc_sample_counts *samples = &report->samples;
+    if (report->outcome == PC_OUTCOME_FAILED || !report->target) {
+        pc_report_describe_notes(report, out);
+        return;
+    }
+    pc_buffer_printf(out, "%s to %s: wrote %" PRIu64, report->format, report->target, samples->written);
+    if (samples->written != samples->read)
+        pc_buffer_printf(out, " of %" PRIu64, samples->read);
+    pc_buffer_str(out, samples->read == 1 ? " sample to " : " samples to ");
+    add_text(out, report->output_name);
+    pc_buffer_char(out, '\n');
+    if (samples->lost)
+        pc_buffer_printf(
+            out, "  the recorder lost %" PRIu64 " more; record with a lower frequency or a larger buffer\n",
+            samples->lost);
+    describe_unnamed(report, out);
+    pc_report_describe_notes(report, out);
+}
+
+static void note_json(const struct pc_note *note, struct pc_json *json) {
+    if (note->kind == PC_NOTE_WARNING || note->kind == PC_NOTE_HINT) {
+        pc_json_string(json, NULL, note->text);
+        return;
+    }
+    pc_json_open(json, NULL, '{');
+    if (*note->input)
+        pc_json_string(json, "input", note->input);
+    if (note->offset != PC_NO_OFFSET)
+        pc_json_uint(json, "offset", note->offset);
+    pc_json_uint(json, "count", note->count);
+    pc_json_string(json, "what", note->text);
+    pc_json_close(json, '}');
+}
+
+void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) {
+    for (enum pc_note_kind kind = 0; kind < PC_NOTE_KINDS; kind++) {
+        pc_json_open(json, kinds[kind].key, '[');
+        for (size_t i = 0; i < report->notes.count; i++)
+            if (report->notes.at[i].kind == kind)
+                note_json(&report->notes.at[i], json);
+        pc_json_close(json, ']');
+    }
+    pc_json_open(json, "modules_without_names", '[');
+    for (size_t i = 0; i < report->unnamed.count; i++) {
+        const struct pc_unnamed_module *module = &report->unnamed.at[i];
+        pc_json_open(json, NULL, '{');
+        pc_json_string(json, "path", module->path);
+        pc_json_string(json, "build_id", *module->build_id ? module->build_id : NULL);
+        pc_json_string(json, "reason", pc_unnamed_reason_name(module->reason));
+        pc_json_uint(json, "addresses", module->addresses);
+        pc_json_string(json, "advice", module->advice);
+        pc_json_close(json, '}');
+    }
+    pc_json_close(json, ']');
+}
+
+static void report_json(const struct pc_report *report, struct pc_json *json) {
+    static const char *const outcomes[] = {"ok", "damaged", "failed"};
+    pc_json_open(json, NULL, '{');
+    pc_json_string(json, "status", outcomes[report->outcome]);
+    pc_json_string(json, "error", report->outcome == PC_OUTCOME_FAILED ? report->error : NULL);
+    pc_json_string(json, "format", report->format);
+    pc_json_string(json, "target", report->target);
+    pc_json_open(json, "samples", '{');
+    pc_json_uint(json, "read", report->samples.read);
+    pc_json_uint(json, "written", report->samples.written);
+    pc_json_uint(json, "dropped", report->samples.dropped);
+    pc_json_uint(json, "lost", report->samples.lost);
+    pc_json_close(json, '}');
+    pc_report_notes_json(report, json);
+    pc_json_close(json, '}');
+}
+
+void pc_report_finish(struct pc_report *report, const struct pc_context *ctx) {
+    report->outcome = !pc_ok(ctx)            ? PC_OUTCOME_FAILED
+                      : report->damage_count ? PC_OUTCOME_DAMAGED
+                                             : PC_OUTCOME_OK;
+    pc_report_sort(report);
+    struct pc_buffer error = {.arena = &report->arena}, summary = error, json = error;
+    if (report->outcome == PC_OUTCOME_FAILED) {
+        report->samples.written = 0;
+        add_text(&error, ctx->error);
+    }
+    report->error = pc_buffer_cstr(&error);
+    describe(report, &summary);
+    report->summary = pc_buffer_cstr(&summary);
+    report_json(report, &(struct pc_json){.out = &json});
+    report->json = pc_ok(&report->memory) ? pc_buffer_cstr(&json)
+                                          : "{\"status\":\"failed\",\"error\":\"out of memory\"}";
+}

@@ -1,0 +1,46 @@
+#include "core/model/stream.h"
+
+uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags) {
+    struct pc_job *job = feed->job;
+    if (depth > job->options->max_stack_depth &&
+        !pc_within_limit(job->ctx, PC_LIMIT_STACK_DEPTH, depth, PC_NO_OFFSET))
+        return 0;
+    return feed->rules ? feed->rules->apply(feed->rules, frames, depth, sample_flags)
+                       : pc_profile_stack_of(job->profile, frames, depth);
+}
+
+uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
+    struct pc_profile *profile = feed->job->profile;
+    struct pc_origin *origin = pc_job_origin(feed->job);
+    origin->has_threads |= thread.pid != PC_NO_ID || thread.tid != PC_NO_ID || thread.name;
+    if (!thread.recording)
+        thread.recording = pc_profile_string(profile, pc_bytes_str(origin->digest));
+    return pc_profile_thread(profile, thread);
+}
+
+void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
+                    const struct pc_sample_payload *payload) {
+    struct pc_job *job = feed->job;
+    if (!pc_ok(job->ctx))
+        return;
+    struct pc_origin *origin = pc_job_origin(job);
+    uint64_t tally = pc_sample_tally(job->profile, sample);
+    origin->samples_read += tally;
+    job->report->samples.read += tally;
+    if (sample->time_ns) {
+        origin->first_ns = origin->has_times ? PC_MIN(origin->first_ns, sample->time_ns) : sample->time_ns;
+        origin->last_ns = PC_MAX(origin->last_ns, sample->time_ns);
+        origin->has_times = true;
+    }
+    feed->next->sample(feed->next, sample, payload);
+}
+
+void pc_feed_change(struct pc_feed *feed, const struct pc_change *change) {
+    if (!pc_ok(feed->job->ctx))
+        return;
+    if (change->kind == PC_CHANGE_LOST) {
+        pc_job_origin(feed->job)->samples_lost += change->lost_samples;
+        feed->job->report->samples.lost += change->lost_samples;
+    }
+    feed->next->change(feed->next, change);
+}
