@@ -1,0 +1,9 @@
+// Runs the DW_CFA instructions of a function, up to one address.
+#pragma once
+
+#include "core/unwind/cfi_entry.h"
+#include "core/unwind/rule.h"
+
+/** False if they are malformed. The row's expressions point into the section. */
+bool pc_cfi_run(const struct pc_cfi_section *section, const struct pc_fde *fde,
+                const struct pc_machine *machine, uint64_t address, struct pc_row *out);

@@ -1,0 +1,54 @@
+#include "core/unwind/signal_frame.h"
+
+#define NONE PC_NO_COLUMN
+
+enum { SIGINFO_BYTES = 128 };
+
+/** The registers in a struct sigcontext. */
+struct layout {
+    unsigned offset;        // From the stack pointer.
+    const uint8_t *columns; // NULL if they are in DWARF's order.
+    size_t count;
+};
+
+static bool word_is(struct pc_cpu *cpu, uint64_t address, uint64_t expected) {
+    uint64_t word = 0;
+    return pc_cpu_read_word(cpu, address, &word) && word == expected;
+}
+
+/** The 32-bit machines leave out the siginfo unless the handler asked for it. */
+static struct layout find_layout(struct pc_cpu *cpu, uint64_t sp) {
+    static const uint8_t x86_64[] = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16};
+    static const uint8_t x86[] = {NONE, NONE, NONE, NONE, 7, 6, 5, 4, 3, 2, 1, 0, NONE, NONE, 8};
+    const struct pc_machine *machine = cpu->machine;
+    switch (machine->arch) {
+    case PC_ARCH_X86_64:
+        return (struct layout){40, x86_64, PC_COUNT(x86_64)};
+    case PC_ARCH_X86: // The handler's third argument points past the siginfo.
+        return (struct layout){word_is(cpu, sp + 8, sp + 12 + SIGINFO_BYTES) ? SIGINFO_BYTES + 32 : 4, x86,
+                               PC_COUNT(x86)};
+    case PC_ARCH_ARM: // The kernel marks the short frame.
+        return (struct layout){word_is(cpu, sp, 0x5ac3c35a) ? 32 : SIGINFO_BYTES + 32, NULL, 16};
+    case PC_ARCH_ARM64:
+        return (struct layout){SIGINFO_BYTES + 184, NULL, 33};
+    default: // RISC-V, whose order perf shares.
+        return (struct layout){SIGINFO_BYTES + 176, machine->column_of_perf_register,
+                               machine->perf_registers};
+    }
+}
+
+bool pc_signal_frame_step(struct pc_cpu *cpu) {
+    if (!pc_cpu_knows(cpu, cpu->machine->sp))
+        return false;
+    uint64_t sp = cpu->value[cpu->machine->sp];
+    struct layout layout = find_layout(cpu, sp);
+    for (size_t i = 0; i < layout.count; i++) {
+        unsigned column = layout.columns ? layout.columns[i] : (unsigned)i;
+        uint64_t value = 0;
+        if (!pc_cpu_read_word(cpu, sp + layout.offset + i * cpu->machine->word_bytes, &value))
+            return false;
+        if (column != NONE)
+            pc_cpu_set(cpu, column, value);
+    }
+    return true;
+}

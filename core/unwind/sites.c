@@ -1,0 +1,96 @@
+#include "core/unwind/sites.h"
+
+#include "core/unwind/code.h"
+
+enum { SLOT_BITS = 14 };
+
+enum verdict { NOT_CHECKED, MAY_FOLLOW_CALL, FOLLOWS_NO_CALL };
+
+/** The cache is direct-mapped, so that processes can come and go without its growing. */
+struct pc_site_slot {
+    struct pc_site site;
+    uint32_t generation;
+    uint8_t word_bytes; // An exec can change it.
+    uint8_t verdict;
+};
+
+bool pc_sites_reset(struct pc_sites *sites) {
+    if (sites->slots)
+        memset(sites->slots, 0, sizeof *sites->slots << SLOT_BITS);
+    else
+        sites->slots = pc_arena_array(sites->arena, 1 << SLOT_BITS, sizeof *sites->slots);
+    return sites->slots;
+}
+
+static struct pc_binary *find_binary(struct pc_sites *sites, const struct pc_site *site,
+                                     uint64_t *vaddr_out) {
+    struct pc_binary *binary = pc_symbolizer_binary(sites->symbolizer, site->mapping);
+    uint64_t back = !site->interrupted;
+    if (!binary || !pc_symbolizer_vaddr(sites->symbolizer, site->mapping, site->address - back, vaddr_out))
+        return NULL;
+    *vaddr_out += back;
+    return binary;
+}
+
+static bool is_kernel_page(struct pc_bytes path) {
+    return pc_bytes_starts(path, "[vdso") || pc_bytes_is(path, "[sigpage]") || pc_bytes_is(path, "[vectors]");
+}
+
+/** A file that is missing may or may not keep frame pointers, and ART's code does not. Other generated
+ *  code does, since no profiler could walk it otherwise, and so does the vDSO. */
+static enum pc_exit_kind exit_without_binary(const struct pc_site *site, enum pc_module_kind kind) {
+    bool generated = kind == PC_MODULE_JIT || kind == PC_MODULE_SCRIPT || kind == PC_MODULE_ANONYMOUS;
+    return generated || site->kernel_page ? PC_EXIT_FRAME_POINTER : PC_EXIT_NO_BINARY;
+}
+
+static struct pc_site work_out(struct pc_sites *sites, uint64_t address, bool interrupted) {
+    const struct pc_profile *profile = sites->profile;
+    struct pc_site site = {.address = address, .exit = PC_EXIT_GARBAGE, .interrupted = interrupted};
+    uint32_t mapping = sites->space->find_mapping(sites->space->user, address);
+    if (!mapping || profile->mappings.at[mapping].flags & PC_MAPPING_DATA)
+        return site;
+    struct pc_module module = profile->modules.at[profile->mappings.at[mapping].module];
+    site.mapping = mapping;
+    site.kernel_page = is_kernel_page(pc_profile_text(profile, module.path));
+
+    uint64_t vaddr = 0;
+    struct pc_binary *binary = find_binary(sites, &site, &vaddr);
+    struct pc_exit exit = binary ? pc_tables_find(binary, sites->machine, vaddr, interrupted)
+                                 : (struct pc_exit){exit_without_binary(&site, module.kind), NULL};
+    site.exit = (uint8_t)exit.kind;
+    site.rule = exit.rule;
+    return site;
+}
+
+static struct pc_site_slot *find_slot(struct pc_sites *sites, uint64_t address, bool interrupted) {
+    uint32_t generation = sites->space->generation;
+    uint64_t hash = (address + ((uint64_t)generation << 32)) * UINT64_C(0x9e3779b97f4a7c15);
+    struct pc_site_slot *slot = &sites->slots[hash >> (64 - SLOT_BITS)];
+    if (slot->site.address != address || slot->generation != generation ||
+        slot->site.interrupted != interrupted || slot->word_bytes != sites->machine->word_bytes) {
+        *slot = (struct pc_site_slot){work_out(sites, address, interrupted), generation,
+                                      sites->machine->word_bytes, NOT_CHECKED};
+    }
+    return slot;
+}
+
+struct pc_site pc_sites_find(struct pc_sites *sites, uint64_t address, bool interrupted) {
+    return find_slot(sites, address, interrupted)->site;
+}
+
+static enum verdict check_call(struct pc_sites *sites, const struct pc_site *site) {
+    uint64_t vaddr = 0;
+    struct pc_binary *binary = find_binary(sites, site, &vaddr);
+    if (!binary)
+        return MAY_FOLLOW_CALL;
+    struct pc_code code;
+    pc_code_read(&code, sites->machine, binary->elf, vaddr);
+    return !code.present || pc_code_follows_call(&code) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
+}
+
+bool pc_sites_may_follow_call(struct pc_sites *sites, uint64_t address) {
+    struct pc_site_slot *slot = find_slot(sites, address, false);
+    if (slot->verdict == NOT_CHECKED)
+        slot->verdict = (uint8_t)(slot->site.mapping ? check_call(sites, &slot->site) : FOLLOWS_NO_CALL);
+    return slot->verdict == MAY_FOLLOW_CALL;
+}

@@ -1,0 +1,203 @@
+#include "core/unwind/walk.h"
+
+#include "core/unwind/signal_frame.h"
+
+// A frame without stack is a leaf, so a real stack has one of them, and another for each signal.
+enum { MAX_STALLS = 16 };
+
+static bool stop(struct pc_walk *w, enum pc_unwind_end end) {
+    w->end = end;
+    return false;
+}
+
+/** For a step that came to nothing, or to something that cannot be. */
+static bool give_up(struct pc_walk *w) {
+    if (w->cpu.overran)
+        return stop(w, PC_UNWIND_DUMP_TOO_SHORT);
+    if (w->site.kernel_page && !w->site.rule && !w->signal_frame)
+        return stop(w, PC_UNWIND_BINARY_MISSING);
+    return stop(w, w->wary ? PC_UNWIND_NO_TABLES : PC_UNWIND_BAD_FRAME);
+}
+
+static bool add_frame(struct pc_walk *w, uint64_t address) {
+    return PC_VEC_PUSH(w->sites->arena, w->addresses, address) || stop(w, PC_UNWIND_BAD_FRAME);
+}
+
+static bool is_mapped(const struct pc_walk *w, uint64_t address) {
+    return w->sites->space->find_mapping(w->sites->space->user, address);
+}
+
+/** The code fills the bits above the kernel's address size, which few recordings give. But the shorter
+ *  sizes only need trying if bits of the code are left, and with those the address is not mapped. */
+static uint64_t strip_authentication(const struct pc_walk *w, uint64_t address) {
+    static const uint8_t address_sizes[] = {48, 47, 42, 39, 36};
+    if (w->cpu.machine->arch != PC_ARCH_ARM64)
+        return address;
+    if (w->pointer_auth_mask)
+        return address & ~w->pointer_auth_mask;
+    for (size_t i = 0; i < PC_COUNT(address_sizes); i++)
+        if (is_mapped(w, address & (PC_BIT(address_sizes[i]) - 1)))
+            return address & (PC_BIT(address_sizes[i]) - 1);
+    return address;
+}
+
+/* ---- Frames without tables ---- */
+
+struct frame_record {
+    uint64_t fp, return_address;
+    uint64_t end; // The caller's stack pointer, except on arm64, where the record may be anywhere in a frame.
+};
+
+static bool read_frame_record(struct pc_walk *w, struct frame_record *out) {
+    struct pc_cpu *cpu = &w->cpu;
+    const struct pc_machine *machine = cpu->machine;
+    uint64_t at = cpu->value[machine->fp], word = machine->word_bytes, first = 0;
+    if (machine->arch == PC_ARCH_RISCV64)
+        at -= 2 * word;
+    // On Arm, clang's frame pointer points at the saved one, and GCC's at the return address after it.
+    if (machine->arch == PC_ARCH_ARM && pc_cpu_read_word(cpu, at, &first) &&
+        pc_sites_find(w->sites, first & machine->code_mask, false).mapping)
+        at -= word;
+    if (!pc_cpu_knows(cpu, machine->fp) || at % word || at < cpu->value[machine->sp] ||
+        !pc_cpu_read_word(cpu, at, &out->fp) || !pc_cpu_read_word(cpu, at + word, &out->return_address))
+        return false;
+    out->return_address = strip_authentication(w, out->return_address);
+    out->end = at + 2 * word;
+    return true;
+}
+
+/** On arm64 a call returns through the link register, so one that points at other code than the leaf's
+ *  has not been used for a call yet. 0 if that is not so. */
+static uint64_t unused_link(struct pc_walk *w) {
+    const struct pc_machine *machine = w->cpu.machine;
+    if (machine->arch != PC_ARCH_ARM64 || !w->site.interrupted || !pc_cpu_knows(&w->cpu, machine->link))
+        return 0;
+    struct pc_site target =
+        pc_sites_find(w->sites, strip_authentication(w, w->cpu.value[machine->link]), false);
+    return target.mapping && (target.mapping != w->site.mapping || target.rule) ? target.address : 0;
+}
+
+/** The frame pointer of a function that has set up none is its caller's, or nobody's, and would skip a
+ *  frame. But an interpreter's handlers, such as V8's, do run in frames that other table-less code made. */
+static bool owns_frame_record(struct pc_walk *w, const struct frame_record *record) {
+    return w->site.exit != PC_EXIT_FRAMELESS ||
+           !pc_sites_find(w->sites, record->return_address & w->cpu.machine->code_mask, false).rule;
+}
+
+static bool step_by_frame_pointer(struct pc_walk *w) {
+    struct pc_cpu *cpu = &w->cpu;
+    const struct pc_machine *machine = cpu->machine;
+    struct frame_record record = {0};
+    bool has_record = read_frame_record(w, &record);
+    uint64_t link = unused_link(w);
+    w->wary = true;
+    if (link && !(has_record && record.return_address == link)) {
+        cpu->known &= PC_BIT(machine->fp);
+        pc_cpu_set(cpu, machine->pc, link);
+        return true;
+    }
+    cpu->overran &= w->site.exit != PC_EXIT_FRAMELESS;
+    if (!has_record || !(link || owns_frame_record(w, &record)))
+        return false;
+    pc_cpu_set(cpu, machine->sp, record.end);
+    cpu->known = machine->arch == PC_ARCH_ARM64 ? 0 : PC_BIT(machine->sp);
+    pc_cpu_set(cpu, machine->fp, record.fp);
+    pc_cpu_set(cpu, machine->pc, record.return_address);
+    return true;
+}
+
+/* ---- The walk ---- */
+
+static bool step_by_rule(struct pc_walk *w, const struct pc_rule *rule) {
+    uint64_t dex_pc = 0;
+    w->wary |= (rule->flags & PC_RULE_INEXACT) != 0;
+    if (!pc_rule_step(rule, &w->cpu, &dex_pc))
+        return false;
+    uint64_t *pc = &w->cpu.value[w->cpu.machine->pc];
+    if (rule->flags & PC_RULE_SIGNED)
+        *pc = strip_authentication(w, *pc);
+    return !dex_pc || !is_mapped(w, dex_pc) || add_frame(w, dex_pc);
+}
+
+/** Gives `cpu` the registers of the caller. */
+static bool leave_frame(struct pc_walk *w) {
+    if (w->signal_frame && !(w->site.rule && w->site.rule->flags & PC_RULE_SIGNAL && !w->site.kernel_page))
+        return pc_signal_frame_step(&w->cpu) || give_up(w);
+    switch (w->site.exit) {
+    case PC_EXIT_RULE:
+        return step_by_rule(w, w->site.rule) || give_up(w);
+    case PC_EXIT_FRAME_POINTER:
+    case PC_EXIT_FRAMELESS:
+        return step_by_frame_pointer(w) || give_up(w);
+    case PC_EXIT_ROOT:
+        return stop(w, PC_UNWIND_COMPLETE);
+    case PC_EXIT_NO_BINARY:
+        return stop(w, PC_UNWIND_BINARY_MISSING);
+    default:
+        return stop(w, PC_UNWIND_BAD_FRAME);
+    }
+}
+
+/** The kernel's pages call nothing outside them, so what returns there is a signal handler. That holds
+ *  without the vDSO's bytes, which seldom travel with a recording. x86-64 has no trampoline there. */
+static bool is_signal_frame(const struct pc_walk *w, const struct pc_site *site) {
+    if (site->exit == PC_EXIT_SIGRETURN || (site->rule && site->rule->flags & PC_RULE_SIGNAL))
+        return true;
+    return site->kernel_page && !site->interrupted && site->mapping != w->site.mapping &&
+           w->cpu.machine->arch != PC_ARCH_X86_64;
+}
+
+static bool enter_frame(struct pc_walk *w, struct pc_site site) {
+    w->signal_frame = is_signal_frame(w, &site);
+    w->site = site;
+    return add_frame(w, site.address - !(site.interrupted || w->signal_frame));
+}
+
+/** The stack pointer only rises, and not far past the dump, which is what ends every walk. */
+static bool step(struct pc_walk *w) {
+    struct pc_cpu *cpu = &w->cpu;
+    uint64_t sp = cpu->value[cpu->machine->sp];
+    if (sp - cpu->stack_address > cpu->stack.size && w->site.exit != PC_EXIT_ROOT)
+        return stop(w, PC_UNWIND_DUMP_TOO_SHORT);
+    cpu->overran = false;
+    if (!leave_frame(w))
+        return false;
+
+    uint64_t pc = cpu->value[cpu->machine->pc] & cpu->machine->code_mask;
+    if (pc == 0) // How some threads mark their root.
+        return w->wary && !w->site.rule ? give_up(w) : stop(w, PC_UNWIND_COMPLETE);
+    uint64_t new_sp = cpu->value[cpu->machine->sp];
+    bool stalled = new_sp < sp || new_sp - sp < cpu->machine->word_bytes;
+    // A handler may have a stack of its own, on either side of the thread's.
+    if ((new_sp < sp && !w->signal_frame) || (stalled && ++w->stalls > MAX_STALLS))
+        return give_up(w);
+    struct pc_site caller = pc_sites_find(w->sites, pc, w->signal_frame);
+    if (!caller.mapping || (w->wary && !caller.interrupted && !is_signal_frame(w, &caller) &&
+                            !pc_sites_may_follow_call(w->sites, pc)))
+        return give_up(w);
+    return enter_frame(w, caller);
+}
+
+void pc_walk_run(struct pc_walk *walk, const struct pc_stack_dump *dump) {
+    const struct pc_machine *machine = walk->sites->machine;
+    pc_cpu_init(&walk->cpu, machine, dump);
+    walk->end = PC_UNWIND_BAD_FRAME;
+    if (!pc_cpu_knows(&walk->cpu, machine->pc))
+        return;
+    bool more = enter_frame(walk, pc_sites_find(walk->sites, walk->cpu.value[machine->pc], true)) &&
+                pc_cpu_knows(&walk->cpu, machine->sp);
+    while (more)
+        more = step(walk);
+}
+
+uint64_t pc_walk_leaf_caller(struct pc_walk *walk, const struct pc_stack_dump *dump, uint64_t leaf) {
+    const struct pc_machine *machine = walk->sites->machine;
+    pc_cpu_init(&walk->cpu, machine, dump);
+    if (machine->arch != PC_ARCH_ARM64 || !pc_cpu_knows(&walk->cpu, machine->link))
+        return 0;
+    const struct pc_rule *rule = pc_sites_find(walk->sites, leaf, true).rule;
+    if (!rule || rule->return_column != machine->link || rule->return_kind != PC_PLACE_SAME)
+        return 0;
+    uint64_t caller = strip_authentication(walk, walk->cpu.value[machine->link]);
+    return pc_sites_find(walk->sites, caller, false).mapping ? caller : 0;
+}
