@@ -14,6 +14,7 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
   if(source MATCHES "^sweep/")
+    target_sources(${name} PRIVATE sweep/specimen.c)
     set_tests_properties(${name} PROPERTIES LABELS sweep)
   else()
     set_tests_properties(${name} PROPERTIES LABELS unit)
@@ -27,14 +28,20 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   configure_file(emulated.sh.in ${command} @ONLY)
 endif()
 
-# command/test_info.py is the test command_info, with the label "command".
+# perfconv_python_test(NAME LABEL SCRIPT [ARGUMENT...])
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+function(perfconv_python_test name label)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 ENVIRONMENT
+    "PERFCONV=${command};PERFCONV_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+endfunction()
+
+# command/test_info.py is the test command_info, with the label "command".
 file(GLOB script_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS command/test_*.py interop/test_*.py)
 foreach(script ${script_tests})
   string(REGEX REPLACE "/test_(.*)\\.py$" "_\\1" name ${script})
   get_filename_component(label ${script} DIRECTORY)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B run_unittest.py ${script}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
-    ENVIRONMENT "PERFCONV=${command};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
+  perfconv_python_test(${name} ${label} run_unittest.py ${script})
 endforeach()
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_BINARY_DIR}/fuzz)

@@ -26,6 +26,7 @@ CORPUS = ROOT / "corpus"
 SYMFS = CORPUS / "symfs"
 DEMO = CORPUS / "simpleperf" / "demo.data"
 PERFCONV = str(Path(os.environ.get("PERFCONV", ROOT / "build" / "perfconv")).resolve())
+BUILD = Path(os.environ.get("PERFCONV_BUILD", Path(PERFCONV).parent))
 
 HANG_SECONDS = 600  # Only so that a hang ends; no test measures time.
 
@@ -73,10 +74,16 @@ def go_pprof(*arguments: Argument, **options: Any) -> Result:
     return run(require("go"), "tool", "pprof", *arguments, env=environment, **options)
 
 
-def recordings(*formats: str) -> list[Path]:
-    """The recordings of the corpus, or those of some formats. NAME.json beside each has its totals."""
+def formats(ability: str) -> list[str]:
+    """The formats of the registry that perfconv can "read", or can "write"."""
+    rows = [line.split() for line in perfconv("formats").stdout.decode().splitlines()]
+    return [row[0] for row in rows if ability in row[1:3]]
+
+
+def recordings(*dialects: str) -> list[Path]:
+    """The recordings of the corpus, or those of some dialects. NAME.json beside each has its totals."""
     answers = sorted(CORPUS.glob("*/*.json"))
-    return [path.with_suffix("") for path in answers if not formats or path.parent.name in formats]
+    return [path.with_suffix("") for path in answers if not dialects or path.parent.name in dialects]
 
 
 def expected_events(recording: Path) -> dict[str, tuple[int, int]]:

@@ -1,0 +1,170 @@
+// The ways through the library that a reader's target takes, and what must hold after each.
+#include "core/model/format.h"
+#include "fuzz/harness/fuzz.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum variant { RAW, DEFAULTS, OPTIONS, VARIANTS };
+
+struct totals {
+    uint64_t count, period; // Both may wrap.
+};
+
+struct pc_options pc_fuzz_options(void) {
+    return (struct pc_options){.size = sizeof(struct pc_options),
+                               .no_files = true,
+                               .max_memory_bytes = 64 << 20,
+                               .max_unpacked_bytes = 1 << 20};
+}
+
+static void expect(bool holds, const char *what, const struct pc_report *report) {
+    if (!holds) {
+        fprintf(stderr, "expected that %s\n%s\n", what, report ? pc_report_json(report) : "");
+        abort();
+    }
+}
+
+static bool is_printable(const char *text) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+        if ((*c < ' ' && *c != '\n') || *c == 0x7f || (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0))
+            return false;
+    }
+    return true;
+}
+
+static void check_report(enum pc_status status, const struct pc_report *report) {
+    expect(report != NULL, "there is a report", NULL);
+    expect(is_printable(pc_report_error(report)) && is_printable(pc_report_summary(report)),
+           "messages hold no control character", report);
+    expect((status != PC_OK) == (*pc_report_error(report) != 0), "just the failures have an error", report);
+    expect(status != PC_E_NOMEM && status != PC_E_IO, "no input is blamed on the machine", report);
+}
+
+static bool add_sample(void *user, const struct pc_sample_info *sample) {
+    struct totals *totals = user;
+    totals->count += (uint64_t)sample->count;
+    totals->period += (uint64_t)sample->period;
+    return true;
+}
+
+// False if it passed a limit, which any step may. Other failures abort.
+static bool sum_samples(const char *format, struct pc_bytes bytes, struct totals *out) {
+    struct pc_options options = pc_fuzz_options();
+    options.from = format;
+    options.raw = true;
+    struct pc_converter *converter = pc_converter_create(&options);
+    struct pc_input *input = pc_input_from_memory(bytes.data, bytes.size, format);
+    struct pc_report *report = NULL;
+    const enum pc_status status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
+    check_report(status, report);
+    expect(status == PC_OK || status == PC_E_LIMIT, "what was converted or written can be read", report);
+    pc_report_destroy(report);
+    pc_input_destroy(input);
+    pc_converter_destroy(converter);
+    return status == PC_OK;
+}
+
+static void check_totals(const char *from, struct pc_bytes input, const struct pc_format *to,
+                         struct pc_bytes output, const struct pc_report *report) {
+    struct totals before = {0}, after = {0};
+    if (!sum_samples(from, input, &before) || !sum_samples(to->info.name, output, &after))
+        return;
+    // A format of one event has one number for each stack, which may be either of the two.
+    const bool kept = after.period == before.period || (to->one_event && after.period == before.count);
+    if (!kept)
+        fprintf(stderr, "%" PRIu64 " samples, period %" PRIu64 "; as %s, %" PRIu64 ", period %" PRIu64 "\n",
+                before.count, before.period, to->info.name, after.count, after.period);
+    expect(kept, "the totals survive", report);
+}
+
+// As many options as go together, for the code that the defaults never reach.
+static void add_options(struct pc_options *o) {
+    static const char *const patterns[] = {"loader|^art", NULL}, *const tags[] = {"comm", "thread_comm",
+                                                                                  NULL};
+    o->compress = o->legacy_symbols = o->dedup_stack = o->each_sample = o->percpu_samples = true;
+    o->annotate_frames = o->show_art_frames = o->show_event_counters = o->mark_incomplete = true;
+    o->unwind = PC_UNWIND_ALWAYS;
+    o->granularity = PC_BY_FUNCTION;
+    o->max_chain_length = 20;
+    o->remove_gaps = 3;
+    o->remove_methods = o->aggregate_threads = patterns;
+    o->tagroots = tags;
+}
+
+static void convert(const char *from, struct pc_bytes bytes, const struct pc_format *to,
+                    enum variant variant) {
+    struct pc_options options = pc_fuzz_options();
+    options.from = from;
+    options.to = to->info.name;
+    options.raw = variant == RAW;
+    if (variant == OPTIONS)
+        add_options(&options);
+    struct pc_input *input = pc_input_from_memory(bytes.data, bytes.size, "input");
+    struct pc_output *output = pc_output_to_memory();
+    struct pc_report *report = NULL;
+    const enum pc_status status = pc_convert(&options, input, output, &report);
+    check_report(status, report);
+
+    const struct pc_sample_counts *n = pc_report_samples(report);
+    expect(status != PC_OK || n->read == n->written + n->dropped, "the books balance", report);
+    if (status == PC_OK && variant == RAW && to->info.readable && n->written != 0 && n->dropped == 0) {
+        struct pc_bytes written;
+        written.data = pc_output_data(output, &written.size);
+        check_totals(from, bytes, to, written, report);
+    }
+    pc_report_destroy(report);
+    pc_output_destroy(output);
+    pc_input_destroy(input);
+}
+
+static const struct inspection {
+    enum pc_status (*run)(struct pc_converter *, struct pc_input *, struct pc_output *, struct pc_report **);
+    bool json;
+} inspections[] = {{pc_converter_info, false},
+                   {pc_converter_info, true},
+                   {pc_converter_dump, false},
+                   {pc_converter_dump, true}};
+
+static bool check_printable(void *report, const void *data, size_t size) {
+    for (const uint8_t *c = data; c < (const uint8_t *)data + size; c++)
+        expect(*c >= ' ' || *c == '\n', "info and dump print no control character", report);
+    return true;
+}
+
+static void inspect(const char *from, struct pc_bytes bytes, const struct inspection *inspection) {
+    struct pc_options options = pc_fuzz_options();
+    options.from = from;
+    options.json = inspection->json;
+    struct pc_converter *converter = pc_converter_create(&options);
+    struct pc_input *input = pc_input_from_memory(bytes.data, bytes.size, "input");
+    struct pc_output *output = pc_output_to_callback(check_printable, NULL, "output");
+    struct pc_report *report = NULL;
+    const enum pc_status status = inspection->run(converter, input, output, &report);
+    check_report(status, report);
+    pc_report_destroy(report);
+    pc_output_destroy(output);
+    pc_input_destroy(input);
+    pc_converter_destroy(converter);
+}
+
+size_t pc_fuzz_route_count(void) {
+    size_t count = PC_COUNT(inspections);
+    for (const struct pc_format *const *format = pc_formats; *format; format++)
+        count += (*format)->info.writable ? VARIANTS : 0;
+    return count;
+}
+
+void pc_fuzz_take_route(size_t route, const char *format, struct pc_bytes input) {
+    for (const struct pc_format *const *to = pc_formats; *to; to++) {
+        if (!(*to)->info.writable)
+            continue;
+        if (route < VARIANTS) {
+            convert(format, input, *to, (enum variant)route);
+            return;
+        }
+        route -= VARIANTS;
+    }
+    inspect(format, input, &inspections[route]);
+}

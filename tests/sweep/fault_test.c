@@ -1,0 +1,142 @@
+// Fails each allocation, each read and each write in turn, for every reader and every writer. Each time an
+// error must come back, with no memory, descriptor or temporary file left, and the earlier output intact.
+#include "core/base/file.h"
+#include "core/converter.h"
+#include "tests/sweep/specimen.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+typedef enum pc_status job_function(struct pc_converter *, struct pc_input *, struct pc_output *,
+                                    struct pc_report **);
+
+struct job {
+    const char *name;
+    job_function *run;
+    struct pc_options options;
+    const char *input, *folder, *output;
+};
+
+static const char earlier[] = "an earlier output";
+
+static enum pc_status convert(struct pc_converter *converter, struct pc_input *input,
+                              struct pc_output *output, struct pc_report **report_out) {
+    return pc_converter_convert(converter, &input, 1, output, report_out);
+}
+
+static enum pc_status merge(struct pc_converter *converter, struct pc_input *input, struct pc_output *output,
+                            struct pc_report **report_out) {
+    return pc_converter_convert(converter, (struct pc_input *[]){input, input}, 2, output, report_out);
+}
+
+static enum pc_status diff(struct pc_converter *converter, struct pc_input *input, struct pc_output *output,
+                           struct pc_report **report_out) {
+    return pc_converter_diff(converter, input, input, output, report_out);
+}
+
+static int count_descriptors(void) {
+    int count = 0;
+    for (int fd = 0; fd < 32; fd++)
+        count += fcntl(fd, F_GETFD) != -1;
+    return count;
+}
+
+static bool only_earlier_output_is_there(const struct job *job) {
+    struct pc_arena arena = {.ctx = pc_test_arena()->ctx};
+    struct pc_buffer content = {.arena = &arena};
+    pc_name_vec names = {0};
+    const bool intact = pc_file_list(&arena, job->folder, &names) && names.count == 1 &&
+                        pc_file_read_all(job->output, &content) &&
+                        pc_bytes_is(pc_buffer_view(&content), earlier);
+    pc_arena_release(&arena);
+    return intact;
+}
+
+// What is wrong, or NULL. `*done` says that the job has fewer than `nth` such operations.
+static const char *run_with_fault(const struct job *job, enum pc_fault kind, long nth, bool *done) {
+    const int descriptors = count_descriptors();
+    struct pc_converter *converter = pc_converter_create(&job->options);
+    struct pc_input *input = pc_input_from_path(job->input);
+    struct pc_output *output = pc_output_to_path(job->output);
+    struct pc_report *report = NULL;
+    REQUIRE(converter);
+    converter->ctx.fail_at[kind] = nth;
+    const enum pc_status status = job->run(converter, input, output, &report);
+    *done = converter->ctx.fail_at[kind] > 0;
+    pc_binaries_destroy(converter->binaries); // They outlive a job on purpose.
+    converter->binaries = NULL;
+    const bool leaked = converter->ctx.used_bytes != 0, explained = report && *pc_report_error(report);
+    pc_report_destroy(report);
+    pc_output_destroy(output);
+    pc_input_destroy(input);
+    pc_converter_destroy(converter);
+
+    if (leaked || count_descriptors() != descriptors)
+        return "memory or a descriptor is left";
+    if (*done)
+        return status == PC_OK && nth > 1 ? NULL : "the job does not work, or has no such operation";
+    if (status != (kind == PC_FAULT_ALLOC ? PC_E_NOMEM : PC_E_IO) || !explained)
+        return "it does not fail with the cause";
+    return only_earlier_output_is_there(job) ? NULL : "the earlier output is changed, or a file is left";
+}
+
+static void sweep(const char *name, job_function *run, struct pc_options options, const char *input) {
+    static const char *const kinds[PC_FAULT_KINDS] = {"allocation", "read", "write"};
+    struct pc_arena *arena = pc_test_arena();
+    options.size = sizeof options;
+    for (enum pc_fault kind = 0; kind < PC_FAULT_KINDS; kind++) {
+        const char *folder = pc_test_scratch_path(pc_arena_printf(arena, "%s %s", name, kinds[kind]));
+        const struct job job = {name,  run,    options,
+                                input, folder, pc_arena_printf(arena, "%s/output", folder)};
+        pc_test_write(job.output, pc_bytes_str(earlier));
+        const char *wrong = NULL;
+        long nth = 0;
+        for (bool done = false; !done && !wrong;)
+            wrong = run_with_fault(&job, kind, ++nth, &done);
+        CHECK_ROW(pc_arena_printf(arena, "%s, %s %ld: %s", name, kinds[kind], nth, wrong ? wrong : ""),
+                  !wrong);
+    }
+}
+
+static const char *specimen_path(const struct pc_format *format) {
+    const char *path = pc_test_scratch_path(pc_arena_printf(pc_test_arena(), "in/%s", format->info.name));
+    pc_test_write(path, pc_test_specimen(format));
+    return path;
+}
+
+static void test_every_reader(void) {
+    for (const struct pc_format *const *format = pc_formats; *format; format++) {
+        if ((*format)->info.readable)
+            sweep((*format)->info.name, convert, (struct pc_options){.to = "perf"}, specimen_path(*format));
+    }
+}
+
+static void test_every_writer(void) {
+    const char *input = pc_test_source_path("corpus/simpleperf/offcpu.data");
+    for (const struct pc_format *const *format = pc_formats; *format; format++) {
+        if ((*format)->info.writable)
+            sweep((*format)->info.name, convert, (struct pc_options){.to = (*format)->info.name}, input);
+    }
+}
+
+static void test_other_jobs(void) {
+    const struct pc_options symbols = {.symfs = pc_test_source_path("corpus/symfs")};
+    const struct {
+        const char *name, *input;
+        job_function *run;
+        struct pc_options options;
+    } cases[] = {
+        {"info", "corpus/simpleperf/zstd.data", pc_converter_info, {0}},
+        {"dump", "corpus/perf/zstd.data", pc_converter_dump, {0}},
+        {"merge", "corpus/simpleperf/zstd.data", merge, {0}},
+        {"diff", "corpus/simpleperf/zstd.data", diff, {0}},
+        {"compress", "corpus/perf/group.data", convert, {.to = "simpleperf", .compress = true}},
+        {"pipe", "corpus/perf/pipe.data", convert, {0}},
+        {"directory", "corpus/perf/directory.data", convert, {0}},
+        {"unwind", "corpus/perf/stack-dumps.data", convert, symbols},
+    };
+    for (size_t i = 0; i < PC_COUNT(cases); i++)
+        sweep(cases[i].name, cases[i].run, cases[i].options, pc_test_source_path(cases[i].input));
+}
+
+PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_other_jobs))
