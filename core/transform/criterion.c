@@ -1,0 +1,189 @@
+#include "core/transform/criterion.h"
+
+#include "core/base/text.h"
+
+#include <inttypes.h>
+
+size_t pc_criteria_of(const struct pc_options *options, struct pc_criterion out[static PC_MAX_CRITERIA]) {
+    const struct {
+        const char *option;
+        enum pc_subject subject;
+        bool excludes, given;
+        struct pc_ranges ids;
+        const char *const *texts;
+    } all[PC_MAX_CRITERIA] = {
+        {"--pid", PC_SUBJECT_PID, .ids = options->include_pids},
+        {"--exclude-pid", PC_SUBJECT_PID, true, .ids = options->exclude_pids},
+        {"--include-process-name", PC_SUBJECT_PROCESS_NAME, .texts = options->include_process_names},
+        {"--exclude-process-name", PC_SUBJECT_PROCESS_NAME, true, .texts = options->exclude_process_names},
+        {"--tid", PC_SUBJECT_TID, .ids = options->include_tids},
+        {"--exclude-tid", PC_SUBJECT_TID, true, .ids = options->exclude_tids},
+        {"--comm", PC_SUBJECT_THREAD_NAME, .texts = options->include_thread_names},
+        {"--exclude-thread-name", PC_SUBJECT_THREAD_NAME, true, .texts = options->exclude_thread_names},
+        {"--cpu", PC_SUBJECT_CPU, .ids = options->cpus},
+        {"--time", PC_SUBJECT_TIME, .given = options->time_start_ns || options->time_end_ns},
+        {"--filter-file", PC_SUBJECT_TIME_RANGES, .given = options->filter_file != NULL},
+        {"--dso", PC_SUBJECT_LEAF_MODULE, .texts = options->dsos},
+        {"--focus", PC_SUBJECT_FUNCTION, .texts = options->focus},
+        {"--ignore", PC_SUBJECT_FUNCTION, true, .texts = options->ignore},
+        {"--remove-method", PC_SUBJECT_EMPTY_STACK, true, .given = pc_listed(options->remove_methods)},
+    };
+    size_t count = 0;
+    for (size_t i = 0; i < PC_COUNT(all); i++)
+        if (all[i].given || all[i].ids.count || pc_listed(all[i].texts))
+            out[count++] = (struct pc_criterion){.option = all[i].option,
+                                                 .subject = all[i].subject,
+                                                 .excludes = all[i].excludes,
+                                                 .ids = all[i].ids,
+                                                 .texts = all[i].texts};
+    return count;
+}
+
+static unsigned has_function(struct pc_stack_marks *marks, const struct pc_frame *frame) {
+    struct pc_patterns *patterns = &PC_OUTER(marks, struct pc_criterion, marks)->patterns;
+    for (uint32_t id = frame->inlined; id; id = marks->profile->inlined.at[id].inner)
+        if (pc_patterns_match_function(patterns, marks->profile->inlined.at[id].function))
+            return 1;
+    return pc_patterns_match_function(patterns, frame->function);
+}
+
+void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struct pc_arena *arena) {
+    const struct pc_options *options = job->options;
+    criterion->job = job;
+    criterion->arena = arena;
+    criterion->marks =
+        (struct pc_stack_marks){.profile = job->profile, .arena = arena, .of_frame = has_function};
+    if (criterion->subject == PC_SUBJECT_TIME_RANGES)
+        pc_time_ranges_read(&criterion->time_ranges, arena,
+                            &(struct pc_input){.kind = PC_INPUT_PATH, .name = options->filter_file});
+    else if (criterion->subject == PC_SUBJECT_TIME && options->time_end_ns &&
+             options->time_end_ns <= options->time_start_ns)
+        pc_fail(job->ctx, PC_E_USAGE, "--time must end after it starts");
+    else if (criterion->subject != PC_SUBJECT_LEAF_MODULE)
+        pc_patterns_init(&criterion->patterns, job, arena, criterion->option, criterion->texts, false);
+}
+
+void pc_criterion_deinit(struct pc_criterion *criterion) {
+    pc_patterns_deinit(&criterion->patterns);
+}
+
+static bool has_id(struct pc_ranges ranges, int32_t id) {
+    for (size_t i = 0; i < ranges.count; i++)
+        if (ranges.at[i].first <= id && id <= ranges.at[i].last)
+            return true;
+    return false;
+}
+
+static bool in_time(const struct pc_job *job, uint64_t time_ns) {
+    const struct pc_origin *origin = pc_job_origin(job);
+    uint64_t since_ns = origin->has_times && time_ns > origin->first_ns ? time_ns - origin->first_ns : 0;
+    return time_ns && since_ns >= job->options->time_start_ns &&
+           (!job->options->time_end_ns || since_ns < job->options->time_end_ns);
+}
+
+static const struct pc_frame *leaf_of(const struct pc_profile *profile, const struct pc_sample *sample) {
+    return &profile->frames.at[profile->stacks.at[sample->stack].leaf];
+}
+
+static uint32_t leaf_path(const struct pc_profile *profile, const struct pc_sample *sample) {
+    return profile->modules.at[pc_frame_module(profile, leaf_of(profile, sample))].path;
+}
+
+static bool names_module(const char *const *names, struct pc_bytes path) {
+    struct pc_bytes file = pc_text_basename(path);
+    for (; *names; names++)
+        if (pc_bytes_is(path, *names) || pc_bytes_is(file, *names))
+            return true;
+    return false;
+}
+
+static bool matches(struct pc_criterion *criterion, const struct pc_sample *sample) {
+    const struct pc_profile *profile = criterion->job->profile;
+    const struct pc_thread *thread = &profile->threads.at[sample->thread];
+    switch (criterion->subject) {
+    case PC_SUBJECT_PID:
+        return has_id(criterion->ids, thread->pid);
+    case PC_SUBJECT_PROCESS_NAME:
+        return pc_patterns_find(&criterion->patterns, thread->process_name) != 0;
+    case PC_SUBJECT_TID:
+        return has_id(criterion->ids, thread->tid);
+    case PC_SUBJECT_THREAD_NAME:
+        return pc_patterns_find(&criterion->patterns, thread->name) != 0;
+    case PC_SUBJECT_CPU:
+        return has_id(criterion->ids, sample->cpu);
+    case PC_SUBJECT_TIME:
+        return in_time(criterion->job, sample->time_ns);
+    case PC_SUBJECT_TIME_RANGES:
+        return pc_time_ranges_hold(&criterion->time_ranges, thread->pid, thread->tid, sample->time_ns);
+    case PC_SUBJECT_LEAF_MODULE:
+        return names_module(criterion->texts, pc_profile_text(profile, leaf_path(profile, sample)));
+    case PC_SUBJECT_FUNCTION:
+        return pc_stack_marks_of(&criterion->marks, sample->stack) != 0;
+    default:
+        return sample->stack == 0;
+    }
+}
+
+bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample *sample) {
+    return matches(criterion, sample) != criterion->excludes;
+}
+
+static void take_census(struct pc_criterion *criterion, const struct pc_sample *sample) {
+    const struct pc_profile *profile = criterion->job->profile;
+    const struct pc_thread *thread = &profile->threads.at[sample->thread];
+    const struct {
+        uint32_t value, name;
+    } rows[PC_SUBJECT_EMPTY_STACK + 1] = {
+        [PC_SUBJECT_PID] = {(uint32_t)thread->pid, thread->process_name},
+        [PC_SUBJECT_PROCESS_NAME] = {.value = thread->process_name},
+        [PC_SUBJECT_TID] = {(uint32_t)thread->tid, thread->name},
+        [PC_SUBJECT_THREAD_NAME] = {.value = thread->name},
+        [PC_SUBJECT_CPU] = {.value = (uint32_t)sample->cpu},
+        [PC_SUBJECT_LEAF_MODULE] = {.value = leaf_path(profile, sample)},
+        [PC_SUBJECT_FUNCTION] = {.value = profile->functions.at[leaf_of(profile, sample)->function].name},
+    };
+    pc_census_add(&criterion->census, criterion->arena, rows[criterion->subject].value,
+                  criterion->ids.count != 0, rows[criterion->subject].name);
+}
+
+bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *sample) {
+    bool match = matches(criterion, sample);
+    criterion->any_match |= match;
+    if (!criterion->any_match)
+        take_census(criterion, sample);
+    return match != criterion->excludes;
+}
+
+static void warn_of_times(const struct pc_criterion *criterion) {
+    const struct pc_origin *origin = pc_job_origin(criterion->job);
+    struct pc_buffer text = {.arena = criterion->arena};
+    if (!origin->has_times) {
+        pc_buffer_str(&text, "the input has no times");
+    } else if (criterion->subject == PC_SUBJECT_TIME) {
+        pc_buffer_str(&text, "the recording lasts ");
+        pc_buffer_fixed(&text, (double)pc_origin_duration_ns(origin) / 1e9, 3);
+        pc_buffer_str(&text, " s");
+    } else {
+        pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, origin->first_ns,
+                         origin->last_ns);
+    }
+    pc_report_note(criterion->job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s", criterion->option,
+                   pc_buffer_cstr(&text));
+}
+
+void pc_criterion_warn(struct pc_criterion *criterion) {
+    static const char *const plurals[PC_SUBJECT_EMPTY_STACK + 1] = {
+        [PC_SUBJECT_PID] = "processes",      [PC_SUBJECT_PROCESS_NAME] = "processes",
+        [PC_SUBJECT_TID] = "threads",        [PC_SUBJECT_THREAD_NAME] = "threads",
+        [PC_SUBJECT_CPU] = "CPUs",           [PC_SUBJECT_LEAF_MODULE] = "modules",
+        [PC_SUBJECT_FUNCTION] = "functions",
+    };
+    if (criterion->any_match || criterion->subject == PC_SUBJECT_EMPTY_STACK ||
+        !criterion->job->profile->origins.count)
+        return;
+    if (plurals[criterion->subject])
+        pc_census_warn(&criterion->census, criterion->job, criterion->arena, criterion->option,
+                       plurals[criterion->subject]);
+    else
+        warn_of_times(criterion);
+}

@@ -1,0 +1,53 @@
+// One option that selects samples.
+#pragma once
+
+#include "core/transform/census.h"
+#include "core/transform/patterns.h"
+#include "core/transform/stack_marks.h"
+#include "core/transform/time_ranges.h"
+
+/** What an option looks at. Each can be asked of whatever those after it can. */
+enum pc_subject {
+    PC_SUBJECT_PID,
+    PC_SUBJECT_PROCESS_NAME,
+    PC_SUBJECT_TID,
+    PC_SUBJECT_THREAD_NAME,
+    PC_SUBJECT_CPU,
+    PC_SUBJECT_TIME,
+    PC_SUBJECT_TIME_RANGES,
+    PC_SUBJECT_LEAF_MODULE,
+    PC_SUBJECT_FUNCTION,
+    PC_SUBJECT_EMPTY_STACK,
+};
+
+struct pc_criterion {
+    const char *option;
+    enum pc_subject subject;
+    bool excludes;
+    struct pc_ranges ids;
+    const char *const *texts; // Patterns or modules.
+
+    struct pc_job *job;
+    struct pc_arena *arena;
+    struct pc_patterns patterns;
+    struct pc_stack_marks marks;
+    struct pc_time_ranges time_ranges;
+    bool any_match;
+    struct pc_census census; // Until there is a match.
+};
+
+enum { PC_MAX_CRITERIA = 15 };
+
+/** Stores those that the options give, with their first five fields set, and returns their number. */
+size_t pc_criteria_of(const struct pc_options *options, struct pc_criterion out[static PC_MAX_CRITERIA]);
+
+/** A fault in the option fails the context. The criterion must not move afterwards. */
+void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struct pc_arena *arena);
+void pc_criterion_deinit(struct pc_criterion *criterion);
+
+/** For a change, described by those fields of a sample that it has. */
+bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample *sample);
+/** The same for a real sample, of which it keeps what pc_criterion_warn() needs. */
+bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *sample);
+/** If the option matched no sample, says so and lists what there is. */
+void pc_criterion_warn(struct pc_criterion *criterion);

@@ -1,0 +1,262 @@
+// All that can be known of a frame alone is worked out once and kept in 32 bits, so that a stack costs
+// one small table look-up for each frame.
+#include "core/transform/frame_rules.h"
+
+#include "core/base/text.h"
+#include "core/transform/frame_edits.h"
+#include "core/transform/jit.h"
+
+/** What a frame means to its neighbours. */
+enum role {
+    ROLE_UNSEEN,
+    ROLE_PLAIN,
+    ROLE_JAVA,       // Interpreted, or compiled from a method that is not known.
+    ROLE_MERGED,     // Compiled, and shown as its method.
+    ROLE_STUB,       // Of the ArkTS interpreter.
+    ROLE_END,        // Address 0, which ends a chain of frame pointers.
+    ROLE_ART,        // This and the next are hidden where they touch Java.
+    ROLE_TRAMPOLINE, // From Java into a native method.
+};
+
+/* An entry is the frame to show, or 0 for none, above the role. */
+enum { ROLE_BITS = 3, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
+
+static enum role role_of(uint32_t entry) {
+    return (enum role)(entry & ((1u << ROLE_BITS) - 1));
+}
+
+struct rules {
+    struct pc_arena arena;
+    struct pc_frame_rules public;
+    struct pc_job *job;
+    bool defaults, hides_interpreters, has_edits;
+    struct pc_frame_edits edits;
+
+    /* These are of one input. */
+    size_t input_count;
+    const struct pc_recording *recording;
+    struct pc_jit jit;
+    pc_u32_vec entries; // By frame.
+    pc_u32_vec methods; // By frame: what tells one dex method from another, or 0.
+    struct pc_map method_ids;
+
+    pc_u32_vec stack; // The entries of the stack at hand.
+};
+
+/* ---- One frame ---- */
+
+static struct pc_bytes name_of(const struct pc_profile *profile, const struct pc_frame *frame) {
+    return pc_profile_text(profile, profile->functions.at[frame->function].name);
+}
+
+/** Only in a recording is an address of 0 sure to be one, and not just unknown. */
+static bool ends_chain(const struct rules *rules, const struct pc_frame *frame) {
+    return rules->recording && frame->address == 0 && !(frame->flags & PC_FRAME_PSEUDO) &&
+           !(rules->job->profile->mappings.at[frame->mapping].flags & PC_MAPPING_MADE_UP);
+}
+
+static enum role native_role(const struct pc_profile *profile, const struct pc_frame *frame) {
+    struct pc_bytes path =
+        pc_profile_text(profile, profile->modules.at[pc_frame_module(profile, frame)].path);
+    struct pc_bytes file = pc_text_basename(path);
+    if (pc_bytes_ends(name_of(profile, frame), "jni_trampoline"))
+        return ROLE_TRAMPOLINE;
+    if (pc_bytes_is(file, "libart.so") || pc_bytes_is(file, "libartd.so"))
+        return ROLE_ART;
+    return pc_bytes_is(file, "stub.an") ? ROLE_STUB : ROLE_PLAIN;
+}
+
+/** Overloads share a name, and differ by their start where that is known. */
+static void note_method(struct rules *rules, uint32_t id, const struct pc_frame *frame) {
+    const struct pc_profile *profile = rules->job->profile;
+    uint64_t start = frame->symbol_size ? pc_frame_file_offset(profile, frame) - frame->symbol_offset : 0;
+    uint64_t key = start << 32 | profile->functions.at[frame->function].name;
+    uint32_t module = pc_frame_module(profile, frame);
+    if (!frame->function || !PC_VEC_COVER(&rules->arena, &rules->methods, id))
+        return;
+    if (!pc_map_get(&rules->method_ids, key, module))
+        pc_map_put(&rules->arena, &rules->method_ids, key, module, rules->method_ids.count + 1);
+    rules->methods.at[id] = pc_map_get(&rules->method_ids, key, module);
+}
+
+/** Returns the frame's role, and changes it if it is JIT code. */
+static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_frame *frame) {
+    const struct pc_profile *profile = rules->job->profile;
+    if (ends_chain(rules, frame))
+        return ROLE_END;
+    switch (profile->modules.at[pc_frame_module(profile, frame)].kind) {
+    case PC_MODULE_DEX:
+        pc_jit_note_dex_frame(&rules->jit, frame);
+        note_method(rules, id, frame);
+        return ROLE_JAVA;
+    case PC_MODULE_JAVA_JIT:
+        pc_jit_merge(&rules->jit, frame);
+        if (!(frame->flags & PC_FRAME_MERGED_JIT))
+            return ROLE_JAVA;
+        note_method(rules, id, frame);
+        return ROLE_MERGED;
+    default:
+        return rules->hides_interpreters ? native_role(profile, frame) : ROLE_PLAIN;
+    }
+}
+
+static uint32_t make_entry(struct rules *rules, uint32_t id) {
+    struct pc_profile *profile = rules->job->profile;
+    struct pc_frame frame = profile->frames.at[id];
+    enum role role = rules->defaults ? apply_defaults(rules, id, &frame) : ROLE_PLAIN;
+    uint32_t shown = id;
+    if (rules->has_edits)
+        shown = pc_frame_edits_apply(&rules->edits, frame);
+    else if (frame.mapping != profile->frames.at[id].mapping)
+        shown = pc_profile_frame(profile, &frame);
+    if (shown > MAX_FRAME)
+        pc_fail(rules->job->ctx, PC_E_LIMIT, "more than %u distinct frames", (unsigned)MAX_FRAME);
+    return shown << ROLE_BITS | role;
+}
+
+/* ---- One stack ---- */
+
+/** Fills `stack`, and returns a bit for each role in it. It goes from the root, so that an input without
+ *  stored symbols shows a method before the JIT code that the method enters. */
+static unsigned look_up(struct rules *rules, const uint32_t *frames, size_t depth) {
+    uint32_t *entries = rules->entries.at, *stack = rules->stack.at;
+    unsigned roles = 0;
+    for (size_t i = depth; i-- > 0;) {
+        uint32_t entry = entries[frames[i]];
+        if (!entry)
+            entry = entries[frames[i]] = make_entry(rules, frames[i]);
+        stack[i] = entry;
+        roles |= 1u << role_of(entry);
+    }
+    return roles;
+}
+
+static size_t depth_before_end(const uint32_t *stack, size_t depth) {
+    size_t end = 1; // A leaf at 0 is a call through a null pointer.
+    while (end < depth && role_of(stack[end]) != ROLE_END)
+        end++;
+    return end;
+}
+
+static bool is_java(uint32_t entry) {
+    return role_of(entry) == ROLE_JAVA || role_of(entry) == ROLE_MERGED;
+}
+
+/** An input that is no recording may have had its ART frames hidden already. What is left next to Java
+ *  then is ART's own native methods, as in "art::Object_wait(_JNIEnv*, _jobject*)", which must stay. */
+static bool only_native_methods(const struct pc_profile *profile, const uint32_t *frames, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct pc_bytes name = name_of(profile, &profile->frames.at[frames[i]]);
+        if (pc_bytes_starts(name, "art::JNI") || !pc_text_contains(name, "(_JNIEnv*"))
+            return false;
+    }
+    return true;
+}
+
+/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. */
+static size_t hide_art(const struct rules *rules, uint32_t *frames, size_t depth) {
+    uint32_t *stack = rules->stack.at;
+    size_t kept = 0;
+    for (size_t i = 0; i < depth;) {
+        size_t end = i;
+        while (end < depth && role_of(stack[end]) >= ROLE_ART)
+            end++;
+        bool hidden = end > i &&
+                      ((kept && is_java(stack[kept - 1])) || (end < depth && is_java(stack[end]))) &&
+                      (rules->recording || !only_native_methods(rules->job->profile, frames + i, end - i));
+        for (; i < depth && i <= end; i++) {
+            // What a trampoline calls is the native method itself.
+            if (!hidden || i == end || (i + 1 < end && role_of(stack[i + 1]) == ROLE_TRAMPOLINE)) {
+                frames[kept] = frames[i];
+                stack[kept++] = stack[i];
+            }
+        }
+    }
+    return kept;
+}
+
+/** Whether a method's bytecode entered its own JIT code, which is no call. */
+static bool entered_from(const struct rules *rules, uint32_t jit_frame, uint32_t caller) {
+    const pc_u32_vec *methods = &rules->methods;
+    return jit_frame < methods->count && caller < methods->count &&
+           methods->at[jit_frame] == methods->at[caller];
+}
+
+/** Overwrites `frames` with those to show, and returns their number. */
+static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
+    const uint32_t *stack = rules->stack.at;
+    size_t kept = 0;
+    for (size_t i = 0; i < depth; i++) {
+        enum role role = role_of(stack[i]);
+        bool is_root = i + 1 == depth;
+        if (role == ROLE_MERGED && !is_root && role_of(stack[i + 1]) == ROLE_JAVA &&
+            entered_from(rules, frames[i], frames[i + 1]))
+            continue;
+        if (role == ROLE_STUB && (kept || !is_root))
+            continue;
+        frames[kept] = stack[i] >> ROLE_BITS;
+        kept += frames[kept] != 0;
+    }
+    return kept;
+}
+
+/** What a frame becomes depends on its input's symbols, though inputs share frames. */
+static void begin_input(struct rules *rules, const struct pc_recording *recording) {
+    pc_arena_release(&rules->jit.arena);
+    rules->jit = (struct pc_jit){
+        .arena = {.ctx = rules->job->ctx}, .profile = rules->job->profile, .recording = recording};
+    rules->recording = recording;
+    rules->input_count = rules->job->profile->origins.count;
+    rules->entries.count = 0;
+    rules->methods.count = 0;
+}
+
+static uint32_t apply(struct pc_frame_rules *public, uint32_t *frames, size_t depth, unsigned flags) {
+    (void)flags;
+    struct rules *rules = PC_OUTER(public, struct rules, public);
+    struct pc_profile *profile = rules->job->profile;
+    if (rules->input_count != profile->origins.count)
+        begin_input(rules, rules->recording);
+    if (!PC_VEC_COVER(&rules->arena, &rules->entries, profile->frames.count) ||
+        !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth))
+        return 0;
+
+    unsigned roles = look_up(rules, frames, depth);
+    if (roles & 1u << ROLE_END)
+        depth = depth_before_end(rules->stack.at, depth);
+    if (roles >> ROLE_ART && roles & (1u << ROLE_JAVA | 1u << ROLE_MERGED))
+        depth = hide_art(rules, frames, depth);
+    return pc_profile_stack_of(profile, frames, emit(rules, frames, depth));
+}
+
+static void set_recording(struct pc_frame_rules *public, const struct pc_recording *recording) {
+    begin_input(PC_OUTER(public, struct rules, public), recording);
+}
+
+struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) {
+    struct rules *rules = pc_arena_create(job->ctx, sizeof *rules);
+    if (!rules)
+        return NULL;
+    rules->public = (struct pc_frame_rules){.apply = apply, .set_recording = set_recording};
+    rules->job = job;
+    rules->defaults = defaults;
+    rules->hides_interpreters = !job->options->show_art_frames;
+    rules->has_edits = pc_frame_edits_requested(job->options);
+    rules->jit.arena.ctx = job->ctx;
+    begin_input(rules, NULL);
+    pc_frame_edits_init(&rules->edits, job, &rules->arena);
+    return &rules->public;
+}
+
+void pc_frame_rules_destroy(struct pc_frame_rules *public) {
+    if (!public)
+        return;
+    struct rules *rules = PC_OUTER(public, struct rules, public);
+    pc_frame_edits_deinit(&rules->edits);
+    pc_arena_release(&rules->jit.arena);
+    pc_arena_destroy(rules);
+}
+
+void pc_frame_rules_report(struct pc_frame_rules *public) {
+    pc_frame_edits_report(&PC_OUTER(public, struct rules, public)->edits);
+}
