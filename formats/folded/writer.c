@@ -1,0 +1,139 @@
+#include "formats/folded/folded.h"
+
+#include "core/base/text.h"
+#include "core/model/display.h"
+#include "formats/folded/tree.h"
+#include "formats/text/lines.h"
+
+/** Where a name stands, which decides how it is spelled. */
+enum { AS_LEAF = 1 << 0, AS_ROOT = 1 << 1, AS_INLINED = 1 << 2, SPELLINGS = 1 << 3 };
+
+struct spellings {
+    uint32_t names[SPELLINGS];
+};
+
+struct writer {
+    struct pc_job *job;
+    struct pc_arena arena;
+    struct pc_display display;
+    struct pc_fold_tree tree;
+    PC_VEC(struct spellings) by_row; // Beside the display's rows.
+    pc_u32_vec thread_names;         // Beside the profile's threads.
+    struct pc_map callers;           // Nodes, by chain and thread name.
+    pc_u32_vec rows;
+    struct pc_buffer text;
+};
+
+/** Interns `text`, after mending what a reader would misread at that place in a line. */
+static uint32_t intern_text(struct writer *w, unsigned place) {
+    struct pc_bytes name = pc_buffer_view(&w->text);
+    struct pc_bytes stem = name;
+    int64_t count;
+    // flamegraph.pl takes "leaf 2 31" for the two counts of a difference.
+    if (place & AS_LEAF && !w->job->options->raw && pc_folded_take_count(&stem, &count))
+        for (size_t i = (size_t)(stem.data - name.data) + stem.size; w->text.data[i] == ' '; i++)
+            w->text.data[i] = '_';
+    if (place & AS_ROOT && pc_line_is_comment(name))
+        w->text.data[0] = '_';
+    if (pc_text_trim(name).size == 0)
+        name = pc_bytes_str("[unknown]");
+    uint32_t id = pc_strings_intern(&w->arena, &w->tree.names, name);
+    w->text.size = 0;
+    return id;
+}
+
+/** What `flamegraph.pl --colors java` goes by. */
+static const char *annotation(enum pc_category category, unsigned place) {
+    if (place & AS_INLINED)
+        return "_[i]";
+    if (category == PC_CATEGORY_KERNEL)
+        return "_[k]";
+    return category == PC_CATEGORY_JIT ? "_[j]" : "";
+}
+
+static uint32_t name_of_row(struct writer *w, uint32_t row, unsigned place) {
+    if (!PC_VEC_COVER(&w->arena, &w->by_row, row) || row == 0)
+        return 0;
+    uint32_t *name = &w->by_row.at[row].names[place];
+    if (!*name) {
+        const struct pc_shown *shown = &w->display.rows.at[row];
+        pc_line_add_name(&w->text, pc_profile_text(w->job->profile, shown->name), ";", ':');
+        if (w->job->options->annotate_frames)
+            pc_buffer_str(&w->text, annotation(shown->category, place));
+        *name = intern_text(w, place);
+    }
+    return *name;
+}
+
+/** By custom a line starts with the thread's name. 0 if this one does not. */
+static uint32_t name_of_thread(struct writer *w, uint32_t id) {
+    const struct pc_options *options = w->job->options;
+    const struct pc_thread *thread = &w->job->profile->threads.at[id];
+    bool other_roots = options->tagroots && options->tagroots[0];
+    if (other_roots || options->no_thread_labels || (!thread->name && thread->tid == PC_NO_ID) ||
+        !PC_VEC_COVER(&w->arena, &w->thread_names, id))
+        return 0;
+    if (!w->thread_names.at[id]) {
+        pc_line_add_name(&w->text, pc_profile_text(w->job->profile, thread->name), "; \t\r\n", '_');
+        if (!thread->name)
+            pc_buffer_printf(&w->text, ":%d", thread->tid);
+        w->thread_names.at[id] = intern_text(w, AS_ROOT);
+    }
+    return w->thread_names.at[id];
+}
+
+static unsigned place_after(uint32_t node, size_t index_in_frame) {
+    return (node == 0 ? AS_ROOT : 0U) | (index_in_frame > 0 ? AS_INLINED : 0U);
+}
+
+/** Goes on from `node` through the rows of a frame, less the last `spared`, which stay in `rows`. */
+static uint32_t descend_frame(struct writer *w, uint32_t node, uint32_t frame, size_t spared) {
+    w->rows.count = 0;
+    pc_display_add_frame(&w->display, frame, &w->rows);
+    for (size_t i = 0; i + spared < w->rows.count; i++)
+        node = pc_fold_tree_descend(&w->tree, node, name_of_row(w, w->rows.at[i], place_after(node, i)));
+    return node;
+}
+
+static uint32_t node_of_callers(struct writer *w, uint32_t thread_name, uint32_t callers) {
+    uint32_t node = pc_map_get(&w->callers, callers, thread_name);
+    if (node)
+        return node;
+    if (thread_name)
+        node = pc_fold_tree_descend(&w->tree, 0, thread_name);
+    struct pc_chain chain = w->job->profile->chains.at[callers];
+    for (size_t i = chain.depth; i-- > 0;)
+        node = descend_frame(w, node, chain.frames[i], 0);
+    pc_map_put(&w->arena, &w->callers, callers, thread_name, node);
+    return node;
+}
+
+static void add_total(struct writer *w, const struct pc_total *total) {
+    uint32_t name = name_of_thread(w, total->thread);
+    uint32_t node = 0;
+    if (total->stack) {
+        struct pc_stack stack = w->job->profile->stacks.at[total->stack];
+        node = descend_frame(w, node_of_callers(w, name, stack.callers), stack.leaf, 1);
+        if (w->rows.count == 0)
+            return;
+        size_t last = w->rows.count - 1;
+        name = name_of_row(w, w->rows.at[last], AS_LEAF | place_after(node, last));
+    }
+    pc_fold_tree_add(&w->tree, node, name ? name : intern_text(w, 0), (uint64_t)total->period);
+}
+
+void pc_folded_write(struct pc_job *job, struct pc_sink *sink) {
+    struct writer w = {.job = job, .arena = {.ctx = job->ctx}};
+    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    w.tree.arena = &w.arena;
+    w.text.arena = &w.arena;
+    for (size_t i = 0; i < job->profile->totals.count && pc_ok(job->ctx); i++) {
+        const struct pc_total *total = &job->profile->totals.at[i];
+        if (total->period < 0)
+            pc_fail(job->ctx, PC_E_UNSUPPORTED, "folded stacks cannot hold negative values; pprof can");
+        add_total(&w, total);
+    }
+    if (pc_ok(job->ctx))
+        pc_fold_tree_write(&w.tree, sink);
+    pc_arena_release(&w.arena);
+}

@@ -1,0 +1,46 @@
+// The lines of a text input, however it was saved: as UTF-8 or UTF-16, with or without a byte order
+// mark, and with LF, CRLF or CR. A line comes without its end, and without blanks before that end.
+#pragma once
+
+#include "core/model/format.h"
+
+enum pc_encoding { PC_ENCODING_BYTES, PC_ENCODING_UTF16_LE, PC_ENCODING_UTF16_BE };
+
+struct pc_lines {
+    struct pc_job *job;
+    struct pc_source *source;
+    enum pc_encoding encoding;
+    uint8_t newline;
+    struct pc_buffer text; // Decoded; its first `used` bytes were handed out.
+    size_t used;
+    uint64_t number; // Of the last line that was handed out, from 1.
+    uint64_t skipped, first_skipped;
+};
+
+void pc_lines_open(struct pc_lines *lines, struct pc_job *job, struct pc_source *source,
+                   struct pc_arena *arena);
+/** False at the end, or if the context failed. The line is valid until the next call. A last line that
+ *  a damaged wrapper cut short is left out. */
+bool pc_lines_next(struct pc_lines *lines, struct pc_bytes *out);
+/** Notes that the last line fits no rule. */
+void pc_lines_skip(struct pc_lines *lines);
+/** Warns of the lines that were skipped; or, without any sample, fails and says what was `expected`. */
+void pc_lines_finish(struct pc_lines *lines, bool any_sample, const char *expected);
+
+/** What a line, and the one after it, say of the format. */
+typedef enum pc_match pc_line_judge(struct pc_bytes line, struct pc_bytes next);
+/** The best verdict on the first lines that are neither empty nor comments. */
+enum pc_match pc_lines_probe(struct pc_bytes head, pc_line_judge *judge);
+
+static inline bool pc_is_blank(uint8_t byte) {
+    return byte == ' ' || byte == '\t';
+}
+
+/** "#2 queue" is none, but a thread's name. */
+static inline bool pc_line_is_comment(struct pc_bytes line) {
+    return line.size > 0 && line.data[0] == '#' && (line.size == 1 || line.data[1] == ' ');
+}
+
+/** Appends a name as valid UTF-8, with `replacement` for each of the `unfit` bytes, and a space for
+ *  each control character. */
+void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *unfit, char replacement);
