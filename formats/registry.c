@@ -4,6 +4,10 @@
 // clang-format off
 #define FORMATS(X) \
     X(pprof) \
+    X(report_sample) \
+    X(hiperf_proto) \
+    X(perf_script) \
+    X(folded) \
     /* A new format is one more line above. */
 // clang-format on
 

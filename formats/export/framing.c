@@ -1,0 +1,83 @@
+#include "formats/export/framing.h"
+
+#include "core/base/protobuf.h"
+
+#include <inttypes.h>
+
+enum {
+    HEADER_BYTES = PC_EXPORT_MAGIC_BYTES + 2,
+    SIZE_BYTES = 4,
+    LEAD_BYTES = SIZE_BYTES + 1 + 5, // The size, the field's key, and the field's length.
+    POLL_BYTES = 1 << 20,
+};
+
+enum pc_match pc_export_probe(struct pc_bytes head, const char *magic) {
+    return pc_bytes_starts(head, magic) ? PC_MATCH_CERTAIN : PC_MATCH_NO;
+}
+
+bool pc_export_begin(struct pc_source *source, const char *magic) {
+    struct pc_bytes head = pc_source_peek(source, HEADER_BYTES);
+    if (!pc_bytes_starts(head, magic))
+        return pc_fail_at(source->ctx, PC_E_FORMAT, 0, "it does not begin with %s", magic);
+    if (head.size < HEADER_BYTES)
+        return pc_fail_at(source->ctx, PC_E_CORRUPT, head.size, "the file ends within its header");
+    unsigned version = pc_load_le16(head.data + PC_EXPORT_MAGIC_BYTES);
+    if (version != PC_EXPORT_VERSION)
+        return pc_fail_at(source->ctx, PC_E_UNSUPPORTED, PC_EXPORT_MAGIC_BYTES,
+                          "the format's version is %u, and only %d is known", version, PC_EXPORT_VERSION);
+    pc_source_advance(source, HEADER_BYTES);
+    return true;
+}
+
+/** The size of the message that starts here, or 0. The size is there twice, in effect, and noise hardly
+ *  ever makes the two agree. */
+static uint32_t message_size(struct pc_bytes lead) {
+    struct pc_cursor c = pc_cursor_over(pc_bytes_of(lead.data, PC_MIN(lead.size, (size_t)LEAD_BYTES)), false);
+    uint32_t size = pc_cursor_u32(&c);
+    const uint8_t *message = c.pos;
+    uint8_t key = pc_cursor_u8(&c);
+    uint64_t length = pc_cursor_varint(&c);
+    bool is_field = key < 0x80 && key >> 3 != 0 && (key & 7) == PC_WIRE_BYTES;
+    return !c.failed && is_field && length + (uint64_t)(c.pos - message) == size ? size : 0;
+}
+
+/** Moves on to the next message, or to the last bytes. Another export that was appended is passed over:
+ *  its ids would be taken for this one's. */
+static void skip_noise(struct pc_report *report, struct pc_source *source) {
+    uint64_t start = source->offset;
+    struct pc_bytes lead = pc_source_peek(source, SIZE_BYTES + HEADER_BYTES);
+    if (lead.size >= SIZE_BYTES + HEADER_BYTES && pc_load_le32(lead.data) == 0 &&
+        pc_load_le16(lead.data + SIZE_BYTES + PC_EXPORT_MAGIC_BYTES) == PC_EXPORT_VERSION)
+        pc_source_skip(source, UINT64_MAX);
+    while ((lead = pc_source_peek(source, LEAD_BYTES)).size > SIZE_BYTES && message_size(lead) == 0 &&
+           (source->offset % POLL_BYTES != 0 || pc_poll(source->ctx)))
+        pc_source_advance(source, 1);
+    pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
+                     source->offset - start);
+}
+
+static bool is_end_mark(struct pc_bytes rest) {
+    return rest.size == SIZE_BYTES && pc_load_le32(rest.data) == 0;
+}
+
+bool pc_export_next(struct pc_report *report, struct pc_source *source, struct pc_bytes *out,
+                    uint64_t *offset_out) {
+    struct pc_bytes rest = pc_source_peek(source, LEAD_BYTES);
+    if (rest.size >= LEAD_BYTES && message_size(rest) == 0) {
+        skip_noise(report, source);
+        rest = pc_source_peek(source, LEAD_BYTES);
+        if (rest.size <= SIZE_BYTES)
+            return false;
+    }
+    uint32_t size = message_size(rest);
+    rest = pc_source_peek(source, (size_t)PC_MIN((uint64_t)size + SIZE_BYTES, SIZE_MAX));
+    if (size == 0 || rest.size - SIZE_BYTES < size) {
+        if (!is_end_mark(rest) && !source->wrapper_damage && pc_ok(source->ctx))
+            pc_report_damage(report, source->ctx, source->offset, "the file is cut short");
+        return false;
+    }
+    *offset_out = source->offset;
+    *out = pc_bytes_of(rest.data + SIZE_BYTES, size);
+    pc_source_advance(source, SIZE_BYTES + out->size);
+    return pc_ok(source->ctx);
+}
