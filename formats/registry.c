@@ -8,6 +8,11 @@
     X(hiperf_proto) \
     X(perf_script) \
     X(folded) \
+    X(firefox) \
+    X(speedscope) \
+    X(perfetto) \
+    X(flamegraph) \
+    X(top) \
     /* A new format is one more line above. */
 // clang-format on
 

@@ -1,0 +1,37 @@
+// The timeline taken apart for viewers: a lane for each thread or CPU, and in it a track for each event.
+#pragma once
+
+#include "core/model/profile.h"
+
+/** A thread under all its names, or a CPU. */
+struct pc_lane {
+    uint32_t thread;    // As of its last sample.
+    int32_t cpu;        // With `by_cpu`.
+    uint32_t recording; // Counts from 0; only a merge has several.
+};
+
+struct pc_track {
+    uint32_t lane, event;
+    bool main;       // Of the event that carries the profile.
+    double weight;   // The sum of its periods.
+    size_t *samples; // Rows of the timeline, in time order.
+    size_t count;
+};
+
+/** Set the first three, leave the rest zero, and call pc_tracks_build(). */
+struct pc_tracks {
+    const struct pc_profile *profile;
+    struct pc_arena *arena;
+    bool by_cpu;
+
+    PC_VEC(struct pc_lane) lanes; // Row 0 is "none".
+    PC_VEC(struct pc_track) rows; // The main event's first, and within an event the heaviest.
+    pc_u64_vec start_ns;          // Of each recording's first sample.
+    struct pc_map lane_ids, recording_ids;
+};
+
+bool pc_tracks_build(struct pc_tracks *tracks);
+/** 0 if it has no samples. */
+uint32_t pc_tracks_lane(const struct pc_tracks *tracks, uint32_t thread, int32_t cpu);
+/** The time since the start of the lane's own recording, as the clocks of a merge have nothing in common. */
+uint64_t pc_tracks_elapsed_ns(const struct pc_tracks *tracks, uint32_t lane, uint64_t time_ns);

@@ -1,0 +1,58 @@
+// From the profile's stacks to rows of the frame and stack tables.
+#include "formats/firefox/writer.h"
+
+static void add_frame(struct pc_firefox *w, struct pc_firefox_frame row, pc_u32_vec *keys) {
+    if (!row.shown)
+        return;
+    row.category = pc_frame_category(w->profile, &w->profile->frames.at[row.frame]);
+    if (PC_VEC_PUSH(&w->arena, &w->frames, row))
+        PC_VEC_PUSH(&w->arena, keys, (uint32_t)w->frames.count - 1);
+}
+
+void pc_firefox_expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys) {
+    struct pc_firefox *w = PC_OUTER(tree, struct pc_firefox, tree);
+    struct pc_firefox_frame row = {.frame = frame, .line = w->profile->frames.at[frame].line};
+    row.shown = pc_display_frame(&w->display, frame);
+    add_frame(w, row, keys);
+    for (uint32_t id = w->profile->frames.at[frame].inlined; id; id = w->profile->inlined.at[id].inner) {
+        row.shown = pc_display_inlined(&w->display, frame, w->profile->inlined.at[id].function);
+        row.line = w->profile->inlined.at[id].line;
+        row.inline_depth++;
+        add_frame(w, row, keys);
+    }
+}
+
+/** A sample takes its leaf's category, so the same function in another category leaves the call tree as
+ *  it is and still colours the time spent waiting. */
+static uint32_t waiting_twin(struct pc_firefox *w, uint32_t id) {
+    struct pc_call_node node = w->tree.nodes.at[id];
+    if (!w->frames.at[node.key].waiting_twin) {
+        struct pc_firefox_frame twin = w->frames.at[node.key];
+        twin.category = PC_FIREFOX_OFF_CPU;
+        if (!PC_VEC_PUSH(&w->arena, &w->frames, twin))
+            return 0;
+        w->frames.at[node.key].waiting_twin = (uint32_t)w->frames.count;
+    }
+    return pc_call_tree_child(&w->tree, node.parent, w->frames.at[node.key].waiting_twin - 1);
+}
+
+static uint32_t thread_node(struct pc_firefox *w, uint32_t thread) {
+    if (!PC_VEC_COVER(&w->arena, &w->thread_nodes, thread))
+        return 0;
+    if (!w->thread_nodes.at[thread]) {
+        w->text.size = 0;
+        pc_viewer_thread_label(w->profile, thread, &w->text);
+        uint32_t frame = pc_viewer_label_frame(w->job, pc_buffer_view(&w->text));
+        w->thread_nodes.at[thread] = pc_call_tree_frame(&w->tree, 0, frame);
+    }
+    return w->thread_nodes.at[thread];
+}
+
+uint32_t pc_firefox_stack(struct pc_firefox *w, const struct pc_sample *sample) {
+    uint32_t root = w->tracks.by_cpu && sample->thread ? thread_node(w, sample->thread) : 0;
+    uint32_t node = sample->stack ? pc_call_tree_stack(&w->tree, root, sample->stack)
+                                  : pc_call_tree_frame(&w->tree, root, pc_viewer_no_stack_frame(w->job));
+    if (node && sample->flags & PC_SAMPLE_OFF_CPU)
+        node = waiting_twin(w, node);
+    return node - 1;
+}

@@ -1,0 +1,181 @@
+// The tables that all threads share, and the libraries.
+#include "formats/firefox/writer.h"
+
+void pc_firefox_begin_table(struct pc_firefox *w, const char *key, size_t length) {
+    pc_json_open(&w->json, key, '{');
+    pc_json_uint(&w->json, "length", length);
+}
+
+static void write_text(struct pc_firefox *w, const char *json) {
+    pc_json_key(&w->json, NULL);
+    pc_buffer_str(w->json.out, json);
+}
+
+void pc_firefox_constant_column(struct pc_firefox *w, const char *key, size_t count, const char *value) {
+    PC_FIREFOX_COLUMN (w, key, i, count)
+        write_text(w, value);
+}
+
+void pc_firefox_string(struct pc_firefox *w, uint32_t string) {
+    pc_json_uint(&w->json, NULL, pc_used_number(&w->arena, &w->strings, string));
+}
+
+static void write_nonzero(struct pc_firefox *w, uint32_t value) {
+    if (value)
+        pc_json_uint(&w->json, NULL, value);
+    else
+        write_text(w, "null");
+}
+
+/** The number of `id` in a table, or `none` for id 0. */
+static void write_reference(struct pc_firefox *w, struct pc_used *table, uint32_t id, const char *none) {
+    if (id)
+        pc_json_uint(&w->json, NULL, pc_used_number(&w->arena, table, id));
+    else
+        write_text(w, none);
+}
+
+/** The viewer keeps addresses in 32 signed bits. */
+static void write_address(struct pc_firefox *w, uint32_t id, uint32_t minus) {
+    const struct pc_frame *frame = &w->profile->frames.at[id];
+    uint64_t offset = pc_frame_file_offset(w->profile, frame) - minus;
+    bool known = pc_frame_module(w->profile, frame) && frame->address && offset <= INT32_MAX;
+    pc_json_int(&w->json, NULL, known ? (int64_t)offset : -1);
+}
+
+static void write_stacks(struct pc_firefox *w) {
+    size_t count = w->tree.nodes.count ? w->tree.nodes.count - 1 : 0;
+    pc_firefox_begin_table(w, "stackTable", count);
+    PC_FIREFOX_COLUMN (w, "prefix", i, count) {
+        uint32_t parent = w->tree.nodes.at[i + 1].parent;
+        if (parent)
+            pc_json_uint(&w->json, NULL, parent - 1);
+        else
+            write_text(w, "null");
+    }
+    PC_FIREFOX_COLUMN (w, "frame", i, count)
+        pc_json_uint(&w->json, NULL, w->tree.nodes.at[i + 1].key);
+    pc_json_close(&w->json, '}');
+}
+
+/** The viewer marks a call as inlined only if its frame names the symbol that it is inlined into. Returns
+ *  the frame that stands for that symbol, or 0. */
+static uint32_t symbol_frame(struct pc_firefox *w, pc_u32_vec *by_function, uint32_t frame) {
+    uint32_t shown = pc_display_frame(&w->display, frame);
+    if (!shown || !w->display.rows.at[shown].module || !w->display.rows.at[shown].function ||
+        !PC_VEC_COVER(&w->arena, by_function, shown))
+        return 0;
+    if (!by_function->at[shown])
+        by_function->at[shown] = frame;
+    return by_function->at[shown];
+}
+
+static void write_frames(struct pc_firefox *w) {
+    const struct pc_firefox_frame *frames = w->frames.at;
+    size_t count = w->frames.count;
+    pc_u32_vec by_function = {0};
+    pc_firefox_begin_table(w, "frameTable", count);
+    PC_FIREFOX_COLUMN (w, "func", i, count)
+        pc_json_uint(&w->json, NULL, frames[i].shown - 1);
+    PC_FIREFOX_COLUMN (w, "address", i, count)
+        write_address(w, frames[i].frame, 0);
+    PC_FIREFOX_COLUMN (w, "inlineDepth", i, count)
+        pc_json_uint(&w->json, NULL, frames[i].inline_depth);
+    PC_FIREFOX_COLUMN (w, "category", i, count)
+        pc_json_uint(&w->json, NULL, frames[i].category);
+    PC_FIREFOX_COLUMN (w, "nativeSymbol", i, count)
+        write_reference(w, &w->symbols, symbol_frame(w, &by_function, frames[i].frame), "null");
+    PC_FIREFOX_COLUMN (w, "line", i, count)
+        write_nonzero(w, frames[i].line);
+    pc_firefox_constant_column(w, "column", count, "null");
+    pc_firefox_constant_column(w, "subcategory", count, "0");
+    pc_firefox_constant_column(w, "innerWindowID", count, "0");
+    pc_json_close(&w->json, '}');
+}
+
+static void write_functions(struct pc_firefox *w, struct pc_used *sources) {
+    size_t count = w->display.rows.count ? w->display.rows.count - 1 : 0;
+    const struct pc_shown *rows = w->display.rows.at;
+    const struct pc_function *functions = w->profile->functions.at;
+    pc_firefox_begin_table(w, "funcTable", count);
+    PC_FIREFOX_COLUMN (w, "name", i, count)
+        pc_firefox_string(w, rows[i + 1].name);
+    PC_FIREFOX_COLUMN (w, "resource", i, count)
+        write_reference(w, &w->libs, rows[i + 1].module, "-1");
+    PC_FIREFOX_COLUMN (w, "source", i, count)
+        write_reference(w, sources, functions[rows[i + 1].function].file, "null");
+    PC_FIREFOX_COLUMN (w, "lineNumber", i, count)
+        write_nonzero(w, functions[rows[i + 1].function].start_line);
+    pc_firefox_constant_column(w, "columnNumber", count, "null");
+    pc_firefox_constant_column(w, "isJS", count, "false");
+    pc_firefox_constant_column(w, "relevantForJS", count, "false");
+    pc_json_close(&w->json, '}');
+}
+
+static void write_symbols(struct pc_firefox *w) {
+    const uint32_t *ids = w->symbols.ids.at;
+    const struct pc_frame *frames = w->profile->frames.at;
+    size_t count = w->symbols.ids.count;
+    pc_firefox_begin_table(w, "nativeSymbols", count);
+    PC_FIREFOX_COLUMN (w, "libIndex", i, count)
+        write_reference(w, &w->libs, pc_frame_module(w->profile, &frames[ids[i]]), "null");
+    PC_FIREFOX_COLUMN (w, "address", i, count)
+        write_address(w, ids[i], frames[ids[i]].symbol_offset);
+    PC_FIREFOX_COLUMN (w, "name", i, count)
+        pc_firefox_string(w, w->profile->functions.at[frames[ids[i]].function].name);
+    PC_FIREFOX_COLUMN (w, "functionSize", i, count)
+        write_nonzero(w, frames[ids[i]].symbol_size);
+    pc_json_close(&w->json, '}');
+}
+
+/** Each library is the resource of the same number. */
+static void write_resources(struct pc_firefox *w) {
+    size_t count = w->libs.ids.count;
+    pc_firefox_begin_table(w, "resourceTable", count);
+    PC_FIREFOX_COLUMN (w, "lib", i, count)
+        pc_json_uint(&w->json, NULL, i);
+    PC_FIREFOX_COLUMN (w, "name", i, count)
+        pc_firefox_string(
+            w, pc_profile_string(w->job->profile, pc_viewer_module_name(w->profile, w->libs.ids.at[i])));
+    pc_firefox_constant_column(w, "host", count, "null");
+    pc_firefox_constant_column(w, "type", count, "1");
+    pc_json_close(&w->json, '}');
+}
+
+static void write_sources(struct pc_firefox *w, const struct pc_used *sources) {
+    pc_firefox_begin_table(w, "sources", sources->ids.count);
+    PC_FIREFOX_COLUMN (w, "filename", i, sources->ids.count)
+        pc_firefox_string(w, sources->ids.at[i]);
+    pc_firefox_constant_column(w, "uuid", sources->ids.count, "null");
+    pc_json_close(&w->json, '}');
+}
+
+static void write_lib(struct pc_firefox *w, uint32_t id) {
+    const struct pc_module *module = &w->profile->modules.at[id];
+    pc_json_open(&w->json, NULL, '{');
+    pc_json_bytes(&w->json, "name", pc_viewer_module_name(w->profile, id));
+    pc_json_bytes(&w->json, "debugName", pc_viewer_module_name(w->profile, id));
+    pc_json_bytes(&w->json, "path", pc_profile_text(w->profile, module->path));
+    pc_json_bytes(&w->json, "debugPath", pc_profile_text(w->profile, module->path));
+    pc_json_string(&w->json, "codeId",
+                   module->build_id ? pc_profile_cstr(w->profile, module->build_id) : NULL);
+    pc_json_string(&w->json, "breakpadId", "");
+    pc_json_string(&w->json, "arch", "");
+    pc_json_close(&w->json, '}');
+}
+
+void pc_firefox_write_tables(struct pc_firefox *w) {
+    struct pc_used sources = {0};
+    pc_json_open(&w->json, "shared", '{');
+    write_stacks(w);
+    write_frames(w);
+    write_functions(w, &sources);
+    write_symbols(w);
+    write_resources(w);
+    write_sources(w, &sources);
+    PC_FIREFOX_COLUMN (w, "stringArray", i, w->strings.ids.count)
+        pc_json_bytes(&w->json, NULL, pc_profile_text(w->profile, w->strings.ids.at[i]));
+    pc_json_close(&w->json, '}');
+    PC_FIREFOX_COLUMN (w, "libs", i, w->libs.ids.count)
+        write_lib(w, w->libs.ids.at[i]);
+}

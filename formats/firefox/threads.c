@@ -1,0 +1,139 @@
+// The viewer's threads. Each has one list of samples, so every track becomes one.
+#include "formats/firefox/writer.h"
+
+#include <inttypes.h>
+
+enum { MAX_MADE_UP_INTERVALS = 1000000 };
+
+void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds) {
+    pc_json_fixed(&w->json, key, nanoseconds / 1e6, 6);
+}
+
+static const struct pc_sample *sample_at(const struct pc_firefox *w, const struct pc_track *track, size_t i) {
+    return &w->profile->timeline.at[track->samples[i]];
+}
+
+/** Samples without a time are laid end to end. */
+static void write_times(struct pc_firefox *w, const struct pc_track *track) {
+    double next_ns = 0;
+    PC_FIREFOX_COLUMN (w, "time", i, track->count) {
+        const struct pc_sample *sample = sample_at(w, track, i);
+        if (sample->time_ns) {
+            double time_ns = (double)pc_tracks_elapsed_ns(&w->tracks, track->lane, sample->time_ns);
+            next_ns = PC_MAX(next_ns, time_ns);
+        }
+        pc_firefox_milliseconds(w, NULL, next_ns);
+        if (!sample->time_ns) {
+            int64_t intervals = w->profile->events.at[track->event].counted ? sample->count : sample->period;
+            next_ns += (double)w->interval_ns * (double)PC_MAX(1, PC_MIN(intervals, MAX_MADE_UP_INTERVALS));
+        }
+    }
+}
+
+static bool all_weigh_one(const struct pc_firefox *w, const struct pc_track *track) {
+    for (size_t i = 0; i < track->count; i++)
+        if (sample_at(w, track, i)->period != 1)
+            return false;
+    return true;
+}
+
+static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
+    if (pc_event_in_nanoseconds(w->profile, track->event)) {
+        pc_json_string(&w->json, "weightType", "tracing-ms");
+        PC_FIREFOX_COLUMN (w, "weight", i, track->count)
+            pc_firefox_milliseconds(w, NULL, (double)sample_at(w, track, i)->period);
+        return;
+    }
+    bool bytes = pc_bytes_is(pc_profile_text(w->profile, w->profile->events.at[track->event].unit), "bytes");
+    pc_json_string(&w->json, "weightType", bytes ? "bytes" : "samples");
+    if (!bytes && all_weigh_one(w, track)) {
+        pc_json_string(&w->json, "weight", NULL);
+        return;
+    }
+    PC_FIREFOX_COLUMN (w, "weight", i, track->count)
+        pc_json_int(&w->json, NULL, sample_at(w, track, i)->period);
+}
+
+static void write_samples(struct pc_firefox *w, const struct pc_track *track) {
+    pc_firefox_begin_table(w, "samples", track->count);
+    PC_FIREFOX_COLUMN (w, "stack", i, track->count)
+        pc_json_uint(&w->json, NULL, pc_firefox_stack(w, sample_at(w, track, i)));
+    write_times(w, track);
+    write_weights(w, track);
+    pc_json_close(&w->json, '}');
+}
+
+/** A track of any event but the main one has the event in its name. */
+static void write_name(struct pc_firefox *w, const struct pc_track *track) {
+    const struct pc_lane *lane = &w->tracks.lanes.at[track->lane];
+    uint32_t name = w->profile->threads.at[lane->thread].name;
+    w->text.size = 0;
+    if (w->tracks.by_cpu && lane->cpu == PC_NO_ID)
+        pc_buffer_str(&w->text, "Unknown CPU");
+    else if (w->tracks.by_cpu)
+        pc_buffer_printf(&w->text, "CPU %" PRId32, lane->cpu);
+    else if (name)
+        pc_buffer_bytes(&w->text, pc_profile_text(w->profile, name));
+    else
+        pc_viewer_thread_label(w->profile, lane->thread, &w->text);
+    if (track->count && !track->main) {
+        pc_buffer_str(&w->text, " (");
+        pc_buffer_bytes(&w->text, pc_profile_text(w->profile, w->profile->events.at[track->event].name));
+        pc_buffer_char(&w->text, ')');
+    }
+    pc_json_bytes(&w->json, "name", pc_buffer_view(&w->text));
+}
+
+/** Ids must be unique, and may be strings: one that is taken gets a suffix. */
+static void write_ids(struct pc_firefox *w, const struct pc_track *track, struct pc_map *tids) {
+    const struct pc_lane *lane = &w->tracks.lanes.at[track->lane];
+    struct pc_thread thread = w->profile->threads.at[lane->thread];
+    if (w->tracks.by_cpu)
+        thread = (struct pc_thread){.pid = PC_NO_ID, .tid = lane->cpu};
+    int32_t pid = PC_MAX(thread.pid, 0), tid = PC_MAX(thread.tid, 0);
+
+    w->text.size = 0;
+    pc_buffer_printf(&w->text, "%" PRId32, pid);
+    if (lane->recording)
+        pc_buffer_printf(&w->text, ".%" PRIu32, lane->recording);
+    pc_json_bytes(&w->json, "pid", pc_buffer_view(&w->text));
+
+    uint32_t uses = pc_map_get(tids, (uint32_t)tid, 0);
+    pc_map_put(&w->arena, tids, (uint32_t)tid, 0, uses + 1);
+    if (uses) {
+        w->text.size = 0;
+        pc_buffer_printf(&w->text, "%" PRId32 ".%" PRIu32, tid, uses);
+        pc_json_bytes(&w->json, "tid", pc_buffer_view(&w->text));
+    } else {
+        pc_json_int(&w->json, "tid", tid);
+    }
+
+    bool main = thread.pid != PC_NO_ID && thread.pid == thread.tid && track->main;
+    pc_json_bool(&w->json, "isMainThread", main);
+    uint32_t process = w->tracks.by_cpu ? 0 : pc_viewer_process_name(w->profile, lane->thread);
+    if (process)
+        pc_json_bytes(&w->json, "processName", pc_profile_text(w->profile, process));
+}
+
+static void write_thread(struct pc_firefox *w, const struct pc_track *track, struct pc_map *tids) {
+    pc_json_open(&w->json, NULL, '{');
+    write_name(w, track);
+    write_ids(w, track, tids);
+    pc_json_string(&w->json, "processType", "default");
+    pc_json_uint(&w->json, "processStartupTime", 0);
+    pc_json_string(&w->json, "processShutdownTime", NULL);
+    pc_json_uint(&w->json, "registerTime", 0);
+    pc_json_string(&w->json, "unregisterTime", NULL);
+    pc_firefox_constant_column(w, "pausedRanges", 0, "");
+    write_samples(w, track);
+    bool first_of_lane = w->lanes[track->lane].tracks_written++ == 0;
+    pc_firefox_write_markers(w, first_of_lane ? track->lane : 0);
+    pc_json_close(&w->json, '}');
+}
+
+void pc_firefox_write_threads(struct pc_firefox *w) {
+    struct pc_map tids = {0};
+    const struct pc_track empty = {0}; // The viewer needs one thread.
+    PC_FIREFOX_COLUMN (w, "threads", i, PC_MAX(w->tracks.rows.count, 1))
+        write_thread(w, w->tracks.rows.count ? &w->tracks.rows.at[i] : &empty, &tids);
+}

@@ -1,0 +1,155 @@
+// The profile as a whole, and what it says about itself.
+#include "formats/firefox/writer.h"
+
+#include "core/model/format.h"
+
+// A browser cannot hold a longer string than about 512 MB, and the viewer needs several times the file.
+enum { VIEWER_LIMIT_MB = 400 };
+enum { GECKO_VERSION = 32, PROCESSED_VERSION = 60, DEFAULT_INTERVAL_NS = 1000000, VISIBLE_TRACKS = 16 };
+
+/** The usual distance between a track's samples: the mean of those in the most common power of two. */
+static uint64_t usual_interval_ns(const struct pc_firefox *w) {
+    struct {
+        uint64_t count, sum_ns;
+    } buckets[64] = {0};
+    size_t usual = 0;
+    for (size_t t = 0; t < w->tracks.rows.count && w->tracks.rows.at[t].main; t++) {
+        const struct pc_track *track = &w->tracks.rows.at[t];
+        for (size_t i = 1; i < track->count; i++) {
+            uint64_t before = w->profile->timeline.at[track->samples[i - 1]].time_ns;
+            uint64_t after = w->profile->timeline.at[track->samples[i]].time_ns;
+            if (!before || after <= before)
+                continue;
+            size_t bucket = (size_t)__builtin_clzll(after - before);
+            buckets[bucket].sum_ns = pc_saturating_add(buckets[bucket].sum_ns, after - before);
+            if (++buckets[bucket].count > buckets[usual].count)
+                usual = bucket;
+        }
+    }
+    return buckets[usual].count ? buckets[usual].sum_ns / buckets[usual].count : DEFAULT_INTERVAL_NS;
+}
+
+static void write_categories(struct pc_firefox *w) {
+    static const struct {
+        const char *name, *color;
+    } categories[] = {
+        [PC_CATEGORY_OTHER] = {"Other", "grey"},     [PC_CATEGORY_NATIVE] = {"Native", "yellow"},
+        [PC_CATEGORY_KERNEL] = {"Kernel", "orange"}, [PC_CATEGORY_JAVA] = {"Java", "green"},
+        [PC_CATEGORY_JIT] = {"JIT", "purple"},       [PC_CATEGORY_SCRIPT] = {"ArkTS", "magenta"},
+        [PC_FIREFOX_OFF_CPU] = {"Off-CPU", "blue"},
+    };
+    PC_FIREFOX_COLUMN (w, "categories", i, PC_COUNT(categories)) {
+        pc_json_open(&w->json, NULL, '{');
+        pc_json_string(&w->json, "name", categories[i].name);
+        pc_json_string(&w->json, "color", categories[i].color);
+        pc_firefox_constant_column(w, "subcategories", 1, "\"Other\"");
+        pc_json_close(&w->json, '}');
+    }
+}
+
+static void write_entry(struct pc_firefox *w, const char *label, const char *value) {
+    pc_json_open(&w->json, NULL, '{');
+    pc_json_string(&w->json, "label", label);
+    pc_json_string(&w->json, "format", "string");
+    pc_json_string(&w->json, "value", value);
+    pc_json_close(&w->json, '}');
+}
+
+/** A section of the information panel. */
+static void write_origin(struct pc_firefox *w, const struct pc_origin *origin) {
+    pc_json_open(&w->json, NULL, '{');
+    pc_json_string(&w->json, "label", "Recording");
+    pc_json_open(&w->json, "entries", '[');
+    write_entry(w, "event", pc_profile_cstr(w->profile, w->profile->events.at[w->profile->main_event].name));
+    for (enum pc_fact fact = 0; fact < PC_FACT_COUNT; fact++)
+        if (origin->facts.text[fact])
+            write_entry(w, pc_fact_name(fact), origin->facts.text[fact]);
+    pc_json_close(&w->json, ']');
+    pc_json_close(&w->json, '}');
+}
+
+static void write_machine(struct pc_firefox *w, const struct pc_facts *facts) {
+    static const char *const keys[PC_FACT_COUNT] = {
+        [PC_FACT_COMMAND] = "arguments", [PC_FACT_DEVICE] = "device", [PC_FACT_KERNEL] = "oscpu",
+        [PC_FACT_ARCH] = "abi",          [PC_FACT_CPU] = "CPUName",
+    };
+    for (size_t fact = 0; fact < PC_FACT_COUNT; fact++)
+        if (keys[fact] && facts->text[fact])
+            pc_json_string(&w->json, keys[fact], facts->text[fact]);
+    if (facts->cpu_count)
+        pc_json_uint(&w->json, "logicalCPUs", facts->cpu_count);
+}
+
+/** Left to itself the viewer would compare the tracks of unlike events, and might hide the main one's. */
+static void write_first_view(struct pc_firefox *w) {
+    size_t count = PC_MAX(w->tracks.rows.count, 1);
+    PC_FIREFOX_COLUMN (w, "initialVisibleThreads", i,
+                       w->tracks.by_cpu ? count : PC_MIN(count, VISIBLE_TRACKS))
+        pc_json_uint(&w->json, NULL, i);
+    pc_firefox_constant_column(w, "initialSelectedThreads", 1, "0");
+}
+
+static void write_meta(struct pc_firefox *w) {
+    const struct pc_origin *first = w->profile->origins.count ? &w->profile->origins.at[0] : NULL;
+    pc_json_open(&w->json, "meta", '{');
+    pc_json_uint(&w->json, "version", GECKO_VERSION);
+    pc_json_uint(&w->json, "preprocessedProfileVersion", PROCESSED_VERSION);
+    pc_json_bytes(&w->json, "product", pc_viewer_title(w->profile, &w->arena));
+    pc_json_string(&w->json, "importedFrom", "perfconv");
+    pc_firefox_milliseconds(w, "interval", (double)w->interval_ns);
+    pc_json_uint(&w->json, "startTime", first ? pc_origin_wall_start_ns(first) / 1000000 : 0);
+    pc_json_uint(&w->json, "processType", 0);
+    pc_json_uint(&w->json, "stackwalk", 1);
+    pc_json_bool(&w->json, "symbolicated", true); // Else the viewer sends the build ids to a server.
+    pc_json_bool(&w->json, "symbolicationNotSupported", true);
+    pc_json_bool(&w->json, "usesOnlyOneStackType", true);
+    pc_json_bool(&w->json, "sourceCodeIsNotOnSearchfox", true);
+    write_categories(w);
+    pc_firefox_write_marker_schema(w);
+    write_first_view(w);
+    if (w->profile->origins.count == 1)
+        write_machine(w, &first->facts);
+    PC_FIREFOX_COLUMN (w, "extra", i, w->profile->origins.count)
+        write_origin(w, &w->profile->origins.at[i]);
+    pc_json_close(&w->json, '}');
+}
+
+static void write_profile(struct pc_firefox *w) {
+    w->lanes = pc_arena_array(&w->arena, w->tracks.lanes.count, sizeof *w->lanes);
+    if (!w->lanes)
+        return;
+    w->interval_ns = usual_interval_ns(w);
+    pc_firefox_find_markers(w);
+
+    pc_json_open(&w->json, NULL, '{');
+    write_meta(w);
+    pc_firefox_write_threads(w);
+    pc_firefox_write_tables(w);
+    pc_firefox_constant_column(w, "pages", 0, "");
+    pc_json_close(&w->json, '}');
+    pc_json_end_line(&w->json);
+    pc_viewer_check_size(w->job, w->sink, "the Firefox Profiler", VIEWER_LIMIT_MB, "--granularity function");
+}
+
+static void write_firefox(struct pc_job *job, struct pc_sink *sink) {
+    struct pc_firefox w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
+    w.json.out = &sink->out;
+    w.text.arena = &w.arena;
+    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    w.tree =
+        (struct pc_call_tree){.profile = w.profile, .arena = &w.arena, .expand = pc_firefox_expand_frame};
+    w.tracks =
+        (struct pc_tracks){.profile = w.profile, .arena = &w.arena, .by_cpu = job->options->percpu_samples};
+    if (pc_tracks_build(&w.tracks))
+        write_profile(&w);
+    pc_arena_release(&w.arena);
+}
+
+const struct pc_format pc_format_firefox = {
+    .info = {.name = "firefox",
+             .summary = "the Firefox Profiler's processed JSON, for profiler.firefox.com",
+             .extensions = (const char *const[]){".firefox.json", ".json", NULL},
+             .writable = true},
+    .write = write_firefox,
+    .wants_timeline = pc_always_timeline,
+};

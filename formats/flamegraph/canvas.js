@@ -1,0 +1,214 @@
+// Draws the part of a graph that is in view, and finds the box under the pointer.
+
+const ROW = 20, NARROWEST = 1.5, NARROWEST_LABEL = 26, ZOOM_MS = 220;
+
+// In the order of enum pc_category.
+const CATEGORIES = [
+  {name: 'Other', hue: 220, saturation: 8},
+  {name: 'Native', hue: 30, saturation: 88},
+  {name: 'Kernel', hue: 208, saturation: 70},
+  {name: 'Java', hue: 118, saturation: 44},
+  {name: 'JIT', hue: 174, saturation: 50},
+  {name: 'ArkTS', hue: 258, saturation: 66},
+];
+
+/** From -1 to 1, and always the same for one text. */
+function jitter(text) {
+  let hash = 0;
+  for (let i = 0; i < Math.min(text.length, 200); i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x9e3779b1);
+  return hash / 2 ** 31;
+}
+
+class Palette {
+  constructor(dark) {
+    this.dark = dark;
+    this.text = dark ? '#f4f4f6' : '#1b1b1d';
+    this.dimmed = dark ? '#2e323a' : '#e9e9e6';
+    this.dimmedText = dark ? '#a4a9b3' : '#62666d';
+    this.match = dark ? '#a937b1' : '#ee8cf0';
+    this.byFunction = [];
+  }
+
+  category(index, hueShift = 0, lightShift = 0) {
+    const {hue, saturation} = CATEGORIES[index];
+    const [s, l] = this.dark ? [saturation * 0.7, 33 + lightShift * 0.7] : [saturation, 73 + lightShift];
+    return `hsl(${hue + hueShift} ${s}% ${l}%)`;
+  }
+
+  /** The hue tells the category and varies with the module; the lightness varies with the function. */
+  function(f) {
+    return (this.byFunction[f.id] ??= this.category(f.category, 13 * jitter(f.module) + 4 * jitter(f.name), 6 * jitter(f.name)));
+  }
+
+  /** Red for growth and blue for shrinkage, at full strength from a factor of three. */
+  change({base, now}) {
+    const change = (now - base) / (now + base), strength = Math.min(1, 2 * Math.abs(change));
+    const light = this.dark ? 25 + 19 * strength : 90 - 24 * strength;
+    return `hsl(${change > 0 ? 4 : 214} ${(this.dark ? 66 : 88) * Math.sqrt(strength)}% ${light}%)`;
+  }
+}
+
+class FlameCanvas {
+  /** `onLayout` is told how many boxes were too narrow to draw. */
+  constructor(scroller, canvas, onLayout) {
+    Object.assign(this, {scroller, canvas, onLayout, context: canvas.getContext('2d')});
+    this.labels = []; // By function.
+    this.rows = [];
+    this.matches = this.hovered = this.zoom = null;
+    scroller.addEventListener('scroll', () => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(scroller);
+  }
+
+  show(graph) {
+    Object.assign(this, {graph, focus: graph.root, from: 0, span: graph.root.width, zoom: null, hovered: null});
+    this.scroller.scrollTop = 0;
+    this.redraw();
+  }
+
+  zoomTo(box) {
+    const still = matchMedia('(prefers-reduced-motion: reduce)').matches;
+    const {scrollTop, clientHeight} = this.scroller, y = box.depth * ROW;
+    const inReach = y >= scrollTop && y < scrollTop + clientHeight / 2;
+    this.focus = box;
+    this.zoom = {
+      end: performance.now() + (still ? 0 : ZOOM_MS),
+      start: [this.from, this.span, scrollTop],
+      target: [box.x, box.width, inReach ? scrollTop : Math.max(0, y - 4 * ROW)],
+    };
+    this.redraw();
+  }
+
+  /** Magnifies around a pixel, and then moves by some. */
+  move(factor, aroundX, byX) {
+    const whole = this.graph.root.width, span = Math.min(whole, Math.max(this.span / factor, whole * 1e-9));
+    const from = this.from + ((this.span - span) * aroundX - span * byX) / this.width;
+    Object.assign(this, {span, from: Math.max(0, Math.min(from, whole - span)), zoom: null});
+    this.redraw();
+  }
+
+  /** The deepest box, from the focus up, that still fills the view. */
+  enclosing() {
+    const slack = this.span / this.width;
+    let box = this.focus;
+    while (box.parent && (box.x > this.from + slack || box.x + box.width < this.from + this.span - slack)) {
+      box = box.parent;
+    }
+    return box;
+  }
+
+  boxAt(x, y) {
+    const row = this.rows[Math.floor((y + this.scroller.scrollTop) / ROW)];
+    return row?.find((cell) => cell.box && x >= cell.left && x < cell.right)?.box ?? null;
+  }
+
+  redraw() {
+    this.request ||= requestAnimationFrame(() => {
+      this.request = 0;
+      const scrollTop = this.stepZoom();
+      this.layOut();
+      if (scrollTop !== null) this.scroller.scrollTop = scrollTop;
+      this.paint();
+    });
+  }
+
+  /** Returns where to scroll to, if a zoom is under way. */
+  stepZoom() {
+    if (!this.zoom) return null;
+    const {end, start, target} = this.zoom, left = (Math.max(0, end - performance.now()) / ZOOM_MS) ** 3;
+    const [from, span, scrollTop] = target.map((value, i) => value + (start[i] - value) * left);
+    Object.assign(this, {from, span});
+    if (left) this.redraw();
+    else this.zoom = null;
+    return scrollTop;
+  }
+
+  /** Fills `rows` with cells: a box, or a strip that stands for the children that are too narrow. */
+  layOut() {
+    const extent = this.canvas.parentElement;
+    this.width = extent.clientWidth;
+    this.rows = [];
+    this.narrowCount = 0;
+    let row = this.graph.root.width ? [this.cell(this.graph.root.x, this.graph.root.width, {box: this.graph.root})] : [];
+    while (row.length) {
+      this.rows.push(row);
+      row = row.flatMap((cell) => (cell.box ? this.cellsBelow(cell) : []));
+    }
+    extent.style.height = `${(this.rows.length + 1) * ROW}px`;
+    this.onLayout(this.narrowCount);
+  }
+
+  cell(x, width, content) {
+    const scale = this.width / this.span;
+    content.left = Math.max(0, (x - this.from) * scale);
+    content.right = Math.min(this.width, (x + width - this.from) * scale);
+    return content;
+  }
+
+  cellsBelow(above) {
+    const children = this.graph.children(above.box), narrowest = (NARROWEST * this.span) / this.width, cells = [];
+    const belowMatch = above.belowMatch || this.matches?.has(above.box.func);
+    let wide = 0;
+    for (; wide < children.length && children[wide].width >= narrowest; wide++) {
+      cells.push(this.cell(children[wide].x, children[wide].width, {box: children[wide], belowMatch}));
+    }
+    if (wide < children.length) {
+      const {x} = children[wide], last = children.at(-1);
+      const strip = this.cell(x, last.x + last.width - x, {box: null});
+      if (strip.right > strip.left) {
+        strip.holdsMatch = this.matches && !belowMatch && children.slice(wide).some((box) => this.matches.within(box));
+        this.narrowCount += children.length - wide;
+        cells.push(strip);
+      }
+    }
+    return cells.filter((cell) => cell.right - cell.left > 1e-3);
+  }
+
+  paint() {
+    const {canvas, context, scroller: {scrollTop, clientHeight}} = this;
+    canvas.width = Math.round(this.width * devicePixelRatio);
+    canvas.height = Math.round(clientHeight * devicePixelRatio);
+    canvas.style.width = `${this.width}px`;
+    canvas.style.height = `${clientHeight}px`;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
+    context.textBaseline = 'middle';
+    const last = Math.min(this.rows.length, Math.ceil((scrollTop + clientHeight) / ROW));
+    for (let depth = Math.max(0, Math.floor(scrollTop / ROW)); depth < last; depth++) {
+      const y = Math.round(depth * ROW - scrollTop);
+      context.globalAlpha = depth < this.focus.depth ? 0.55 : 1;
+      for (const cell of this.rows[depth]) cell.box ? this.paintBox(cell, y) : this.paintStrip(cell, y);
+    }
+  }
+
+  paintStrip({left, right, holdsMatch}, y) {
+    this.context.fillStyle = holdsMatch ? this.palette.match : this.palette.dimmed;
+    this.context.fillRect(left, y, Math.max(right - left - 0.5, holdsMatch ? 1 : 0), holdsMatch ? ROW - 1 : ROW / 3);
+  }
+
+  paintBox({box, left, right}, y) {
+    const {context, palette, matches} = this, dimmed = matches && !matches.has(box.func);
+    const snap = (x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
+    const x = snap(left), width = snap(right) - x - (right - left > 4 ? 1 : 0);
+    if (matches) context.fillStyle = dimmed ? palette.dimmed : palette.match;
+    else context.fillStyle = this.graph.profile.compared ? palette.change(box) : palette.function(box.func);
+    context.fillRect(x, y, width, ROW - 1);
+    if (box === this.hovered) {
+      context.strokeStyle = palette.text;
+      context.strokeRect(x + 0.5, y + 0.5, width - 1, ROW - 2);
+    }
+    if (width >= NARROWEST_LABEL) {
+      context.fillStyle = dimmed ? palette.dimmedText : palette.text;
+      context.fillText(this.label(box.func, width - 8), x + 4, y + ROW / 2, width - 6);
+    }
+  }
+
+  /** The name, else its short form, else as much of that as fits. */
+  label(f, room) {
+    const measured = (text) => ({text, width: this.context.measureText(text).width});
+    const [whole, short] = (this.labels[f.id] ??= [f.name, shortName(f.name)].map((text) => measured(text.slice(0, 1000))));
+    if (whole.width <= room) return whole.text;
+    if (short.width <= room) return short.text;
+    return `${short.text.slice(0, Math.max(1, Math.floor((short.text.length * (room - 10)) / short.width)))}…`;
+  }
+}
+

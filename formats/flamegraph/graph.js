@@ -1,0 +1,115 @@
+// The boxes of one graph. A box is a set of samples, and is split only when its children are looked at,
+// so the cost follows what is on the screen and not the size of the tree.
+
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item), group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+class Graph {
+  /** `view` is {event, threads (a Set, or null for all), inverted, widths, normalize}. */
+  constructor(profile, view) {
+    const {order, event, thread, node} = profile.samples;
+    this.profile = profile;
+    this.inverted = view.inverted;
+    this.cursor = view.inverted ? node.slice() : null; // How far up each sample's stack has been split.
+
+    const ofEvent = order.filter((i) => event[i] === view.event);
+    const {base, now} = this.sum(ofEvent);
+    this.baseScale = view.normalize && base && now ? now / base : 1;
+    this.baseWidth = view.widths === 'now' ? 0 : 1;
+    this.nowWidth = view.widths === 'base' ? 0 : 1;
+    this.root = this.box(null, 0, 0, view.threads ? ofEvent.filter((i) => view.threads.has(thread[i])) : ofEvent);
+  }
+
+  sum(samples) {
+    const {isBase, value, hits} = this.profile.samples;
+    let base = 0, now = 0, count = 0;
+    for (let k = 0; k < samples.length; k++) {
+      const i = samples[k];
+      if (isBase[i]) base += value[i];
+      else now += value[i];
+      count += hits[i];
+    }
+    base *= this.baseScale ?? 1;
+    return {base, now, count, width: base * this.baseWidth + now * this.nowWidth};
+  }
+
+  box(parent, func, node, samples) {
+    const {base, now, count, width} = this.sum(samples);
+    return {parent, func: this.profile.functions[func], node, samples, depth: parent ? parent.depth + 1 : 0,
+      x: 0, width, base, now, count, children: null, self: null};
+  }
+
+  /** The widest first. */
+  children(box) {
+    if (!box.children) {
+      const {own, parts} = this.inverted ? this.splitByCaller(box) : this.splitByCallee(box);
+      box.self = this.sum(own);
+      box.children = parts.filter((part) => part.width > 0).sort((a, b) => b.width - a.width || a.func.id - b.func.id);
+      box.children.reduce((x, child) => (child.x = x) + child.width, box.x);
+    }
+    return box.children;
+  }
+
+  splitByCallee(box) {
+    const {func, end} = this.profile.tree, {node} = this.profile.samples, {samples} = box;
+    let at = 0;
+    const takeBefore = (limit) => {
+      const from = at;
+      while (at < samples.length && node[samples[at]] < limit) at++;
+      return samples.subarray(from, at);
+    };
+    const own = takeBefore(box.node + 1), parts = [];
+    for (let child = box.node + 1; at < samples.length; child = end[child]) {
+      if (node[samples[at]] < end[child]) parts.push(this.box(box, func[child], child, takeBefore(end[child])));
+    }
+    return {own, parts};
+  }
+
+  splitByCaller(box) {
+    const {func, parent} = this.profile.tree, {cursor} = this;
+    const groups = groupBy(box.samples, (i) => func[cursor[i]]);
+    for (const i of box.samples) cursor[i] = parent[cursor[i]];
+    const own = groups.get(0) ?? [];
+    groups.delete(0);
+    return {own, parts: Array.from(groups, ([id, group]) => this.box(box, id, 0, group))};
+  }
+
+  /** Sums the samples for each key, and returns [key, sum] for those that have any width. */
+  sumBy(samples, keyOf) {
+    const sums = Array.from(groupBy(samples, keyOf), ([key, group]) => [key, this.sum(group)]);
+    return sums.filter(([, sum]) => sum.width > 0);
+  }
+
+  /** As sumBy, with a key for the function that was running. */
+  sumByLeaf(samples, keyOf) {
+    const {functions, tree, samples: {node}} = this.profile;
+    return this.sumBy(samples, (i) => keyOf(functions[tree.func[node[i]]]));
+  }
+}
+
+/** The functions that pass a test, and the samples that have one of them anywhere in their stack. */
+class Matches {
+  constructor(profile, test) {
+    const {parent, func} = profile.tree;
+    const functions = Uint8Array.from(profile.functions, (f) => f.id > 0 && test(f));
+    const nodes = new Uint8Array(func.length);
+    for (let node = 1; node < nodes.length; node++) nodes[node] = nodes[parent[node]] | functions[func[node]];
+    this.has = (f) => functions[f.id] === 1;
+    this.hasSample = (i) => nodes[profile.samples.node[i]] === 1;
+    this.functionCount = functions.reduce((count, matches) => count + matches, 0);
+    this.boxes = new WeakMap();
+  }
+
+  within(box) {
+    if (!this.boxes.has(box)) this.boxes.set(box, box.samples.some(this.hasSample));
+    return this.boxes.get(box);
+  }
+}
+

@@ -1,0 +1,51 @@
+// Numbers and names for people.
+
+const NANOSECONDS_IN = new Map([['nanoseconds', 1], ['microseconds', 1e3], ['milliseconds', 1e6], ['seconds', 1e9]]);
+const TIME_STEPS = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
+const BYTE_STEPS = [[2 ** 30, 'GiB'], [2 ** 20, 'MiB'], [2 ** 10, 'KiB'], [1, 'B']];
+
+const formatCount = (count) => Math.round(count).toLocaleString('en');
+const formatShare = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(2)}%`;
+const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+const withSign = (value, format) => (value < 0 ? '−' : '+') + format(Math.abs(value));
+
+function formatInSteps(value, steps) {
+  const [size, unit] = steps.find(([step]) => value >= step) ?? steps.at(-1);
+  return `${(value / size).toLocaleString('en', {maximumFractionDigits: 2})} ${unit}`;
+}
+
+function formatValue(value, event) {
+  if (NANOSECONDS_IN.has(event.unit)) return formatInSteps(value * NANOSECONDS_IN.get(event.unit), TIME_STEPS);
+  if (event.unit === 'bytes') return formatInSteps(value, BYTE_STEPS);
+  return `${formatCount(value)} ${event.unit === 'count' || !event.unit ? event.name : event.unit}`;
+}
+
+function formatChange({base, now}, event) {
+  if (now === base) return 'no change';
+  const relative = !base ? 'new' : !now ? 'gone' : withSign(now - base, (change) => formatShare(change, base));
+  return `${withSign(now - base, (change) => formatValue(change, event))} (${relative})`;
+}
+
+/** Without arguments, template parameters and packages: what tells most in a narrow box. */
+function shortName(name) {
+  if (name.startsWith('[') || name.length > 2000) return name;
+  let bare = name;
+  for (let level = 0; level < 8; level++) bare = bare.replace(/<[^<>]*>|\([^()]*\)/g, '');
+  const separator = bare.includes('::') ? '::' : '.';
+  const parts = bare.split(separator).filter(Boolean);
+  const isClone = /\.(isra|part|constprop|cold|llvm)\b/.test(bare);
+  return (isClone ? bare : parts.slice(-2).join(separator)) || name;
+}
+
+/** A query matches as plain text or as a regular expression, in any case. */
+function queryTest(query) {
+  const text = query.toLowerCase();
+  let pattern = null;
+  try {
+    pattern = new RegExp(query, 'i');
+  } catch {
+    // Then it is only text, such as "operator[".
+  }
+  return (f) => f.name.toLowerCase().includes(text) || (pattern?.test(f.name) ?? false);
+}
+

@@ -1,0 +1,27 @@
+// The call stacks of one packet sequence, and what they refer to. Each is written before its first use.
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/model/display.h"
+
+/** The ids of one frame and of the calls inlined into it. */
+struct pc_perfetto_frames {
+    uint32_t first, end;
+};
+
+/** Ready for use once `display`, `pending.arena` and `text.arena` are set and the rest is zero. */
+struct pc_perfetto_interning {
+    struct pc_display *display;
+    struct pc_buffer pending; // The InternedData for the next packet.
+    struct pc_buffer text;
+    uint32_t sequence; // Not 0. Ids are shared by all sequences, but each must be given them anew.
+
+    // For each id, the last sequence that was given it.
+    pc_u32_vec stacks, frames, modules, names, paths, build_ids;
+    PC_VEC(struct pc_perfetto_frames) frame_ids;
+    uint32_t last_frame_id;
+    pc_u32_vec rows, callstack;
+};
+
+/** Returns the stack's callstack_iid. */
+uint32_t pc_perfetto_intern_stack(struct pc_perfetto_interning *in, uint32_t stack);

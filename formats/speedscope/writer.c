@@ -1,0 +1,144 @@
+// speedscope's own JSON: one sampled profile for each event and thread, in time order.
+#include "core/base/json.h"
+#include "core/model/display.h"
+#include "core/model/format.h"
+#include "core/model/tracks.h"
+#include "core/model/viewer.h"
+
+enum { VIEWER_LIMIT_MB = 150 };
+
+struct writer {
+    struct pc_arena arena;
+    struct pc_job *job;
+    const struct pc_profile *profile;
+    struct pc_sink *sink;
+    struct pc_json json;
+    struct pc_display display; // Its row n is frame n - 1.
+    pc_u32_vec rows;           // Of the stack at hand.
+    pc_u64_vec weights;        // Of the profile at hand.
+    struct pc_buffer name;
+};
+
+static const char *unit_of(const struct pc_profile *profile, uint32_t event) {
+    static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"};
+    for (size_t i = 0; i < PC_COUNT(units); i++)
+        if (pc_bytes_is(pc_profile_text(profile, profile->events.at[event].unit), units[i]))
+            return units[i];
+    return "none";
+}
+
+static void write_stack(struct writer *w, uint32_t stack) {
+    pc_display_stack(&w->display, stack, &w->rows);
+    if (!stack)
+        pc_display_add_frame(&w->display, pc_viewer_no_stack_frame(w->job), &w->rows);
+    pc_json_open(&w->json, NULL, '[');
+    for (size_t i = 0; i < w->rows.count; i++)
+        pc_json_uint(&w->json, NULL, w->rows.at[i] - 1);
+    pc_json_close(&w->json, ']');
+}
+
+/** Each sample spells out its whole stack, so equal neighbours become one. */
+static void write_samples(struct writer *w, const struct pc_track *track) {
+    w->weights.count = 0;
+    uint32_t stack = 0;
+    pc_json_open(&w->json, "samples", '[');
+    for (size_t i = 0; i < track->count && pc_sink_step(w->sink); i++) {
+        const struct pc_sample *sample = &w->profile->timeline.at[track->samples[i]];
+        if (i == 0 || sample->stack != stack) {
+            if (!PC_VEC_PUSH(&w->arena, &w->weights, 0))
+                break;
+            stack = sample->stack;
+            write_stack(w, stack);
+        }
+        uint64_t *weight = &w->weights.at[w->weights.count - 1];
+        *weight = pc_saturating_add(*weight, (uint64_t)sample->period);
+    }
+    pc_json_close(&w->json, ']');
+}
+
+static void write_weights(struct writer *w) {
+    uint64_t total = 0;
+    pc_json_open(&w->json, "weights", '[');
+    for (size_t i = 0; i < w->weights.count && pc_sink_step(w->sink); i++) {
+        pc_json_uint(&w->json, NULL, w->weights.at[i]);
+        total = pc_saturating_add(total, w->weights.at[i]);
+    }
+    pc_json_close(&w->json, ']');
+    pc_json_uint(&w->json, "startValue", 0);
+    pc_json_uint(&w->json, "endValue", total);
+}
+
+static void write_profile(struct writer *w, const struct pc_track *track, uint32_t thread) {
+    w->name.size = 0;
+    pc_viewer_thread_label(w->profile, thread, &w->name);
+    if (track->event) {
+        pc_buffer_str(&w->name, ", ");
+        pc_buffer_bytes(&w->name, pc_profile_text(w->profile, w->profile->events.at[track->event].name));
+    }
+    pc_json_open(&w->json, NULL, '{');
+    pc_json_string(&w->json, "type", "sampled");
+    pc_json_bytes(&w->json, "name", pc_buffer_view(&w->name));
+    pc_json_string(&w->json, "unit", unit_of(w->profile, track->event));
+    write_samples(w, track);
+    write_weights(w);
+    pc_json_close(&w->json, '}');
+}
+
+static void write_profiles(struct writer *w, const struct pc_tracks *tracks) {
+    pc_json_open(&w->json, "profiles", '[');
+    for (size_t i = 0; i < tracks->rows.count; i++)
+        write_profile(w, &tracks->rows.at[i], tracks->lanes.at[tracks->rows.at[i].lane].thread);
+    if (tracks->rows.count == 0) // The viewer needs one.
+        write_profile(w, &(struct pc_track){0}, 0);
+    pc_json_close(&w->json, ']');
+}
+
+/** A frame has no field for its module; `file` shows in the details and groups the colours. */
+static void write_frames(struct writer *w) {
+    pc_json_open(&w->json, "shared", '{');
+    pc_json_open(&w->json, "frames", '[');
+    for (size_t i = 1; i < w->display.rows.count && pc_sink_step(w->sink); i++) {
+        const struct pc_shown *shown = &w->display.rows.at[i];
+        uint32_t path = w->profile->modules.at[shown->module].path;
+        uint32_t file = path ? path : w->profile->functions.at[shown->function].file;
+        pc_json_open(&w->json, NULL, '{');
+        pc_json_bytes(&w->json, "name", pc_profile_text(w->profile, shown->name));
+        if (file)
+            pc_json_bytes(&w->json, "file", pc_profile_text(w->profile, file));
+        pc_json_close(&w->json, '}');
+    }
+    pc_json_close(&w->json, ']');
+    pc_json_close(&w->json, '}');
+}
+
+static void write_speedscope(struct pc_job *job, struct pc_sink *sink) {
+    struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
+    w.json.out = &sink->out;
+    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    w.name.arena = &w.arena;
+
+    pc_viewer_drop_negative(job, "speedscope");
+    struct pc_tracks tracks = {.profile = job->profile, .arena = &w.arena};
+    if (pc_tracks_build(&tracks)) {
+        pc_json_open(&w.json, NULL, '{');
+        pc_json_string(&w.json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+        pc_json_string(&w.json, "exporter", "perfconv");
+        pc_json_bytes(&w.json, "name", pc_viewer_title(w.profile, &w.arena));
+        pc_json_uint(&w.json, "activeProfileIndex", 0);
+        write_profiles(&w, &tracks);
+        write_frames(&w);
+        pc_json_close(&w.json, '}');
+        pc_json_end_line(&w.json);
+        pc_viewer_check_size(job, sink, "speedscope", VIEWER_LIMIT_MB, "--to flamegraph");
+    }
+    pc_arena_release(&w.arena);
+}
+
+const struct pc_format pc_format_speedscope = {
+    .info = {.name = "speedscope",
+             .summary = "speedscope's JSON, for www.speedscope.app",
+             .extensions = (const char *const[]){".speedscope.json", ".json", NULL},
+             .writable = true},
+    .write = write_speedscope,
+    .wants_timeline = pc_always_timeline,
+};

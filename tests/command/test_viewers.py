@@ -1,0 +1,257 @@
+"""The outputs for viewers, decoded here. tests/viewers loads them in the viewers themselves."""
+
+import json
+import re
+from collections import Counter
+
+import harness
+from harness import CORPUS, DEMO, SYMFS
+from pprof_decoder import Message
+
+OFFCPU = CORPUS / "simpleperf" / "offcpu.data"
+TRACEPOINT = CORPUS / "simpleperf" / "tracepoint.data"
+SLOWER = CORPUS / "simpleperf" / "slower.data"
+
+
+def output(to, *arguments, stdin=None):
+    return harness.perfconv("--to", to, "-o", "-", "--symfs", SYMFS, *arguments, stdin=stdin).stdout
+
+
+def load(to, *arguments, stdin=None):
+    return json.loads(output(to, *arguments, stdin=stdin))
+
+
+# Each of these gives the sum for each stack of names, root first.
+
+
+def firefox_stacks(data):
+    profile, sums = json.loads(data), Counter()
+    shared = profile["shared"]
+    for samples in (thread["samples"] for thread in profile["threads"]):
+        scale = 1e6 if samples["weightType"] == "tracing-ms" else 1
+        for row, weight in zip(samples["stack"], samples["weight"] or [1] * samples["length"], strict=True):
+            names, stack = [], row
+            while stack is not None:
+                function = shared["frameTable"]["func"][shared["stackTable"]["frame"][stack]]
+                names.insert(0, shared["stringArray"][shared["funcTable"]["name"][function]])
+                stack = shared["stackTable"]["prefix"][stack]
+            sums[tuple(names)] += round(weight * scale)
+    return sums
+
+
+def speedscope_stacks(data):
+    file, sums = json.loads(data), Counter()
+    for profile in file["profiles"]:
+        for stack, weight in zip(profile["samples"], profile["weights"], strict=True):
+            sums[tuple(file["shared"]["frames"][frame]["name"] for frame in stack)] += weight
+    return sums
+
+
+def perfetto_stacks(data):
+    sums, tables, running = Counter(), {}, Counter()
+    for packet in Message(data).messages(1):
+        sequence = packet.number(10)
+        for interned in packet.messages(12):
+            for field in (5, 6, 7):
+                tables |= {(sequence, field, row.number(1)): row for row in interned.messages(field)}
+        for sample in packet.messages(66):
+            frames = [tables[sequence, 6, frame] for frame in tables[sequence, 7, sample.number(4)].numbers(2)]
+            names = tuple(tables[sequence, 5, frame.number(2)].chunks(2)[0].decode() for frame in frames)
+            sums[names] += sample.number(6) - running[sequence, sample.number(1)]
+            running[sequence, sample.number(1)] = sample.number(6)
+    return sums
+
+
+def flamegraph_stacks(data):
+    """The base of a difference counts as negative."""
+    parts = dict(re.findall(r'id="(\w+)-data">(.*?)</script>', data.decode()))
+    tree, samples = (
+        (sum((ord(c) - 63 & 31) << 5 * i for i, c in enumerate(n)) for n in re.findall(r"[_-~]*[?-^]", parts[part]))
+        for part in ("tree", "samples")
+    )
+    paths, callees = [(0,)], {}
+    for first in tree:
+        parent, code = (paths[-1], first) if first else (paths[next(tree)], next(tree))
+        known = callees.setdefault(parent[-1], [])
+        known += [next(tree)] if code == 1 else []
+        paths.append((*parent, known[code - 2]))
+    functions, sums = json.loads(parts["tables"])["functions"], Counter()
+    for node, _, _, is_base, value, _ in zip(*[samples] * 6, strict=True):
+        sums[tuple(functions[function][0] for function in paths[node][1:])] += -value if is_base else value
+    return sums
+
+
+DECODERS = {
+    "firefox": firefox_stacks,
+    "speedscope": speedscope_stacks,
+    "perfetto": perfetto_stacks,
+    "flamegraph": flamegraph_stacks,
+}
+
+
+def pprof_stacks(*arguments):
+    def name(frame):
+        module = frame.mapping.file.rsplit("/", 1)[-1].strip("[]") if frame.mapping else "unknown"
+        return frame.function or f"[{module}]"
+
+    sums = Counter()
+    for sample in harness.to_pprof("--symfs", SYMFS, *arguments).samples:
+        value = sum(value for kind, value in sample.values.items() if not kind.endswith("_samples"))
+        sums[tuple(map(name, reversed(sample.frames))) or ("[no stack]",)] += value
+    return sums
+
+
+class AllViewers(harness.TestCase):
+    def test_stacks_are_those_of_pprof(self):
+        for inputs in ([DEMO], [OFFCPU], [TRACEPOINT], [CORPUS / "perf" / "demo.data"], [DEMO, SLOWER]):
+            expected = pprof_stacks(*inputs)
+            for viewer, decode in DECODERS.items():
+                with self.subTest(viewer=viewer, inputs=inputs):
+                    self.assertEqual(decode(output(viewer, *inputs)), expected)
+
+    def test_summed_stacks_without_times_threads_or_modules(self):
+        expected = {("a", "b"): 3, ("a", "</script>\ufffd"): 2**40, ("a",): 1}
+        folded = b"a;b 3\na;</script>\xff %d\na 1\n" % 2**40
+        for viewer, decode in DECODERS.items():
+            with self.subTest(viewer):
+                self.assertEqual(decode(output(viewer, stdin=folded)), expected)
+
+    def test_an_empty_stack_still_counts(self):
+        text = b"app 7/8 1.000000: 5 cycles:\n\napp 7/8 2.000000: 6 cycles:\n\t10 f (/app)\n\n"
+        for viewer, decode in DECODERS.items():
+            with self.subTest(viewer):
+                self.assertEqual(decode(output(viewer, stdin=text)), {("[no stack]",): 5, ("f",): 6})
+        self.assertRegex(output("top", stdin=text).decode(), r"45\.45% +5 +\[no stack\]")
+
+    def test_no_samples(self):
+        for viewer, decode in DECODERS.items():
+            with self.subTest(viewer):
+                self.assertEqual(decode(output(viewer, DEMO, "--time", "1000,2000")), {})
+        self.assertEqual(output("top", DEMO, "--time", "1000,2000"), b"No samples.\n")
+
+    def test_negative_values_are_kept_or_reported(self):
+        sides = self.write("base", "m;less 7\n"), self.write("new", "m;more 3\n")
+        difference = harness.perfconv("diff", "--to", "pprof", "-o", "-", *sides).stdout
+        for viewer in ("firefox", "flamegraph"):
+            stacks = DECODERS[viewer](output(viewer, stdin=difference))
+            self.assertEqual(stacks, {("m", "less"): -7, ("m", "more"): 3})
+        self.assertRegex(output("top", stdin=difference).decode(), r"-70\.00% +-7 +less")
+        for viewer in ("speedscope", "perfetto"):
+            report = self.scratch / "report.json"
+            stacks = DECODERS[viewer](output(viewer, "--report", report, stdin=difference))
+            self.assertEqual(stacks, {("m", "more"): 3})
+            counts = json.loads(report.read_text())["samples"]
+            self.assertEqual((counts["read"], counts["written"], counts["dropped"]), (2, 1, 1))
+
+    def test_too_large_an_output_names_what_shrinks_it(self):
+        # Neighbours differ, so each sample spells out its stack.
+        stack = ";".join(f"f{i}" for i in range(1000))
+        folded = self.write("deep", "".join(f"{stack};{i % 2} 1\n" for i in range(40_000)))
+        said = harness.perfconv("--to", "speedscope", "-o", "/dev/null", folded).stderr.decode()
+        self.assertRegex(said, "too large for speedscope.*--max-chain-length")
+        self.assertNotIn(b"too large", harness.perfconv("--to", "speedscope", "-o", "-", DEMO).stderr)
+
+
+class Firefox(harness.TestCase):
+    def test_tables_have_equally_long_columns(self):
+        profile = load("firefox", OFFCPU)
+        tables = [table for table in profile["shared"].values() if isinstance(table, dict)]
+        tables += [thread[key] for thread in profile["threads"] for key in ("samples", "markers")]
+        for table in tables:
+            self.assertEqual({len(column) for column in table.values() if isinstance(column, list)}, {table["length"]})
+
+    def test_times_start_at_zero_and_never_go_back(self):
+        profile = load("firefox", DEMO, SLOWER)
+        starts = {}
+        for thread in profile["threads"]:
+            times = thread["samples"]["time"]
+            self.assertEqual(times, sorted(times))
+            starts[thread["pid"]] = min(times[0], starts.get(thread["pid"], times[0]))
+        self.assertEqual(list(starts.values()), [0, 0])
+        self.assertAlmostEqual(profile["meta"]["interval"], 1, delta=0.2)
+
+    def test_a_renamed_thread_is_one_track_and_an_event_another(self):
+        text = "".join(
+            f"{name} 7/7 {time}.000000: 2 {event}:\n\t10 f (/app)\n\n"
+            for time, (name, event) in enumerate([("old", "cycles"), ("new", "cycles"), ("new", "faults")], 1)
+        )
+        threads = load("firefox", stdin=text.encode())["threads"]
+        self.assertEqual(
+            [(t["name"], t["tid"], t["isMainThread"], t["samples"]["time"]) for t in threads],
+            [("new", 7, True, [0, 1000]), ("new (faults)", "7.1", False, [2000])],
+        )
+
+    def test_waiting_has_a_category_and_markers(self):
+        profile = load("firefox", OFFCPU)
+        shared, categories = profile["shared"], [category["name"] for category in profile["meta"]["categories"]]
+        leaves = [shared["stackTable"]["frame"][row] for t in profile["threads"] for row in t["samples"]["stack"]]
+        self.assertLessEqual({"Off-CPU", "Native"}, {categories[shared["frameTable"]["category"][f]] for f in leaves})
+        for arguments, name in (([], "Off CPU"), (["--percpu-samples"], "Running")):
+            profile = load("firefox", OFFCPU, *arguments)
+            names = {profile["shared"]["stringArray"][i] for t in profile["threads"] for i in t["markers"]["name"]}
+            self.assertIn(name, names)
+
+    def test_tracepoints_are_markers_with_their_fields(self):
+        markers = [data for thread in load("firefox", TRACEPOINT)["threads"] for data in thread["markers"]["data"]]
+        samples = [count for name, (count, _) in harness.expected_events(TRACEPOINT).items() if ":" in name]
+        self.assertEqual([len(markers)], samples)
+        self.assertTrue(all("=" in marker["fields"] for marker in markers))
+
+    def test_inlined_calls_name_their_symbol(self):
+        frames = load("firefox", DEMO)["shared"]["frameTable"]
+        inlined = [i for i, depth in enumerate(frames["inlineDepth"]) if depth]
+        if not inlined and b"libdw" not in harness.perfconv("--version").stdout:
+            self.skipTest("built without libdw")
+        self.assertTrue(inlined)
+        for i in inlined:
+            self.assertEqual(frames["inlineDepth"][i - 1], frames["inlineDepth"][i] - 1)
+            self.assertIsNotNone(frames["nativeSymbol"][i])
+
+    def test_a_track_for_each_cpu_has_the_thread_as_its_root(self):
+        text = b"".join(b"t 7/%d [%03d] 1.000000: 1 cycles:\n\t10 f (/app)\n\n" % row for row in [(8, 2), (9, 2), (8, 3)])
+        data = output("firefox", "--percpu-samples", stdin=text)
+        self.assertEqual([thread["name"] for thread in json.loads(data)["threads"]], ["CPU 2", "CPU 3"])
+        self.assertEqual(firefox_stacks(data), {("t 7/8", "f"): 2, ("t 7/9", "f"): 1})
+
+
+class Others(harness.TestCase):
+    def test_speedscope_joins_equal_neighbours_only(self):
+        rows = enumerate([b"f", b"f", b"g", b"f"], 1)
+        text = b"".join(b"t 7/8 %d.000000: 5 cpu-clock:\n\t10 %s (/app)\n\n" % row for row in rows)
+        [profile] = load("speedscope", stdin=text)["profiles"]
+        self.assertEqual(
+            (profile["name"], profile["unit"], profile["weights"], profile["endValue"]),
+            ("t 7/8, cpu-clock", "nanoseconds", [10, 5, 5], 20),
+        )
+
+    def test_perfetto_says_when_it_scales_sums_down(self):
+        result = harness.perfconv("--to", "perfetto", "-o", "-", stdin=b"a 1000000000000\n")
+        self.assertIn(b"stands for about", result.stderr)
+        self.assertLess(len(result.stdout), 1 << 20)
+
+    def test_top(self):
+        table = output("top", "--rows", "3", stdin="m;r;r;r 6\nm;r;é\x1b 3\nm;x 1\n".encode())
+        self.assertEqual(
+            table.decode().splitlines(),
+            [
+                "samples: 10; the hottest 3 of 4 functions",
+                "",
+                "   Self%   Self    Total%  Total  Function",
+                "  60.00%      6    90.00%      9  r",
+                "  30.00%      3    30.00%      3  é\\x1b",
+                "  10.00%      1    10.00%      1  x",
+            ],
+        )
+
+    def test_top_takes_one_event(self):
+        result = harness.perfconv("--to", "top", TRACEPOINT)
+        samples, period = harness.expected_events(TRACEPOINT)["cpu-clock"]
+        self.assertTrue(result.stdout.decode().startswith(f"cpu-clock: {period / 1e6:.3f} ms in {samples} samples"))
+        [other] = harness.expected_events(TRACEPOINT).keys() - {"cpu-clock"}
+        self.assertIn(other, result.stderr.decode())
+
+    def test_a_difference_graph_matches_functions_by_name(self):
+        sides = [self.write(name, f"t 7/8 1.000000: {n} cycles:\n\t10 f (/{name})\n\n") for name, n in [("a", 2), ("b", 7)]]
+        page = harness.perfconv("diff", "--to", "flamegraph", "-o", "-", *sides).stdout
+        self.assertEqual(flamegraph_stacks(page), {("f",): 5})
+        self.assertIn(b'"nodeCount":2,', page)

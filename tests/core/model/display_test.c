@@ -1,0 +1,79 @@
+#include "core/model/display.h"
+#include "tests/support/test.h"
+
+static uint32_t add_function(struct pc_profile *profile, const char *name) {
+    struct pc_function function = {.name = pc_profile_string(profile, pc_bytes_str(name))};
+    return name ? pc_profile_function(profile, function) : 0;
+}
+
+static struct pc_frame frame_in(struct pc_profile *profile, const char *path, enum pc_module_kind kind,
+                                const char *name) {
+    struct pc_frame frame = {.address = 1, .function = add_function(profile, name)};
+    if (path) {
+        struct pc_module module = {.path = pc_profile_string(profile, pc_bytes_str(path)), .kind = kind};
+        struct pc_mapping mapping = {.end = UINT64_MAX, .module = pc_profile_module(profile, module)};
+        frame.mapping = pc_profile_mapping(profile, mapping);
+    }
+    return frame;
+}
+
+static void test_names_and_categories(void) {
+    static const struct {
+        const char *path, *function, *name;
+        enum pc_module_kind kind;
+        enum pc_category category;
+        bool raw;
+    } cases[] = {
+        {"/lib/libc.so", "read", "read", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, false},
+        {"/lib/libc.so", NULL, "[libc.so]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, false},
+        {"/lib/libc.so", NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, true},
+        {NULL, NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_OTHER, false},
+        {"[kernel.kallsyms]", NULL, "[kernel.kallsyms]", PC_MODULE_KERNEL, PC_CATEGORY_KERNEL, false},
+        {"[anon:a/b]", NULL, "[anon:a/b]", PC_MODULE_ANONYMOUS, PC_CATEGORY_OTHER, false},
+        {"/app/base.odex", "a.B.c", "a.B.c", PC_MODULE_NATIVE, PC_CATEGORY_JAVA, false},
+        {"/app/base.vdex", "a.B.d", "a.B.d", PC_MODULE_DEX, PC_CATEGORY_JAVA, false},
+        {"/tmp/perf-1.map", "hot", "hot", PC_MODULE_JIT, PC_CATEGORY_JIT, false},
+        {"/app/entry.hap", "build", "build", PC_MODULE_SCRIPT, PC_CATEGORY_SCRIPT, false},
+    };
+    struct pc_arena *arena = pc_test_arena();
+    for (size_t i = 0; i < PC_COUNT(cases); i++) {
+        struct pc_options options = {.raw = cases[i].raw};
+        struct pc_job job = {
+            .ctx = arena->ctx, .options = &options, .profile = pc_profile_create(arena->ctx)};
+        struct pc_display display = {.job = &job, .arena = arena};
+        struct pc_frame frame = frame_in(job.profile, cases[i].path, cases[i].kind, cases[i].function);
+        uint32_t row = pc_display_frame(&display, pc_profile_frame(job.profile, &frame));
+        CHECK_STR(pc_profile_cstr(job.profile, display.rows.at[row].name), cases[i].name);
+        CHECK_ROW(cases[i].name, display.rows.at[row].category == cases[i].category);
+        pc_profile_destroy(job.profile);
+    }
+}
+
+static void test_a_stack_runs_from_the_root_to_the_innermost_inlined_call(void) {
+    struct pc_arena *arena = pc_test_arena();
+    struct pc_profile *profile = pc_profile_create(arena->ctx);
+    struct pc_job job = {.ctx = arena->ctx, .options = &arena->ctx->options, .profile = profile};
+    struct pc_display display = {.job = &job, .arena = arena};
+
+    struct pc_frame root = frame_in(profile, "/app", PC_MODULE_NATIVE, "f"), leaf = root;
+    leaf.address++;
+    leaf.inlined = pc_profile_inlined(profile, (struct pc_inlined){add_function(profile, "inner"), 0, 0});
+    leaf.inlined =
+        pc_profile_inlined(profile, (struct pc_inlined){add_function(profile, "outer"), 0, leaf.inlined});
+    uint32_t frames[2];
+    frames[0] = pc_profile_frame(profile, &leaf);
+    frames[1] = pc_profile_frame(profile, &root);
+    pc_u32_vec rows = {0};
+    pc_display_stack(&display, pc_profile_stack_of(profile, frames, 2), &rows);
+
+    REQUIRE(rows.count == 4);
+    CHECK_INT(rows.at[0], rows.at[1]); // Two addresses of one function.
+    CHECK_STR(pc_profile_cstr(profile, display.rows.at[rows.at[2]].name), "outer");
+    CHECK_STR(pc_profile_cstr(profile, display.rows.at[rows.at[3]].name), "inner");
+    pc_display_stack(&display, 0, &rows);
+    CHECK_INT(rows.count, 0);
+    pc_profile_destroy(profile);
+}
+
+PC_TEST_MAIN(TEST(test_names_and_categories),
+             TEST(test_a_stack_runs_from_the_root_to_the_innermost_inlined_call))
