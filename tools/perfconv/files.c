@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool pc_cli_is_standard(const char *path) {
@@ -19,7 +18,7 @@ static bool examine(const char *path, int fd, struct stat *out) {
     return (pc_cli_is_standard(path) ? fstat(fd, out) : stat(path, out)) == 0;
 }
 
-static bool same_node(const struct stat *a, const struct stat *b) {
+bool pc_cli_same_node(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
@@ -39,9 +38,9 @@ bool pc_cli_same_file(const char *a, int a_fd, const char *b, int b_fd) {
     struct stat first;
     struct stat second;
     if (examine(a, a_fd, &first) && examine(b, b_fd, &second))
-        return S_ISREG(first.st_mode) && same_node(&first, &second);
+        return S_ISREG(first.st_mode) && pc_cli_same_node(&first, &second);
     return !pc_cli_is_standard(a) && !pc_cli_is_standard(b) && strcmp(last_part(a), last_part(b)) == 0 &&
-           examine_parent(a, &first) && examine_parent(b, &second) && same_node(&first, &second);
+           examine_parent(a, &first) && examine_parent(b, &second) && pc_cli_same_node(&first, &second);
 }
 
 /** perf's directory recordings consist of "data" and "data.N". */
@@ -49,7 +48,7 @@ static bool is_part_of(const char *path, const char *folder) {
     struct stat parent;
     struct stat input;
     return strncmp(last_part(path), "data", 4) == 0 && examine_parent(path, &parent) &&
-           stat(folder, &input) == 0 && same_node(&parent, &input);
+           stat(folder, &input) == 0 && pc_cli_same_node(&parent, &input);
 }
 
 bool pc_cli_is_input(const struct pc_cli_settings *settings, const char *path) {

@@ -3,6 +3,9 @@
 
 #include "settings.h"
 
+#include <sys/stat.h>
+
+bool pc_cli_same_node(const struct stat *a, const struct stat *b);
 /** Whether `path` is "-", or NULL for no path at all. */
 bool pc_cli_is_standard(const char *path);
 /** Whether both are one regular file, or would be. "-" is what the descriptor beside it is open to. */

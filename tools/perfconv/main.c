@@ -1,4 +1,5 @@
 // The perfconv command. It uses the library's public header alone.
+#include "batch.h"
 #include "help.h"
 #include "job.h"
 #include "signals.h"
@@ -38,6 +39,8 @@ static enum pc_cli_exit run(const struct pc_cli_settings *settings) {
         pc_cli_fail(&verdict, PC_EXIT_USAGE, "%s (see perfconv --help)", settings->error);
     else if (pc_cli_report_clashes(settings))
         pc_cli_fail(&verdict, PC_EXIT_USAGE, "--report %s is also an input or the output", settings->report);
+    else if (settings->command == PC_CLI_BATCH)
+        pc_cli_run_batch(&verdict);
     else
         pc_cli_run_job(&verdict);
     return pc_cli_conclude(&verdict);

@@ -16,6 +16,7 @@ struct pc_cli_progress pc_cli_progress_start(bool wanted, bool counts_bytes) {
     const char *terminal = getenv("TERM");
     return (struct pc_cli_progress){
         .enabled = wanted && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .shares_terminal = isatty(STDOUT_FILENO),
         .counts_bytes = counts_bytes,
         .next_seconds = pc_cli_seconds() + FIRST_SECONDS,
     };
@@ -53,4 +54,9 @@ void pc_cli_progress_erase(struct pc_cli_progress *bar) {
     if (bar->drawn)
         pc_cli_write_all(STDERR_FILENO, ERASE, strlen(ERASE));
     bar->drawn = false;
+}
+
+void pc_cli_progress_make_way(struct pc_cli_progress *bar) {
+    if (bar->shares_terminal)
+        pc_cli_progress_erase(bar);
 }

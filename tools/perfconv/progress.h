@@ -7,7 +7,8 @@
 /** For one thread at a time. All zero is a bar that never shows. */
 struct pc_cli_progress {
     bool enabled, drawn;
-    bool counts_bytes; // Else files.
+    bool shares_terminal; // With standard output.
+    bool counts_bytes;    // Else files.
     double next_seconds;
 };
 
@@ -15,3 +16,5 @@ struct pc_cli_progress pc_cli_progress_start(bool wanted, bool counts_bytes);
 /** `total` is 0 if unknown. */
 void pc_cli_progress_show(struct pc_cli_progress *bar, uint64_t done, uint64_t total);
 void pc_cli_progress_erase(struct pc_cli_progress *bar);
+/** Erases the bar if it would be in the way of a line on standard output. */
+void pc_cli_progress_make_way(struct pc_cli_progress *bar);

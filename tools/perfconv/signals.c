@@ -7,7 +7,7 @@
 
 enum { GRACE_SECONDS = 5 };
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a handler can reach nothing else.
+// The one global, since a handler can reach nothing else.
 static struct {
     struct pc_converter *const *_Atomic converters;
     atomic_size_t count;

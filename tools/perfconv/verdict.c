@@ -9,6 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
+void pc_cli_add_report(struct pc_cli_text *out, const struct pc_report *report) {
+    const char *json = pc_report_json(report);
+    pc_cli_add_bytes(out, json, strcspn(json, "\n"));
+}
+
 void pc_cli_add_failure(struct pc_cli_text *out, const char *error, const struct pc_report *partial) {
     const struct pc_sample_counts *samples =
         partial ? pc_report_samples(partial) : &(struct pc_sample_counts){0};
@@ -75,8 +80,8 @@ void pc_cli_judge(struct pc_cli_verdict *verdict, enum pc_status status, struct 
         pc_cli_say("%s", pc_report_error(report));
         worsen(verdict, status == PC_E_USAGE ? PC_EXIT_USAGE : PC_EXIT_FAILED);
     }
-    const char *json = pc_report_json(report);
-    pc_cli_add(&verdict->reports, "%.*s\n", (int)strcspn(json, "\n"), json);
+    pc_cli_add_report(&verdict->reports, report);
+    pc_cli_add(&verdict->reports, "\n");
     pc_report_destroy(report);
 }
 

@@ -4,7 +4,9 @@
 #include "settings.h"
 #include "text.h"
 
-/** Adds a report's JSON object for a failure that the library has no report of. `partial` may be NULL. */
+/** Adds the report's JSON object. */
+void pc_cli_add_report(struct pc_cli_text *out, const struct pc_report *report);
+/** Adds the like for a failure that the library has no report of. `partial` may be NULL. */
 void pc_cli_add_failure(struct pc_cli_text *out, const char *error, const struct pc_report *partial);
 
 /** The verdict on all the jobs of one run. All but `settings` starts as zero. */
