@@ -13,6 +13,7 @@
     X(perfetto) \
     X(flamegraph) \
     X(top) \
+    X(jsonl) \
     /* A new format is one more line above. */
 // clang-format on
 
