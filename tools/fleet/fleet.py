@@ -62,7 +62,9 @@ class Perfconv:
 
     def batch(self, paths: list[str], folder: str, *arguments: str) -> dict[str, Row]:
         listed = "\0".join(paths).encode()
-        lines = self.run("batch", "-", "--null", "-o", folder, "--unify-events", *self.options, *arguments, stdin=listed)
+        lines = self.run(
+            "batch", "-", "--null", "-o", folder, "--unify-events", *self.options, *arguments, stdin=listed
+        )
         return {row["input"]: row for row in map(json.loads, lines.splitlines())}
 
     def merge(self, profiles: Iterable[bytes]) -> bytes:

@@ -150,7 +150,7 @@ const struct pc_cli_option pc_cli_options[] = {
           "memory for one job, such as 512M or 4G"),
     VALUE("--max-unpacked", "SIZE", SIZE64, READS, LIB(max_unpacked_bytes), "what an input may unpack to"),
     FROM(1, "--max-stack-depth", "N", COUNT, READS, LIB(max_stack_depth), "frames in a stack"),
-    VALUE("--max-name", "SIZE", SIZE32, READS, LIB(max_name_bytes), "the length of a name"),
+    VALUE("--max-name-length", "SIZE", SIZE32, READS, LIB(max_name_bytes), "the length of a name"),
     FROM(1, "--max-events", "N", COUNT, READS, LIB(max_events), "kinds of event"),
     FROM(1, "--max-nesting", "N", COUNT, READS, LIB(max_nesting), "containers within containers"),
     FLAG("--no-files", READS & ~PC_CLI_BATCH, LIB(no_files), "open no path: use standard input and output alone"),

@@ -54,8 +54,9 @@ static void judge_success(struct pc_cli_verdict *verdict, const struct pc_report
     const struct pc_cli_settings *settings = verdict->settings;
     bool damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
     bool output_tells = settings->command & (PC_CLI_INFO | PC_CLI_DUMP);
-    if (!settings->quiet && (damaged || !output_tells) && *pc_report_summary(report))
-        pc_cli_say("%s", pc_report_summary(report));
+    const char *summary = pc_report_summary(report);
+    if (!settings->quiet && (damaged || !output_tells) && *summary)
+        pc_cli_say("%s", summary + strspn(summary, " "));
     // pprof throws away the output of a perf_to_profile that does not exit with 0.
     if (damaged && settings->command != PC_CLI_PERF_TO_PROFILE)
         worsen(verdict, PC_EXIT_DAMAGED);
