@@ -46,11 +46,12 @@ uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
     return pc_strings_intern(&profile->arena, &profile->strings, text);
 }
 
-/** Indexes the row that was just pushed onto a table, unless that failed. */
-static uint32_t index_last(struct pc_profile *p, struct pc_index *index, uint64_t hash, bool pushed,
-                           const size_t *count) {
-    return pushed && pc_index_add(&p->arena, index, hash, (uint32_t)*count - 1) ? (uint32_t)*count - 1 : 0;
-}
+// Adds a row to a table and its index, and gives its id.
+#define ADD_ROW(p, table, hash, row) \
+    (PC_VEC_PUSH(&(p)->arena, &(p)->table, row) && \
+             pc_index_add(&(p)->arena, &(p)->indexes->table, hash, (uint32_t)(p)->table.count - 1) \
+         ? (uint32_t)(p)->table.count - 1 \
+         : 0)
 
 // The body of a function that interns a row by its bytes.
 #define RETURN_INTERNED(p, table, row) \
@@ -61,8 +62,7 @@ static uint32_t index_last(struct pc_profile *p, struct pc_index *index, uint64_
     for (uint32_t id; (id = pc_probe_next(&probe));) \
         if (memcmp(&(p)->table.at[id], &(row), sizeof(row)) == 0) \
             return id; \
-    return index_last(p, &(p)->indexes->table, hash, PC_VEC_PUSH(&(p)->arena, &(p)->table, row), \
-                      &(p)->table.count)
+    return ADD_ROW(p, table, hash, row)
 
 /** Some recorders fill build ids up with zeros, so those at the end do not count. */
 static uint32_t significant_build_id(struct pc_profile *p, uint32_t build_id) {
@@ -149,8 +149,7 @@ uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *fra
             return id;
     }
     struct pc_frame copy = *frame; // `frame` may be a row, and rows move.
-    return index_last(profile, &profile->indexes->frames, hash,
-                      PC_VEC_PUSH(&profile->arena, &profile->frames, copy), &profile->frames.count);
+    return ADD_ROW(profile, frames, hash, copy);
 }
 
 uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
@@ -167,8 +166,7 @@ uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, si
     if (!copy)
         return 0;
     struct pc_chain chain = {memcpy(copy, frames, bytes), (uint32_t)depth};
-    return index_last(profile, &profile->indexes->chains, hash,
-                      PC_VEC_PUSH(&profile->arena, &profile->chains, chain), &profile->chains.count);
+    return ADD_ROW(profile, chains, hash, chain);
 }
 
 uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth) {

@@ -10,6 +10,7 @@
 struct pc_attr {
     const char *name;
     struct pc_counter counter;
+    bool never_sampled; // It is only read along with the samples of another, or carries side-band records.
 };
 
 /* ---- Symbols, as data; only core looks them up and demangles ---- */
@@ -53,6 +54,7 @@ struct pc_stored_file {
 
 /** What cannot be settled in the reader without touching every address. */
 struct pc_habits {
+    uint64_t unknown_marker;          // The marker that any unknown one stands for; 0 if they are ignored.
     bool callers_point_into_call;     // Else they are return addresses.
     bool low_addresses_are_padding;   // 0 and 1 among the callers are no frames.
     bool sizeless_symbols_extend;     // A stored symbol of size 0 reaches to the next; else it is empty.
@@ -91,7 +93,7 @@ struct pc_stored_file *pc_recording_file(struct pc_recording *recording, struct 
 /* ---- Events ---- */
 
 /* Values from PC_MARKER_FIRST up in a call chain are no frames, but say where the frames after them
- * are looked up. Any marker that is not named here means nowhere. */
+ * are looked up. */
 #define PC_MARKER_FIRST (UINT64_MAX - 4094)
 #define PC_MARKER_KERNEL (UINT64_MAX - 127)
 #define PC_MARKER_USER (UINT64_MAX - 511)
@@ -114,8 +116,8 @@ struct pc_stack_dump {
 struct pc_sample_event {
     uint64_t period;
     uint64_t leaf;
-    uint64_t leaf_marker;    // Says where `leaf` is looked up, and the callers until their first marker.
-    int32_t leaf_server;     // As after PC_MARKER_SERVER, for the same frames; or 0.
+    uint64_t leaf_marker; // Where `leaf` and the callers up to their first marker are looked up; 0: no stack.
+    int32_t leaf_server;  // As after PC_MARKER_SERVER, for the same frames; or 0.
     struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with markers.
     struct pc_stack_dump dump;
     struct pc_bytes raw;      // A tracepoint's fields.
