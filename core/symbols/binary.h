@@ -2,8 +2,10 @@
 // shared by all the inputs and jobs that map it.
 #pragma once
 
+#include "core/symbols/dwarf.h"
 #include "core/symbols/elf.h"
 #include "core/symbols/symbolizer.h"
+#include "core/symbols/table.h"
 
 struct pc_binary {
     struct pc_arena arena; // Lives as long as the binary; the unwinder may use it too.
@@ -25,6 +27,15 @@ struct pc_elf *pc_binary_mini_debug(struct pc_binary *binary);
 
 /** The range of the function symbol that holds `vaddr`, if there is one. */
 bool pc_binary_symbol_range(struct pc_binary *binary, uint64_t vaddr, uint64_t *start_out, uint64_t *end_out);
+
+/** With `whole_plt`, all of .plt is the one symbol "@plt". */
+struct pc_hit pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt);
+/** Loaded on first use; NULL if there is none. */
+struct pc_dwarf *pc_binary_dwarf(struct pc_binary *binary);
+
+/** `debug` and `shared` (see pc_dwarf_create) may be NULL. The files are borrowed. */
+struct pc_binary *pc_binary_create(struct pc_elf *elf, struct pc_elf *debug, struct pc_elf *shared);
+void pc_binary_destroy(struct pc_binary *binary);
 
 /** The binary of a mapping, looked for on first use; NULL if none that fits was found. It stays valid as
  *  long as the symbolizer. Stubs that only carry names count as none. */

@@ -3,6 +3,7 @@
 // Damage never fails the context: what is damaged is absent.
 #pragma once
 
+#include "core/base/cursor.h"
 #include "core/symbols/extent.h"
 
 /* The constants that are in use, since not every system has <elf.h>. */
@@ -22,7 +23,7 @@ struct pc_elf_section {
     const char *name;
     uint32_t type, link;
     uint64_t flags, address, offset, size; // As stored, so perhaps compressed.
-    uint64_t entsize;
+    uint64_t alignment, entsize;
     bool loaded;
     struct pc_bytes content; // Use pc_elf_content().
 };
@@ -46,6 +47,14 @@ struct pc_elf_section *pc_elf_find(struct pc_elf *elf, const char *name);
 /** The section's bytes, decompressed, and read only once. Empty if `section` is NULL, NOBITS, damaged
  *  or too large for the memory budget. */
 struct pc_bytes pc_elf_content(struct pc_elf *elf, struct pc_elf_section *section);
+/** The same in two steps, for a caller that has a place for the bytes. A size of 0 means as above. */
+uint64_t pc_elf_content_size(const struct pc_elf *elf, const struct pc_elf_section *section);
+bool pc_elf_read_content(const struct pc_elf *elf, const struct pc_elf_section *section, uint64_t size,
+                         uint8_t *out);
+/** A string table's bytes up to its last NUL, so that any offset within them is a whole string. */
+struct pc_bytes pc_elf_strings(struct pc_elf *elf, uint32_t section_index);
+/** Whether the section is there, with bytes in the file. */
+bool pc_elf_has(struct pc_elf *elf, const char *name);
 
 /** The first segment of that type, or NULL. */
 const struct pc_elf_segment *pc_elf_find_segment(const struct pc_elf *elf, uint32_t type);
@@ -55,3 +64,13 @@ struct pc_bytes pc_elf_load_vaddr(struct pc_elf *elf, uint64_t vaddr, uint64_t s
 
 /** By the PT_LOAD that holds the offset or, in a file without any, by its sections. */
 bool pc_elf_offset_to_vaddr(const struct pc_elf *elf, uint64_t offset, uint64_t *vaddr_out);
+
+/** An address or offset, of the file's class. */
+static inline uint64_t pc_elf_word(const struct pc_elf *elf, struct pc_cursor *c) {
+    return elf->is_64 ? pc_cursor_u64(c) : pc_cursor_u32(c);
+}
+
+/** The GNU build id among ELF notes, in hex; "" if there is none. */
+const char *pc_elf_notes_build_id(struct pc_arena *arena, struct pc_bytes notes, bool big_endian);
+/** What identifies a build in a hex id: recorders cut it at 20 bytes, and fill a shorter one with zeros. */
+struct pc_bytes pc_build_id_key(const char *build_id);

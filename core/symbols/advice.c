@@ -1,0 +1,63 @@
+#include "core/symbols/advice.h"
+
+static enum pc_unnamed_reason reason_of(const struct pc_known_module *module) {
+    const struct pc_found *found = &module->found;
+    if (found->binary)
+        return found->binary->elf->sections.count ? PC_UNNAMED_STRIPPED : PC_UNNAMED_UNREADABLE;
+    if (module->has_list)
+        return PC_UNNAMED_STRIPPED;
+    return found->refused_path ? found->reason : PC_UNNAMED_NOT_FOUND;
+}
+
+static const char *advice_for_native(const struct pc_known_module *module) {
+    if (module->found.only_debug_file)
+        return "only its debug file was found: give the binary too, with --symdir";
+    if (module->found.binary)
+        return "give an unstripped copy or its debug file with --symdir, or try --debuginfod";
+    if (*module->wanted.build_id)
+        return "give a folder that holds it with --symdir";
+    return "no build id was recorded: give a copy of the recorded machine's files with --symfs";
+}
+
+static const char *advice_for(const struct pc_known_module *module) {
+    switch (module->kind) {
+    case PC_MODULE_KERNEL:
+    case PC_MODULE_KERNEL_MODULE:
+        return "give the recorded machine's /proc/kallsyms, copied as root, with --kallsyms";
+    case PC_MODULE_DEX:
+    case PC_MODULE_JAVA_JIT:
+    case PC_MODULE_SCRIPT:
+        return "only the recorder can name this code: record a debuggable or profileable app";
+    case PC_MODULE_JIT:
+    case PC_MODULE_ANONYMOUS:
+        return "have the JIT compiler write a perf-PID.map or a jitdump, and put it beside the recording";
+    default:
+        return advice_for_native(module);
+    }
+}
+
+void pc_advise(struct pc_modules *modules, const struct pc_known_module *module) {
+    const struct pc_found *found = &module->found;
+    struct pc_report *report = modules->job->report;
+    bool refused = found->refused_path && !found->binary;
+    if (module->unnamed == 0) {
+        if (refused && !found->refused_on_host)
+            pc_report_note(report, PC_NOTE_WARNING, 0, "%s was not used for %s: it %s.", found->refused_path,
+                           module->wanted.path, found->refused_why);
+        return;
+    }
+    if (module->kind == PC_MODULE_ANONYMOUS && !module->owner)
+        return; // Not executable, so these are stray addresses, which nothing could name.
+    struct pc_unnamed_module entry = {
+        .path = module->wanted.path,
+        .build_id = module->wanted.build_id,
+        .reason = reason_of(module),
+        .advice = advice_for(module),
+        .addresses = module->unnamed,
+    };
+    if (refused)
+        entry.advice = pc_arena_printf(
+            modules->arena, "%s %s; %s", found->refused_path, found->refused_why,
+            module->kind == PC_MODULE_NATIVE ? "give the recorded build with --symdir" : entry.advice);
+    pc_report_unnamed(report, &entry);
+}

@@ -1,0 +1,134 @@
+#include "core/symbols/binaries.h"
+
+struct slot {
+    void *item; // NULL for a file of another kind.
+    bool filled;
+};
+
+/** One kind of thing that is kept, by a key of bytes. */
+struct shelf {
+    struct pc_strings keys;
+    PC_VEC(struct slot) slots;
+};
+
+struct contents {
+    struct pc_arena arena;
+    struct shelf elves, zips, binaries, symdirs;
+};
+
+struct pc_binaries {
+    struct pc_arena arena;
+    struct contents contents;
+    unsigned users;
+};
+
+struct pc_binaries *pc_binaries_create(struct pc_context *ctx) {
+    struct pc_binaries *binaries = pc_arena_create(ctx, sizeof *binaries);
+    if (binaries)
+        binaries->contents.arena.ctx = ctx;
+    return binaries;
+}
+
+static void drop(struct contents *contents) {
+    for (size_t i = 0; i < contents->binaries.slots.count; i++)
+        pc_binary_destroy(contents->binaries.slots.at[i].item);
+    pc_arena_release(&contents->arena);
+    *contents = (struct contents){.arena = {.ctx = contents->arena.ctx}};
+}
+
+void pc_binaries_destroy(struct pc_binaries *binaries) {
+    if (binaries)
+        drop(&binaries->contents);
+    pc_arena_destroy(binaries);
+}
+
+void pc_binaries_enter(struct pc_binaries *binaries) {
+    binaries->users++;
+}
+
+void pc_binaries_leave(struct pc_binaries *binaries) {
+    const struct pc_context *ctx = binaries->arena.ctx;
+    if (--binaries->users == 0 &&
+        (!pc_ok(ctx) || !pc_symbols_can_afford(ctx, ctx->options.max_memory_bytes / 4)))
+        drop(&binaries->contents);
+}
+
+/** The slot for a key if it has still to be filled; else NULL, and what it holds is in `item_out`. */
+static struct slot *vacancy(struct pc_arena *arena, struct shelf *shelf, struct pc_bytes key,
+                            void **item_out) {
+    *item_out = NULL;
+    uint32_t id = pc_strings_intern(arena, &shelf->keys, key);
+    if (!id || !PC_VEC_COVER(arena, &shelf->slots, id))
+        return NULL;
+    struct slot *slot = &shelf->slots.at[id];
+    *item_out = slot->item;
+    if (slot->filled)
+        return NULL;
+    slot->filled = true;
+    return slot;
+}
+
+/** As vacancy(), and makes the extent last as long as the shelf. */
+static struct slot *vacancy_for_extent(struct pc_arena *arena, struct shelf *shelf, struct pc_extent *extent,
+                                       void **item_out) {
+    if (!extent->path) {
+        struct pc_bytes content = pc_extent_load(arena, extent, 0, extent->size);
+        struct slot *slot = vacancy(arena, shelf, content, item_out);
+        if (slot)
+            *extent = pc_extent_of(pc_strings_get(&shelf->keys, (uint32_t)(slot - shelf->slots.at)));
+        return slot;
+    }
+    // The path is part of it since a debug link is looked for beside the file.
+    struct pc_buffer key = {.arena = arena};
+    pc_buffer_add(&key, &extent->stamp, sizeof extent->stamp);
+    pc_buffer_le64(&key, extent->offset);
+    pc_buffer_le64(&key, extent->size);
+    size_t path_at = key.size;
+    pc_buffer_str(&key, extent->path);
+    struct slot *slot = pc_ok(arena->ctx) ? vacancy(arena, shelf, pc_buffer_view(&key), item_out) : NULL;
+    pc_arena_free(arena, key.data);
+    if (slot)
+        extent->path =
+            (const char *)pc_strings_get(&shelf->keys, (uint32_t)(slot - shelf->slots.at)).data + path_at;
+    return slot;
+}
+
+struct pc_elf *pc_binaries_elf(struct pc_binaries *binaries, const struct pc_extent *extent) {
+    struct contents *contents = &binaries->contents;
+    struct pc_extent lasting = *extent;
+    void *item = NULL;
+    struct slot *slot = vacancy_for_extent(&contents->arena, &contents->elves, &lasting, &item);
+    if (slot)
+        item = slot->item = pc_elf_open(&contents->arena, lasting);
+    return item;
+}
+
+struct pc_zip *pc_binaries_zip(struct pc_binaries *binaries, const struct pc_extent *extent) {
+    struct contents *contents = &binaries->contents;
+    struct pc_extent lasting = *extent;
+    void *item = NULL;
+    struct slot *slot = vacancy_for_extent(&contents->arena, &contents->zips, &lasting, &item);
+    if (slot)
+        item = slot->item = pc_zip_open(&contents->arena, lasting);
+    return item;
+}
+
+struct pc_binary *pc_binaries_combine(struct pc_binaries *binaries, struct pc_elf *elf, struct pc_elf *debug,
+                                      struct pc_elf *shared) {
+    struct contents *contents = &binaries->contents;
+    const struct pc_elf *key[] = {elf, debug, shared};
+    void *item = NULL;
+    struct slot *slot = vacancy(&contents->arena, &contents->binaries, pc_bytes_of(key, sizeof key), &item);
+    if (slot)
+        item = slot->item = pc_binary_create(elf, debug, shared);
+    return item;
+}
+
+const struct pc_symdir *pc_binaries_symdir(struct pc_binaries *binaries, const char *folder) {
+    struct contents *contents = &binaries->contents;
+    void *item = NULL;
+    struct slot *slot = vacancy(&contents->arena, &contents->symdirs, pc_bytes_str(folder), &item);
+    if (slot)
+        item = slot->item = pc_symdir_scan(&contents->arena, folder);
+    return item;
+}

@@ -1,0 +1,163 @@
+#include "core/symbols/functions.h"
+
+#include "core/base/text.h"
+#include "core/symbols/demangle.h"
+
+struct pc_named {
+    uint32_t function, line;
+};
+
+struct pc_located {
+    uint32_t function, line, inlined;
+};
+
+enum spelling { AS_SYMBOL, AS_PLT_SLOT, AS_SCRIPT };
+
+/** A name that is too long is cut, so that one odd binary does not fail the job. */
+static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes text) {
+    text.size = PC_MIN(text.size, functions->job->ctx->options.max_name_bytes);
+    return pc_profile_string(functions->job->profile, text);
+}
+
+static struct pc_function function_of_symbol(struct pc_functions *functions, struct pc_bytes name,
+                                             bool plt_slot) {
+    const struct pc_job *job = functions->job;
+    struct pc_buffer *text = &functions->text;
+    text->size = 0;
+    bool of_linker =
+        functions->habits->linker_prefix && pc_bytes_starts(name, "__dl_") && !job->options->no_demangle;
+    struct pc_bytes own = pc_bytes_after(name, of_linker ? 5 : 0);
+    pc_buffer_str(text, of_linker ? "[linker]" : "");
+    if (job->options->no_demangle || !pc_demangle(text, own))
+        pc_buffer_bytes(text, own);
+    pc_buffer_str(text, plt_slot ? "@plt" : "");
+
+    struct pc_function function = {.name = string_of(functions, pc_buffer_view(text))};
+    // No other tool would turn the last two kinds into the same name.
+    if (!pc_bytes_equal(name, pc_buffer_view(text)) && !plt_slot && !of_linker)
+        function.system_name = string_of(functions, name);
+    return function;
+}
+
+/** Takes ":NUMBER" from the end. V8 writes -1 where it has none. */
+static bool take_last_number(struct pc_bytes *text, uint32_t *out) {
+    size_t start = text->size;
+    while (start && text->data[start - 1] != ':')
+        start--;
+    struct pc_bytes digits = pc_bytes_after(*text, start);
+    uint64_t value = 0;
+    if (!start || !(pc_bytes_is(digits, "-1") || pc_text_number(digits, 10, &value)))
+        return false;
+    *out = (uint32_t)value;
+    text->size = start - 1;
+    return true;
+}
+
+/** For "name:[url:FILE:LINE:COLUMN]", with or without "url:". */
+static bool split_script_name(struct pc_functions *functions, struct pc_bytes whole, struct pc_named *out) {
+    size_t open = pc_text_find(whole, ":[");
+    if (open == SIZE_MAX || !pc_bytes_ends(whole, "]"))
+        return false;
+    struct pc_bytes file = pc_bytes_of(whole.data + open + 2, whole.size - open - 3);
+    file = pc_bytes_after(file, pc_bytes_starts(file, "url:") ? 4 : 0);
+    uint32_t column = 0;
+    if (!take_last_number(&file, &column) || !take_last_number(&file, &out->line))
+        return false;
+    struct pc_function function = {0};
+    function.name = string_of(functions, open ? pc_bytes_of(whole.data, open) : pc_bytes_str("(anonymous)"));
+    function.file = string_of(functions, file);
+    out->function = pc_profile_function(functions->job->profile, function);
+    return true;
+}
+
+static struct pc_named named(struct pc_functions *functions, const char *name, enum spelling spelling) {
+    uint32_t known = pc_map_get(&functions->by_name, (uintptr_t)name, spelling);
+    if (known)
+        return functions->named.at[known - 1];
+    struct pc_named row = {0};
+    if (spelling != AS_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
+        row = (struct pc_named){.function = pc_profile_function(
+                                    functions->job->profile, function_of_symbol(functions, pc_bytes_str(name),
+                                                                                spelling == AS_PLT_SLOT))};
+    if (PC_VEC_PUSH(functions->arena, &functions->named, row))
+        pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, spelling,
+                   (uint32_t)functions->named.count);
+    return row;
+}
+
+void pc_functions_name(struct pc_functions *functions, const struct pc_hit *hit, bool is_script,
+                       struct pc_frame *frame) {
+    const struct pc_job *job = functions->job;
+    bool split = is_script && functions->habits->script_names_hold_position && !job->options->raw &&
+                 !job->to_recording;
+    struct pc_named row = named(functions, hit->name,
+                                split           ? AS_SCRIPT
+                                : hit->plt_slot ? AS_PLT_SLOT
+                                                : AS_SYMBOL);
+    frame->function = row.function;
+    frame->line = row.line;
+    bool fits = hit->offset <= UINT32_MAX;
+    frame->symbol_offset = fits ? (uint32_t)hit->offset : 0;
+    frame->symbol_size = fits && hit->size <= UINT32_MAX ? (uint32_t)hit->size : 0;
+}
+
+static uint32_t file_of(struct pc_functions *functions, const struct pc_source_frame *source) {
+    if (!source->file)
+        return 0;
+    uint32_t folder_key = (uint32_t)(uintptr_t)source->folder;
+    uint32_t file = pc_map_get(&functions->files, (uintptr_t)source->file, folder_key);
+    if (file)
+        return file;
+    functions->text.size = 0;
+    if (source->folder)
+        pc_buffer_printf(&functions->text, "%s/", source->folder);
+    pc_buffer_str(&functions->text, source->file);
+    file = string_of(functions, pc_buffer_view(&functions->text));
+    pc_map_put(functions->arena, &functions->files, (uintptr_t)source->file, folder_key, file);
+    return file;
+}
+
+/** `function`, or if that is 0 the one that DWARF names, in the frame's file. */
+static uint32_t in_file(struct pc_functions *functions, uint32_t function,
+                        const struct pc_source_frame *source) {
+    if (!function && source->function && *source->function)
+        function = named(functions, source->function, AS_SYMBOL).function;
+    if (!function)
+        return 0;
+    struct pc_function row = functions->job->profile->functions.at[function];
+    row.file = file_of(functions, source);
+    row.start_line = source->start_line;
+    return pc_profile_function(functions->job->profile, row);
+}
+
+static struct pc_located locate(struct pc_functions *functions, struct pc_dwarf *dwarf, uint64_t vaddr,
+                                uint32_t function) {
+    struct pc_source_frame sources[PC_DWARF_MAX_FRAMES];
+    size_t count = pc_dwarf_frames(dwarf, vaddr, sources);
+    struct pc_located row = {.function =
+                                 count ? in_file(functions, function, &sources[count - 1]) : function};
+    if (!count || !row.function)
+        return row;
+    row.line = sources[count - 1].line;
+    for (size_t i = 0; i + 1 < count && !functions->job->options->raw; i++) {
+        struct pc_inlined call = {in_file(functions, 0, &sources[i]), sources[i].line, row.inlined};
+        if (call.function)
+            row.inlined = pc_profile_inlined(functions->job->profile, call);
+    }
+    return row;
+}
+
+void pc_functions_locate(struct pc_functions *functions, struct pc_dwarf *dwarf, uint32_t binary_id,
+                         uint64_t vaddr, struct pc_frame *frame) {
+    uint32_t known = pc_map_get(&functions->by_place, vaddr, binary_id);
+    struct pc_located row =
+        known ? functions->located.at[known - 1] : locate(functions, dwarf, vaddr, frame->function);
+    if (!known && PC_VEC_PUSH(functions->arena, &functions->located, row))
+        pc_map_put(functions->arena, &functions->by_place, vaddr, binary_id,
+                   (uint32_t)functions->located.count);
+    if (!row.function)
+        return;
+    frame->function = row.function;
+    frame->line = row.line;
+    frame->inlined = row.inlined;
+}

@@ -1,0 +1,146 @@
+#include "core/symbols/modules.h"
+
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/** The kernel's mapping has several names, but its symbols and build id are stored under one. */
+static const struct pc_stored_file *find_stored(const struct pc_recording *recording, struct pc_bytes path,
+                                                enum pc_module_kind kind) {
+    const struct pc_stored_file *stored = recording ? pc_recording_find_file(recording, path) : NULL;
+    if (recording && !stored && kind == PC_MODULE_KERNEL)
+        return pc_recording_find_file(recording, pc_bytes_str(KERNEL_PATH));
+    return stored;
+}
+
+const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struct pc_known_module *module) {
+    if (modules->recording && module->edition != modules->recording->edition) {
+        module->edition = modules->recording->edition;
+        module->stored = find_stored(modules->recording, pc_bytes_str(module->wanted.path), module->kind);
+    }
+    return module->stored;
+}
+
+static struct pc_known_module *know_module(struct pc_modules *modules, struct pc_module row) {
+    uint64_t key = (uint64_t)row.path << 32 | row.build_id;
+    uint32_t subkey = row.owner << 3 | row.kind;
+    uint32_t id = pc_map_get(&modules->module_index, key, subkey);
+    if (id)
+        return modules->modules.at[id - 1];
+    struct pc_known_module *module = PC_NEW(modules->arena, struct pc_known_module);
+    if (!module || !PC_VEC_PUSH(modules->arena, &modules->modules, module))
+        return NULL;
+    const struct pc_profile *profile = modules->job->profile;
+    module->id = (uint32_t)modules->modules.count;
+    module->kind = (enum pc_module_kind)row.kind;
+    module->owner = (int32_t)row.owner;
+    module->wanted.path = pc_profile_cstr(profile, row.path);
+    module->wanted.build_id = pc_profile_cstr(profile, row.build_id);
+    module->wanted.is_kernel = module->kind == PC_MODULE_KERNEL;
+    module->edition = modules->recording ? modules->recording->edition - 1 : 0;
+    pc_map_put(modules->arena, &modules->module_index, key, subkey, module->id);
+    return module;
+}
+
+static struct pc_known_mapping *know_mapping(struct pc_modules *modules, uint32_t id,
+                                             struct pc_module module_row) {
+    uint32_t index = pc_map_get(&modules->mapping_index, id, 0);
+    if (index)
+        return modules->mappings.at[index - 1];
+    struct pc_known_module *module = know_module(modules, module_row);
+    struct pc_known_mapping *mapping = PC_NEW(modules->arena, struct pc_known_mapping);
+    if (!id || !module || !mapping || !PC_VEC_PUSH(modules->arena, &modules->mappings, mapping))
+        return NULL;
+    *mapping = (struct pc_known_mapping){
+        .id = id, .range = modules->job->profile->mappings.at[id], .module = module};
+    pc_map_put(modules->arena, &modules->mapping_index, id, 0, (uint32_t)modules->mappings.count);
+    return mapping;
+}
+
+static enum pc_module_kind kind_of(const struct pc_map_event *map, const struct pc_stored_file *stored) {
+    if (map->kind != PC_MODULE_NATIVE)
+        return map->kind;
+    if (stored && stored->kind != PC_MODULE_NATIVE)
+        return stored->kind;
+    enum pc_module_kind kind = pc_module_kind_of_path(map->path);
+    if (map->kernel)
+        return kind == PC_MODULE_KERNEL ? kind : PC_MODULE_KERNEL_MODULE;
+    // User-mode Linux is called vmlinux too.
+    return kind == PC_MODULE_KERNEL || kind == PC_MODULE_KERNEL_MODULE ? PC_MODULE_NATIVE : kind;
+}
+
+static uint32_t build_id_of(struct pc_modules *modules, const struct pc_map_event *map,
+                            const struct pc_stored_file *stored) {
+    struct pc_buffer hex = {.arena = modules->arena};
+    if (map->build_id.size)
+        pc_buffer_hex(&hex, map->build_id);
+    const char *build_id = hex.size ? pc_buffer_cstr(&hex) : stored ? stored->build_id : NULL;
+    uint32_t string =
+        pc_build_id_key(build_id).size ? pc_profile_string(modules->job->profile, pc_bytes_str(build_id)) : 0;
+    pc_arena_free(modules->arena, hex.data);
+    return string;
+}
+
+static struct pc_module module_of(struct pc_modules *modules, int32_t pid, const struct pc_map_event *map) {
+    const struct pc_stored_file *stored = find_stored(modules->recording, map->path, PC_MODULE_NATIVE);
+    struct pc_module module = {.kind = kind_of(map, stored)};
+    if (!stored)
+        stored = find_stored(modules->recording, map->path, (enum pc_module_kind)module.kind);
+    module.path = pc_profile_string(modules->job->profile, map->path);
+    module.build_id = build_id_of(modules, map, stored);
+    bool is_generated = module.kind == PC_MODULE_JIT || module.kind == PC_MODULE_ANONYMOUS ||
+                        pc_bytes_starts(map->path, "/memfd:");
+    if (is_generated && map->executable && !module.build_id && !(stored && stored->has_symbols) && pid > 0)
+        module.owner = (uint32_t)pid;
+    return module;
+}
+
+static const char *text_or_null(struct pc_arena *arena, struct pc_bytes text) {
+    return text.size ? pc_arena_text(arena, text.data, text.size) : NULL;
+}
+
+struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
+                                        const struct pc_map_event *map) {
+    struct pc_profile *profile = modules->job->profile;
+    struct pc_module module = module_of(modules, pid, map);
+    struct pc_mapping row = {
+        .start = map->start,
+        .end = pc_saturating_add(map->start, map->length),
+        .pgoff = map->pgoff,
+        .module = pc_profile_module(profile, module),
+        .flags = (map->kernel ? PC_MAPPING_KERNEL : 0U) | (map->executable ? 0U : PC_MAPPING_DATA),
+    };
+    // Anonymous code has no offsets, and a place in a module must not stand for two addresses.
+    if (module.owner && module.kind == PC_MODULE_ANONYMOUS && row.pgoff == 0 &&
+        pc_bytes_is(map->path, "//anon"))
+        row.pgoff = row.start;
+    struct pc_known_mapping *mapping = know_mapping(modules, pc_profile_mapping(profile, row), module);
+    if (!mapping)
+        return NULL;
+    mapping->function = text_or_null(modules->arena, map->function);
+    mapping->anchor = map->pgoff ? text_or_null(modules->arena, map->anchor) : NULL;
+    mapping->has_symbol_base = map->has_symbol_base;
+    mapping->symbol_base = map->symbol_base;
+    if (pc_bytes_starts(map->path, KERNEL_PATH))
+        modules->kernel = mapping;
+    return mapping;
+}
+
+struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t id) {
+    const struct pc_profile *profile = modules->job->profile;
+    const struct pc_mapping *row = &profile->mappings.at[id];
+    if (!row->module || row->flags & PC_MAPPING_MADE_UP)
+        return NULL;
+    return know_mapping(modules, id, profile->modules.at[row->module]);
+}
+
+struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
+                                             const struct pc_known_module *package, const char *name,
+                                             const struct pc_extent *content) {
+    struct pc_bytes path =
+        pc_bytes_str(pc_arena_printf(modules->arena, "%s!/%s", package->wanted.path, name));
+    path.size = PC_MIN(path.size, modules->job->ctx->options.max_name_bytes);
+    struct pc_module row = {.path = pc_profile_string(modules->job->profile, path)};
+    struct pc_known_module *module = know_module(modules, row);
+    if (module)
+        module->wanted.image = *content;
+    return module;
+}

@@ -1,0 +1,8 @@
+// The symbols that a recording holds itself.
+#pragma once
+
+#include "core/symbols/modules.h"
+
+/** Sorts a module's symbols on first use. */
+struct pc_hit pc_stored_symbol(struct pc_modules *modules, const struct pc_known_mapping *mapping,
+                               uint64_t address);

@@ -1,0 +1,187 @@
+#include "core/symbols/symbolizer.h"
+
+#include "core/symbols/advice.h"
+#include "core/symbols/code.h"
+#include "core/symbols/functions.h"
+#include "core/symbols/jit.h"
+#include "core/symbols/kernel.h"
+#include "core/symbols/stored.h"
+
+struct pc_symbolizer {
+    struct pc_arena arena;
+    struct pc_job *job;
+    const struct pc_habits *habits;
+    struct pc_places places;
+    struct pc_modules modules;
+    struct pc_functions functions;
+    struct pc_kernel kernel;
+    struct pc_jit jit;
+    struct pc_map unnamed; // The places that were counted, by offset and module.
+};
+
+/** What is known about one address. */
+struct lookup {
+    struct pc_known_mapping *mapping;
+    uint64_t address;
+    struct pc_hit hit;
+    struct pc_binary *binary; // If its idea of the address agrees with `hit`.
+    uint64_t vaddr;
+};
+
+struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binaries *binaries,
+                                           const struct pc_recording *recording, const char *input_path) {
+    static const struct pc_habits no_habits = {0};
+    struct pc_symbolizer *s = pc_arena_create(job->ctx, sizeof *s);
+    if (!s)
+        return NULL;
+    s->job = job;
+    s->habits = recording ? &recording->habits : &no_habits;
+    s->places = (struct pc_places){.job = job,
+                                   .arena = &s->arena,
+                                   .facts = recording ? &recording->facts : NULL,
+                                   .input_path = input_path};
+    s->modules = (struct pc_modules){
+        .job = job, .arena = &s->arena, .recording = recording, .places = &s->places, .binaries = binaries};
+    s->functions = (struct pc_functions){
+        .job = job, .arena = &s->arena, .habits = s->habits, .text = {.arena = &s->arena}};
+    pc_binaries_enter(binaries);
+    return s;
+}
+
+void pc_symbolizer_destroy(struct pc_symbolizer *symbolizer) {
+    if (!symbolizer)
+        return;
+    struct pc_binaries *binaries = symbolizer->modules.binaries;
+    pc_places_deinit(&symbolizer->places);
+    pc_arena_destroy(symbolizer);
+    pc_binaries_leave(binaries);
+}
+
+uint32_t pc_symbolizer_add_mapping(struct pc_symbolizer *symbolizer, int32_t pid,
+                                   const struct pc_map_event *map) {
+    const struct pc_known_mapping *mapping = pc_modules_add(&symbolizer->modules, pid, map);
+    if (!mapping)
+        return 0;
+    pc_jit_notice_mapping(&symbolizer->jit, &symbolizer->modules, pid, mapping);
+    return mapping->id;
+}
+
+static bool is_of_kernel(const struct pc_known_mapping *mapping) {
+    return mapping->module->kind == PC_MODULE_KERNEL || mapping->module->kind == PC_MODULE_KERNEL_MODULE;
+}
+
+/** The recording's own name stands unless the binary knows a symbol that starts nearer. The kernel's always
+ *  does, as we cannot always be sure where its image was loaded. */
+static void ask_binary(struct pc_symbolizer *s, struct lookup *l, struct pc_binary *binary,
+                       bool may_improve) {
+    if (!binary || !pc_code_vaddr(l->mapping, binary, l->address, &l->vaddr))
+        return;
+    struct pc_hit hit = pc_binary_symbol(binary, l->vaddr, s->habits->plt_is_one_symbol);
+    if (hit.name && (!l->hit.name || (may_improve && hit.offset < l->hit.offset)))
+        l->hit = hit;
+    if (hit.name ? hit.offset == l->hit.offset : !is_of_kernel(l->mapping))
+        l->binary = binary;
+}
+
+static void ask_files(struct pc_symbolizer *s, struct lookup *l) {
+    const struct pc_found *found = pc_code_find(&s->modules, l->mapping);
+    if (!l->hit.name)
+        ask_binary(s, l, found->stub, false);
+    l->binary = NULL;
+    ask_binary(s, l, found->binary, !found->stub && !is_of_kernel(l->mapping));
+}
+
+static void look_up_in_kernel(struct pc_symbolizer *s, struct lookup *l) {
+    if (!l->hit.name)
+        l->hit = pc_kernel_recorded_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+    // A list knows where a module's sections were put; its file only lets us guess.
+    bool list_first =
+        l->mapping->module->kind == PC_MODULE_KERNEL_MODULE && !pc_code_find(&s->modules, l->mapping)->stub;
+    if (!l->hit.name && list_first)
+        l->hit = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+    ask_files(s, l);
+    if (!l->hit.name)
+        l->hit = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+}
+
+static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *mapping, int32_t pid,
+                             uint64_t address) {
+    struct lookup l = {.mapping = mapping, .address = address};
+    const struct pc_mapping *range = &mapping->range;
+    if (mapping->function) {
+        l.hit = (struct pc_hit){
+            .name = mapping->function, .offset = address - range->start, .size = range->end - range->start};
+        return l;
+    }
+    l.hit = pc_stored_symbol(&s->modules, mapping, address);
+    if (is_of_kernel(mapping)) {
+        look_up_in_kernel(s, &l);
+        return l;
+    }
+    ask_files(s, &l);
+    if (!l.hit.name)
+        l.hit = pc_jit_symbol(&s->jit, &s->modules, mapping, pid, address);
+    return l;
+}
+
+/** A return address is just past its call, unless the call was the last thing in the function before. */
+static void add_lines(struct pc_symbolizer *s, const struct lookup *l, struct pc_frame *frame) {
+    bool returns_here = frame->flags & PC_FRAME_RETURN_ADDRESS;
+    if (!l->binary || s->job->options->no_inline || s->job->to_recording ||
+        (returns_here && l->hit.name && l->hit.offset == 0))
+        return;
+    struct pc_dwarf *dwarf = pc_binary_dwarf(l->binary);
+    if (dwarf)
+        pc_functions_locate(&s->functions, dwarf, l->mapping->code->id, l->vaddr - returns_here, frame);
+}
+
+static void count_unnamed(struct pc_symbolizer *s, const struct pc_known_mapping *mapping, uint64_t address) {
+    struct pc_known_module *module = mapping->code ? mapping->code : mapping->module;
+    uint64_t offset = address - mapping->range.start + mapping->range.pgoff;
+    if (!pc_map_get(&s->unnamed, offset, module->id) &&
+        pc_map_put(&s->arena, &s->unnamed, offset, module->id, 1))
+        module->unnamed++;
+}
+
+void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc_frame *frame) {
+    struct pc_symbolizer *s = symbolizer;
+    struct pc_known_mapping *mapping = pc_modules_mapping(&s->modules, frame->mapping);
+    if (!mapping)
+        return;
+    struct lookup l = look_up(s, mapping, pid, frame->address);
+    if (!l.hit.name && mapping->module->kind == PC_MODULE_KERNEL_MODULE &&
+        s->habits->modules_fall_back_to_kernel && s->modules.kernel) {
+        l = look_up(s, s->modules.kernel, pid, frame->address);
+        frame->mapping = l.hit.name ? l.mapping->id : frame->mapping;
+    }
+    if (l.hit.name)
+        pc_functions_name(&s->functions, &l.hit, mapping->module->kind == PC_MODULE_SCRIPT, frame);
+    add_lines(s, &l, frame);
+    if (!frame->function)
+        count_unnamed(s, mapping, frame->address);
+}
+
+uint32_t pc_symbolizer_next_code_load(struct pc_symbolizer *symbolizer, int32_t pid, uint64_t time_ns) {
+    return pc_jit_next_code_load(&symbolizer->jit, &symbolizer->modules, pid, time_ns);
+}
+
+bool pc_symbolizer_has_code_loads(const struct pc_symbolizer *symbolizer, int32_t pid) {
+    return pc_jit_has_dump(&symbolizer->jit, pid);
+}
+
+struct pc_binary *pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping) {
+    struct pc_known_mapping *known = pc_modules_mapping(&symbolizer->modules, mapping);
+    return known && !known->function ? pc_code_find(&symbolizer->modules, known)->binary : NULL;
+}
+
+bool pc_symbolizer_vaddr(struct pc_symbolizer *symbolizer, uint32_t mapping, uint64_t address,
+                         uint64_t *vaddr_out) {
+    const struct pc_binary *binary = pc_symbolizer_binary(symbolizer, mapping);
+    return binary &&
+           pc_code_vaddr(pc_modules_mapping(&symbolizer->modules, mapping), binary, address, vaddr_out);
+}
+
+void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
+    for (size_t i = 0; i < symbolizer->modules.modules.count; i++)
+        pc_advise(&symbolizer->modules, symbolizer->modules.modules.at[i]);
+}

@@ -1,0 +1,49 @@
+// Named address ranges, sorted for lookup: what every source of symbols becomes.
+#pragma once
+
+#include "core/base/arena.h"
+
+struct pc_table_row {
+    uint64_t address, size;
+    const char *name;
+    uint32_t value;     // The rank among aliases, or whatever the owner likes if aliases are kept.
+    uint32_t enclosing; // 1 + the index of the nearest row that covers this one's start, or 0.
+};
+
+/** All zero is an empty table. Push rows, then finish it. */
+struct pc_table {
+    PC_VEC(struct pc_table_row) rows;
+};
+
+/** What becomes of rows at one address. */
+enum pc_aliases {
+    PC_ALIASES_FIRST, // The first of the highest rank stays.
+    PC_ALIASES_LAST,  // The last of the highest rank stays.
+    PC_ALIASES_KEPT,  // Each counts as nested in those before it.
+};
+
+/** Makes room for `more` rows. False, without failing, if they are too many for the budget. */
+bool pc_table_reserve(struct pc_arena *arena, struct pc_table *table, uint64_t more);
+/** False likewise. */
+bool pc_table_add(struct pc_arena *arena, struct pc_table *table, struct pc_table_row row);
+/** Sorts, keeping the order of equal addresses, and settles the aliases. */
+void pc_table_finish(struct pc_context *ctx, struct pc_table *table, enum pc_aliases aliases);
+/** Lets each row of size 0 reach to the next, and the last one to the end of all addresses. */
+void pc_table_extend_sizeless(struct pc_table *table);
+/** Lets pc_table_find() see a row again where one inside it has ended. */
+void pc_table_link_nested(struct pc_table *table);
+
+/** The last row that starts at or before `address`, whatever its size; or NULL. */
+const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t address);
+/** The row that holds `address`, or NULL. */
+const struct pc_table_row *pc_table_find(const struct pc_table *table, uint64_t address);
+
+/** A symbol, as seen from an address in it. */
+struct pc_hit {
+    const char *name; // NULL if there is none. It stays where it is, so its address identifies it.
+    uint64_t offset, size;
+    bool plt_slot; // `name` is that of the function that the slot leads to.
+};
+
+/** As pc_table_find. A row with an empty name counts as none. */
+struct pc_hit pc_table_hit(const struct pc_table *table, uint64_t address);

@@ -1,0 +1,23 @@
+// The directory of a zip file: an APK, HAP or JAR.
+#pragma once
+
+#include "core/symbols/extent.h"
+#include "core/symbols/table.h"
+
+/** Only the entries that are stored as they are, since no other can be mapped. */
+struct pc_zip {
+    struct pc_extent extent;
+    struct pc_table entries; // The address is the offset of the entry's header.
+};
+
+/** NULL if it is no zip file. Borrows the extent's memory or path. */
+struct pc_zip *pc_zip_open(struct pc_arena *arena, struct pc_extent extent);
+/** Where an entry's bytes are. */
+bool pc_zip_content(struct pc_context *ctx, const struct pc_zip *zip, const struct pc_table_row *entry,
+                    struct pc_extent *out);
+/** The entry whose bytes hold `offset`, or NULL. */
+const struct pc_table_row *pc_zip_entry_at(struct pc_context *ctx, const struct pc_zip *zip, uint64_t offset,
+                                           struct pc_extent *content_out);
+
+/** Whether a name ends as those of an app's packages do. */
+bool pc_zip_is_package_name(struct pc_bytes path);
