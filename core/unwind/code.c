@@ -41,10 +41,14 @@ static uint64_t bits_at(const struct pc_code *code, int at) {
     return pc_load_le64(code->bytes + PC_CODE_REACH + at);
 }
 
+static bool matches(const struct pc_code *code, const struct pattern *p, int shift) {
+    return p->arches >> code->machine->arch & 1 && (bits_at(code, p->at + shift) & p->mask) == p->value;
+}
+
 static const struct pattern *find(const struct pc_code *code, const struct pattern *patterns, size_t count,
                                   int shift) {
     for (const struct pattern *p = patterns; p < patterns + count; p++)
-        if (p->arches >> code->machine->arch & 1 && (bits_at(code, p->at + shift) & p->mask) == p->value)
+        if (matches(code, p, shift))
             return p;
     return NULL;
 }
@@ -72,24 +76,25 @@ bool pc_code_follows_call(const struct pc_code *code) {
 }
 
 bool pc_code_is_sigreturn(const struct pc_code *code) {
-    // Each loads the number of sigreturn or rt_sigreturn, and makes the system call.
+    // Each loads the number of sigreturn or rt_sigreturn, and makes the system call, `detail` bytes on.
     static const struct pattern trampolines[] = {
-        {X86_64, 0, 0x0f0000000fc0c748, ALL, 0},
-        {X86_64, 0, 0x050f0000000fb8, ALL >> 8, 0},
-        {I386, 0, 0x80cd00000077b858, ALL, 0},
-        {I386, 0, 0x80cd000000adb8, ALL >> 8, 0},
-        {ARM64, 0, 0xd4000001d2801168, ALL, 0},
-        {ARM64, -4, 0xd4000001d2801168, ALL, 0},
-        {ARM, 0, 0xef000000e3a07077, 0xff000000ffffffff, 0},
-        {ARM, 0, 0xef000000e3a070ad, 0xff000000ffffffff, 0},
-        {ARM, 0, 0xdf002777, 0xffffffff, 0},
-        {ARM, 0, 0xdf0027ad, 0xffffffff, 0},
-        {ARM, 0, 0xdf000777f04f, ALL >> 16, 0},
-        {ARM, 0, 0xdf0007adf04f, ALL >> 16, 0},
-        {RISCV, 0, 0x0000007308b00893, ALL, 0},
-        {RISCV, -4, 0x0000007308b00893, ALL, 0},
+        {X86_64, 0, 0x0f0000000fc0c748, ALL, 7},             // mov $15, %rax
+        {X86_64, 0, 0x050f0000000fb8, ALL >> 8, 5},          // mov $15, %eax
+        {I386, 0, 0x80cd00000077b858, ALL, 0},               // pop %eax; mov $119, %eax
+        {I386, 0, 0x80cd000000adb8, ALL >> 8, 5},            // mov $173, %eax
+        {ARM64, 0, 0xd4000001d2801168, ALL, 4},              // mov x8, #139
+        {ARM, 0, 0xef000000e3a07077, 0xff000000ffffffff, 4}, // mov r7, #119
+        {ARM, 0, 0xef000000e3a070ad, 0xff000000ffffffff, 4}, // mov r7, #173
+        {ARM, 0, 0xdf002777, 0xffffffff, 2},                 // Thumb's movs r7, #119
+        {ARM, 0, 0xdf0027ad, 0xffffffff, 2},                 // Thumb's movs r7, #173
+        {ARM, 0, 0xdf000777f04f, ALL >> 16, 4},              // Thumb's mov.w r7, #119
+        {ARM, 0, 0xdf0007adf04f, ALL >> 16, 4},              // Thumb's mov.w r7, #173
+        {RISCV, 0, 0x0000007308b00893, ALL, 4},              // li a7, 139
     };
-    return FIND(code, trampolines, 0);
+    for (const struct pattern *p = trampolines; p < trampolines + PC_COUNT(trampolines); p++)
+        if (matches(code, p, 0) || matches(code, p, -(int)p->detail))
+            return true;
+    return false;
 }
 
 bool pc_code_sets_frame_pointer(const struct pc_code *code, uint64_t size) {
