@@ -24,6 +24,7 @@ struct pc_change {
     int32_t cpu;
     uint32_t mapping;       // MAP
     uint32_t parent_thread; // FORK
+    bool copies_mappings;   // FORK
     bool out, preempted;    // SWITCH
     uint32_t event;         // LOST
     uint64_t lost_samples;  // LOST

@@ -1,0 +1,86 @@
+#include "formats/hiperf/writer.h"
+
+#include "core/base/text.h"
+#include "formats/hiperf/writer_files.h"
+#include "formats/hiperf/writer_stacks.h"
+#include "formats/perfdata/write_events.h"
+#include "formats/perfdata/write_facts.h"
+#include "formats/perfdata/write_file.h"
+
+#include <time.h>
+
+enum { MONOTONIC = 1, MONOTONIC_RAW = 4, BOOTTIME = 7 };
+
+/** SmartPerf throws on a clock that it does not know. A counter is told from an event by its period. */
+static void fit_events(struct pc_perfdata_writer *w) {
+    struct pc_buffer counters = {.arena = &w->arena};
+    for (size_t i = 0; i < w->attrs.count; i++) {
+        struct pc_written_event *event = pc_written_attr(w, i);
+        struct pc_counter *counter = &event->counter;
+        if (counter->clockid > MONOTONIC && counter->clockid != MONOTONIC_RAW && counter->clockid != BOOTTIME)
+            counter->has_clockid = false;
+        if (event->read_along && !event->sampled && w->job->profile->events.at[w->attrs.at[i]].auxiliary) {
+            counter->by_frequency = false;
+            counter->interval = UINT64_MAX;
+            pc_buffer_printf(&counters, "%s%s", counters.size ? "," : "", event->name);
+        } else if (counter->interval == UINT64_MAX) {
+            counter->interval--;
+        }
+    }
+    pc_write_string_feature(w, PC_FEATURE_ADD_COUNTER, counters.size ? pc_buffer_cstr(&counters) : NULL);
+}
+
+/** As ctime() has it, but in UTC and whatever the locale. */
+static void write_record_time(struct pc_perfdata_writer *w) {
+    time_t seconds = (time_t)pc_write_wall_end_s(w);
+    struct tm at = {0};
+    gmtime_r(&seconds, &at);
+    const char *text = pc_arena_printf(&w->arena, "%.3s %.3s %2d %02d:%02d:%02d %d",
+                                       &"SunMonTueWedThuFriSat"[3 * at.tm_wday],
+                                       &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at.tm_mon], at.tm_mday,
+                                       at.tm_hour, at.tm_min, at.tm_sec, at.tm_year + 1900);
+    pc_write_string_feature(w, PC_FEATURE_RECORD_TIME, text);
+}
+
+/** "HongMeng" would make pid 2 a part of the kernel, and its servers' frames are ordinary ones by now. */
+static void write_kernel_release(struct pc_perfdata_writer *w) {
+    const char *fact = pc_written_facts(w)->text[PC_FACT_KERNEL];
+    char *release = fact ? pc_arena_copy(&w->arena, fact, strlen(fact)) : NULL;
+    for (char *at = release; at && (at = strstr(at, "HongMeng")); at++)
+        at[strlen("Hong")] = 'm';
+    pc_write_string_feature(w, PC_FEATURE_OSRELEASE, release);
+}
+
+static void finish(struct pc_perfdata_writer *w) {
+    fit_events(w);
+    pc_write_event_desc(w);
+    pc_write_machine(w);
+    write_kernel_release(w);
+    pc_write_string_feature(w, PC_FEATURE_CMDLINE, pc_written_facts(w)->text[PC_FACT_COMMAND]);
+    pc_write_note_other_facts(w, PC_FACT_BIT(PC_FACT_KERNEL) | PC_FACT_BIT(PC_FACT_COMMAND));
+    write_record_time(w);
+    if (pc_write_is_off_cpu(w))
+        pc_buffer_le64(pc_write_feature(w, PC_FEATURE_CPU_OFF), 1);
+    pc_hiperf_write_files(w);
+    pc_hiperf_write_stack_tables(w);
+}
+
+struct pc_recording_writer *pc_hiperf_open_writer(struct pc_job *job, struct pc_sink *sink) {
+    static const struct pc_written_dialect dialect = {
+        .name = "hiperf",
+        .rules = {.spell = pc_hiperf_spell,
+                  .needs_thread_names = true,
+                  .excludes_kernel_start = true,
+                  .lowest_address = 2,
+                  .max_path_bytes = 900},
+        .sample_type = PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID |
+                       PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
+        .string_alignment = 1,
+        .compression = PC_COMPRESS_GZIP,
+        .holds_counters = true,
+        .ignores_suffix_names = true,
+        .store_chain = pc_hiperf_store_chain,
+        .finish = finish,
+    };
+    return pc_perfdata_open_writer(job, sink, &dialect);
+}

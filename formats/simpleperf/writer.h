@@ -1,0 +1,7 @@
+// Translates the resolved stream into a simpleperf recording.
+#pragma once
+
+#include "core/model/format.h"
+
+/** NULL if the context failed. */
+struct pc_recording_writer *pc_simpleperf_open_writer(struct pc_job *job, struct pc_sink *sink);

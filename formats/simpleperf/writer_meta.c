@@ -1,0 +1,121 @@
+#include "formats/simpleperf/writer_meta.h"
+
+#include "formats/perfdata/write_events.h"
+#include "formats/perfdata/write_facts.h"
+#include "formats/perfdata/write_file.h"
+
+#include <inttypes.h>
+
+struct meta {
+    struct pc_perfdata_writer *writer;
+    struct pc_buffer *out;
+    struct pc_strings keys;
+};
+
+/** simpleperf refuses an empty key or value. The first value of a key counts. */
+static void put(struct meta *meta, const char *key, const char *value) {
+    if (!value || !*value || !*key || pc_strings_find(&meta->writer->arena, &meta->keys, pc_bytes_str(key)))
+        return;
+    pc_strings_intern(&meta->writer->arena, &meta->keys, pc_bytes_str(key));
+    pc_write_cstring(meta->out, pc_bytes_str(key));
+    pc_write_cstring(meta->out, pc_bytes_str(value));
+}
+
+static void put_flag(struct meta *meta, const char *key, bool value) {
+    put(meta, key, value ? "true" : "false");
+}
+
+static void put_number(struct meta *meta, const char *key, uint64_t value) {
+    if (value)
+        put(meta, key, pc_arena_printf(&meta->writer->arena, "%" PRIu64, value));
+}
+
+/** simpleperf adds ":u" or ":k" to the name of an attr that excludes the other. */
+static struct pc_bytes base_name(struct pc_written_event *event) {
+    struct pc_bytes name = pc_bytes_str(event->name);
+    struct pc_counter *counter = &event->counter;
+    if (counter->exclude_user == counter->exclude_kernel)
+        return name;
+    if (name.size > 2 && pc_bytes_ends(name, counter->exclude_kernel ? ":u" : ":k"))
+        name.size -= 2;
+    else
+        counter->exclude_user = counter->exclude_kernel = false;
+    return name;
+}
+
+/** Lines of "name,type,config". An attr finds its line by type and config. */
+static const char *event_type_info(struct pc_perfdata_writer *w) {
+    struct pc_buffer lines = {.arena = &w->arena};
+    struct pc_strings names = {0};
+    struct pc_map name_of = {0};
+    for (size_t i = 0; i < w->attrs.count; i++) {
+        struct pc_written_event *event = pc_written_attr(w, i);
+        struct pc_bytes name = base_name(event);
+        uint32_t id = pc_strings_intern(&w->arena, &names, name);
+        uint32_t holder = pc_map_get(&name_of, event->counter.config, event->counter.type);
+        if (holder == id)
+            continue;
+        if (holder)
+            pc_write_disguise(w, event);
+        pc_map_put(&w->arena, &name_of, event->counter.config, event->counter.type, id);
+        pc_buffer_str(&lines, lines.size ? "\n" : "");
+        for (size_t at = 0; at < name.size; at++)
+            pc_buffer_char(&lines, name.data[at] == ',' || name.data[at] == '\n' ? ';' : (char)name.data[at]);
+        pc_buffer_printf(&lines, ",%" PRIu32 ",%" PRIu64, event->counter.type, event->counter.config);
+    }
+    return pc_buffer_cstr(&lines);
+}
+
+/** simpleperf's tools refuse any other pair of events as an off-CPU recording. */
+static bool has_off_cpu_events(const struct pc_perfdata_writer *w) {
+    struct pc_bytes first = pc_bytes_str(pc_written_attr(w, 0)->name);
+    return w->attrs.count == 2 &&
+           (pc_bytes_starts(first, "cpu-clock") || pc_bytes_starts(first, "task-clock")) &&
+           strcmp(pc_written_attr(w, 1)->name, "sched:sched_switch") == 0;
+}
+
+static void put_facts(struct meta *meta) {
+    static const char *const keys[PC_FACT_COUNT] = {
+        [PC_FACT_HOSTNAME] = "hostname",
+        [PC_FACT_KERNEL] = "kernel_version",
+        [PC_FACT_CPU] = "cpu",
+        [PC_FACT_DEVICE] = "product_props",
+        [PC_FACT_OS_VERSION] = "android_version",
+        [PC_FACT_OS_BUILD] = "android_build_fingerprint",
+        [PC_FACT_OS_BUILD_TYPE] = "android_build_type",
+        [PC_FACT_SDK_VERSION] = "android_sdk_version",
+        [PC_FACT_APP] = "app_package_name",
+        [PC_FACT_APP_VERSION] = "app_versioncode",
+        [PC_FACT_APP_TYPE] = "app_type",
+        [PC_FACT_CLOCK] = "clockid",
+    };
+    const struct pc_facts *facts = pc_written_facts(meta->writer);
+    for (size_t i = 0; i < PC_FACT_COUNT; i++) {
+        if (keys[i])
+            put(meta, keys[i], facts->text[i]);
+    }
+    const char *recorder = facts->text[PC_FACT_RECORDER];
+    if (recorder && facts->text[PC_FACT_RECORDER_VERSION])
+        put(meta, pc_arena_printf(&meta->writer->arena, "%s_version", recorder),
+            facts->text[PC_FACT_RECORDER_VERSION]);
+    put_flag(meta, "system_wide_collection", facts->system_wide);
+    put_number(meta, "timestamp", pc_write_wall_end_s(meta->writer));
+    put_number(meta, "cpu_count", facts->cpu_count);
+    put_number(meta, "memory_kib", facts->memory_kib);
+    for (size_t i = 0; i < facts->other.count; i++) {
+        // The losses that record_stat counts are LOST records by now.
+        if (strcmp(facts->other.at[i].key, "record_stat") != 0)
+            put(meta, facts->other.at[i].key, facts->other.at[i].value);
+    }
+}
+
+void pc_simpleperf_write_meta_info(struct pc_perfdata_writer *w, bool kernel_has_symbols) {
+    struct meta meta = {.writer = w, .out = pc_write_feature(w, PC_FEATURE_META_INFO)};
+    bool off_cpu = pc_write_is_off_cpu(w);
+    put(&meta, "event_type_info", event_type_info(w));
+    put_flag(&meta, "trace_offcpu", off_cpu && has_off_cpu_events(w));
+    pc_write_note(w, PC_NOTE_OMITTED, off_cpu && !has_off_cpu_events(w),
+                  "marks of an off-CPU recording whose event is no clock");
+    put_flag(&meta, "kernel_symbols_available", kernel_has_symbols);
+    put_facts(&meta);
+}
