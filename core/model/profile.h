@@ -27,6 +27,12 @@ enum {
     PC_MAPPING_MADE_UP = 1 << 2, // The range says nothing, and its frames' addresses may be of any kind or 0.
 };
 
+/** How a mapping's addresses relate to its binary's, which a translation hands on. Zero where unknown. */
+struct pc_load {
+    uint64_t bias;   // Added to a file offset, it gives the virtual address.
+    uint32_t anchor; // String: the kernel symbol whose address is `pgoff`.
+};
+
 struct pc_function {
     uint32_t name;        // String; demangled.
     uint32_t system_name; // String; 0 if it is the same.
@@ -144,6 +150,7 @@ struct pc_profile {
     struct pc_strings strings;
     PC_VEC(struct pc_module) modules;
     PC_VEC(struct pc_mapping) mappings;
+    PC_VEC(struct pc_load) loads; // Beside `mappings`, and perhaps shorter; only for a recording writer.
     PC_VEC(struct pc_function) functions;
     PC_VEC(struct pc_inlined) inlined;
     PC_VEC(struct pc_frame) frames;

@@ -143,6 +143,21 @@ static void count_unnamed(struct pc_symbolizer *s, const struct pc_known_mapping
         module->unnamed++;
 }
 
+static void note_load(struct pc_symbolizer *s, const struct lookup *l) {
+    struct pc_profile *profile = s->job->profile;
+    const struct pc_known_mapping *mapping = l->mapping;
+    const struct pc_stored_file *stored = mapping->module->stored;
+    if (!s->job->to_recording || !PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
+        return;
+    struct pc_load *load = &profile->loads.at[mapping->id];
+    if (l->binary)
+        load->bias = l->vaddr - (l->address - mapping->range.start + mapping->range.pgoff);
+    else if (stored && stored->rule == PC_SYMBOLS_BY_FILE_OFFSET)
+        load->bias = stored->bias;
+    if (mapping->anchor && !load->anchor)
+        load->anchor = pc_profile_string(profile, pc_bytes_str(mapping->anchor));
+}
+
 void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc_frame *frame) {
     struct pc_symbolizer *s = symbolizer;
     struct pc_known_mapping *mapping = pc_modules_mapping(&s->modules, frame->mapping);
@@ -157,6 +172,7 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
     if (l.hit.name)
         pc_functions_name(&s->functions, &l.hit, mapping->module->kind == PC_MODULE_SCRIPT, frame);
     add_lines(s, &l, frame);
+    note_load(s, &l);
     if (!frame->function)
         count_unnamed(s, mapping, frame->address);
 }
