@@ -19,6 +19,7 @@ struct pc_placed_file {
     enum pc_module_kind kind;
     enum pc_space space;
     bool nameless, by_address;
+    uint64_t bias; // From an offset to the binary's own address, for tools that add the binary's symbols.
     PC_VEC(struct pc_point) points;
 
     uint32_t variants;      // How many other files wanted its path.

@@ -6,6 +6,10 @@
 #define KERNEL_ZONE UINT64_C(0xffffff0000000000)
 #define ZONE_BYTES UINT64_C(0x3000000000)
 
+/* Their sum, with the size of a symbol, does not wrap. */
+#define MAX_OFFSET UINT64_C(0xffffffff00000000)
+#define MAX_BIAS UINT64_C(0x80000000)
+
 enum {
     USER_CHUNK_BYTES = 64 << 10,
     KERNEL_CHUNK_BYTES = 4 << 20,
@@ -28,6 +32,12 @@ static const struct pc_profile *profile_of(const struct pc_layout *layout) {
 
 static struct pc_placed_file *file_at(const struct pc_layout *layout, uint32_t file) {
     return &layout->files.rows.at[file];
+}
+
+static struct pc_load load_of(const struct pc_layout *layout, const struct pc_mapping *mapping) {
+    const struct pc_profile *profile = profile_of(layout);
+    size_t id = (size_t)(mapping - profile->mappings.at);
+    return id < profile->loads.count ? profile->loads.at[id] : (struct pc_load){0};
 }
 
 bool pc_layout_init(struct pc_layout *layout, struct pc_job *job, struct pc_arena *arena,
@@ -144,7 +154,8 @@ static uint32_t first_kernel_region(struct pc_layout *layout, uint32_t file, con
         end = PC_MIN(end, pc_saturating_add(address, reach));
     }
     if (file == layout->files.kernel)
-        layout->kernel_origin = (struct pc_kernel_origin){true, mapping->start, mapping->pgoff};
+        layout->kernel_origin =
+            (struct pc_kernel_origin){true, mapping->start, load_of(layout, mapping).anchor, mapping->pgoff};
     start = PC_MAX(start, gap.start);
     return add_region(layout, file, start, PC_MIN(end, gap.end), start);
 }
@@ -305,9 +316,13 @@ static struct pc_spot place_at(struct pc_layout *layout, const struct pc_frame *
     struct pc_point point = {.offset = address - region->start + region->pgoff, .name = name};
     point.before = (uint32_t)(frame->symbol_offset + (address - frame->address));
     point.after = frame->symbol_size > point.before ? frame->symbol_size - point.before - 1 : 0;
-    if (id && is_address(layout, PC_MAX(point.offset, SLOT_BYTES)) &&
-        pc_placed_file_claim(&layout->files, region->file, point))
-        spot.region = id;
+    if (!id || in_zone(USER_ZONE, point.offset) || (!region->kernel && point.offset > MAX_OFFSET) ||
+        !pc_placed_file_claim(&layout->files, region->file, point))
+        return spot;
+    uint64_t bias = load_of(layout, mapping).bias;
+    if (bias && bias < MAX_BIAS && !region->kernel && !file_at(layout, region->file)->by_address)
+        file_at(layout, region->file)->bias = bias;
+    spot.region = id;
     return spot;
 }
 

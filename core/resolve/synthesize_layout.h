@@ -28,7 +28,8 @@ struct pc_spot {
 struct pc_kernel_origin {
     bool known;
     uint64_t start;
-    uint64_t anchor; // The address of the symbol that the module's path ends in, or 0.
+    uint32_t anchor; // String: the symbol at `anchor_address`; or 0.
+    uint64_t anchor_address;
 };
 
 struct pc_layout {

@@ -72,7 +72,8 @@ static void write_file(struct pc_perfdata_writer *w, struct pc_buffer *out, uint
                        pc_placed_symbol_vec *symbols) {
     const struct pc_placed_file *file = &pc_written_files(w)->rows.at[id];
     enum file_type type = type_of(pc_bytes_str(file->path), file->kind);
-    uint64_t text_vaddr = 0;
+    uint64_t shift = type == TYPE_ELF && file->space == PC_SPACE_USER ? file->bias : 0;
+ uint64_t text_vaddr = shift;
     if (file->space == PC_SPACE_KERNEL) {
         type = TYPE_KERNEL;
         text_vaddr = UINT64_MAX;
@@ -88,7 +89,7 @@ static void write_file(struct pc_perfdata_writer *w, struct pc_buffer *out, uint
     pc_write_string(w, out, pc_profile_text(w->job->profile, file->build_id));
     pc_buffer_le32(out, (uint32_t)symbols->count);
     for (size_t i = 0; i < symbols->count; i++) {
-        pc_buffer_le64(out, symbols->at[i].offset);
+        pc_buffer_le64(out, symbols->at[i].offset + shift);
         pc_buffer_le32(out, symbols->at[i].size);
         pc_write_string(w, out, symbols->at[i].name);
     }

@@ -14,9 +14,11 @@ enum {
 /** perf relocates a vmlinux by the anchor. One that no vmlinux has keeps it from doing so wrongly. */
 static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapping *mapping) {
     const struct pc_kernel_origin *origin = &w->synthesizer.layout.kernel_origin;
-    bool real = origin->anchor && origin->anchor == origin->start && origin->anchor == mapping->start;
-    mapping->anchor = real ? "_text" : "_first";
-    mapping->pgoff = mapping->start;
+    struct pc_bytes name = pc_profile_text(w->job->profile, origin->anchor);
+    bool real = (pc_bytes_is(name, "_text") || pc_bytes_is(name, "_stext")) &&
+                origin->anchor_address >= mapping->start && origin->anchor_address < mapping->end;
+    mapping->anchor = real ? (const char *)name.data : "_first";
+    mapping->pgoff = real ? origin->anchor_address : mapping->start;
 }
 
 static void write_facts(struct pc_perfdata_writer *w) {

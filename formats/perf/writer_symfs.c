@@ -88,27 +88,34 @@ static void write_kallsyms_line(struct pc_buffer *out, uint64_t address, struct 
     pc_buffer_char(out, '\n');
 }
 
+/** perf loads no line unless it finds the anchor. Of the lines with one address the last counts, so the
+ *  anchor is followed by the name of what it lies in. */
+static void write_kallsyms_range(struct pc_buffer *out, const struct pc_kernel_mapping *kernel, uint64_t start,
+                                 uint64_t end, struct pc_bytes name) {
+    if (start < end && start != kernel->pgoff)
+        write_kallsyms_line(out, start, name);
+    if (start <= kernel->pgoff && kernel->pgoff < end) {
+        write_kallsyms_line(out, kernel->pgoff, pc_bytes_str(kernel->anchor));
+        write_kallsyms_line(out, kernel->pgoff, name);
+    }
+}
+
 /** Lines have no sizes, so one without a name begins each gap. perf shrinks the kernel's mapping to the
- *  span of the lines, and loads none unless it finds the mapping's anchor. Of the lines with
- *  one address the last counts, so the anchor names nothing. */
+ *  span of the lines, so there is one at either end. */
 static void write_kallsyms(struct folder *folder) {
     struct pc_kernel_mapping kernel = pc_written_kernel(folder->writer);
     struct pc_buffer *out = &folder->content;
     struct pc_bytes no_name = pc_bytes_str("");
-    write_kallsyms_line(out, kernel.pgoff, pc_bytes_str(kernel.anchor));
     uint64_t done = kernel.start;
-    for (size_t i = 0; i <= folder->symbols.count; i++) {
-        struct pc_placed_symbol next = {kernel.end - 1, 1, no_name};
-        if (i < folder->symbols.count)
-            next = folder->symbols.at[i];
-        uint64_t start = PC_MAX(next.offset, done);
-        uint64_t end = PC_MIN(next.offset + next.size, kernel.end);
-        if (start > done)
-            write_kallsyms_line(out, done, no_name);
-        if (start < end)
-            write_kallsyms_line(out, start, next.name);
-        done = PC_MAX(done, end);
+    for (size_t i = 0; i < folder->symbols.count; i++) {
+        const struct pc_placed_symbol *symbol = &folder->symbols.at[i];
+        uint64_t start = PC_MAX(symbol->offset, done);
+        write_kallsyms_range(out, &kernel, done, start, no_name);
+        done = PC_MIN(symbol->offset + symbol->size, kernel.end);
+        write_kallsyms_range(out, &kernel, start, done, symbol->name);
     }
+    write_kallsyms_range(out, &kernel, done, kernel.end, no_name);
+    write_kallsyms_line(out, kernel.end, no_name);
 }
 
 static bool add_content(struct folder *folder, const char *name) {

@@ -12,7 +12,7 @@ enum { SYMBOL_FIELD = 4 };
 struct entry {
     const char *path;
     enum file_type type;
-    uint64_t min_vaddr, offset;
+    uint64_t min_vaddr; // That of offset 0.
     uint64_t shift; // From a symbol's offset to its vaddr.
     pc_placed_symbol_vec symbols;
 };
@@ -59,6 +59,8 @@ static void describe(const struct pc_perfdata_writer *w, const struct pc_placed_
         entry->type = TYPE_SYMBOL_MAP;
     } else if (file->kind == PC_MODULE_DEX) {
         entry->type = TYPE_DEX;
+    } else {
+        entry->min_vaddr = entry->shift = file->bias;
     }
 }
 
@@ -87,7 +89,7 @@ static void write_legacy_entry(struct pc_buffer *out, const struct entry *entry)
     if (entry->type == TYPE_DEX)
         pc_buffer_le32(out, 0); // No offsets of dex files.
     else if (entry->type == TYPE_ELF || entry->type == TYPE_KERNEL_MODULE)
-        pc_buffer_le64(out, entry->offset);
+        pc_buffer_le64(out, 0); // The offset of min_vaddr.
     end_sized(out, start);
 }
 
@@ -99,7 +101,6 @@ static void write_entry(struct pc_buffer *out, const struct entry *entry, struct
     file.path = pc_protobuf_binary(pc_bytes_str(entry->path));
     file.type = entry->type;
     file.min_vaddr = entry->min_vaddr;
-    placement.offset = entry->offset;
     file.elf = entry->type == TYPE_ELF ? &placement : NULL;
     file.kernel_module = entry->type == TYPE_KERNEL_MODULE ? &placement : NULL;
     file.dex = entry->type == TYPE_DEX ? &dex : NULL;
