@@ -1,6 +1,6 @@
 #include "core/unwind/sites.h"
 
-#include "core/unwind/code.h"
+#include "core/unwind/instructions.h"
 
 enum { SLOT_BITS = 14 };
 
@@ -36,8 +36,14 @@ static bool is_kernel_page(struct pc_bytes path) {
     return pc_bytes_starts(path, "[vdso") || pc_bytes_is(path, "[sigpage]") || pc_bytes_is(path, "[vectors]");
 }
 
-/** A file that is missing may or may not keep frame pointers, and ART's code does not. Other generated
- *  code does, since no profiler could walk it otherwise, and so does the vDSO. */
+/** What ART compiles leaves the frame pointer as some native caller set it. */
+static bool is_compiled_by_art(struct pc_bytes path) {
+    return pc_bytes_ends(path, ".oat") || pc_bytes_ends(path, ".odex") ||
+           pc_bytes_starts(path, "[anon:dalvik");
+}
+
+/** A file that is missing may or may not keep frame pointers. Generated code does, since no profiler could
+ *  walk it otherwise, and so does the vDSO. */
 static enum pc_exit_kind exit_without_binary(const struct pc_site *site, enum pc_module_kind kind) {
     bool generated = kind == PC_MODULE_JIT || kind == PC_MODULE_SCRIPT || kind == PC_MODULE_ANONYMOUS;
     return generated || site->kernel_page ? PC_EXIT_FRAME_POINTER : PC_EXIT_NO_BINARY;
@@ -50,14 +56,16 @@ static struct pc_site work_out(struct pc_sites *sites, uint64_t address, bool in
     if (!mapping || profile->mappings.at[mapping].flags & PC_MAPPING_DATA)
         return site;
     struct pc_module module = profile->modules.at[profile->mappings.at[mapping].module];
+    struct pc_bytes path = pc_profile_text(profile, module.path);
     site.mapping = mapping;
-    site.kernel_page = is_kernel_page(pc_profile_text(profile, module.path));
+    site.kernel_page = is_kernel_page(path);
 
     uint64_t vaddr = 0;
     struct pc_binary *binary = find_binary(sites, &site, &vaddr);
     struct pc_exit exit = binary ? pc_tables_find(binary, sites->machine, vaddr, interrupted)
                                  : (struct pc_exit){exit_without_binary(&site, module.kind), NULL};
-    site.exit = (uint8_t)exit.kind;
+    bool by_frame_pointer = exit.kind == PC_EXIT_FRAME_POINTER || exit.kind == PC_EXIT_FRAMELESS;
+    site.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
     site.rule = exit.rule;
     return site;
 }
@@ -83,9 +91,9 @@ static enum verdict check_call(struct pc_sites *sites, const struct pc_site *sit
     struct pc_binary *binary = find_binary(sites, site, &vaddr);
     if (!binary)
         return MAY_FOLLOW_CALL;
-    struct pc_code code;
-    pc_code_read(&code, sites->machine, binary->elf, vaddr);
-    return !code.present || pc_code_follows_call(&code) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
+    struct pc_instructions code;
+    pc_instructions_read(&code, sites->machine, binary->elf, vaddr);
+    return !code.present || pc_instructions_follow_call(&code) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
 }
 
 bool pc_sites_may_follow_call(struct pc_sites *sites, uint64_t address) {

@@ -1,8 +1,8 @@
 #include "core/unwind/tables.h"
 
 #include "core/unwind/cfi.h"
-#include "core/unwind/code.h"
 #include "core/unwind/exidx.h"
+#include "core/unwind/instructions.h"
 
 /** In the order in which they are asked. Each is opened only when those before it have no answer. */
 enum source { EH_FRAME, DEBUG_FRAME, DEBUG_FILE, MINI_DEBUG, SOURCES };
@@ -117,16 +117,18 @@ static enum pc_exit_kind exit_without_tables(struct tables *t, uint64_t vaddr) {
     uint64_t start = 0, end = 0;
     if (!pc_binary_symbol_range(t->binary, vaddr, &start, &end))
         return PC_EXIT_FRAME_POINTER;
-    struct pc_code prologue;
-    pc_code_read(&prologue, t->machine, t->binary->elf, start);
-    return pc_code_sets_frame_pointer(&prologue, vaddr - start) ? PC_EXIT_FRAME_POINTER : PC_EXIT_FRAMELESS;
+    struct pc_instructions prologue;
+    pc_instructions_read(&prologue, t->machine, t->binary->elf, start);
+    return pc_instructions_set_frame_pointer(&prologue, vaddr - start) ? PC_EXIT_FRAME_POINTER
+                                                                       : PC_EXIT_FRAMELESS;
 }
 
 /** For the instructions that run without a frame of their function, or with an unfinished one. */
-static bool find_in_code(struct tables *t, const struct pc_code *code, uint64_t vaddr, struct pc_row *row) {
+static bool find_in_code(struct tables *t, const struct pc_instructions *code, uint64_t vaddr,
+                         struct pc_row *row) {
     uint64_t start = 0, end = 0;
     if (is_in_plt(t->binary->elf, vaddr)) {
-        pc_code_row_in_plt(code, row);
+        pc_instructions_row_in_plt(code, row);
         return true;
     }
     if (pc_binary_symbol_range(t->binary, vaddr, &start, &end) && vaddr == start) {
@@ -134,7 +136,7 @@ static bool find_in_code(struct tables *t, const struct pc_code *code, uint64_t 
         row->flags = PC_RULE_INEXACT; // A symbol may also be a piece of a function, reached by a jump.
         return true;
     }
-    return pc_code_row_at_edge(code, row);
+    return pc_instructions_row_at_edge(code, row);
 }
 
 static enum pc_exit_kind find_exit(struct tables *t, uint64_t vaddr, bool interrupted, struct pc_row *row) {
@@ -143,10 +145,10 @@ static enum pc_exit_kind find_exit(struct tables *t, uint64_t vaddr, bool interr
     if (cfi == PC_LOOKUP_FOUND && !(row->flags & PC_RULE_SIGNAL))
         return PC_EXIT_RULE;
 
-    struct pc_code code;
-    pc_code_read(&code, t->machine, t->binary->elf, vaddr);
+    struct pc_instructions code;
+    pc_instructions_read(&code, t->machine, t->binary->elf, vaddr);
     // The tables that the arm64 and RISC-V vDSOs have for their trampolines omit most of the registers.
-    if (pc_code_is_sigreturn(&code))
+    if (pc_instructions_are_sigreturn(&code))
         return PC_EXIT_SIGRETURN;
     if (cfi == PC_LOOKUP_FOUND)
         return PC_EXIT_RULE;

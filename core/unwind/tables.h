@@ -12,6 +12,7 @@ enum pc_exit_kind {
     PC_EXIT_ROOT,
     PC_EXIT_FRAME_POINTER, // There are no tables.
     PC_EXIT_FRAMELESS,     // Nor has the function set up a frame pointer.
+    PC_EXIT_NO_TABLES,     // Nor does such code ever keep one.
     PC_EXIT_NO_BINARY,
     PC_EXIT_GARBAGE,
     PC_EXIT_KINDS

@@ -131,6 +131,8 @@ static bool leave_frame(struct pc_walk *w) {
         return step_by_frame_pointer(w) || give_up(w);
     case PC_EXIT_ROOT:
         return stop(w, PC_UNWIND_COMPLETE);
+    case PC_EXIT_NO_TABLES:
+        return stop(w, PC_UNWIND_NO_TABLES);
     case PC_EXIT_NO_BINARY:
         return stop(w, PC_UNWIND_BINARY_MISSING);
     default:

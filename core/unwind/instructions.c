@@ -1,4 +1,4 @@
-#include "core/unwind/code.h"
+#include "core/unwind/instructions.h"
 
 enum {
     I386 = 1 << PC_ARCH_X86,
@@ -20,40 +20,40 @@ struct pattern {
 #define ALL UINT64_MAX
 #define FIND(code, patterns, shift) find(code, patterns, PC_COUNT(patterns), shift)
 
-void pc_code_read(struct pc_code *code, const struct pc_machine *machine, const struct pc_elf *elf,
-                  uint64_t vaddr) {
-    *code = (struct pc_code){.machine = machine};
+void pc_instructions_read(struct pc_instructions *code, const struct pc_machine *machine,
+                          const struct pc_elf *elf, uint64_t vaddr) {
+    *code = (struct pc_instructions){.machine = machine};
     for (size_t i = 0; i < elf->segments.count; i++) {
         const struct pc_elf_segment *segment = &elf->segments.at[i];
         uint64_t offset = vaddr - segment->vaddr;
         if (segment->type != PC_PT_LOAD || offset > segment->filesz)
             continue;
-        size_t before = (size_t)PC_MIN(offset, PC_CODE_REACH);
-        size_t after = (size_t)PC_MIN(segment->filesz - offset, PC_CODE_REACH);
+        size_t before = (size_t)PC_MIN(offset, PC_INSTRUCTIONS_REACH);
+        size_t after = (size_t)PC_MIN(segment->filesz - offset, PC_INSTRUCTIONS_REACH);
         code->present = pc_extent_read(elf->arena->ctx, &elf->extent, segment->offset + offset - before,
-                                       code->bytes + PC_CODE_REACH - before, before + after);
+                                       code->bytes + PC_INSTRUCTIONS_REACH - before, before + after);
         if (after)
             return;
     }
 }
 
-static uint64_t bits_at(const struct pc_code *code, int at) {
-    return pc_load_le64(code->bytes + PC_CODE_REACH + at);
+static uint64_t bits_at(const struct pc_instructions *code, int at) {
+    return pc_load_le64(code->bytes + PC_INSTRUCTIONS_REACH + at);
 }
 
-static bool matches(const struct pc_code *code, const struct pattern *p, int shift) {
+static bool matches(const struct pc_instructions *code, const struct pattern *p, int shift) {
     return p->arches >> code->machine->arch & 1 && (bits_at(code, p->at + shift) & p->mask) == p->value;
 }
 
-static const struct pattern *find(const struct pc_code *code, const struct pattern *patterns, size_t count,
-                                  int shift) {
+static const struct pattern *find(const struct pc_instructions *code, const struct pattern *patterns,
+                                  size_t count, int shift) {
     for (const struct pattern *p = patterns; p < patterns + count; p++)
         if (matches(code, p, shift))
             return p;
     return NULL;
 }
 
-bool pc_code_follows_call(const struct pc_code *code) {
+bool pc_instructions_follow_call(const struct pc_instructions *code) {
     static const struct pattern calls[] = {
         {X86, -5, 0xe8, 0xff, 0},     // call label
         {X86, -2, 0x10ff, 0x38ff, 0}, // call *operand, in each of its lengths
@@ -75,7 +75,7 @@ bool pc_code_follows_call(const struct pc_code *code) {
     return FIND(code, calls, 0);
 }
 
-bool pc_code_is_sigreturn(const struct pc_code *code) {
+bool pc_instructions_are_sigreturn(const struct pc_instructions *code) {
     // Each loads the number of sigreturn or rt_sigreturn, and makes the system call, `detail` bytes on.
     static const struct pattern trampolines[] = {
         {X86_64, 0, 0x0f0000000fc0c748, ALL, 7},             // mov $15, %rax
@@ -97,7 +97,7 @@ bool pc_code_is_sigreturn(const struct pc_code *code) {
     return false;
 }
 
-bool pc_code_sets_frame_pointer(const struct pc_code *code, uint64_t size) {
+bool pc_instructions_set_frame_pointer(const struct pc_instructions *code, uint64_t size) {
     static const struct pattern moves[] = {
         {X86, 0, 0xe589, 0xffff, 0},           // mov %esp, %ebp; after a prefix, %rsp and %rbp
         {X86, 0, 0xec8b, 0xffff, 0},           // its other encoding
@@ -109,7 +109,7 @@ bool pc_code_sets_frame_pointer(const struct pc_code *code, uint64_t size) {
         {RISCV, 0, 0x0000, 0xe01f, 1},         // c.addi4spn s0, sp, n, where n is not 0
     };
     int step = X86 >> code->machine->arch & 1 ? 1 : code->machine->arch == PC_ARCH_RISCV64 ? 2 : 4;
-    for (int at = 0; at < (int)PC_MIN(size, PC_CODE_REACH); at += step) {
+    for (int at = 0; at < (int)PC_MIN(size, PC_INSTRUCTIONS_REACH); at += step) {
         const struct pattern *move = FIND(code, moves, at);
         if (move && (!move->detail || (uint16_t)bits_at(code, at)))
             return true;
@@ -126,7 +126,7 @@ static void row_of_pushed(const struct pc_machine *machine, unsigned list, struc
     }
 }
 
-void pc_code_row_in_plt(const struct pc_code *code, struct pc_row *out) {
+void pc_instructions_row_in_plt(const struct pc_instructions *code, struct pc_row *out) {
     // Only the way to the lazy resolver pushes anything. The detail is the number of words so far.
     static const struct pattern lazy[] = {
         {X86, -5, 0xe90000000068, 0xff00000000ff, 1},     // after push $index
@@ -154,7 +154,7 @@ void pc_code_row_in_plt(const struct pc_code *code, struct pc_row *out) {
 /** Where an Arm instruction has its register list. */
 enum { NO_LIST, LIST_LOW_HALF, LIST_HIGH_HALF, LIST_LOW_BYTE, LIST_LINK_ONLY };
 
-static unsigned register_list(const struct pc_code *code, const struct pattern *edge) {
+static unsigned register_list(const struct pc_instructions *code, const struct pattern *edge) {
     uint32_t bits = (uint32_t)bits_at(code, edge->at), link = 1U << code->machine->link;
     return edge->detail == LIST_LOW_HALF    ? bits & 0xffff
            : edge->detail == LIST_HIGH_HALF ? bits >> 16
@@ -162,7 +162,7 @@ static unsigned register_list(const struct pc_code *code, const struct pattern *
                                             : link;
 }
 
-bool pc_code_row_at_edge(const struct pc_code *code, struct pc_row *out) {
+bool pc_instructions_row_at_edge(const struct pc_instructions *code, struct pc_row *out) {
     static const struct pattern edges[] = {
         {X86, 0, 0xc3, 0xff, NO_LIST},                    // ret
         {X86, 0, 0xc3f3, 0xffff, NO_LIST},                // rep ret

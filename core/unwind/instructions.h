@@ -4,26 +4,26 @@
 #include "core/symbols/elf.h"
 #include "core/unwind/rule.h"
 
-#define PC_CODE_REACH 64
+#define PC_INSTRUCTIONS_REACH 64
 
 /** The machine code on both sides of an address. What the file lacks reads as zeros. */
-struct pc_code {
+struct pc_instructions {
     const struct pc_machine *machine;
     bool present; // A debug file has no code.
-    uint8_t bytes[2 * PC_CODE_REACH + 8];
+    uint8_t bytes[2 * PC_INSTRUCTIONS_REACH + 8];
 };
 
-void pc_code_read(struct pc_code *code, const struct pc_machine *machine, const struct pc_elf *elf,
-                  uint64_t vaddr);
+void pc_instructions_read(struct pc_instructions *code, const struct pc_machine *machine,
+                          const struct pc_elf *elf, uint64_t vaddr);
 
 /** Whether the instruction before the address may be a call. */
-bool pc_code_follows_call(const struct pc_code *code);
+bool pc_instructions_follow_call(const struct pc_instructions *code);
 /** Whether it is the trampoline that a signal handler returns to. */
-bool pc_code_is_sigreturn(const struct pc_code *code);
+bool pc_instructions_are_sigreturn(const struct pc_instructions *code);
 /** For code at a function's start: whether the first `size` bytes make the frame pointer its own. */
-bool pc_code_sets_frame_pointer(const struct pc_code *code, uint64_t size);
+bool pc_instructions_set_frame_pointer(const struct pc_instructions *code, uint64_t size);
 
 /** The row at an address in a PLT. */
-void pc_code_row_in_plt(const struct pc_code *code, struct pc_row *out);
+void pc_instructions_row_in_plt(const struct pc_instructions *code, struct pc_row *out);
 /** The row at an instruction that opens or closes a frame; false at any other. */
-bool pc_code_row_at_edge(const struct pc_code *code, struct pc_row *out);
+bool pc_instructions_row_at_edge(const struct pc_instructions *code, struct pc_row *out);
