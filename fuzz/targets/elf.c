@@ -1,0 +1,49 @@
+// An ELF file: headers, symbols, PLT, MiniDebugInfo, compressed sections, and lines and inlined calls.
+#include "core/base/sanitizer.h"
+#include "core/symbols/binary.h"
+
+#include <stdlib.h>
+
+enum { MAX_SECTIONS = 32, PLACES_A_SECTION = 8 };
+
+/** Lets the sanitizer see whether it ends within its memory. */
+static void read_text(const char *text) {
+    volatile size_t length = text ? strlen(text) : 0;
+    (void)length;
+}
+
+static void look_up(struct pc_binary *binary, uint64_t vaddr) {
+    struct pc_hit hit = pc_binary_symbol(binary, vaddr, false);
+    read_text(hit.name);
+    if (hit.name && hit.offset >= hit.size)
+        abort();
+#ifndef PC_MSAN // It would misreport all that libdw allocates.
+    struct pc_dwarf *dwarf = pc_binary_dwarf(binary);
+    struct pc_source_frame frames[PC_DWARF_MAX_FRAMES];
+    for (size_t i = dwarf ? pc_dwarf_frames(dwarf, vaddr, frames) : 0; i--;) {
+        read_text(frames[i].function);
+        read_text(frames[i].file);
+    }
+#endif
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    struct pc_options options = pc_fuzz_options();
+    struct pc_context ctx;
+    pc_context_init(&ctx, &options);
+    struct pc_arena arena = {.ctx = &ctx};
+    struct pc_elf *elf = pc_elf_open(&arena, pc_extent_of(pc_bytes_of(data, size)));
+    struct pc_binary *binary = elf ? pc_binary_create(elf, NULL, NULL) : NULL;
+    for (size_t i = 0; binary && i < PC_MIN(elf->sections.count, MAX_SECTIONS); i++) {
+        const struct pc_elf_section *section = &elf->sections.at[i];
+        uint64_t vaddr = section->address;
+        read_text(section->name);
+        pc_elf_offset_to_vaddr(elf, section->offset, &vaddr);
+        pc_elf_load_vaddr(elf, vaddr, section->size);
+        for (uint64_t place = 0; place < PLACES_A_SECTION && section->flags & PC_SHF_EXECINSTR; place++)
+            look_up(binary, vaddr + section->size / PLACES_A_SECTION * place);
+    }
+    pc_binary_destroy(binary);
+    pc_arena_release(&arena);
+    return 0;
+}

@@ -1,0 +1,113 @@
+#include "core/symbols/demangle.h"
+
+#include "tests/support/test.h"
+
+struct row {
+    const char *mangled, *readable; // NULL if it stays as it is.
+};
+
+static void check_rows(const struct row *rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        struct pc_buffer out = {.arena = pc_test_arena()};
+        pc_buffer_str(&out, "kept ");
+        CHECK_ROW(rows[i].mangled,
+                  pc_demangle(&out, pc_bytes_str(rows[i].mangled)) == (rows[i].readable != NULL));
+        CHECK_STR(pc_buffer_cstr(&out),
+                  pc_arena_printf(out.arena, "kept %s", rows[i].readable ? rows[i].readable : ""));
+    }
+}
+
+static void check_refused(const char *mangled) {
+    check_rows(&(struct row){mangled, NULL}, 1);
+}
+
+static void test_cpp(void) {
+    static const struct row rows[] = {
+        {"i", NULL},
+        {"main", NULL},
+        {"_Z", NULL},
+        {"_Z3fooi$0123456789abcdef0123456789abcdef", NULL},
+#if PC_HAVE_LIBIBERTY
+        {"_ZN4shop4Cart3addERKNS_4ItemEi", "shop::Cart::add(shop::Item const&, int)"},
+        {"_Znwm@plt", "operator new(unsigned long)@plt"},
+        {"_Z3fooi.cold", "foo(int) [clone .cold]"},
+        {"_Z1fIJicEEvDpT_", "void f<int, char>(int, char)"},
+        {"_ZN8dispatchC2Ev", "dispatch::dispatch()"},
+        {"_ZN8dispatchD1Ev", "dispatch::~dispatch()"},
+        {"_ZZ4spinvENKUliE_clEi", "spin()::{lambda(int)#1}::operator()(int) const"},
+        {"_Z4spinIiENSt9enable_ifIXsr1AIT_EE5valueEvE4typeEv",
+         "std::enable_if<A<int>::value, void>::type spin<int>()"},
+#endif
+    };
+    check_rows(rows, PC_COUNT(rows));
+}
+
+static void test_rust_legacy(void) {
+    static const struct row rows[] = {
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE.llvm.1234", "core::fmt::write"},
+        {"_ZN1a1b17h0123456789abcdefE.cold", "a::b.cold"},
+        {"_ZN38_$LT$$RF$a..B$u20$as$u20$c..Debug$GT$.3fmt17h0123456789abcdefE", "<&a::B as c::Debug>.::fmt"},
+        {"_ZN1a13$u3b1$$u20ac$17h0123456789abcdefE", "a::\xce\xb1\xe2\x82\xac"},
+    };
+    check_rows(rows, PC_COUNT(rows));
+}
+
+static void test_rust_v0(void) {
+    static const struct row rows[] = {
+        {"_RNvCs1234_4shop4main", "shop::main"},
+        {"_RNvC4shop4mainC5other.llvm.99", "shop::main"},
+        {"_RNCNvC4shop4mains_0", "shop::main::{closure#1}"},
+        {"_RNSNvC4shop4main6vtable", "shop::main::{shim:vtable#0}"},
+        {"_RNvMC4shopNtB2_4Cart3add", "<shop::Cart>::add"},
+        {"_RNvXC4shopNtB2_4CartNtC4core4Drop4drop", "<shop::Cart as core::Drop>::drop"},
+        {"_RNvYhNtC1a1T1f", "<u8 as a::T>::f"},
+        {"_RINvC1a1fRL_eQShPuOzThETlmEAbj3_E",
+         "a::f::<&str, &mut [u8], *const (), *mut !, (u8,), (i32, u32), [bool; 3]>"},
+        {"_RINvC1a1fFG_UKCRL0_hEmE", "a::f::<for<'a> unsafe extern \"C\" fn(&'a u8) -> u32>"},
+        {"_RINvC1a1fFK8C_unwindEuE", "a::f::<extern \"C-unwind\" fn()>"},
+        {"_RINvC1a1fDINtC1a2FnhEp6OutputmNtC1a4SendEL_E", "a::f::<dyn a::Fn<u8, Output = u32> + a::Send>"},
+        {"_RINvC1a1fKlnff_Kb1_Kc27_Kca_KpKo10000000000000000_E",
+         "a::f::<-255, true, '\\'', '\\n', _, 0x10000000000000000>"},
+        {"_RINvC1a1fKRe686901_KAh1_h2_EKTb0_EKQh1_E", "a::f::<\"hi\\u{1}\", {[1, 2]}, {(false,)}, {&mut 1}>"},
+        {"_RINvC1a1fKVNtC1a1PS1xh1_EKVNtC1a1QTh2_EKVNtC1a1RUE", "a::f::<{a::P { x: 1 }}, {a::Q(2)}, {a::R}>"},
+        {"_RNvC1au8gdel_5qa", "a::g\xc3\xb6"
+                              "del"},
+        {"_R", NULL},
+        {"_Random", NULL},
+        {"_RNvC4shop9main", NULL},
+        {"_RNvB9_4main", NULL},
+        {"_RNvC1a1f$", NULL},
+        {"_RNvC1au3a_A", NULL},
+        {"_RINvC1a1fRL5_hE", NULL},
+    };
+    check_rows(rows, PC_COUNT(rows));
+}
+
+/** Types of which each is a pair of the one before, so that the last has 2^35 leaves. */
+static const char *doubling_cpp_name(const char *before, const char *after) {
+    struct pc_buffer name = {.arena = pc_test_arena()};
+    pc_buffer_str(&name, before);
+    for (const char *id = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"; *id; id++)
+        pc_buffer_printf(&name, "S_IS%c_S%c_E", *id, *id);
+    pc_buffer_str(&name, after);
+    return pc_buffer_cstr(&name);
+}
+
+static void test_names_that_would_never_end_are_refused(void) {
+    check_refused(doubling_cpp_name("_Z1f1AIiiE", ""));
+    check_refused(doubling_cpp_name("_Z1fDp1AIS_IiiE", "E"));
+    check_refused("_RC1aINvC1a1fFGZZZZZZZ_EuE");
+    check_refused("_RINvC1a1fFGZZZZZZZ_EuE");
+    check_refused("_RINvC1a1fTB7_B7_EE");
+
+    struct pc_buffer deep = {.arena = pc_test_arena()};
+    pc_buffer_str(&deep, "_RINvC1a1f");
+    pc_buffer_fill(&deep, 'R', 50000);
+    check_refused(pc_buffer_cstr(&deep));
+    memcpy(deep.data, "_Z7abcdefg", 10);
+    check_refused(pc_buffer_cstr(&deep));
+}
+
+PC_TEST_MAIN(TEST(test_cpp), TEST(test_rust_legacy), TEST(test_rust_v0),
+             TEST(test_names_that_would_never_end_are_refused))
