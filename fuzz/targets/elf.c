@@ -1,5 +1,4 @@
 // An ELF file: headers, symbols, PLT, MiniDebugInfo, compressed sections, and lines and inlined calls.
-#include "core/base/sanitizer.h"
 #include "core/symbols/binary.h"
 
 #include <stdlib.h>
@@ -17,14 +16,12 @@ static void look_up(struct pc_binary *binary, uint64_t vaddr) {
     read_text(hit.name);
     if (hit.name && hit.offset >= hit.size)
         abort();
-#ifndef PC_MSAN // It would misreport all that libdw allocates.
     struct pc_dwarf *dwarf = pc_binary_dwarf(binary);
     struct pc_source_frame frames[PC_DWARF_MAX_FRAMES];
     for (size_t i = dwarf ? pc_dwarf_frames(dwarf, vaddr, frames) : 0; i--;) {
         read_text(frames[i].function);
         read_text(frames[i].file);
     }
-#endif
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
