@@ -13,7 +13,7 @@ struct pc_jit_process {
 
 static struct pc_jit_process *find_process(const struct pc_jit *jit, int32_t pid) {
     uint32_t known = pc_map_get(&jit->by_pid, (uint32_t)pid, 0);
-    return known ? &jit->processes.at[known - 1] : NULL;
+    return known && known <= jit->processes.count ? &jit->processes.at[known - 1] : NULL;
 }
 
 static struct pc_jit_process *process_of(struct pc_jit *jit, struct pc_arena *arena, int32_t pid) {

@@ -124,11 +124,13 @@ static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *m
     return l;
 }
 
-/** A return address is just past its call, unless the call was the last thing in the function before. */
+/** A return address is just past its call. If the call ended its function, the lines before it are not those
+ *  of the symbol at the address; where there is none, they can give a name, though not one as recorded. */
 static void add_lines(struct pc_symbolizer *s, const struct lookup *l, struct pc_frame *frame) {
     bool returns_here = frame->flags & PC_FRAME_RETURN_ADDRESS;
-    if (!l->binary || s->job->options->no_inline || s->job->to_recording ||
-        (returns_here && l->hit.name && l->hit.offset == 0))
+    const struct pc_options *options = s->job->options;
+    bool past_the_end = returns_here && l->hit.offset == 0 && (l->hit.name || options->raw);
+    if (!l->binary || options->no_inline || s->job->to_recording || past_the_end)
         return;
     struct pc_dwarf *dwarf = pc_binary_dwarf(l->binary);
     if (dwarf)
