@@ -208,7 +208,9 @@ class Firefox(harness.TestCase):
             self.assertIsNotNone(frames["nativeSymbol"][i])
 
     def test_a_track_for_each_cpu_has_the_thread_as_its_root(self):
-        text = b"".join(b"t 7/%d [%03d] 1.000000: 1 cycles:\n\t10 f (/app)\n\n" % row for row in [(8, 2), (9, 2), (8, 3)])
+        text = b"".join(
+            b"t 7/%d [%03d] 1.000000: 1 cycles:\n\t10 f (/app)\n\n" % row for row in [(8, 2), (9, 2), (8, 3)]
+        )
         data = output("firefox", "--percpu-samples", stdin=text)
         self.assertEqual([thread["name"] for thread in json.loads(data)["threads"]], ["CPU 2", "CPU 3"])
         self.assertEqual(firefox_stacks(data), {("t 7/8", "f"): 2, ("t 7/9", "f"): 1})
@@ -251,7 +253,9 @@ class Others(harness.TestCase):
         self.assertIn(other, result.stderr.decode())
 
     def test_a_difference_graph_matches_functions_by_name(self):
-        sides = [self.write(name, f"t 7/8 1.000000: {n} cycles:\n\t10 f (/{name})\n\n") for name, n in [("a", 2), ("b", 7)]]
+        sides = [
+            self.write(name, f"t 7/8 1.000000: {n} cycles:\n\t10 f (/{name})\n\n") for name, n in [("a", 2), ("b", 7)]
+        ]
         page = harness.perfconv("diff", "--to", "flamegraph", "-o", "-", *sides).stdout
         self.assertEqual(flamegraph_stacks(page), {("f",): 5})
         self.assertIn(b'"nodeCount":2,', page)
