@@ -36,10 +36,10 @@ static uint32_t busiest_thread(const struct pc_profile *profile, struct pc_arena
 }
 
 struct pc_bytes pc_viewer_title(const struct pc_profile *profile, struct pc_arena *scratch) {
-    const struct pc_facts *facts = profile->origins.count ? &profile->origins.at[0].facts : NULL;
-    if (facts && facts->text[PC_FACT_APP])
+    const struct pc_facts *facts = &profile->origins.at[0].facts;
+    if (facts->text[PC_FACT_APP])
         return pc_bytes_str(facts->text[PC_FACT_APP]);
-    if (facts && facts->system_wide)
+    if (facts->system_wide)
         return pc_bytes_str("Whole system");
     uint32_t name = pc_viewer_process_name(profile, busiest_thread(profile, scratch));
     return name ? pc_profile_text(profile, name) : pc_bytes_str("Profile");

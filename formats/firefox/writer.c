@@ -90,14 +90,14 @@ static void write_first_view(struct pc_firefox *w) {
 }
 
 static void write_meta(struct pc_firefox *w) {
-    const struct pc_origin *first = w->profile->origins.count ? &w->profile->origins.at[0] : NULL;
+    const struct pc_origin *first = &w->profile->origins.at[0];
     pc_json_open(&w->json, "meta", '{');
     pc_json_uint(&w->json, "version", GECKO_VERSION);
     pc_json_uint(&w->json, "preprocessedProfileVersion", PROCESSED_VERSION);
     pc_json_bytes(&w->json, "product", pc_viewer_title(w->profile, &w->arena));
     pc_json_string(&w->json, "importedFrom", "perfconv");
     pc_firefox_milliseconds(w, "interval", (double)w->interval_ns);
-    pc_json_uint(&w->json, "startTime", first ? pc_origin_wall_start_ns(first) / 1000000 : 0);
+    pc_json_uint(&w->json, "startTime", pc_origin_wall_start_ns(first) / 1000000);
     pc_json_uint(&w->json, "processType", 0);
     pc_json_uint(&w->json, "stackwalk", 1);
     pc_json_bool(&w->json, "symbolicated", true); // Else the viewer sends the build ids to a server.

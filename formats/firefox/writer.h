@@ -55,7 +55,7 @@ struct pc_firefox {
 /** A table is an object of equally long arrays. The statement after this writes value `i` of one. */
 #define PC_FIREFOX_COLUMN(w, key, i, count) \
     for (size_t i = (pc_json_open(&(w)->json, key, '['), 0); \
-         (i < (count) && pc_sink_step((w)->sink)) || (pc_json_close(&(w)->json, ']'), false); i++)
+         ((i) < (count) && pc_sink_step((w)->sink)) || (pc_json_close(&(w)->json, ']'), false); (i)++)
 
 /* tables.c */
 void pc_firefox_begin_table(struct pc_firefox *w, const char *key, size_t length);

@@ -104,14 +104,14 @@ static size_t take_width(struct writer *w) {
 
 static void put_right(struct writer *w, size_t width) {
     pc_buffer_fill(w->out, ' ', width - PC_MIN(width, w->cell.size));
-    pc_buffer_bytes(w->out, pc_buffer_view(&w->cell));
+    pc_buffer_str(w->out, pc_buffer_cstr(&w->cell));
     pc_buffer_str(w->out, "  ");
     w->cell.size = 0;
 }
 
 /** Ends the line with the cell and the module, if there is one. */
 static void put_names(struct writer *w, struct pc_bytes module) {
-    pc_buffer_bytes(w->out, pc_buffer_view(&w->cell));
+    pc_buffer_str(w->out, pc_buffer_cstr(&w->cell));
     size_t width = take_width(w);
     if (module.size) {
         pc_buffer_fill(w->out, ' ', w->name_width - PC_MIN(w->name_width, width) + 2);
