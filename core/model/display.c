@@ -2,6 +2,15 @@
 
 #include "core/base/text.h"
 
+/** Folded stacks have no modules, but may have flamegraph.pl's suffixes. */
+static enum pc_category category_of_name(struct pc_bytes name) {
+    if (pc_bytes_ends(name, "_[k]"))
+        return PC_CATEGORY_KERNEL;
+    if (pc_bytes_ends(name, "_[j]"))
+        return PC_CATEGORY_JIT;
+    return name.size ? PC_CATEGORY_NATIVE : PC_CATEGORY_OTHER;
+}
+
 enum pc_category pc_frame_category(const struct pc_profile *profile, const struct pc_frame *frame) {
     if (frame->flags & PC_FRAME_PSEUDO)
         return PC_CATEGORY_OTHER;
@@ -11,7 +20,7 @@ enum pc_category pc_frame_category(const struct pc_profile *profile, const struc
         return PC_CATEGORY_JAVA;
     uint32_t id = pc_frame_module(profile, frame);
     if (!id)
-        return frame->function ? PC_CATEGORY_NATIVE : PC_CATEGORY_OTHER;
+        return category_of_name(pc_profile_text(profile, profile->functions.at[frame->function].name));
 
     const struct pc_module *module = &profile->modules.at[id];
     struct pc_bytes path = pc_profile_text(profile, module->path);

@@ -17,6 +17,7 @@ function formatInSteps(value, steps) {
 function formatValue(value, event) {
   if (NANOSECONDS_IN.has(event.unit)) return formatInSteps(value * NANOSECONDS_IN.get(event.unit), TIME_STEPS);
   if (event.unit === 'bytes') return formatInSteps(value, BYTE_STEPS);
+  if (event.name === 'samples') return plural(value, 'sample');
   return `${formatCount(value)} ${event.unit === 'count' || !event.unit ? event.name : event.unit}`;
 }
 
@@ -31,6 +32,7 @@ function shortName(name) {
   if (name.startsWith('[') || name.length > 2000) return name;
   let bare = name;
   for (let level = 0; level < 8; level++) bare = bare.replace(/<[^<>]*>|\([^()]*\)/g, '');
+  bare = bare.replace(/^[\w./-]*\//, '');
   const separator = bare.includes('::') ? '::' : '.';
   const parts = bare.split(separator).filter(Boolean);
   const isClone = /\.(isra|part|constprop|cold|llvm)\b/.test(bare);

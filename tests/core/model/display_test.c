@@ -28,6 +28,8 @@ static void test_names_and_categories(void) {
         {"/lib/libc.so", NULL, "[libc.so]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, false},
         {"/lib/libc.so", NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, true},
         {NULL, NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_OTHER, false},
+        {NULL, "read_[k]", "read_[k]", PC_MODULE_NATIVE, PC_CATEGORY_KERNEL, false},
+        {NULL, "run_[j]", "run_[j]", PC_MODULE_NATIVE, PC_CATEGORY_JIT, false},
         {"[kernel.kallsyms]", NULL, "[kernel.kallsyms]", PC_MODULE_KERNEL, PC_CATEGORY_KERNEL, false},
         {"[anon:a/b]", NULL, "[anon:a/b]", PC_MODULE_ANONYMOUS, PC_CATEGORY_OTHER, false},
         {"/app/base.odex", "a.B.c", "a.B.c", PC_MODULE_NATIVE, PC_CATEGORY_JAVA, false},
