@@ -3,6 +3,9 @@
 
 // clang-format off
 #define FORMATS(X) \
+    X(perf) \
+    X(simpleperf) \
+    X(hiperf) \
     X(pprof) \
     X(report_sample) \
     X(hiperf_proto) \

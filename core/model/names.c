@@ -46,10 +46,13 @@ bool pc_event_name_is_clock(struct pc_bytes name) {
     return pc_bytes_is(name, "cpu-clock") || pc_bytes_is(name, "task-clock");
 }
 
-bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event) {
-    struct pc_bytes name = pc_profile_text(profile, profile->events.at[event].name);
+bool pc_event_name_is_switch_out(struct pc_bytes name) {
     return pc_bytes_is(name, "sched:sched_switch") ||
            starts_with_any(name, LIST("sched:sched_switch:", "sched:sched_switch/"));
+}
+
+bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event) {
+    return pc_event_name_is_switch_out(pc_profile_text(profile, profile->events.at[event].name));
 }
 
 bool pc_event_in_nanoseconds(const struct pc_profile *profile, uint32_t event) {

@@ -228,6 +228,7 @@ enum pc_module_kind pc_module_kind_of_path(struct pc_bytes path);
 /** Whether an event of this name counts nanoseconds: the clocks, in every recorder's spelling. */
 bool pc_event_name_is_clock(struct pc_bytes name);
 /** Whether the event is sched:sched_switch. */
+bool pc_event_name_is_switch_out(struct pc_bytes name);
 bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event);
 bool pc_event_in_nanoseconds(const struct pc_profile *profile, uint32_t event);
 /** When the first sample was taken, since 1970; 0 if unknown. */

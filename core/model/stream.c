@@ -44,3 +44,12 @@ void pc_feed_change(struct pc_feed *feed, const struct pc_change *change) {
     }
     feed->next->change(feed->next, change);
 }
+
+void pc_stage_ignore_change(struct pc_stage *stage, const struct pc_change *change) {
+    (void)stage;
+    (void)change;
+}
+
+void pc_stage_ignore_end(struct pc_stage *stage) {
+    (void)stage;
+}

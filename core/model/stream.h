@@ -41,6 +41,10 @@ struct pc_stage {
     void (*end_input)(struct pc_stage *stage);
 };
 
+/** For a last stage that has no use for these. */
+void pc_stage_ignore_change(struct pc_stage *stage, const struct pc_change *change);
+void pc_stage_ignore_end(struct pc_stage *stage);
+
 /** What every stage, reader and writer of one job is given. */
 struct pc_job {
     struct pc_context *ctx;
@@ -50,6 +54,7 @@ struct pc_job {
     bool to_recording; // So the defaults that are meant for viewers are off.
     bool wants_timeline;
     bool merging;
+    bool keeps_no_stacks; // So a reader should not keep many either.
 };
 
 /** The input that is being read. */

@@ -1,0 +1,139 @@
+// Conversions and comparisons.
+#include "core/detect.h"
+#include "core/pipeline.h"
+#include "core/transform/collect.h"
+#include "core/transform/diff.h"
+
+static bool read_open_input(struct pc_pipeline *p, struct pc_stage *last) {
+    pc_pipeline_read(p, last);
+    return pc_pipeline_close_input(p, false);
+}
+
+/** Collects the inputs into the profile. Returns how many of its totals are the first input's, if `apart`. */
+static size_t collect(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count, bool one_event,
+                      bool apart) {
+    struct pc_collector *collector = pc_collector_create(&p->job);
+    size_t boundary = 0;
+    for (size_t i = 0; collector && i < count; i++) {
+        if (apart && i == 1)
+            boundary = pc_collector_divide(collector);
+        if (!pc_pipeline_open_input(p, inputs[i]) || !read_open_input(p, pc_collector_stage(collector)))
+            break;
+    }
+    pc_pipeline_end_inputs(p);
+    if (collector && pc_ok(p->job.ctx)) {
+        pc_profile_trim(p->job.profile);
+        pc_collector_finish(collector, one_event, &boundary);
+        pc_report_enforce_strict(p->job.report, p->job.ctx); // Before anything reaches a pipe.
+    }
+    pc_collector_destroy(collector);
+    return boundary;
+}
+
+static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
+                          struct pc_input *const *inputs, size_t count) {
+    p->job.wants_timeline = target->wants_timeline && target->wants_timeline(p->job.options);
+    collect(p, inputs, count, target->one_event, false);
+    if (pc_ok(p->job.ctx))
+        target->write(&p->job, p->sink);
+}
+
+/** Whether the options leave a recording's samples and names as they are. */
+static bool is_plain_copy(const struct pc_options *o) {
+    return !pc_transforms_requested(o) && o->unwind != PC_UNWIND_ALWAYS && !(o->symdirs && *o->symdirs) &&
+           !o->debuginfod && !o->legacy_symbols && !o->dedup_stack;
+}
+
+static void write_recording(struct pc_pipeline *p, const struct pc_format *target,
+                            struct pc_input *const *inputs, size_t count) {
+    struct pc_job *job = &p->job;
+    job->to_recording = job->profile->exact_addresses = true;
+    if (!pc_pipeline_open_input(p, inputs[0]))
+        return;
+    if (count == 1 && p->format == target && target->copy && is_plain_copy(job->options)) {
+        target->copy(job, p->source, p->sink);
+        pc_pipeline_close_input(p, false);
+        return;
+    }
+    struct pc_recording_writer *writer = target->open_writer(job, p->sink);
+    if (!writer)
+        return;
+    for (size_t i = 1;
+         read_open_input(p, &writer->stage) && i < count && pc_pipeline_open_input(p, inputs[i]); i++) {
+    }
+    pc_pipeline_end_inputs(p);
+    if (pc_ok(job->ctx))
+        writer->finish(writer);
+    writer->destroy(writer);
+}
+
+static const char *path_of(const struct pc_output *output) {
+    return output && output->kind == PC_OUTPUT_PATH ? output->name : NULL;
+}
+
+static void convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
+                    struct pc_output *output) {
+    if (count == 0)
+        pc_fail(p->job.ctx, PC_E_USAGE, "there is no input");
+    const struct pc_format *target = pc_choose_writer(p->formats, p->job.ctx, path_of(output));
+    if (!target || count == 0 || !pc_pipeline_open_output(p, output))
+        return;
+    p->job.report->target = target->info.name;
+    p->job.merging = count > 1;
+    p->wants_digests = count > 1 || target->wants_digest;
+    (target->open_writer ? write_recording : write_profile)(p, target, inputs, count);
+    pc_pipeline_commit(p);
+}
+
+enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,
+                                    size_t count, struct pc_output *output, struct pc_report **report_out) {
+    struct pc_pipeline pipeline;
+    if (pc_pipeline_begin(&pipeline, converter, pc_formats))
+        convert(&pipeline, inputs, count, output);
+    return pc_pipeline_end(&pipeline, report_out);
+}
+
+/** The format that draws a difference, or NULL for the table. */
+static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
+                                                        const struct pc_output *output) {
+    struct pc_context *ctx = p->job.ctx;
+    const struct pc_format *target = ctx->options.to ? pc_choose_writer(p->formats, ctx, NULL)
+                                                     : pc_writer_by_extension(p->formats, path_of(output));
+    if (ctx->options.to && target && !target->write_difference)
+        pc_fail(ctx, PC_E_USAGE,
+                "a difference cannot be written as %s; leave out --to, or say pprof or flamegraph",
+                target->info.name);
+    return target && target->write_difference ? target : NULL;
+}
+
+static void compare(struct pc_pipeline *p, struct pc_input *const inputs[static 2],
+                    struct pc_output *output) {
+    const struct pc_format *target = choose_difference_writer(p, output);
+    if (!pc_ok(p->job.ctx) || !pc_pipeline_open_output(p, output))
+        return;
+    p->job.report->target = target ? target->info.name : NULL;
+    p->job.merging = true;
+    size_t base_totals = collect(p, inputs, 2, target && target->one_event, true);
+    if (pc_ok(p->job.ctx))
+        pc_diff_judge(&p->job, base_totals);
+    if (pc_ok(p->job.ctx))
+        (target ? target->write_difference : pc_diff_write_table)(&p->job, base_totals, p->sink);
+    pc_pipeline_commit(p);
+}
+
+enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input *base,
+                                 struct pc_input *changed, struct pc_output *output,
+                                 struct pc_report **report_out) {
+    struct pc_pipeline pipeline;
+    if (pc_pipeline_begin(&pipeline, converter, pc_formats))
+        compare(&pipeline, (struct pc_input *const[]){base, changed}, output);
+    return pc_pipeline_end(&pipeline, report_out);
+}
+
+enum pc_status pc_convert(const struct pc_options *options, struct pc_input *input, struct pc_output *output,
+                          struct pc_report **report_out) {
+    struct pc_converter *converter = pc_converter_create(options);
+    enum pc_status status = pc_converter_convert(converter, &input, 1, output, report_out);
+    pc_converter_destroy(converter);
+    return status;
+}

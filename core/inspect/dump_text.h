@@ -1,0 +1,7 @@
+// An item's description, laid out for people. It is made from the JSON, so the two cannot disagree.
+#pragma once
+
+#include "core/base/buffer.h"
+
+/** One line for the item and its plain fields, and one more for each member of a list; no final LF. */
+void pc_dump_text(const struct pc_item_info *item, struct pc_buffer *out);

@@ -1,0 +1,243 @@
+#include "formats/hiperf/features.h"
+
+#include "core/base/text.h"
+
+/* ---- Symbols ---- */
+
+bool pc_hiperf_is_script(struct pc_bytes path) {
+    return pc_module_kind_of_path(path) == PC_MODULE_SCRIPT;
+}
+
+bool pc_hiperf_is_merged_library(struct pc_bytes path) {
+    return pc_bytes_ends(path, ".so") && pc_text_contains(path, "libadlt");
+}
+
+bool pc_hiperf_take_file(struct pc_arena *arena, struct pc_cursor *c, struct pc_hiperf_file *out) {
+    enum { SMALLEST_SYMBOL_BYTES = 16 };
+    out->path = pc_take_string(c);
+    out->type = pc_cursor_u32(c);
+    out->text_vaddr = pc_cursor_u64(c);
+    out->text_offset = pc_cursor_u64(c);
+    out->build_id = pc_take_string(c);
+    out->symbol_count = pc_cursor_u32(c);
+    if (out->symbol_count > c->left / SMALLEST_SYMBOL_BYTES)
+        pc_cursor_fail(c);
+    out->symbols = c->failed ? NULL : pc_arena_array(arena, out->symbol_count, sizeof *out->symbols);
+    for (size_t i = 0; out->symbols && i < out->symbol_count; i++) {
+        out->symbols[i].address = pc_cursor_u64(c);
+        out->symbols[i].size = pc_cursor_u32(c);
+        struct pc_bytes stored = pc_cursor_bytes(c, pc_cursor_u32(c));
+        bool is_terminated = stored.size && stored.data[stored.size - 1] == 0;
+        out->symbols[i].name =
+            is_terminated ? (const char *)stored.data : pc_arena_text(arena, stored.data, stored.size);
+    }
+    return out->symbols && !c->failed;
+}
+
+static const char *build_id_of(struct pc_arena *arena, struct pc_bytes text) {
+    char *id = text.size ? pc_arena_copy(arena, text.data, text.size) : NULL;
+    for (size_t i = 0; id && i < text.size; i++) {
+        uint64_t digit = 0;
+        if (!pc_text_number(pc_bytes_of(id + i, 1), 16, &digit))
+            return NULL;
+        id[i] = "0123456789abcdef"[digit];
+    }
+    return id;
+}
+
+/** The numbering of the types changed with OpenHarmony 4.1, so hiperf itself goes by the path. */
+static void choose_rule(const struct pc_hiperf_file *entry, struct pc_stored_file *file) {
+    enum { HAP = 6, V8 = 8, ARKWEB_V8 = 9 };
+    struct pc_bytes path = entry->path;
+    if (pc_bytes_is(path, "[kernel.kallsyms]")) {
+        file->kind = PC_MODULE_KERNEL;
+        file->rule = PC_SYMBOLS_BY_ADDRESS;
+    } else if (pc_bytes_is(path, "sysmgr.elf") || pc_bytes_is(path, "/lib/libdh-linux.so") ||
+               pc_bytes_starts(path, "/liblinux/")) {
+        file->rule = PC_SYMBOLS_BY_ADDRESS;
+    } else if (pc_bytes_ends(path, ".ko")) {
+        file->kind = PC_MODULE_KERNEL_MODULE;
+        file->rule = PC_SYMBOLS_BY_MAP_OFFSET;
+    } else if (pc_hiperf_is_script(path) &&
+               (entry->type == HAP || entry->type == V8 || entry->type == ARKWEB_V8)) {
+        file->kind = PC_MODULE_SCRIPT;
+        file->rule = PC_SYMBOLS_BY_EXACT_ADDRESS;
+    } else {
+        file->bias = entry->text_vaddr - entry->text_offset;
+    }
+}
+
+static bool read_files(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
+    struct pc_recording *recording = &reader->recording;
+    struct pc_cursor c = pc_cursor_over(feature->data, false);
+    struct pc_hiperf_file entry;
+    for (uint32_t count = pc_cursor_u32(&c); count && pc_hiperf_take_file(&recording->arena, &c, &entry);
+         count--) {
+        struct pc_stored_file *file = pc_recording_file(recording, entry.path);
+        if (!file || file->has_symbols)
+            continue;
+        file->has_symbols = true;
+        file->build_id = build_id_of(&recording->arena, entry.build_id);
+        file->symbols.at = entry.symbols; // It never grows.
+        file->symbols.count = file->symbols.capacity = entry.symbol_count;
+        choose_rule(&entry, file);
+    }
+    return !c.failed;
+}
+
+/* ---- Stack tables ---- */
+
+enum { NODE_BYTES = 12, INDEX_MASK = (1 << 23) - 1 };
+
+bool pc_hiperf_is_unistack(const struct pc_feature_section *feature) {
+    if (feature->bit < PC_FEATURE_DEVHOST || feature->bit > PC_FEATURE_ADD_COUNTER)
+        return false;
+    struct pc_cursor c = pc_cursor_over(feature->data, false), text = c;
+    size_t length = pc_cursor_u32(&text);
+    if (length && length == text.left && pc_bytes_until_nul(pc_bytes_of(text.pos, length)).size == length - 1)
+        return false;
+    for (uint32_t tables = pc_cursor_u32(&c); tables && !c.failed; tables--) {
+        pc_cursor_u64(&c);
+        pc_cursor_array(&c, pc_cursor_u32(&c), NODE_BYTES);
+    }
+    return feature->bit == PC_FEATURE_UNISTACK_TABLE || (!c.failed && c.left == 0);
+}
+
+static bool read_unistack(struct pc_arena *arena, const struct pc_feature_section *feature,
+                          struct pc_unistack *out) {
+    struct pc_cursor c = pc_cursor_over(feature->data, false);
+    out->present = true;
+    for (uint32_t tables = pc_cursor_u32(&c); tables && !c.failed; tables--) {
+        uint32_t pid = pc_cursor_u32(&c);
+        pc_cursor_u32(&c);
+        for (uint32_t nodes = pc_cursor_u32(&c); nodes && !c.failed; nodes--) {
+            uint32_t index = pc_cursor_u32(&c);
+            uint64_t node = pc_cursor_u64(&c);
+            if (!c.failed && PC_VEC_PUSH(arena, &out->nodes, node))
+                pc_map_put(arena, &out->rows, index, pid, (uint32_t)out->nodes.count);
+        }
+    }
+    return !c.failed;
+}
+
+bool pc_unistack_expand(const struct pc_unistack *unistack, int32_t pid, uint64_t stack_id,
+                        struct pc_buffer *chain) {
+    const uint64_t address_mask = (UINT64_C(1) << 40) - 1;
+    // One more than the limit allows, with its markers, is enough to be refused.
+    uint64_t most = PC_MIN(stack_id >> 23, 2 * (uint64_t)chain->arena->ctx->options.max_stack_depth + 2);
+    uint32_t index = stack_id & INDEX_MASK, landmark = 0;
+    for (uint64_t steps = 1; index && steps <= most; steps++) {
+        uint32_t row = pc_map_get(&unistack->rows, index, (uint32_t)pid);
+        if (row == 0 || index == landmark)
+            return false;
+        if ((steps & (steps - 1)) == 0) // Brent's way of finding a cycle.
+            landmark = index;
+        uint64_t node = unistack->nodes.at[row - 1];
+        pc_buffer_le64(chain, node >> 63 ? node | ~address_mask : node & address_mask);
+        index = node >> 40 & INDEX_MASK;
+    }
+    return true;
+}
+
+/* ---- The rest ---- */
+
+static uint64_t take_number(struct pc_bytes *text, char separator) {
+    uint64_t number = 0;
+    *text = pc_text_trim(*text);
+    return pc_text_number(pc_text_split(text, separator), 10, &number) && number < 10000 ? number : 0;
+}
+
+/** "Thu Dec  7 08:48:53 2023". It is the device's local time, and nothing says which, so it is read as UTC.
+ */
+static uint64_t parse_time(struct pc_bytes text) {
+    pc_text_split(&text, ' ');
+    struct pc_bytes month_name = pc_text_split(&text, ' ');
+    static const char months[] =
+        "MarAprMayJunJulAugSepOctNovDecJanFeb"; // From March, so leap days come last.
+    uint64_t month = 0;
+    while (month < 12 && !pc_bytes_equal(month_name, pc_bytes_of(months + 3 * month, 3)))
+        month++;
+    uint64_t day = take_number(&text, ' ');
+    uint64_t seconds = take_number(&text, ':') * 3600;
+    seconds += take_number(&text, ':') * 60;
+    seconds += take_number(&text, ' ');
+    uint64_t year = take_number(&text, ' ');
+    if (month == 12 || day == 0 || year < 1970 || year > 2200)
+        return 0;
+    year -= month >= 10;
+    uint64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719469;
+    return (days * 86400 + seconds) * 1000000000;
+}
+
+static bool read_text(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature,
+                      struct pc_hiperf_features *out) {
+    struct pc_recording *recording = &reader->recording;
+    struct pc_cursor c = pc_cursor_over(feature->data, false);
+    struct pc_bytes text = pc_text_trim(pc_take_string(&c));
+    uint64_t pid = 0;
+    if (feature->bit == PC_FEATURE_WORKLOAD)
+        pc_facts_set(&recording->arena, &recording->facts, PC_FACT_APP, text);
+    else if (feature->bit == PC_FEATURE_RECORD_TIME)
+        recording->facts.wall_end_ns = parse_time(text);
+    else if (pc_text_number(text, 10, &pid) && pid <= INT32_MAX) // Else it lists the added counters.
+        out->devhost_pid = (int32_t)pid;
+    return !c.failed;
+}
+
+static void read_command(struct pc_recording *recording) {
+    for (struct pc_bytes words = pc_bytes_str(recording->facts.text[PC_FACT_COMMAND]); words.size;) {
+        struct pc_bytes word = pc_text_split(&words, ' ');
+        recording->facts.system_wide |= pc_bytes_is(word, "-a");
+        if (pc_bytes_is(word, "--app"))
+            pc_facts_set(&recording->arena, &recording->facts, PC_FACT_APP, pc_text_split(&words, ' '));
+    }
+}
+
+static const char *built_in_name(const struct pc_wire_attr *attr) {
+    static const char *const hardware[] = {"hw-cpu-cycles",
+                                           "hw-instructions",
+                                           "hw-cache-references",
+                                           "hw-cache-misses",
+                                           "hw-branch-instructions",
+                                           "hw-branch-misses",
+                                           "hw-bus-cycles",
+                                           "hw-stalled-cycles-frontend",
+                                           "hw-stalled-cycles-backend",
+                                           "hw-ref-cpu-cycles"};
+    static const char *const software[] = {
+        "sw-cpu-clock",        "sw-task-clock",      "sw-page-faults",     "sw-context-switches",
+        "sw-cpu-migrations",   "sw-page-faults-min", "sw-page-faults-maj", "sw-alignment-faults",
+        "sw-emulation-faults", "sw-dummy",           "sw-bpf-output"};
+    if (attr->type == PC_ATTR_HARDWARE && attr->config < PC_COUNT(hardware))
+        return hardware[attr->config];
+    return attr->type == PC_ATTR_SOFTWARE && attr->config < PC_COUNT(software) ? software[attr->config]
+                                                                               : "unknown";
+}
+
+void pc_hiperf_read_features(struct pc_perfdata_reader *reader, struct pc_hiperf_features *out) {
+    struct pc_container *container = reader->container;
+    for (size_t i = 0; i < container->features.count; i++) {
+        const struct pc_feature_section *feature = &container->features.at[i];
+        bool sound = true;
+        if (feature->bit == PC_FEATURE_FILES_SYMBOL)
+            sound = read_files(reader, feature);
+        else if (feature->bit == PC_FEATURE_CPU_OFF)
+            reader->recording.facts.offcpu = PC_OFFCPU_UNTIL_NEXT_SAMPLE;
+        else if (pc_hiperf_is_unistack(feature))
+            sound = read_unistack(&reader->arena, feature, &out->unistack);
+        else if (feature->bit >= PC_FEATURE_WORKLOAD && feature->bit <= PC_FEATURE_ADD_COUNTER)
+            sound = read_text(reader, feature, out);
+        else
+            pc_perfdata_read_feature(reader, feature);
+        if (!sound)
+            pc_perfdata_feature_is_broken(reader, feature);
+    }
+    read_command(&reader->recording);
+    out->is_hongmeng =
+        pc_text_contains(pc_bytes_str(reader->recording.facts.text[PC_FACT_KERNEL]), "HongMeng");
+    for (size_t i = 0; i < container->attrs.count; i++) {
+        const char *described = i < reader->described_names.count ? reader->described_names.at[i] : NULL;
+        container->attrs.at[i].name = described ? described : built_in_name(&container->attrs.at[i]);
+    }
+    pc_perfdata_publish_attrs(reader);
+}

@@ -1,0 +1,18 @@
+#include "formats/perf/reader.h"
+#include "formats/perf/writer.h"
+#include "formats/perfdata/header.h"
+
+static enum pc_match probe(struct pc_bytes head) {
+    return pc_dialect_probe(head, PC_DIALECT_PERF);
+}
+
+const struct pc_format pc_format_perf = {
+    .info = {.name = "perf",
+             .summary = "Linux perf's perf.data: file, pipe or directory",
+             .extensions = (const char *const[]){".data", NULL},
+             .readable = true,
+             .writable = true},
+    .probe = probe,
+    .open_reader = pc_perf_open_reader,
+    .open_writer = pc_perf_open_writer,
+};

@@ -1,0 +1,219 @@
+#include "formats/perf/order.h"
+
+#include "core/base/buffer.h"
+#include "core/base/sort.h"
+#include "core/base/spool.h"
+
+enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 8 };
+
+/** Precedes each record, in memory and in the spool. */
+struct item {
+    uint64_t time, offset, size;
+};
+
+struct round {
+    struct pc_buffer items;
+    PC_VEC(struct pc_keyed) order; // Time, and position in `items`.
+    size_t next;
+};
+
+/** A sorted stretch of the spool, with a window that holds at least its next item. */
+struct run {
+    uint64_t at, end;
+    struct pc_buffer window;
+    size_t position;
+    struct item head;
+};
+
+struct pc_order {
+    struct pc_arena arena;
+    struct round rounds[2];
+    struct round *older, *newer;
+    uint64_t latest, latest_at_mark, due; // Times.
+    bool flushing;
+
+    struct pc_spool *spool;
+    struct pc_buffer staged;
+    PC_VEC(struct run) runs;
+    pc_u32_vec heap; // Of the runs that are not used up; the first gave the latest record, if `has_given`.
+    bool has_given;
+};
+
+struct pc_order *pc_order_create(struct pc_context *ctx) {
+    struct pc_order *o = pc_arena_create(ctx, sizeof *o);
+    if (o) {
+        o->older = &o->rounds[0];
+        o->newer = &o->rounds[1];
+        o->older->items.arena = o->newer->items.arena = o->staged.arena = &o->arena;
+    }
+    return o;
+}
+
+void pc_order_destroy(struct pc_order *order) {
+    if (order)
+        pc_spool_destroy(order->spool);
+    pc_arena_destroy(order);
+}
+
+static struct item item_at(const uint8_t *at) {
+    struct item item;
+    memcpy(&item, at, sizeof item);
+    return item;
+}
+
+static void clear(struct round *round) {
+    round->items.size = round->order.count = round->next = 0;
+}
+
+/* ---- Through the spool ---- */
+
+/** Writes what is left of a sorted round as a run. */
+static void spill(struct pc_order *o, struct round *round) {
+    struct run run = {.at = pc_spool_size(o->spool), .window.arena = &o->arena};
+    for (; round->next < round->order.count; round->next++) {
+        const uint8_t *at = round->items.data + round->order.at[round->next].value;
+        pc_buffer_add(&o->staged, at, sizeof(struct item) + (size_t)item_at(at).size);
+        if (o->staged.size >= RUN_WINDOW_BYTES || round->next + 1 == round->order.count) {
+            pc_spool_append(o->spool, pc_buffer_view(&o->staged));
+            o->staged.size = 0;
+        }
+    }
+    run.end = pc_spool_size(o->spool);
+    if (run.end > run.at)
+        PC_VEC_PUSH(&o->arena, &o->runs, run);
+    clear(round);
+}
+
+static void spill_both(struct pc_order *o) {
+    if (!o->spool)
+        o->spool = pc_spool_create(o->arena.ctx);
+    if (o->spool && pc_sort_keyed(&o->arena, o->newer->order.at, o->newer->order.count)) {
+        spill(o, o->older);
+        spill(o, o->newer);
+    }
+}
+
+static bool run_holds(struct pc_order *o, struct run *run, size_t bytes) {
+    struct pc_buffer *window = &run->window;
+    size_t held = window->size - run->position;
+    if (held >= bytes)
+        return true;
+    if (held)
+        memmove(window->data, window->data + run->position, held);
+    window->size = held;
+    run->position = 0;
+    size_t more = (size_t)PC_MIN(PC_MAX(bytes, RUN_WINDOW_BYTES), run->end - run->at);
+    uint8_t *to = held + more >= bytes ? pc_buffer_reserve(window, more) : NULL;
+    if (!to || !pc_spool_read(o->spool, run->at, to, more))
+        return false;
+    run->at += more;
+    window->size += more;
+    return pc_poll(o->arena.ctx);
+}
+
+static bool load_head(struct pc_order *o, struct run *run) {
+    if (!run_holds(o, run, sizeof run->head))
+        return false;
+    run->head = item_at(run->window.data + run->position);
+    return run_holds(o, run, sizeof run->head + (size_t)run->head.size);
+}
+
+static bool comes_first(const struct pc_order *o, uint32_t a, uint32_t b) {
+    uint64_t time_a = o->runs.at[a].head.time, time_b = o->runs.at[b].head.time;
+    return time_a != time_b ? time_a < time_b : a < b;
+}
+
+static void sift_down(struct pc_order *o, size_t at) {
+    uint32_t *heap = o->heap.at;
+    for (size_t child; (child = 2 * at + 1) < o->heap.count; at = child) {
+        child += child + 1 < o->heap.count && comes_first(o, heap[child + 1], heap[child]);
+        if (!comes_first(o, heap[child], heap[at]))
+            return;
+        uint32_t parent = heap[at];
+        heap[at] = heap[child];
+        heap[child] = parent;
+    }
+}
+
+static void begin_merging(struct pc_order *o) {
+    spill_both(o);
+    for (uint32_t i = 0; i < o->runs.count; i++)
+        if (load_head(o, &o->runs.at[i]))
+            PC_VEC_PUSH(&o->arena, &o->heap, i);
+    for (size_t i = o->heap.count / 2; i-- > 0;)
+        sift_down(o, i);
+}
+
+static const uint8_t *next_merged(struct pc_order *o) {
+    if (o->has_given) {
+        struct run *run = &o->runs.at[o->heap.at[0]];
+        run->position += sizeof run->head + (size_t)run->head.size;
+        if (!load_head(o, run))
+            o->heap.at[0] = o->heap.at[--o->heap.count];
+        sift_down(o, 0);
+    }
+    o->has_given = o->heap.count != 0;
+    return o->has_given ? o->runs.at[o->heap.at[0]].window.data + o->runs.at[o->heap.at[0]].position : NULL;
+}
+
+/* ---- In memory ---- */
+
+void pc_order_add(struct pc_order *order, uint64_t time, uint64_t offset, struct pc_bytes record) {
+    struct round *round = order->newer;
+    struct item item = {time, offset, record.size};
+    uint8_t *to = pc_buffer_reserve(&round->items, sizeof item + record.size);
+    if (!to || !PC_VEC_PUSH(&order->arena, &round->order, (struct pc_keyed){time, round->items.size}))
+        return;
+    memcpy(to, &item, sizeof item);
+    memcpy(to + sizeof item, record.data, record.size);
+    round->items.size += sizeof item + record.size;
+    order->latest = PC_MAX(order->latest, time);
+    if (round->items.size > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->options.max_memory_bytes / 8))
+        spill_both(order);
+}
+
+void pc_order_end_round(struct pc_order *order) {
+    if (order->spool)
+        return;
+    order->due = order->latest_at_mark;
+    order->latest_at_mark = order->latest;
+    order->flushing = pc_sort_keyed(&order->arena, order->newer->order.at, order->newer->order.count);
+}
+
+void pc_order_end_input(struct pc_order *order) {
+    order->latest_at_mark = UINT64_MAX;
+    if (order->spool)
+        begin_merging(order);
+    else
+        pc_order_end_round(order);
+}
+
+static const uint8_t *next_in_memory(struct pc_order *o) {
+    struct round *older = o->older, *newer = o->newer;
+    bool has_older = older->next < older->order.count; // All of these are due.
+    uint64_t bound = has_older ? older->order.at[older->next].key - 1 : o->due;
+    struct round *from =
+        newer->next < newer->order.count && newer->order.at[newer->next].key <= bound ? newer : older;
+    if (from == newer || has_older) {
+        if (from->next + PREFETCH_DISTANCE < from->order.count)
+            __builtin_prefetch(from->items.data + from->order.at[from->next + PREFETCH_DISTANCE].value);
+        return from->items.data + from->order.at[from->next++].value;
+    }
+    clear(older);
+    o->older = newer;
+    o->newer = older;
+    o->flushing = false;
+    return NULL;
+}
+
+bool pc_order_next(struct pc_order *order, uint64_t *offset_out, struct pc_bytes *record_out) {
+    const uint8_t *at = order->flushing     ? next_in_memory(order)
+                        : order->heap.count ? next_merged(order)
+                                            : NULL;
+    if (!at)
+        return false;
+    struct item item = item_at(at);
+    *offset_out = item.offset;
+    *record_out = pc_bytes_of(at + sizeof item, (size_t)item.size);
+    return true;
+}

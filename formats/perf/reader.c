@@ -1,0 +1,161 @@
+// perf's records apply in time order, which is not the file's.
+#include "formats/perf/reader.h"
+
+#include "formats/perf/metadata.h"
+#include "formats/perf/order.h"
+#include "formats/perf/samples.h"
+
+struct reader {
+    struct pc_perfdata_reader base;
+    struct pc_perf_metadata metadata;
+    struct pc_perf_samples samples;
+    struct pc_order *order;
+    bool input_ended;
+    // Since 6.1, perf repeats in LOST_SAMPLES what LOST records have said, so only the larger sum counts.
+    uint64_t lost, lost_samples;
+};
+
+/** A KSYMBOL is a mapping that is one function. */
+static bool read_kernel_symbol(struct reader *r, const struct pc_record *record, struct pc_event *out) {
+    enum { REMOVED = 1 };
+    struct pc_cursor body = pc_record_body(r->base.container, record);
+    *out = (struct pc_event){.kind = PC_EVENT_MAP,
+                             .pid = PC_NO_ID,
+                             .tid = PC_NO_ID,
+                             .cpu = PC_NO_ID,
+                             .time_ns = pc_sample_id_parse(r->base.container, record->bytes).time};
+    out->map = (struct pc_map_event){.kind = PC_MODULE_KERNEL_MODULE, .kernel = true, .executable = true};
+    out->map.start = pc_cursor_u64(&body);
+    out->map.length = pc_cursor_u32(&body);
+    pc_cursor_u16(&body);
+    uint16_t flags = pc_cursor_u16(&body);
+    out->map.path = out->map.function = pc_cursor_cstring(&body);
+    if (body.failed)
+        PC_DAMAGE(r->base.container, record->offset, "a KSYMBOL record's fields overrun it");
+    return !body.failed && !(flags & REMOVED);
+}
+
+static bool adjust_map(const struct pc_record *record, struct pc_map_event *map) {
+    if (map->kind == PC_MODULE_KERNEL) {
+        map->underlay = true; // In old files it covers the modules.
+        if (map->start == 0 && map->length == 0)
+            map->length = UINT64_MAX;
+    }
+    if (map->kernel)
+        return pc_bytes_starts(map->path, "/") || pc_bytes_starts(map->path, "[");
+    return (record->misc & PC_MISC_MODE_MASK) != PC_MISC_GUEST_KERNEL;
+}
+
+/** True if that gave an event at once. */
+static bool apply(struct reader *r, const struct pc_record *record, struct pc_event *out) {
+    if (r->metadata.changed)
+        pc_perf_name_events(&r->base, &r->metadata);
+    if (record->type == PC_RECORD_SAMPLE)
+        pc_perf_samples_add(&r->samples, record);
+    else if (record->type == PC_RECORD_CALLCHAIN_DEFERRED)
+        pc_perf_samples_add_user_chain(&r->samples, record);
+    else if (record->type == PC_RECORD_KSYMBOL)
+        return read_kernel_symbol(r, record, out);
+    else if (!pc_perfdata_event(&r->base, record, out))
+        return false;
+    else if (record->type == PC_RECORD_LOST_SAMPLES)
+        r->lost_samples += out->lost_samples;
+    else if (out->kind == PC_EVENT_MAP)
+        return adjust_map(record, &out->map);
+    else {
+        r->lost += out->kind == PC_EVENT_LOST ? out->lost_samples : 0;
+        return true;
+    }
+    return false;
+}
+
+/** Reads one more record; true if that gave an event at once. */
+static bool read_on(struct reader *r, struct pc_event *out) {
+    struct pc_record record;
+    if (!pc_records_next(&r->base.records, &record)) {
+        r->input_ended = true;
+        pc_order_end_input(r->order);
+        return false;
+    }
+    if (record.type >= PC_RECORD_ATTR) {
+        // The files of a directory are read one after the other, so their rounds mean nothing.
+        if (record.type == PC_RECORD_FINISHED_ROUND && !r->base.container->has_more_files)
+            pc_order_end_round(r->order);
+        return !pc_perf_read_metadata(&r->base, &r->metadata, &record) &&
+               pc_perfdata_event(&r->base, &record, out);
+    }
+    uint64_t time = record.type == PC_RECORD_SAMPLE
+                        ? r->base.records.sample.time
+                        : pc_sample_id_parse(r->base.container, record.bytes).time;
+    if (time == 0 || time == UINT64_MAX)
+        return apply(r, &record, out);
+    pc_order_add(r->order, time, record.offset, record.bytes);
+    return false;
+}
+
+static bool last_event(struct reader *r, struct pc_event *out) {
+    if (r->metadata.changed)
+        pc_perf_name_events(&r->base, &r->metadata);
+    if (r->base.container->attrs.count == 0)
+        return pc_fail_at(r->base.job->ctx, PC_E_CORRUPT, r->base.container->source->offset,
+                          "the stream ends before any attr");
+    if (r->lost_samples <= r->lost)
+        return false;
+    *out = (struct pc_event){.kind = PC_EVENT_LOST,
+                             .pid = PC_NO_ID,
+                             .tid = PC_NO_ID,
+                             .cpu = PC_NO_ID,
+                             .lost_samples = r->lost_samples - r->lost};
+    r->lost = r->lost_samples;
+    return true;
+}
+
+static void note_wall_clock(struct reader *r, const struct pc_event *first_sample) {
+    pc_recording_edit(&r->base.recording);
+    r->base.recording.facts.wall_start_ns = first_sample->time_ns + r->base.wall_clock_offset_ns;
+    r->base.has_wall_clock = false;
+}
+
+static bool next(struct pc_recording_reader *api, struct pc_event *out) {
+    struct reader *r = pc_perfdata_reader_of(api);
+    while (pc_ok(r->base.job->ctx)) {
+        uint64_t offset = 0;
+        struct pc_bytes bytes;
+        if (pc_perf_samples_next(&r->samples, out)) {
+            if (r->base.has_wall_clock && out->time_ns)
+                note_wall_clock(r, out);
+            return true;
+        }
+        if (pc_order_next(r->order, &offset, &bytes)) {
+            struct pc_record record = pc_record_of(r->base.container, bytes, offset);
+            if (apply(r, &record, out))
+                return true;
+        } else if (!r->input_ended) {
+            if (read_on(r, out))
+                return true;
+        } else if (!pc_perf_samples_release_rest(&r->samples)) {
+            return last_event(r, out);
+        }
+    }
+    return false;
+}
+
+static void close_reader(struct pc_recording_reader *api) {
+    pc_order_destroy(((struct reader *)pc_perfdata_reader_of(api))->order);
+    pc_perfdata_close(api);
+}
+
+struct pc_recording_reader *pc_perf_open_reader(struct pc_job *job, struct pc_source *source) {
+    struct reader *r = (struct reader *)pc_perfdata_open(job, source, PC_DIALECT_PERF, sizeof *r);
+    if (!r)
+        return NULL;
+    r->base.api.next = next;
+    r->base.api.close = close_reader;
+    r->base.recording.facts.text[PC_FACT_RECORDER] = "perf";
+    r->base.recording.habits.unknown_marker = PC_MARKER_NOWHERE;
+    r->samples = (struct pc_perf_samples){
+        .reader = &r->base, .user_chain.arena = &r->base.arena, .joined.arena = &r->base.arena};
+    r->order = pc_order_create(job->ctx);
+    pc_perf_read_features(&r->base, &r->metadata);
+    return pc_perfdata_opened(&r->base);
+}

@@ -1,0 +1,47 @@
+// A PERFILE2 file without its records: attrs, ids and features, or as much of them as can be saved.
+#pragma once
+
+#include "core/base/cursor.h"
+#include "formats/perfdata/attr.h"
+#include "formats/perfdata/header.h"
+
+struct pc_feature_section {
+    uint32_t bit;
+    uint64_t offset;
+    struct pc_bytes data;
+};
+
+struct pc_container {
+    struct pc_arena arena;
+    struct pc_job *job;
+    struct pc_source *source;
+    enum pc_dialect dialect;
+    struct pc_header header;
+    bool has_more_files; // It is the `data` of a directory, whose files data.N hold more records.
+    uint64_t data_end;   // UINT64_MAX if the records run to the end of the input.
+
+    PC_VEC(struct pc_wire_attr) attrs;
+    struct pc_map attr_of_id;                   // To the index plus 1.
+    PC_VEC(struct pc_feature_section) features; // Those that are whole, by ascending bit.
+    struct pc_bytes event_types;                // The obsolete section of that name.
+};
+
+/** Leaves the source at the first record. Damage goes into the report; NULL if the context failed.
+ *  pc_arena_destroy() ends it. */
+struct pc_container *pc_container_open(struct pc_job *job, struct pc_source *source, enum pc_dialect dialect);
+
+/** These two copy what they are given. */
+bool pc_container_add_attr(struct pc_container *container, struct pc_bytes stored, struct pc_bytes ids,
+                           uint64_t offset);
+void pc_container_add_id(struct pc_container *container, uint32_t attr, uint64_t id);
+
+/** NULL if the file lacks it. */
+const struct pc_feature_section *pc_container_feature(const struct pc_container *container, unsigned bit);
+
+static inline struct pc_cursor pc_container_cursor(const struct pc_container *container,
+                                                   struct pc_bytes bytes) {
+    return pc_cursor_over(bytes, container->header.big_endian);
+}
+
+#define PC_DAMAGE(container, offset, ...) \
+    pc_report_damage((container)->job->report, (container)->job->ctx, offset, __VA_ARGS__)

@@ -1,0 +1,64 @@
+// One record, and the fields that its attr gives it.
+#pragma once
+
+#include "formats/perfdata/container.h"
+
+struct pc_record {
+    uint32_t type;
+    uint16_t misc;
+    uint64_t offset;         // In the file; for a compressed record, that of its container.
+    struct pc_bytes bytes;   // With the header.
+    struct pc_bytes payload; // What follows AUXTRACE and perf's TRACING_DATA outside their size.
+};
+
+/** `bytes` has at least a header. */
+static inline struct pc_record pc_record_of(const struct pc_container *container, struct pc_bytes bytes,
+                                            uint64_t offset) {
+    bool big_endian = container->header.big_endian;
+    return (struct pc_record){pc_load32(bytes.data, big_endian),
+                              pc_load16(bytes.data + 4, big_endian),
+                              offset,
+                              bytes,
+                              {bytes.data, 0}};
+}
+
+static inline struct pc_cursor pc_record_body(const struct pc_container *container,
+                                              const struct pc_record *record) {
+    return pc_container_cursor(container, pc_bytes_after(record->bytes, PC_RECORD_HEADER_BYTES));
+}
+
+/** What is absent is 0 or empty, and PC_NO_ID for the ids. Arrays are in the file's byte order. */
+struct pc_wire_sample {
+    uint32_t attr;
+    bool unknown_id; // It was read with the first attr.
+    int32_t pid, tid, cpu;
+    uint64_t ip, time, addr, id, stream_id, period;
+    uint64_t abi;
+    struct pc_bytes read, chain, raw, branches, regs, servers;
+    struct pc_bytes stack; // Its valid part.
+    struct pc_bytes later; // The known fields after the stack dump, from WEIGHT on.
+    size_t used_bytes;     // Of the record, by all of the above.
+};
+
+/** False if the fields overrun `bytes`, or there is no attr. */
+bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes bytes,
+                          struct pc_wire_sample *out);
+
+struct pc_read_value {
+    uint64_t value, id;
+};
+
+/** The values of a sample's READ field: how many, and one of them. */
+size_t pc_read_count(const struct pc_wire_attr *attr, struct pc_bytes read);
+struct pc_read_value pc_read_value(const struct pc_container *container, const struct pc_wire_sample *sample,
+                                   size_t index);
+
+/** The end of a kernel record that is no sample. */
+struct pc_sample_id {
+    uint32_t attr;
+    int32_t pid, tid, cpu;
+    uint64_t time;
+    size_t bytes;
+};
+
+struct pc_sample_id pc_sample_id_parse(const struct pc_container *container, struct pc_bytes bytes);

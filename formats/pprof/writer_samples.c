@@ -1,0 +1,208 @@
+#include "formats/pprof/writer_samples.h"
+
+#include "core/base/protobuf.h"
+#include "proto/pprof.pb-c.h"
+
+enum {
+    KEY_SAMPLE = 2 << 3 | PC_WIRE_BYTES,
+    KEY_LOCATIONS = 1 << 3 | PC_WIRE_BYTES,
+    KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
+};
+enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 5, PREFETCH_DISTANCE = 8 };
+
+struct extent {
+    size_t start, end; // In `encoded_labels`; an end of 0 means not yet made.
+};
+
+typedef PC_VEC(struct extent) extents;
+
+struct encoder {
+    struct pc_pprof_tables *tables;
+    struct pc_profile *profile;
+    const struct pc_pprof_columns *columns;
+    struct pc_buffer encoded_labels, text;
+    extents of_thread, of_labels;
+    uint32_t chain; // The one in `callers`.
+    struct pc_buffer callers, values;
+    int64_t *sums;
+};
+
+/* ---- Labels, encoded once for each thread and each list ---- */
+
+static void add_label(struct encoder *e, const char *key, struct pc_bytes text) {
+    Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
+    label.key = text.size ? pc_pprof_text(e->tables, pc_bytes_str(key)) : 0;
+    label.str = pc_pprof_text(e->tables, text);
+    if (text.size)
+        pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
+}
+
+/** As text, since pprof loses a numeric label of 0, which is the idle thread. */
+static void add_id_label(struct encoder *e, const char *key, int32_t id) {
+    e->text.size = 0;
+    pc_buffer_int(&e->text, id);
+    add_label(e, key, pc_buffer_view(&e->text));
+}
+
+/** The name with "%d" for each run of digits, which the threads of a pool share. */
+static struct pc_bytes pool_name_of(struct encoder *e, struct pc_bytes name) {
+    e->text.size = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        if ((unsigned)name.data[i] - '0' > 9)
+            pc_buffer_add(&e->text, name.data + i, 1);
+        else if (i == 0 || (unsigned)name.data[i - 1] - '0' > 9)
+            pc_buffer_str(&e->text, "%d");
+    }
+    return pc_buffer_view(&e->text);
+}
+
+static void encode_thread(struct encoder *e, uint32_t id) {
+    struct pc_thread thread = e->profile->threads.at[id];
+    struct pc_bytes name = pc_profile_text(e->profile, thread.name);
+    bool is_dying = pc_bytes_is(name, ":-1"); // The kernel gave -1 for both ids, and perf shows that.
+    if (thread.pid != PC_NO_ID || is_dying)
+        add_id_label(e, "pid", thread.pid);
+    if (thread.tid != PC_NO_ID || thread.pid != PC_NO_ID || is_dying)
+        add_id_label(e, "tid", thread.tid);
+    add_label(e, "thread", name);
+    add_label(e, "threadpool", pool_name_of(e, name));
+    add_label(e, "process", pc_profile_text(e->profile, thread.process_name));
+    add_label(e, "recording", pc_profile_text(e->profile, thread.recording));
+}
+
+static void encode_labels(struct encoder *e, uint32_t id) {
+    for (; id; id = e->profile->labels.at[id].next) {
+        const struct pc_label *row = &e->profile->labels.at[id];
+        Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
+        label.key = pc_pprof_string(e->tables, row->key);
+        label.str = pc_pprof_string(e->tables, row->text);
+        label.num = row->number;
+        label.num_unit = pc_pprof_string(e->tables, row->unit);
+        pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
+    }
+}
+
+static struct extent encoded(struct encoder *e, extents *cache, uint32_t id,
+                             void (*encode)(struct encoder *, uint32_t)) {
+    if (!PC_VEC_COVER(e->tables->arena, cache, id))
+        return (struct extent){0, 0};
+    if (cache->at[id].end == 0) {
+        size_t start = e->encoded_labels.size;
+        encode(e, id);
+        cache->at[id] = (struct extent){start, e->encoded_labels.size};
+    }
+    return cache->at[id];
+}
+
+/* ---- Samples ---- */
+
+static void encode_callers(struct encoder *e, uint32_t id) {
+    struct pc_chain chain = e->profile->chains.at[id];
+    e->chain = id;
+    e->callers.size = 0;
+    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES);
+    for (size_t i = 0; to && i < chain.depth; i++)
+        to = pc_varint_store(to, pc_number_of(e->tables->arena, &e->tables->locations, chain.frames[i]));
+    e->callers.size = to ? (size_t)(to - e->callers.data) : 0;
+}
+
+static size_t varint_bytes(size_t value) {
+    size_t bytes = 1;
+    while (value >>= 7)
+        bytes++;
+    return bytes;
+}
+
+static uint8_t *store_bytes(uint8_t *to, const uint8_t *data, size_t size) {
+    if (size)
+        memcpy(to, data, size);
+    return to + size;
+}
+
+/** With the sums, which it clears. */
+static void write_sample(struct encoder *e, const struct pc_total *total) {
+    struct pc_stack stack = e->profile->stacks.at[total->stack];
+    if (stack.callers != e->chain)
+        encode_callers(e, stack.callers);
+    uint8_t leaf[LARGEST_ID_BYTES];
+    size_t leaf_bytes =
+        stack.leaf ? (size_t)(pc_varint_store(
+                                  leaf, pc_number_of(e->tables->arena, &e->tables->locations, stack.leaf)) -
+                              leaf)
+                   : 0;
+    uint8_t *values_end = e->values.data;
+    for (size_t i = 0; i < e->columns->count; i++) {
+        values_end = pc_varint_store(values_end, (uint64_t)e->sums[i]);
+        e->sums[i] = 0;
+    }
+    struct extent thread = encoded(e, &e->of_thread, total->thread, encode_thread);
+    struct extent labels = encoded(e, &e->of_labels, total->labels, encode_labels);
+
+    size_t location_bytes = leaf_bytes + e->callers.size, value_bytes = (size_t)(values_end - e->values.data);
+    size_t size = 1 + varint_bytes(location_bytes) + location_bytes + 1 + varint_bytes(value_bytes) +
+                  value_bytes + (thread.end - thread.start) + (labels.end - labels.start);
+    struct pc_buffer *out = &e->tables->sink->out;
+    uint8_t *to = pc_buffer_reserve(out, 1 + PC_VARINT_MAX_BYTES + size);
+    if (!to)
+        return;
+    *to++ = KEY_SAMPLE;
+    to = pc_varint_store(to, size);
+    *to++ = KEY_LOCATIONS;
+    to = store_bytes(pc_varint_store(to, location_bytes), leaf, leaf_bytes);
+    to = store_bytes(to, e->callers.data, e->callers.size);
+    *to++ = KEY_VALUES;
+    to = store_bytes(pc_varint_store(to, value_bytes), e->values.data, value_bytes);
+    to = store_bytes(to, e->encoded_labels.data + thread.start, thread.end - thread.start);
+    to = store_bytes(to, e->encoded_labels.data + labels.start, labels.end - labels.start);
+    out->size = (size_t)(to - out->data);
+}
+
+/** The totals' rows, grouped by their callers: those are then encoded once, and compress to nothing. */
+static uint32_t *order_by_callers(struct pc_arena *arena, const struct pc_profile *profile) {
+    uint32_t *order = pc_arena_array(arena, profile->totals.count, sizeof *order);
+    uint32_t *next = pc_arena_array(arena, profile->chains.count + 1, sizeof *next);
+    if (!order || !next)
+        return NULL;
+    for (size_t i = 0; i < profile->totals.count; i++)
+        next[profile->stacks.at[profile->totals.at[i].stack].callers + 1]++;
+    for (size_t chain = 1; chain < profile->chains.count; chain++)
+        next[chain] += next[chain - 1];
+    for (uint32_t i = 0; i < profile->totals.count; i++)
+        order[next[profile->stacks.at[profile->totals.at[i].stack].callers]++] = i;
+    return order;
+}
+
+static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
+    return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
+}
+
+void pc_pprof_write_samples(struct pc_pprof_tables *tables, const struct pc_pprof_columns *columns) {
+    struct pc_arena *arena = tables->arena;
+    const struct pc_buffer empty = {.arena = arena};
+    struct encoder e = {.tables = tables,
+                        .profile = tables->profile,
+                        .columns = columns,
+                        .encoded_labels = empty,
+                        .text = empty,
+                        .callers = empty,
+                        .values = empty,
+                        .sums = pc_arena_array(arena, columns->count, sizeof *e.sums)};
+    pc_buffer_char(&e.encoded_labels, 0); // So that no extent ends at 0.
+    const uint32_t *order = order_by_callers(arena, e.profile);
+    if (!order || !e.sums || !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
+        return;
+    const struct pc_total *totals = e.profile->totals.at;
+    for (size_t i = 0, count = e.profile->totals.count; i < count && pc_sink_step(tables->sink); i++) {
+        if (i + 2 * PREFETCH_DISTANCE < count) {
+            __builtin_prefetch(&totals[order[i + 2 * PREFETCH_DISTANCE]]);
+            __builtin_prefetch(&e.profile->stacks.at[totals[order[i + PREFETCH_DISTANCE]].stack]);
+        }
+        const struct pc_total *total = &totals[order[i]];
+        int64_t *sum = &e.sums[columns->of_event[total->event]];
+        sum[0] = pc_wrapping_add(sum[0], total->period);
+        if (e.profile->events.at[total->event].counted)
+            sum[-1] = pc_wrapping_add(sum[-1], total->count);
+        if (i + 1 == count || !is_same_sample(total, &totals[order[i + 1]]))
+            write_sample(&e, total);
+    }
+}
