@@ -117,6 +117,7 @@ static void apply_fork(struct resolver *r, const struct pc_event *event) {
     if (child && r->job->to_recording) {
         struct pc_change change = change_of(r, PC_CHANGE_FORK, event, child);
         change.parent_thread = parent_row;
+        change.copies_mappings = event->fork.copies_mappings;
         pc_feed_change(r->feed, &change);
     }
 }
