@@ -24,9 +24,11 @@ from pyspark import RDD, StorageLevel
 from pyspark.sql import SparkSession
 
 FACTS = (
-    "recorder recorder_version command hostname kernel arch cpu device os_version os_build os_build_type "
-    "sdk_version app app_version app_type clock"
-).split()
+    *("device", "hostname", "arch", "cpu", "kernel"),
+    *("os_version", "os_build", "os_build_type", "sdk_version"),
+    *("app", "app_version", "app_type"),
+    *("recorder", "recorder_version", "command", "clock"),
+)
 
 SCHEMAS = {
     "inputs": "input STRING, status STRING, error STRING, recording STRING, report STRING",

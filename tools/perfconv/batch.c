@@ -132,9 +132,10 @@ static bool run_workers(struct batch *batch) {
     return count > 0;
 }
 
-/** Converts nothing, so that a fault in the options is told once, and not in every row. */
+/** Converts one made-up sample, so that a fault in the options is told once, and not in every row. */
 static bool options_are_sound(struct pc_cli_verdict *verdict) {
-    struct pc_input *input = pc_input_from_memory("", 0, NULL);
+    static const char folded[] = "main 1\n";
+    struct pc_input *input = pc_input_from_memory(folded, strlen(folded), NULL);
     struct pc_output *output = pc_output_to_memory();
     struct pc_report *report = NULL;
     enum pc_status status = pc_convert(&verdict->settings->options, input, output, &report);
