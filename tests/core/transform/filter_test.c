@@ -1,0 +1,183 @@
+#include "tests/support/rig.h"
+
+static const char script[] = "cycles 10/10 main 1000 1: draw@/lib/ui.so;main\n"
+                             "cycles 10/11 pool-1 2000 2: sum>add@/lib/math.so;run\n"
+                             "faults 10/12 pool-22 3000 3: copy@/lib/c.so;draw@/lib/ui.so\n"
+                             "cycles 20/21 other 4000 4: ?;main\n";
+
+/** The periods of the samples that are kept, as digits. */
+static const char *kept(struct pc_options options) {
+    struct pc_buffer digits = {.arena = pc_test_arena()};
+    for (const char *at = pc_rig_run(&(struct pc_rig){.options = options}, script); *at; at++)
+        if (at[1] == ':')
+            pc_buffer_char(&digits, *at);
+    return pc_buffer_cstr(&digits);
+}
+
+static const char *notes(struct pc_options options) {
+    struct pc_rig rig = {.options = options};
+    pc_rig_run(&rig, script);
+    return rig.notes;
+}
+
+static const char *refusal(struct pc_options options) {
+    struct pc_rig rig = {.options = options};
+    REQUIRE(!pc_rig_start(&rig));
+    return pc_arena_printf(pc_test_arena(), "%s", rig.ctx.error);
+}
+
+#define KEPT(...) kept((struct pc_options){__VA_ARGS__})
+#define NOTES(...) notes((struct pc_options){__VA_ARGS__})
+#define REFUSAL(...) refusal((struct pc_options){__VA_ARGS__})
+
+static void test_each_filter(void) {
+    CHECK_STR(KEPT(.include_pids = IDS(10, 10)), "123");
+    CHECK_STR(KEPT(.exclude_pids = IDS(10, 10)), "4");
+    CHECK_STR(KEPT(.include_tids = IDS(11, 12)), "23");
+    CHECK_STR(KEPT(.exclude_tids = IDS(11, 12)), "14");
+    CHECK_STR(KEPT(.cpus = IDS(1, 1)), "24");
+    CHECK_STR(KEPT(.include_process_names = LIST("p2")), "4");
+    CHECK_STR(KEPT(.exclude_process_names = LIST("p2")), "123");
+    CHECK_STR(KEPT(.include_thread_names = LIST("ool", "^o")), "234");
+    CHECK_STR(KEPT(.exclude_thread_names = LIST("ool")), "14");
+    CHECK_STR(KEPT(.dsos = LIST("/lib/ui.so", "math.so", "so")), "12");
+    CHECK_STR(KEPT(.focus = LIST("draw", "^add$")), "123");
+    CHECK_STR(KEPT(.ignore = LIST("main")), "23");
+    CHECK_STR(KEPT(.events = LIST("faults")), "3");
+    CHECK_STR(KEPT(.time_start_ns = 1000), "234");
+    CHECK_STR(KEPT(.time_start_ns = 1, .time_end_ns = 2000), "2");
+    CHECK_STR(KEPT(.include_pids = IDS(10, 10), .focus = LIST("main")), "1");
+    CHECK_STR(KEPT(.focus = LIST("draw"), .max_chain_length = 1, .granularity = PC_BY_FUNCTION), "13");
+}
+
+static void test_patterns_in_simpleperfs_syntax(void) {
+    CHECK_STR(KEPT(.include_thread_names = LIST("-\\d$")), "2");
+    CHECK_STR(KEPT(.include_thread_names = LIST("^\\D+$")), "14");
+    CHECK_STR(KEPT(.include_thread_names = LIST("^(?:pool)\\W[\\d]{2}")), "3");
+    CHECK_STR(KEPT(.include_thread_names = LIST("^[][:alpha:]]+\\S$", "\\\\d")), "14");
+    CHECK_STR(KEPT(.include_thread_names = LIST("[^\\w\\s]")), "23");
+    CHECK_CONTAINS(REFUSAL(.focus = LIST("ok", "a[")), "--focus: bad pattern 'a['");
+    CHECK_CONTAINS(REFUSAL(.remove_methods = LIST("a\\")), "--remove-method: bad pattern");
+}
+
+static void test_a_filter_that_matches_nothing_lists_what_there_is(void) {
+    CHECK_STR(NOTES(.include_pids = IDS(5, 5)),
+              "4 samples left out by --pid\n0 --pid matches no sample; the processes are 10 (p10), 20 (p20)\n");
+    CHECK_STR(NOTES(.exclude_thread_names = LIST("x")),
+              "0 --exclude-thread-name matches no sample; the threads are main, pool-1, pool-22, other\n");
+    CHECK_CONTAINS(NOTES(.events = LIST("cycles", "x")), "--event x matches no sample; the events are cycles, faults");
+    CHECK_CONTAINS(NOTES(.cpus = IDS(7, 9)), "the CPUs are 0, 1\n");
+    CHECK_CONTAINS(NOTES(.dsos = LIST("x")), "the modules are /lib/ui.so, /lib/math.so, /lib/c.so\n");
+    CHECK_CONTAINS(NOTES(.focus = LIST("x")), "the functions are draw, sum, copy\n");
+    CHECK_CONTAINS(NOTES(.time_start_ns = 9000), "--time matches no sample; the recording lasts 0.000 s");
+    CHECK_CONTAINS(REFUSAL(.time_start_ns = 5, .time_end_ns = 5), "--time must end after it starts");
+
+    struct pc_rig rig = {.options = {.include_tids = IDS(99, 99), .dsos = LIST("x"), .time_end_ns = 1}};
+    REQUIRE(pc_rig_start(&rig));
+    for (int tid = 1; tid <= 15; tid++)
+        pc_rig_feed(&rig, pc_arena_printf(pc_test_arena(), "e 1/%d t 0 1: f", tid));
+    pc_rig_finish(&rig);
+    CHECK_CONTAINS(rig.notes, "12 (t) and 3 more\n");
+    CHECK_CONTAINS(rig.notes, "the input names no modules\n");
+    CHECK_CONTAINS(rig.notes, "the input has no times\n");
+}
+
+static const char *filter_file(const char *text) {
+    const char *path = pc_test_scratch_path("filter");
+    pc_test_write(path, pc_bytes_str(text));
+    return path;
+}
+
+static void test_filter_file(void) {
+    static const char *const cases[][2] = {
+        {"", "1234"},
+        {"GLOBAL_BEGIN 2000\nGLOBAL_END 4000", "23"},
+        {"12-25 I app: GLOBAL_BEGIN 4000\r\nnoise\nGLOBAL_BEGIN 1\n", "4"},
+        {"GLOBAL_END 9\nGLOBAL_BEGIN 1500\nGLOBAL_END 1600\nGLOBAL_BEGIN 1000\nGLOBAL_END 2001", "12"},
+        {"PROCESS_BEGIN 10 2000\nPROCESS_BEGIN 20 1\nPROCESS_END 20 2", "23"},
+        {"GLOBAL_BEGIN 2500\nTHREAD_BEGIN 11 0\nTHREAD_BEGIN 12 0", "3"},
+    };
+    for (size_t i = 0; i < PC_COUNT(cases); i++)
+        CHECK_STR(KEPT(.filter_file = filter_file(cases[i][0])), cases[i][1]);
+    CHECK_CONTAINS(NOTES(.filter_file = filter_file("GLOBAL_BEGIN 5000")), "the times run from 1000 to 4000");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("\nGLOBAL_BEGIN soon")), "filter:2: expected a time");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("THREAD_BEGIN -1 2")), "filter:1: expected a pid or tid");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("GLOBAL_BEGIN 2\nGLOBAL_END 2")), "does not end after");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("CLOCK")), "one clock");
+
+    struct pc_rig rig = {.options.filter_file = filter_file("CLOCK boottime"), .clock = "monotonic"};
+    pc_rig_run(&rig, script);
+    CHECK_CONTAINS(rig.ctx.error, "its clock is 'monotonic'");
+}
+
+static void test_changes_go_with_their_threads(void) {
+    const char *changes = "!map 1/1 starting 1\n!map 2/2 other 2\n!fork 1/3 app 3\n!fork 2/4 other 4\n"
+                          "e 2/2 other 5 1: f\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!map 2/2 other 8\n"
+                          "!out 1/3 app 9\n!out 2/2 other 10\n!exit 2/2 other 11\n";
+    struct pc_rig rig = {.options.include_thread_names = LIST("app"), .to_recording = true};
+    CHECK_STR(pc_rig_run(&rig, changes),
+              "!fork 1/3 app 3\n!map 1/1 starting 6\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!out 1/3 app 9\n");
+    rig = (struct pc_rig){.options.time_end_ns = 5, .to_recording = true};
+    CHECK_CONTAINS(pc_rig_run(&rig, changes), "!map 2/2 other 8\n!out 1/3 app 9\n!exit 2/2 other 11\n");
+}
+
+static const char *random_script(uint64_t *seed) {
+    static const char *const events[] = {"cpu-clock", "cycles", "hw-cpu-cycles", "sched:sched_switch", "samples"};
+    static const char *const stacks[] = {"", "a@m;b", "*b;c>a", "c@m;__libc_init", "a@/lib/libart.so;J@a.dex"};
+    struct pc_buffer text = {.arena = pc_test_arena()};
+    for (unsigned time = 1; time < 60; time++) {
+        unsigned r = (unsigned)pc_test_random(seed), tid = r % 5;
+        if (r >> 3 & 3)
+            pc_buffer_printf(&text, "%s %u/%u t%u %u 3: %s\n", events[(r >> 8) % 5], tid / 2, tid, tid, time,
+                             stacks[(r >> 16) % 5]);
+        else
+            pc_buffer_printf(&text, "%s %u/%u t%u %u\n", r & 256 ? "!in" : "!map", tid / 2, tid, tid, time);
+    }
+    return pc_buffer_cstr(&text);
+}
+
+/** pc_rig_finish() checks the books. */
+static void test_the_books_balance_under_any_options(void) {
+    const char *const *none = NULL, *const *a = LIST("a"), *const *digit = LIST("[12]");
+    const struct pc_ranges no_ids = {0}, ids = IDS(1, 2);
+    const char *ranges = filter_file("GLOBAL_BEGIN 9\nGLOBAL_END 50");
+    uint64_t seed = 8, written = 0, dropped = 0;
+#define SOMETIMES(given, otherwise) (pc_test_random(&seed) % 7 ? (otherwise) : (given))
+    for (int round = 0; round < 400; round++) {
+        struct pc_rig rig = {.merging = true, .habit = (enum pc_offcpu_habit)(round % 3), .to_recording = round % 7 == 0};
+        struct pc_options *o = &rig.options;
+        o->trace_offcpu = (enum pc_offcpu_mode)(round % 5);
+        struct pc_ranges *id_lists[] = {&o->include_pids, &o->exclude_pids, &o->include_tids, &o->exclude_tids, &o->cpus};
+        const char *const **names[] = {&o->include_process_names, &o->exclude_process_names, &o->include_thread_names,
+                                       &o->exclude_thread_names};
+        const char *const **functions[] = {&o->focus, &o->ignore, &o->remove_methods};
+        for (size_t i = 0; i < PC_COUNT(id_lists); i++)
+            *id_lists[i] = SOMETIMES(ids, no_ids);
+        for (size_t i = 0; i < PC_COUNT(names); i++)
+            *names[i] = SOMETIMES(digit, none);
+        for (size_t i = 0; i < PC_COUNT(functions); i++)
+            *functions[i] = SOMETIMES(a, none);
+        o->events = SOMETIMES(LIST("cycles", "samples"), none);
+        o->dsos = SOMETIMES(LIST("m"), none);
+        o->aggregate_threads = SOMETIMES(LIST("t."), none);
+        o->tagroots = SOMETIMES(LIST("comm"), none);
+        o->filter_file = SOMETIMES(ranges, NULL);
+        o->time_start_ns = SOMETIMES(20u, 0u);
+        o->remove_gaps = SOMETIMES(2u, 0u);
+        o->no_thread_labels = SOMETIMES(true, false);
+
+        REQUIRE(pc_rig_start(&rig));
+        pc_rig_feed(&rig, random_script(&seed));
+        pc_rig_next_input(&rig);
+        pc_rig_feed(&rig, random_script(&seed));
+        pc_rig_finish(&rig);
+        CHECK(pc_ok(&rig.ctx));
+        written += rig.samples.written;
+        dropped += rig.samples.dropped;
+    }
+    CHECK(written > 2000 && dropped > 2000);
+}
+
+PC_TEST_MAIN(TEST(test_each_filter), TEST(test_patterns_in_simpleperfs_syntax),
+             TEST(test_a_filter_that_matches_nothing_lists_what_there_is), TEST(test_filter_file),
+             TEST(test_changes_go_with_their_threads), TEST(test_the_books_balance_under_any_options))

@@ -1,0 +1,145 @@
+#include "core/transform/frame_rules.h"
+#include "tests/support/rig.h"
+
+#define ART "@/lib/libart.so"
+#define JIT "@perf.data_jit_app_cache:1-2"
+#define WAIT "art::Object_wait(_JNIEnv*, _jobject*)" ART
+
+/** It stores two overloads of A.run, and A.idle. */
+static const struct pc_recording *recording(void) {
+    struct pc_recording *result = PC_NEW(pc_test_arena(), struct pc_recording);
+    static struct pc_symbol symbols[] = {{512, 256, "A.run"}, {256, 256, "A.run"}, {768, 256, "A.idle"}};
+    struct pc_stored_file *file = PC_NEW(pc_test_arena(), struct pc_stored_file);
+    *file = (struct pc_stored_file){.path = "a.dex", .kind = PC_MODULE_DEX, .symbols = {symbols, PC_COUNT(symbols), 0}};
+    PC_VEC_PUSH(pc_test_arena(), &result->files, file);
+    return result;
+}
+
+static const struct {
+    const char *recorded, *shown;
+} defaults[] = {
+    // ART is hidden where it touches Java, on either side.
+    {"a" ART ";b" ART ";J@a.dex;c" ART ";main", "J@a.dex;main"},
+    {"gc" ART ";f@x.oat;b" ART ";J@a.dex", "gc" ART ";f@x.oat;J@a.dex"},
+    {"gc" ART ";run" ART ";main", "gc" ART ";run" ART ";main"},
+    {"a@/lib/libartd.so;J@a.dex;b@/lib/mylibart.so", "J@a.dex;b@/lib/mylibart.so"},
+    {"lock" ART ";" WAIT ";art_jni_trampoline@boot.oat;b" ART ";J@a.dex", WAIT ";J@a.dex"},
+    {"read@libc.so;art_jni_trampoline@boot.oat;J@a.dex", "read@libc.so;J@a.dex"},
+    // JIT code becomes its method, once.
+    {"void A.idle(int)" JIT ";main", "A.idle@a.dex;main"},
+    {"A.run" JIT ";stub" ART ";A.run@a.dex+260;main", "A.run@a.dex;main"},
+    {"A.run" JIT ";A.run@a.dex+520", "A.run@a.dex;A.run@a.dex"},
+    {"A.run" JIT ";A.run" JIT "+9", "A.run@a.dex;A.run@a.dex"},
+    {"void B.new()" JIT ";x@a_jit_zygote_cache:3-4", "void B.new()@[JIT app cache];x@[JIT zygote cache]"},
+    // ArkTS.
+    {"BCStub@/ark/stub.an;onClick@a.hap;entry@/ark/stub.an;main", "onClick@a.hap;main"},
+    {"BCStub@stub.an", "BCStub@stub.an"},
+    // Address 0.
+    {"f;g;?+0;junk", "f;g"},
+    {"?+0;caller", "?;caller"},
+    {"f;g@made-up+0;main", "f;g@made-up;main"},
+    {"", ""},
+};
+
+static void test_defaults(void) {
+    for (size_t i = 0; i < PC_COUNT(defaults); i++)
+        CHECK_STR(pc_rig_stack((struct pc_rig){.recording = recording()}, defaults[i].recorded), defaults[i].shown);
+}
+
+static void test_defaults_leave_their_own_result_alone(void) {
+    for (size_t i = 0; i < PC_COUNT(defaults); i++)
+        CHECK_STR(pc_rig_stack((struct pc_rig){0}, defaults[i].shown), defaults[i].shown);
+}
+
+static void test_defaults_are_for_viewers(void) {
+    const char *stack = "A.run" JIT ";a" ART ";s@stub.an;?+0;main", *same = "A.run" JIT ";a" ART ";s@stub.an;?;main";
+    CHECK_STR(pc_rig_stack((struct pc_rig){.options.raw = true, .recording = recording()}, stack), same);
+    CHECK_STR(pc_rig_stack((struct pc_rig){.to_recording = true, .recording = recording()}, stack), same);
+    CHECK_STR(pc_rig_stack((struct pc_rig){.options.show_art_frames = true, .recording = recording()}, stack),
+              "A.run@a.dex;a" ART ";s@stub.an");
+}
+
+static void test_nothing_is_built_unless_needed(void) {
+    struct pc_rig rig = {.options.raw = true};
+    REQUIRE(pc_rig_start(&rig));
+    CHECK(rig.feed.rules == NULL && rig.feed.next == &rig.last);
+    pc_rig_finish(&rig);
+    CHECK(!pc_transforms_requested(&(struct pc_options){.show_art_frames = true}));
+    CHECK(pc_transforms_requested(&(struct pc_options){.granularity = PC_BY_LINE}));
+    CHECK(pc_transforms_requested(&(struct pc_options){.cpus = IDS(1, 1)}));
+}
+
+static void test_text_input(void) {
+    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "f+0;g+0;main+0"), "f;g;main");
+    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "B.go" JIT ";nterp" ART ";B.go@b.dex;main"), "B.go@b.dex;main");
+}
+
+static void test_an_input_does_not_see_the_methods_of_another(void) {
+    struct pc_rig rig = {.merging = true};
+    REQUIRE(pc_rig_start(&rig));
+    pc_rig_feed(&rig, "e 1/1 t 1 1: B.go" JIT ";B.go@b.dex");
+    pc_rig_next_input(&rig);
+    pc_rig_feed(&rig, "e 1/1 t 1 1: B.go" JIT);
+    CHECK_STR(pc_rig_finish(&rig), "e 1/1 t 1 1: B.go@b.dex\ne 1/1 t 1 1: B.go@[JIT app cache]\n");
+}
+
+static void test_remove_method(void) {
+    struct pc_rig rig = {.options = {.raw = true, .remove_methods = LIST("^log", "_\\d+$")}};
+    CHECK_STR(pc_rig_stack(rig, "logd;f>log;log>g;log>log2;?;pool_12;catalog"), "f;g;?;catalog");
+    CHECK_STR(pc_rig_run(&rig, "e 1/1 t 1 1: log"), "");
+    CHECK_STR(rig.notes, "1 samples left out by --remove-method\n");
+    pc_rig_run(&rig, "e 1/1 t 1 1: main");
+    CHECK_STR(rig.notes, "0 --remove-method matches no function\n");
+}
+
+static struct pc_frame leaf_of(const struct pc_rig *rig, size_t total) {
+    const struct pc_profile *profile = rig->job.profile;
+    return profile->frames.at[profile->stacks.at[profile->totals.at[total].stack].leaf];
+}
+
+static void test_proguard_acts_on_java_and_keeps_addresses(void) {
+    const char *path = pc_test_scratch_path("mapping.txt");
+    pc_test_write(path, pc_bytes_str("app.Main -> a:\n    void run() -> b\n"));
+    struct pc_rig rig = {.options.proguard_mapping_files = LIST(path), .to_recording = true};
+    CHECK_STR(pc_rig_stack(rig, "void a.b(int)" JIT ";a.b@x.odex;a.c@x.dex;a.b@x.so;a.b;z.b@x.dex"),
+              "app.Main.run" JIT ";app.Main.run@x.odex;app.Main.c@x.dex;a.b@x.so;app.Main.run;z.b@x.dex");
+
+    REQUIRE(pc_rig_start(&rig));
+    pc_rig_feed(&rig, "e 1/1 t 1 1: a.b@x.dex+300");
+    struct pc_frame leaf = leaf_of(&rig, 0);
+    CHECK(leaf.address == 300 && leaf.symbol_offset == 44 && leaf.symbol_size == 256);
+    pc_rig_finish(&rig);
+
+    pc_test_write(path, pc_bytes_str("something else\n"));
+    pc_rig_run(&rig, "e 1/1 t 1 1: a.b@x.dex");
+    CHECK_CONTAINS(rig.notes, "mapping.txt maps no class");
+    rig.options.proguard_mapping_files = LIST(pc_test_scratch_path("missing.txt"));
+    CHECK(!pc_rig_start(&rig));
+    CHECK_CONTAINS(rig.ctx.error, "missing.txt");
+}
+
+static void test_granularity(void) {
+    static const struct {
+        enum pc_granularity granularity;
+        bool to_recording;
+        size_t stacks;
+        uint64_t last_address;
+    } cases[] = {
+        {PC_BY_ADDRESS, false, 5, 25}, {PC_BY_LINE, false, 4, 0},     {PC_BY_FUNCTION, false, 3, 0},
+        {PC_BY_LINE, true, 4, 25},     {PC_BY_FUNCTION, true, 3, 11},
+    };
+    for (size_t i = 0; i < PC_COUNT(cases); i++) {
+        struct pc_rig rig = {.options.granularity = cases[i].granularity, .to_recording = cases[i].to_recording};
+        REQUIRE(pc_rig_start(&rig));
+        pc_rig_feed(&rig, "e 1/1 t 1 1: ?@m+1\ne 1/1 t 1 1: ?@m+2\n"
+                          "e 1/1 t 1 1: f>g@m+11\ne 1/1 t 1 1: f>g@m+12\ne 1/1 t 1 1: f>g@m+25");
+        CHECK_INT(rig.job.profile->stacks.count - 1, cases[i].stacks);
+        CHECK_INT(leaf_of(&rig, 4).address, cases[i].last_address);
+        CHECK_CONTAINS(pc_rig_finish(&rig), "f>g@m\n");
+    }
+}
+
+PC_TEST_MAIN(TEST(test_defaults), TEST(test_defaults_leave_their_own_result_alone), TEST(test_defaults_are_for_viewers),
+             TEST(test_nothing_is_built_unless_needed), TEST(test_text_input),
+             TEST(test_an_input_does_not_see_the_methods_of_another), TEST(test_remove_method),
+             TEST(test_proguard_acts_on_java_and_keeps_addresses), TEST(test_granularity))
