@@ -40,7 +40,8 @@ static void read_as_filter(struct pc_arena *arena, const struct pc_input *input)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const struct pc_options options = pc_fuzz_options();
-    const struct pc_input input = {.kind = PC_INPUT_MEMORY, .name = "file", .memory = pc_bytes_of(data, size)};
+    const struct pc_input input = {
+        .kind = PC_INPUT_MEMORY, .name = "file", .memory = pc_bytes_of(data, size)};
     void (*const readers[])(struct pc_arena *, const struct pc_input *) = {read_as_mapping, read_as_filter};
     for (size_t i = 0; i < PC_COUNT(readers); i++) {
         struct pc_context ctx;

@@ -20,11 +20,13 @@ static void show_thread(struct pc_rig *rig, const char *what, uint32_t id, uint6
 static void show_frame(struct pc_rig *rig, const struct pc_frame *frame) {
     const struct pc_profile *profile = rig->job.profile;
     uint32_t module = pc_frame_module(profile, frame);
-    pc_buffer_str(&rig->result,
-                  frame->function ? pc_profile_cstr(profile, profile->functions.at[frame->function].name) : "?");
+    pc_buffer_str(&rig->result, frame->function
+                                    ? pc_profile_cstr(profile, profile->functions.at[frame->function].name)
+                                    : "?");
     for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
-        pc_buffer_printf(&rig->result, ">%s",
-                         pc_profile_cstr(profile, profile->functions.at[profile->inlined.at[id].function].name));
+        pc_buffer_printf(
+            &rig->result, ">%s",
+            pc_profile_cstr(profile, profile->functions.at[profile->inlined.at[id].function].name));
     if (module)
         pc_buffer_printf(&rig->result, "@%s", pc_profile_cstr(profile, profile->modules.at[module].path));
 }
@@ -34,10 +36,12 @@ static void show_sample(struct pc_stage *stage, const struct pc_sample *sample,
     struct pc_rig *rig = PC_OUTER(stage, struct pc_rig, last);
     struct pc_profile *profile = rig->job.profile;
     rig->job.report->samples.written += pc_sample_tally(profile, sample);
-    PC_VEC_PUSH(&profile->arena, &profile->totals,
-                (struct pc_total){sample->event, sample->thread, sample->stack, 0, sample->count, sample->period});
+    PC_VEC_PUSH(
+        &profile->arena, &profile->totals,
+        (struct pc_total){sample->event, sample->thread, sample->stack, 0, sample->count, sample->period});
 
-    show_thread(rig, pc_profile_cstr(profile, profile->events.at[sample->event].name), sample->thread, sample->time_ns);
+    show_thread(rig, pc_profile_cstr(profile, profile->events.at[sample->event].name), sample->thread,
+                sample->time_ns);
     pc_buffer_printf(&rig->result, " %" PRId64 ":", sample->period);
     pc_u32_vec frames = {0};
     pc_stack_frames(profile, sample->stack, pc_test_arena(), &frames);
@@ -83,9 +87,11 @@ static uint32_t frame_of(struct pc_profile *profile, struct pc_bytes text) {
     frame.symbol_offset = (uint32_t)frame.address % METHOD_BYTES;
     frame.symbol_size = METHOD_BYTES;
     if (names.size)
-        frame.inlined = pc_profile_inlined(profile, (struct pc_inlined){function_of(profile, names), frame.line, 0});
+        frame.inlined =
+            pc_profile_inlined(profile, (struct pc_inlined){function_of(profile, names), frame.line, 0});
     if (place.size) {
-        struct pc_module module = {.path = pc_profile_string(profile, place), .kind = pc_module_kind_of_path(place)};
+        struct pc_module module = {.path = pc_profile_string(profile, place),
+                                   .kind = pc_module_kind_of_path(place)};
         struct pc_mapping mapping = {.end = 1 << 20, .module = pc_profile_module(profile, module)};
         mapping.flags = pc_bytes_is(place, "made-up") ? PC_MAPPING_MADE_UP : 0;
         frame.mapping = pc_profile_mapping(profile, mapping);
@@ -97,15 +103,17 @@ static uint32_t take_thread(struct pc_rig *rig, struct pc_bytes *rest) {
     struct pc_thread thread = {.pid = (int32_t)take_number(rest, '/')};
     thread.tid = (int32_t)take_number(rest, ' ');
     thread.name = pc_profile_string(rig->job.profile, pc_text_split(rest, ' '));
-    thread.process_name =
-        pc_profile_string(rig->job.profile, pc_bytes_str(pc_arena_printf(pc_test_arena(), "p%" PRId32, thread.pid)));
+    thread.process_name = pc_profile_string(
+        rig->job.profile, pc_bytes_str(pc_arena_printf(pc_test_arena(), "p%" PRId32, thread.pid)));
     return pc_feed_thread(&rig->feed, thread);
 }
 
 static uint32_t event_of(struct pc_rig *rig, struct pc_bytes name) {
     struct pc_profile *profile = rig->job.profile;
-    struct pc_event_type event = {.name = pc_profile_string(profile, name), .counted = !pc_bytes_is(name, "samples")};
-    event.unit = pc_profile_string(profile, pc_bytes_str(pc_event_name_is_clock(name) ? "nanoseconds" : "count"));
+    struct pc_event_type event = {.name = pc_profile_string(profile, name),
+                                  .counted = !pc_bytes_is(name, "samples")};
+    event.unit =
+        pc_profile_string(profile, pc_bytes_str(pc_event_name_is_clock(name) ? "nanoseconds" : "count"));
     event.counter.known = pc_bytes_starts(name, "hw-");
     event.counter.tracepoint_format = rig->switch_format;
     return pc_profile_event(profile, &event);
@@ -118,8 +126,9 @@ static void feed_line(struct pc_rig *rig, struct pc_bytes line) {
     sample.cpu = rig->job.profile->threads.at[sample.thread].tid % 2;
     for (unsigned i = 0; i < PC_COUNT(change_names); i++) {
         if (pc_bytes_is(what, change_names[i])) {
-            pc_feed_change(&rig->feed, &(struct pc_change){PC_MIN(i, PC_CHANGE_SWITCH), sample.time_ns, sample.thread,
-                                                           sample.cpu, .out = i > PC_CHANGE_SWITCH});
+            pc_feed_change(&rig->feed,
+                           &(struct pc_change){PC_MIN(i, PC_CHANGE_SWITCH), sample.time_ns, sample.thread,
+                                               sample.cpu, .out = i > PC_CHANGE_SWITCH});
             return;
         }
     }
@@ -143,7 +152,8 @@ void pc_rig_feed(struct pc_rig *rig, const char *script) {
 
 static void begin_input(struct pc_rig *rig) {
     struct pc_profile *profile = rig->job.profile;
-    struct pc_origin origin = {.name = "script", .facts = {.offcpu = rig->habit, .text[PC_FACT_CLOCK] = rig->clock}};
+    struct pc_origin origin = {.name = "script",
+                               .facts = {.offcpu = rig->habit, .text[PC_FACT_CLOCK] = rig->clock}};
     if (rig->merging)
         origin.digest = pc_arena_printf(pc_test_arena(), "%zu", profile->origins.count);
     REQUIRE(PC_VEC_PUSH(&profile->arena, &profile->origins, origin));
@@ -167,8 +177,12 @@ static void free_job(struct pc_rig *rig) {
 bool pc_rig_start(struct pc_rig *rig) {
     rig->options.size = sizeof rig->options;
     pc_context_init(&rig->ctx, &rig->options);
-    rig->job = (struct pc_job){&rig->ctx, &rig->ctx.options, pc_report_create(), pc_profile_create(&rig->ctx),
-                               .to_recording = rig->to_recording, .merging = rig->merging};
+    rig->job = (struct pc_job){&rig->ctx,
+                               &rig->ctx.options,
+                               pc_report_create(),
+                               pc_profile_create(&rig->ctx),
+                               .to_recording = rig->to_recording,
+                               .merging = rig->merging};
     REQUIRE(rig->job.report && rig->job.profile);
     rig->job.profile->exact_addresses = rig->to_recording;
     rig->result = (struct pc_buffer){.arena = pc_test_arena()};
@@ -213,7 +227,8 @@ const char *pc_rig_run(struct pc_rig *rig, const char *script) {
 
 const char *pc_rig_stack(struct pc_rig rig, const char *stack) {
     static const char head[] = "e 1/2 t 1 1:";
-    struct pc_bytes line = pc_bytes_str(pc_rig_run(&rig, pc_arena_printf(pc_test_arena(), "%s %s", head, stack)));
+    struct pc_bytes line =
+        pc_bytes_str(pc_rig_run(&rig, pc_arena_printf(pc_test_arena(), "%s %s", head, stack)));
     line = pc_text_trim(pc_bytes_after(line, strlen(head)));
     return pc_arena_text(pc_test_arena(), line.data, line.size);
 }

@@ -32,8 +32,10 @@ static struct outcome diff(struct pc_options options, const char *base, const ch
 #define DEFAULTS ((struct pc_options){0})
 #define SAMPLES "samples 1/1 t 0 "
 
-static const char before[] = SAMPLES "100: slow@old.so;main\n" SAMPLES "700: steady;main\n" SAMPLES "200: f>gone";
-static const char after[] = SAMPLES "300: slow@new.so+9;main\n" SAMPLES "690: steady\n" SAMPLES "1: ?@/lib/x.so";
+static const char before[] =
+    SAMPLES "100: slow@old.so;main\n" SAMPLES "700: steady;main\n" SAMPLES "200: f>gone";
+static const char after[] =
+    SAMPLES "300: slow@new.so+9;main\n" SAMPLES "690: steady\n" SAMPLES "1: ?@/lib/x.so";
 
 static void test_table(void) {
     struct outcome outcome = diff(DEFAULTS, before, after);
@@ -50,14 +52,16 @@ static void test_table(void) {
 }
 
 static void test_json_of_the_greatest_changes(void) {
-    CHECK_STR(diff((struct pc_options){.json = true, .rows = 1, .normalize = true}, SAMPLES "100: a\n" SAMPLES "100: b",
-                   SAMPLES "300: a\n" SAMPLES "100: b")
-                  .table,
-              "{\"worst_regression\":25.0000,\"events\":[{"
-              "\"base\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":200},"
-              "\"new\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":400},\"normalized\":true,\"functions\":[{"
-              "\"name\":\"a\",\"base\":200,\"new\":300,\"change\":100,\"change_is_noise\":false,"
-              "\"base_share\":50.0000,\"new_share\":75.0000,\"points\":25.0000,\"points_are_noise\":false}]}]}\n");
+    CHECK_STR(
+        diff((struct pc_options){.json = true, .rows = 1, .normalize = true},
+             SAMPLES "100: a\n" SAMPLES "100: b", SAMPLES "300: a\n" SAMPLES "100: b")
+            .table,
+        "{\"worst_regression\":25.0000,\"events\":[{"
+        "\"base\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":200},"
+        "\"new\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":400},\"normalized\":true,\"functions\":["
+        "{"
+        "\"name\":\"a\",\"base\":200,\"new\":300,\"change\":100,\"change_is_noise\":false,"
+        "\"base_share\":50.0000,\"new_share\":75.0000,\"points\":25.0000,\"points_are_noise\":false}]}]}\n");
 }
 
 static void test_noise_goes_by_samples_and_not_by_periods(void) {
@@ -69,7 +73,8 @@ static const char *draw(uint64_t *seed, unsigned percent_in_hot) {
     struct pc_buffer text = {.arena = pc_test_arena()};
     for (int i = 0; i < 300; i++) {
         unsigned r = (unsigned)pc_test_random(seed);
-        pc_buffer_printf(&text, "cycles 1/1 t 1 %u: f%u\n", 900 + (r >> 20) % 200, r % 100 < percent_in_hot ? 0 : 1 + r % 7);
+        pc_buffer_printf(&text, "cycles 1/1 t 1 %u: f%u\n", 900 + (r >> 20) % 200,
+                         r % 100 < percent_in_hot ? 0 : 1 + r % 7);
     }
     return pc_buffer_cstr(&text);
 }
@@ -104,6 +109,7 @@ static void test_names_cannot_steer_a_terminal(void) {
     CHECK_CONTAINS(diff(DEFAULTS, before, SAMPLES "9: \033[2J").table, "\\x1b[2J");
 }
 
-PC_TEST_MAIN(TEST(test_table), TEST(test_json_of_the_greatest_changes), TEST(test_noise_goes_by_samples_and_not_by_periods),
+PC_TEST_MAIN(TEST(test_table), TEST(test_json_of_the_greatest_changes),
+             TEST(test_noise_goes_by_samples_and_not_by_periods),
              TEST(test_chance_seldom_counts_and_a_regression_does), TEST(test_which_events_are_compared),
              TEST(test_names_cannot_steer_a_terminal))

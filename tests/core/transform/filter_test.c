@@ -61,11 +61,13 @@ static void test_patterns_in_simpleperfs_syntax(void) {
 }
 
 static void test_a_filter_that_matches_nothing_lists_what_there_is(void) {
-    CHECK_STR(NOTES(.include_pids = IDS(5, 5)),
-              "4 samples left out by --pid\n0 --pid matches no sample; the processes are 10 (p10), 20 (p20)\n");
+    CHECK_STR(
+        NOTES(.include_pids = IDS(5, 5)),
+        "4 samples left out by --pid\n0 --pid matches no sample; the processes are 10 (p10), 20 (p20)\n");
     CHECK_STR(NOTES(.exclude_thread_names = LIST("x")),
               "0 --exclude-thread-name matches no sample; the threads are main, pool-1, pool-22, other\n");
-    CHECK_CONTAINS(NOTES(.events = LIST("cycles", "x")), "--event x matches no sample; the events are cycles, faults");
+    CHECK_CONTAINS(NOTES(.events = LIST("cycles", "x")),
+                   "--event x matches no sample; the events are cycles, faults");
     CHECK_CONTAINS(NOTES(.cpus = IDS(7, 9)), "the CPUs are 0, 1\n");
     CHECK_CONTAINS(NOTES(.dsos = LIST("x")), "the modules are /lib/ui.so, /lib/math.so, /lib/c.so\n");
     CHECK_CONTAINS(NOTES(.focus = LIST("x")), "the functions are draw, sum, copy\n");
@@ -101,7 +103,8 @@ static void test_filter_file(void) {
         CHECK_STR(KEPT(.filter_file = filter_file(cases[i][0])), cases[i][1]);
     CHECK_CONTAINS(NOTES(.filter_file = filter_file("GLOBAL_BEGIN 5000")), "the times run from 1000 to 4000");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("\nGLOBAL_BEGIN soon")), "filter:2: expected a time");
-    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("THREAD_BEGIN -1 2")), "filter:1: expected a pid or tid");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("THREAD_BEGIN -1 2")),
+                   "filter:1: expected a pid or tid");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("GLOBAL_BEGIN 2\nGLOBAL_END 2")), "does not end after");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("CLOCK")), "one clock");
 
@@ -115,15 +118,18 @@ static void test_changes_go_with_their_threads(void) {
                           "e 2/2 other 5 1: f\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!map 2/2 other 8\n"
                           "!out 1/3 app 9\n!out 2/2 other 10\n!exit 2/2 other 11\n";
     struct pc_rig rig = {.options.include_thread_names = LIST("app"), .to_recording = true};
-    CHECK_STR(pc_rig_run(&rig, changes),
-              "!fork 1/3 app 3\n!map 1/1 starting 6\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!out 1/3 app 9\n");
+    CHECK_STR(
+        pc_rig_run(&rig, changes),
+        "!fork 1/3 app 3\n!map 1/1 starting 6\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!out 1/3 app 9\n");
     rig = (struct pc_rig){.options.time_end_ns = 5, .to_recording = true};
     CHECK_CONTAINS(pc_rig_run(&rig, changes), "!map 2/2 other 8\n!out 1/3 app 9\n!exit 2/2 other 11\n");
 }
 
 static const char *random_script(uint64_t *seed) {
-    static const char *const events[] = {"cpu-clock", "cycles", "hw-cpu-cycles", "sched:sched_switch", "samples"};
-    static const char *const stacks[] = {"", "a@m;b", "*b;c>a", "c@m;__libc_init", "a@/lib/libart.so;J@a.dex"};
+    static const char *const events[] = {"cpu-clock", "cycles", "hw-cpu-cycles", "sched:sched_switch",
+                                         "samples"};
+    static const char *const stacks[] = {"", "a@m;b", "*b;c>a", "c@m;__libc_init",
+                                         "a@/lib/libart.so;J@a.dex"};
     struct pc_buffer text = {.arena = pc_test_arena()};
     for (unsigned time = 1; time < 60; time++) {
         unsigned r = (unsigned)pc_test_random(seed), tid = r % 5;
@@ -144,12 +150,14 @@ static void test_the_books_balance_under_any_options(void) {
     uint64_t seed = 8, written = 0, dropped = 0;
 #define SOMETIMES(given, otherwise) (pc_test_random(&seed) % 7 ? (otherwise) : (given))
     for (int round = 0; round < 400; round++) {
-        struct pc_rig rig = {.merging = true, .habit = (enum pc_offcpu_habit)(round % 3), .to_recording = round % 7 == 0};
+        struct pc_rig rig = {
+            .merging = true, .habit = (enum pc_offcpu_habit)(round % 3), .to_recording = round % 7 == 0};
         struct pc_options *o = &rig.options;
         o->trace_offcpu = (enum pc_offcpu_mode)(round % 5);
-        struct pc_ranges *id_lists[] = {&o->include_pids, &o->exclude_pids, &o->include_tids, &o->exclude_tids, &o->cpus};
-        const char *const **names[] = {&o->include_process_names, &o->exclude_process_names, &o->include_thread_names,
-                                       &o->exclude_thread_names};
+        struct pc_ranges *id_lists[] = {&o->include_pids, &o->exclude_pids, &o->include_tids,
+                                        &o->exclude_tids, &o->cpus};
+        const char *const **names[] = {&o->include_process_names, &o->exclude_process_names,
+                                       &o->include_thread_names, &o->exclude_thread_names};
         const char *const **functions[] = {&o->focus, &o->ignore, &o->remove_methods};
         for (size_t i = 0; i < PC_COUNT(id_lists); i++)
             *id_lists[i] = SOMETIMES(ids, no_ids);

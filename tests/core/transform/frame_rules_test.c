@@ -10,7 +10,8 @@ static const struct pc_recording *recording(void) {
     struct pc_recording *result = PC_NEW(pc_test_arena(), struct pc_recording);
     static struct pc_symbol symbols[] = {{512, 256, "A.run"}, {256, 256, "A.run"}, {768, 256, "A.idle"}};
     struct pc_stored_file *file = PC_NEW(pc_test_arena(), struct pc_stored_file);
-    *file = (struct pc_stored_file){.path = "a.dex", .kind = PC_MODULE_DEX, .symbols = {symbols, PC_COUNT(symbols), 0}};
+    *file = (struct pc_stored_file){
+        .path = "a.dex", .kind = PC_MODULE_DEX, .symbols = {symbols, PC_COUNT(symbols), 0}};
     PC_VEC_PUSH(pc_test_arena(), &result->files, file);
     return result;
 }
@@ -43,7 +44,8 @@ static const struct {
 
 static void test_defaults(void) {
     for (size_t i = 0; i < PC_COUNT(defaults); i++)
-        CHECK_STR(pc_rig_stack((struct pc_rig){.recording = recording()}, defaults[i].recorded), defaults[i].shown);
+        CHECK_STR(pc_rig_stack((struct pc_rig){.recording = recording()}, defaults[i].recorded),
+                  defaults[i].shown);
 }
 
 static void test_defaults_leave_their_own_result_alone(void) {
@@ -52,7 +54,8 @@ static void test_defaults_leave_their_own_result_alone(void) {
 }
 
 static void test_defaults_are_for_viewers(void) {
-    const char *stack = "A.run" JIT ";a" ART ";s@stub.an;?+0;main", *same = "A.run" JIT ";a" ART ";s@stub.an;?;main";
+    const char *stack = "A.run" JIT ";a" ART ";s@stub.an;?+0;main",
+               *same = "A.run" JIT ";a" ART ";s@stub.an;?;main";
     CHECK_STR(pc_rig_stack((struct pc_rig){.options.raw = true, .recording = recording()}, stack), same);
     CHECK_STR(pc_rig_stack((struct pc_rig){.to_recording = true, .recording = recording()}, stack), same);
     CHECK_STR(pc_rig_stack((struct pc_rig){.options.show_art_frames = true, .recording = recording()}, stack),
@@ -71,7 +74,8 @@ static void test_nothing_is_built_unless_needed(void) {
 
 static void test_text_input(void) {
     CHECK_STR(pc_rig_stack((struct pc_rig){0}, "f+0;g+0;main+0"), "f;g;main");
-    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "B.go" JIT ";nterp" ART ";B.go@b.dex;main"), "B.go@b.dex;main");
+    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "B.go" JIT ";nterp" ART ";B.go@b.dex;main"),
+              "B.go@b.dex;main");
 }
 
 static void test_an_input_does_not_see_the_methods_of_another(void) {
@@ -129,7 +133,8 @@ static void test_granularity(void) {
         {PC_BY_LINE, true, 4, 25},     {PC_BY_FUNCTION, true, 3, 11},
     };
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
-        struct pc_rig rig = {.options.granularity = cases[i].granularity, .to_recording = cases[i].to_recording};
+        struct pc_rig rig = {.options.granularity = cases[i].granularity,
+                             .to_recording = cases[i].to_recording};
         REQUIRE(pc_rig_start(&rig));
         pc_rig_feed(&rig, "e 1/1 t 1 1: ?@m+1\ne 1/1 t 1 1: ?@m+2\n"
                           "e 1/1 t 1 1: f>g@m+11\ne 1/1 t 1 1: f>g@m+12\ne 1/1 t 1 1: f>g@m+25");
@@ -139,7 +144,8 @@ static void test_granularity(void) {
     }
 }
 
-PC_TEST_MAIN(TEST(test_defaults), TEST(test_defaults_leave_their_own_result_alone), TEST(test_defaults_are_for_viewers),
-             TEST(test_nothing_is_built_unless_needed), TEST(test_text_input),
-             TEST(test_an_input_does_not_see_the_methods_of_another), TEST(test_remove_method),
-             TEST(test_proguard_acts_on_java_and_keeps_addresses), TEST(test_granularity))
+PC_TEST_MAIN(TEST(test_defaults), TEST(test_defaults_leave_their_own_result_alone),
+             TEST(test_defaults_are_for_viewers), TEST(test_nothing_is_built_unless_needed),
+             TEST(test_text_input), TEST(test_an_input_does_not_see_the_methods_of_another),
+             TEST(test_remove_method), TEST(test_proguard_acts_on_java_and_keeps_addresses),
+             TEST(test_granularity))

@@ -11,7 +11,8 @@ static const char script[] = SWITCH "1/1 a 100 1: sleep\n"
 #define CHANGES "!out 1/1 a 101\n!in 1/1 a 150\n"
 
 static const char *run(enum pc_offcpu_mode mode) {
-    return pc_rig_run(&(struct pc_rig){.options.trace_offcpu = mode, .habit = PC_OFFCPU_UNTIL_SWITCH_IN}, script);
+    return pc_rig_run(&(struct pc_rig){.options.trace_offcpu = mode, .habit = PC_OFFCPU_UNTIL_SWITCH_IN},
+                      script);
 }
 
 static void test_modes(void) {
@@ -34,8 +35,9 @@ static void test_unasked_only_for_viewers_and_by_habit(void) {
     CHECK_STR(pc_rig_run(&(struct pc_rig){.habit = traced, .to_recording = true}, script), script);
     CHECK_STR(pc_rig_run(&(struct pc_rig){.options = {.raw = true, .trace_offcpu = PC_OFFCPU_OFF}}, script),
               run(PC_OFFCPU_OFF));
-    CHECK_STR(pc_rig_run(&(struct pc_rig){.habit = traced, .options.events = LIST("sched:sched_switch")}, script),
-              run(PC_OFFCPU_OFF));
+    CHECK_STR(
+        pc_rig_run(&(struct pc_rig){.habit = traced, .options.events = LIST("sched:sched_switch")}, script),
+        run(PC_OFFCPU_OFF));
 }
 
 static void test_a_filter_does_not_lengthen_a_wait(void) {
@@ -63,7 +65,8 @@ static void test_switches_alone_are_not_held_for_ever(void) {
 
 static void test_every_sample_lasts_until_the_next(void) {
     struct pc_rig rig = {.habit = PC_OFFCPU_UNTIL_NEXT_SAMPLE};
-    const char *hiperf = "hw-cpu-cycles 1/1 a 10 900: work\n" SWITCH "1/1 a 14 1: sleep\nhw-cpu-cycles 1/1 a 44 800: more";
+    const char *hiperf =
+        "hw-cpu-cycles 1/1 a 10 900: work\n" SWITCH "1/1 a 14 1: sleep\nhw-cpu-cycles 1/1 a 44 800: more";
     CHECK_STR(pc_rig_run(&rig, hiperf), "hw-cpu-cycles 1/1 a 10 4: work\n"
                                         "hw-cpu-cycles 1/1 a 14 30: sleep\n"
                                         "hw-cpu-cycles 1/1 a 44 0: more\n");

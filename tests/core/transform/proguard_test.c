@@ -33,10 +33,18 @@ static const char *restore(struct pc_proguard *proguard, const char *name) {
 
 static void test_names(void) {
     static const char *const cases[][2] = {
-        {"a.a.s", "app.Main.start"}, {"a.a.f", "app.Main.f"},      {"a.a.i", "app.Main.outer"},
-        {"a.a.y", "app.Main.real"},  {"a.a.z", "app.Main.bridge"}, {"a.a.m", "app.Main$Inner.moved"},
-        {"a.a.o", "app.Main.newer"}, {"a.a.t", "app.Main.t"},      {"b.s", "app.Empty.s"},
-        {"a.s", "unmapped"},         {"b", "unmapped"},            {".", "unmapped"},
+        {"a.a.s", "app.Main.start"},
+        {"a.a.f", "app.Main.f"},
+        {"a.a.i", "app.Main.outer"},
+        {"a.a.y", "app.Main.real"},
+        {"a.a.z", "app.Main.bridge"},
+        {"a.a.m", "app.Main$Inner.moved"},
+        {"a.a.o", "app.Main.newer"},
+        {"a.a.t", "app.Main.t"},
+        {"b.s", "app.Empty.s"},
+        {"a.s", "unmapped"},
+        {"b", "unmapped"},
+        {".", "unmapped"},
     };
     struct pc_proguard *proguard = pc_proguard_create(pc_test_arena()->ctx);
     CHECK_INT(add(proguard, pc_bytes_str(first)), 2);

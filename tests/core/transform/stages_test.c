@@ -36,8 +36,9 @@ static void test_gaps(void) {
 }
 
 static void test_threads_are_aggregated(void) {
-    const char *script = "e 1/2 pool-1 1 1: f\n!out 1/2 pool-1 2\ne 1/3 pool-2 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
-                         "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n";
+    const char *script =
+        "e 1/2 pool-1 1 1: f\n!out 1/2 pool-1 2\ne 1/3 pool-2 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
+        "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n";
     struct pc_rig rig = {.options.aggregate_threads = LIST("pool-.*")};
     CHECK_STR(pc_rig_run(&rig, script), "e 1/2 pool-.* 1 1: f\ne 1/2 pool-.* 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
                                         "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n");
@@ -47,8 +48,10 @@ static void test_threads_are_aggregated(void) {
 }
 
 static void test_no_thread_labels_comes_last(void) {
-    struct pc_rig rig = {.options = {.no_thread_labels = true, .tagroots = LIST("comm"), .include_pids = IDS(1, 1)}};
-    CHECK_STR(pc_rig_run(&rig, "e 1/2 a 1 1: f\n!out 1/2 a 2\ne 3/3 b 3 1: f"), "e -1/-1  1 1: f;process:p1\n");
+    struct pc_rig rig = {
+        .options = {.no_thread_labels = true, .tagroots = LIST("comm"), .include_pids = IDS(1, 1)}};
+    CHECK_STR(pc_rig_run(&rig, "e 1/2 a 1 1: f\n!out 1/2 a 2\ne 3/3 b 3 1: f"),
+              "e -1/-1  1 1: f;process:p1\n");
 }
 
 static const char *common_name(const char *name) {
@@ -91,8 +94,9 @@ static void test_events_are_unified_in_a_merge_or_on_request(void) {
     CHECK_STR(pc_rig_run(&(struct pc_rig){.options.unify_events = true}, script), unified);
     CHECK_STR(pc_rig_run(&(struct pc_rig){.merging = true, .options.events = LIST("cycles")}, script),
               "cpu-cycles 1/1 t 1 1:\ncpu-cycles 1/1 t 2 1:\n");
-    CHECK_STR(pc_rig_run(&(struct pc_rig){.merging = true, .options.events = LIST("cpu_core/cycles/")}, script),
-              "cpu-cycles 1/1 t 1 1:\n");
+    CHECK_STR(
+        pc_rig_run(&(struct pc_rig){.merging = true, .options.events = LIST("cpu_core/cycles/")}, script),
+        "cpu-cycles 1/1 t 1 1:\n");
 }
 
 static void test_counters_are_no_samples(void) {
@@ -106,6 +110,7 @@ static void test_counters_are_no_samples(void) {
     CHECK_CONTAINS(rig.notes, "found no counters");
 }
 
-PC_TEST_MAIN(TEST(test_roots), TEST(test_incomplete_stacks_are_marked), TEST(test_gaps), TEST(test_threads_are_aggregated),
-             TEST(test_no_thread_labels_comes_last), TEST(test_common_names),
-             TEST(test_events_are_unified_in_a_merge_or_on_request), TEST(test_counters_are_no_samples))
+PC_TEST_MAIN(TEST(test_roots), TEST(test_incomplete_stacks_are_marked), TEST(test_gaps),
+             TEST(test_threads_are_aggregated), TEST(test_no_thread_labels_comes_last),
+             TEST(test_common_names), TEST(test_events_are_unified_in_a_merge_or_on_request),
+             TEST(test_counters_are_no_samples))

@@ -1,0 +1,114 @@
+"""Off-CPU weights, filters, merging and diff, on real recordings."""
+
+import itertools
+import json
+from collections import Counter
+
+import harness
+
+SLOWER = harness.CORPUS / "simpleperf" / "slower.data"
+OFFCPU = harness.CORPUS / "simpleperf" / "offcpu.data"
+PERF = harness.CORPUS / "perf" / "demo.data"
+
+JAVA = """\
+app 7/8 1.000000: 1 {event}:
+\t10 art::Object_wait(_JNIEnv*, _jobject*) (/apex/lib64/libart.so)
+\t20 art_jni_trampoline (/system/boot.oat)
+\t30 app.Main.run (/data/perf.data_jit_app_cache:1-2)
+\t40 nterp_helper (/apex/lib64/libart.so)
+\t50 app.Main.run (/data/base.vdex)
+\t60 app.Main.hot (/data/perf.data_jit_app_cache:3-4)
+
+"""
+
+
+def content(profile):
+    """What a profile says, whatever the order of its rows."""
+    sums = Counter()
+    for sample in profile.samples:
+        frames = tuple((frame.function, frame.mapping and frame.mapping.file) for frame in sample.frames)
+        for name, value in sample.values.items():
+            sums[name, frames, tuple(sorted(sample.labels.items()))] += value
+    return +sums
+
+
+class OffCpu(harness.TestCase):
+    def test_the_modes_add_up(self):
+        recorded = harness.expected_events(OFFCPU)
+        modes = ("on-cpu", "off-cpu", "on-off-cpu")
+        on, off, both = (harness.to_pprof(OFFCPU, "--trace-offcpu", mode).events() for mode in modes)
+        waits, waited_ns = off["sched:sched_switch"]
+        self.assertEqual(on, {"cpu-clock": recorded["cpu-clock"]})
+        self.assertEqual(waits, recorded["sched:sched_switch"][0])
+        self.assertGreater(waited_ns, 1000 * waits)
+        self.assertEqual(both, on | off)
+        samples, running_ns = on["cpu-clock"]
+        self.assertEqual(harness.to_pprof(OFFCPU).events(), {"cpu-clock": (samples + waits, running_ns + waited_ns)})
+
+
+class Filters(harness.TestCase):
+    def test_a_filter_and_its_opposite_make_the_whole(self):
+        whole = harness.to_pprof(harness.DEMO)
+        labels = whole.samples[0].labels
+        for keep, drop, value in [
+            ("--tid", "--exclude-tid", labels["tid"]),
+            ("--comm", "--exclude-thread-name", labels["thread"]),
+            ("--focus", "--ignore", "shade"),
+        ]:
+            with self.subTest(keep):
+                kept, rest = (content(harness.to_pprof(harness.DEMO, option, value)) for option in (keep, drop))
+                self.assertTrue(kept and rest)
+                self.assertEqual(kept + rest, content(whole))
+
+    def test_a_filtered_recording_stays_a_recording(self):
+        options = ("--tid", harness.to_pprof(harness.DEMO).samples[0].labels["tid"])
+        wanted = harness.to_pprof(harness.DEMO, *options).stacks("cpu-clock")
+        for dialect in ("perf", "simpleperf", "hiperf"):
+            with self.subTest(dialect):
+                cut, report = self.scratch / f"{dialect}.data", self.scratch / "report.json"
+                harness.perfconv(harness.DEMO, *options, "--to", dialect, "-o", cut, "--report", report)
+                books = json.loads(report.read_text())["samples"]
+                self.assertEqual(books["read"], books["written"] + books["dropped"])
+                self.assertGreater(books["dropped"], 0)
+                self.assertEqual(harness.to_pprof(cut).stacks("cpu-clock"), wanted)
+
+
+class Merging(harness.TestCase):
+    def merge(self, *inputs, options=()):
+        output = self.scratch / f"{len(list(self.scratch.iterdir()))}.pb.gz"
+        harness.perfconv(*inputs, *options, "--symfs", harness.SYMFS, "-o", output)
+        return output
+
+    def java(self, event):
+        return self.write(f"{event}.txt", JAVA.format(event=event))
+
+    def test_grouping_makes_no_difference(self):
+        inputs = [self.java("cycles"), OFFCPU, PERF, self.java("hw-cpu-cycles")]
+        small = ("--no-thread-labels", "--granularity", "function")
+        for options, cut in itertools.product([(), small], (1, 2, 3)):
+            with self.subTest(options=options, cut=cut):
+                at_once = self.merge(*inputs, options=options)
+                parts = (inputs[:cut], inputs[cut:])
+                merged = [self.merge(*part, options=options) if part[1:] else part[0] for part in parts]
+                grouped = self.merge(*merged, options=options)
+                self.assertEqual(*(content(harness.decode_pprof(path.read_bytes())) for path in (grouped, at_once)))
+
+    def test_like_events_are_summed_and_equal_pids_are_not(self):
+        inputs = [self.java(event) for event in ("cycles", "hw-cpu-cycles", "instructions")]
+        profile = harness.to_pprof(*inputs)
+        self.assertEqual(profile.events(), {"cpu-cycles": (2, 2), "instructions": (1, 1)})
+        self.assertEqual(len({sample.labels["recording"] for sample in profile.samples}), 3)
+        summed = harness.to_pprof(*inputs[:2], "--no-thread-labels")
+        self.assertEqual([sample.labels for sample in summed.samples], [{}])
+
+
+class Diff(harness.TestCase):
+    def test_another_recording_of_the_same_program_passes(self):
+        harness.perfconv("diff", "--fail-above", 5, "--symfs", harness.SYMFS, harness.DEMO, PERF)
+
+    def test_a_slower_function_fails_and_heads_the_table(self):
+        for options in ((), ("--normalize",)):
+            result = harness.perfconv("diff", "--fail-above", 5, "--json", *options, harness.DEMO, SLOWER, status=4)
+            first = json.loads(result.stdout)["events"][0]["functions"][0]
+            self.assertIn("game::Renderer::shade", first["name"])
+            self.assertFalse(first["change_is_noise"])
