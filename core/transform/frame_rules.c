@@ -27,7 +27,7 @@ static enum role role_of(uint32_t entry) {
 
 struct rules {
     struct pc_arena arena;
-    struct pc_frame_rules public;
+    struct pc_frame_rules handle;
     struct pc_job *job;
     bool defaults, hides_interpreters, has_edits;
     struct pc_frame_edits edits;
@@ -211,9 +211,9 @@ static void begin_input(struct rules *rules, const struct pc_recording *recordin
     rules->methods.count = 0;
 }
 
-static uint32_t apply(struct pc_frame_rules *public, uint32_t *frames, size_t depth, unsigned flags) {
+static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, unsigned flags) {
     (void)flags;
-    struct rules *rules = PC_OUTER(public, struct rules, public);
+    struct rules *rules = PC_OUTER(handle, struct rules, handle);
     struct pc_profile *profile = rules->job->profile;
     if (rules->input_count != profile->origins.count)
         begin_input(rules, rules->recording);
@@ -229,15 +229,15 @@ static uint32_t apply(struct pc_frame_rules *public, uint32_t *frames, size_t de
     return pc_profile_stack_of(profile, frames, emit(rules, frames, depth));
 }
 
-static void set_recording(struct pc_frame_rules *public, const struct pc_recording *recording) {
-    begin_input(PC_OUTER(public, struct rules, public), recording);
+static void set_recording(struct pc_frame_rules *handle, const struct pc_recording *recording) {
+    begin_input(PC_OUTER(handle, struct rules, handle), recording);
 }
 
 struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) {
     struct rules *rules = pc_arena_create(job->ctx, sizeof *rules);
     if (!rules)
         return NULL;
-    rules->public = (struct pc_frame_rules){.apply = apply, .set_recording = set_recording};
+    rules->handle = (struct pc_frame_rules){.apply = apply, .set_recording = set_recording};
     rules->job = job;
     rules->defaults = defaults;
     rules->hides_interpreters = !job->options->show_art_frames;
@@ -245,18 +245,18 @@ struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) 
     rules->jit.arena.ctx = job->ctx;
     begin_input(rules, NULL);
     pc_frame_edits_init(&rules->edits, job, &rules->arena);
-    return &rules->public;
+    return &rules->handle;
 }
 
-void pc_frame_rules_destroy(struct pc_frame_rules *public) {
-    if (!public)
+void pc_frame_rules_destroy(struct pc_frame_rules *handle) {
+    if (!handle)
         return;
-    struct rules *rules = PC_OUTER(public, struct rules, public);
+    struct rules *rules = PC_OUTER(handle, struct rules, handle);
     pc_frame_edits_deinit(&rules->edits);
     pc_arena_release(&rules->jit.arena);
     pc_arena_destroy(rules);
 }
 
-void pc_frame_rules_report(struct pc_frame_rules *public) {
-    pc_frame_edits_report(&PC_OUTER(public, struct rules, public)->edits);
+void pc_frame_rules_report(struct pc_frame_rules *handle) {
+    pc_frame_edits_report(&PC_OUTER(handle, struct rules, handle)->edits);
 }

@@ -6,6 +6,6 @@
 
 /** Without `defaults`, only the user's edits act. A fault in the options fails the context. */
 struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults);
-void pc_frame_rules_destroy(struct pc_frame_rules *rules);
+void pc_frame_rules_destroy(struct pc_frame_rules *handle);
 /** Warns of options that found nothing to act on. */
-void pc_frame_rules_report(struct pc_frame_rules *rules);
+void pc_frame_rules_report(struct pc_frame_rules *handle);
