@@ -37,7 +37,8 @@ def their_stacks(recording, *options):
 def their_waits(recording):
     """The nanoseconds that each thread waited, by the scripts' rule."""
     since, waited = {}, Counter()
-    for kind, fields, _ in their_records(recording):
+    # report-sample prints samples with broken stacks late.
+    for kind, fields, _ in sorted(their_records(recording), key=lambda record: int(record[1].get("time", 0))):
         if kind == "sample" or fields.get("switch_on") == "true":
             tid, time = fields["thread_id"], int(fields["time"])
             if tid in since:
