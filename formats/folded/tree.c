@@ -6,17 +6,34 @@
 
 enum { ENDS_LINE = 1, ENDING_BYTES = sizeof " 18446744073709551615" };
 
-static uint32_t find_node(struct pc_fold_tree *tree, uint32_t parent, uint32_t key) {
+static uint32_t add_node(struct pc_fold_tree *tree, struct pc_fold_node node) {
+    return PC_VEC_PUSH(tree->arena, &tree->nodes, node) ? (uint32_t)tree->nodes.count - 1 : 0;
+}
+
+static uint32_t find_other_child(struct pc_fold_tree *tree, uint32_t parent, uint32_t key) {
     uint64_t hash = pc_hash_word(tree->arena->ctx->seed, (uint64_t)parent << 32 | key);
     struct pc_probe probe = pc_index_probe(&tree->index, hash);
     for (uint32_t id; (id = pc_probe_next(&probe));)
         if (tree->nodes.at[id].parent == parent && tree->nodes.at[id].key == key)
             return id;
-    if (!PC_VEC_COVER(tree->arena, &tree->nodes, 0) ||
-        !PC_VEC_PUSH(tree->arena, &tree->nodes, (struct pc_fold_node){parent, key, 0}))
+    uint32_t sibling = tree->nodes.at[parent].children.others;
+    uint32_t id = add_node(tree, (struct pc_fold_node){.parent = parent, .sibling = sibling, .key = key});
+    if (!id || !pc_index_add(tree->arena, &tree->index, hash, id))
         return 0;
-    uint32_t id = (uint32_t)tree->nodes.count - 1;
-    return pc_index_add(tree->arena, &tree->index, hash, id) ? id : 0;
+    tree->nodes.at[parent].children.others = id;
+    return id;
+}
+
+/** Most nodes have one child, which lies right behind them, so it is found without hashing. */
+static uint32_t find_node(struct pc_fold_tree *tree, uint32_t parent, uint32_t key) {
+    if (!PC_VEC_COVER(tree->arena, &tree->nodes, 0))
+        return 0;
+    uint32_t first = tree->nodes.at[parent].children.first;
+    if (first)
+        return tree->nodes.at[first].key == key ? first : find_other_child(tree, parent, key);
+    first = add_node(tree, (struct pc_fold_node){.parent = parent, .key = key});
+    tree->nodes.at[parent].children.first = first;
+    return first;
 }
 
 uint32_t pc_fold_tree_descend(struct pc_fold_tree *tree, uint32_t parent, uint32_t name) {
@@ -25,8 +42,8 @@ uint32_t pc_fold_tree_descend(struct pc_fold_tree *tree, uint32_t parent, uint32
 
 void pc_fold_tree_add(struct pc_fold_tree *tree, uint32_t parent, uint32_t name, uint64_t count) {
     uint32_t id = find_node(tree, parent, name << 1 | ENDS_LINE);
-    if (id)
-        tree->nodes.at[id].count += count;
+    if (id && (tree->nodes.at[id].count += count) > INT64_MAX)
+        pc_fail(tree->arena->ctx, PC_E_UNSUPPORTED, "the count of a folded stack does not fit in 63 bits");
 }
 
 /** A node that is yet to be written. */
@@ -62,51 +79,43 @@ static int compare_descending(const void *left, const void *right) {
     return order;
 }
 
-struct walk {
-    struct pc_fold_tree *tree;
-    struct links {
-        uint32_t first_child, next_sibling;
-    } * links;
-    PC_VEC(struct piece) pending; // The next to write is the last.
-};
+typedef PC_VEC(struct piece) piece_vec;
 
-static void push_children(struct walk *walk, uint32_t parent, size_t column) {
-    struct pc_fold_tree *tree = walk->tree;
-    size_t first = walk->pending.count;
-    for (uint32_t id = walk->links[parent].first_child; id; id = walk->links[id].next_sibling) {
-        const struct pc_fold_node *node = &tree->nodes.at[id];
-        struct piece piece = {pc_strings_get(&tree->names, node->key >> 1), node->count, column, id,
-                              node->key & ENDS_LINE};
-        PC_VEC_PUSH(tree->arena, &walk->pending, piece);
-    }
-    if (walk->pending.count > first + 1)
-        qsort(walk->pending.at + first, walk->pending.count - first, sizeof(struct piece),
-              compare_descending);
+static void push_piece(struct pc_fold_tree *tree, piece_vec *pending, uint32_t id, size_t column) {
+    const struct pc_fold_node *node = &tree->nodes.at[id];
+    struct pc_bytes name = pc_strings_get(&tree->names, node->key >> 1);
+    PC_VEC_PUSH(tree->arena, pending, (struct piece){name, node->count, column, id, node->key & ENDS_LINE});
+}
+
+static void push_children(struct pc_fold_tree *tree, piece_vec *pending, uint32_t parent, size_t column) {
+    size_t start = pending->count;
+    const struct pc_fold_node *node = &tree->nodes.at[parent];
+    if (node->children.first)
+        push_piece(tree, pending, node->children.first, column);
+    for (uint32_t id = node->children.others; id; id = tree->nodes.at[id].sibling)
+        push_piece(tree, pending, id, column);
+    if (pending->count > start + 1)
+        qsort(pending->at + start, pending->count - start, sizeof *pending->at, compare_descending);
 }
 
 void pc_fold_tree_write(struct pc_fold_tree *tree, struct pc_sink *sink) {
-    struct walk walk = {.tree = tree};
-    walk.links = pc_arena_array(tree->arena, tree->nodes.count + 1, sizeof *walk.links);
-    if (!walk.links)
-        return;
-    for (uint32_t id = 1; id < tree->nodes.count; id++) {
-        struct links *parent = &walk.links[tree->nodes.at[id].parent];
-        walk.links[id].next_sibling = parent->first_child;
-        parent->first_child = id;
-    }
+    piece_vec pending = {0}; // The next to write is the last.
     struct pc_buffer line = {.arena = tree->arena};
-    push_children(&walk, 0, 0);
-    while (walk.pending.count > 0 && pc_sink_step(sink)) {
-        struct piece piece = walk.pending.at[--walk.pending.count];
+    if (tree->nodes.count > 0)
+        push_children(tree, &pending, 0, 0);
+    while (pending.count > 0 && pc_sink_step(sink)) {
+        struct piece piece = pending.at[--pending.count];
         line.size = piece.column;
         pc_buffer_bytes(&line, piece.name);
         pc_buffer_char(&line, piece.ends_line ? ' ' : ';');
+        if (!line.data)
+            return;
         if (piece.ends_line) {
             pc_buffer_bytes(&sink->out, pc_buffer_view(&line));
             pc_buffer_uint(&sink->out, piece.count);
             pc_buffer_char(&sink->out, '\n');
         } else {
-            push_children(&walk, piece.node, line.size);
+            push_children(tree, &pending, piece.node, line.size);
         }
     }
 }

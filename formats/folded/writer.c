@@ -19,6 +19,7 @@ struct writer {
     struct pc_fold_tree tree;
     PC_VEC(struct spellings) by_row; // Beside the display's rows.
     pc_u32_vec thread_names;         // Beside the profile's threads.
+    pc_u32_vec caller_names;         // Beside the profile's frames, for those that make one name.
     struct pc_map callers;           // Nodes, by chain and thread name.
     pc_u32_vec rows;
     struct pc_buffer text;
@@ -74,7 +75,7 @@ static uint32_t name_of_thread(struct writer *w, uint32_t id) {
         !PC_VEC_COVER(&w->arena, &w->thread_names, id))
         return 0;
     if (!w->thread_names.at[id]) {
-        pc_line_add_name(&w->text, pc_profile_text(w->job->profile, thread->name), "; \t\r\n", '_');
+        pc_line_add_name(&w->text, pc_profile_text(w->job->profile, thread->name), "; ", '_');
         if (!thread->name)
             pc_buffer_printf(&w->text, ":%d", thread->tid);
         w->thread_names.at[id] = intern_text(w, AS_ROOT);
@@ -95,6 +96,17 @@ static uint32_t descend_frame(struct writer *w, uint32_t node, uint32_t frame, s
     return node;
 }
 
+static uint32_t descend_caller(struct writer *w, uint32_t node, uint32_t frame) {
+    if (node == 0 || !PC_VEC_COVER(&w->arena, &w->caller_names, frame))
+        return descend_frame(w, node, frame, 0);
+    if (w->caller_names.at[frame])
+        return pc_fold_tree_descend(&w->tree, node, w->caller_names.at[frame]);
+    node = descend_frame(w, node, frame, 0);
+    if (w->rows.count == 1)
+        w->caller_names.at[frame] = name_of_row(w, w->rows.at[0], 0);
+    return node;
+}
+
 static uint32_t node_of_callers(struct writer *w, uint32_t thread_name, uint32_t callers) {
     uint32_t node = pc_map_get(&w->callers, callers, thread_name);
     if (node)
@@ -103,7 +115,7 @@ static uint32_t node_of_callers(struct writer *w, uint32_t thread_name, uint32_t
         node = pc_fold_tree_descend(&w->tree, 0, thread_name);
     struct pc_chain chain = w->job->profile->chains.at[callers];
     for (size_t i = chain.depth; i-- > 0;)
-        node = descend_frame(w, node, chain.frames[i], 0);
+        node = descend_caller(w, node, chain.frames[i]);
     pc_map_put(&w->arena, &w->callers, callers, thread_name, node);
     return node;
 }

@@ -20,18 +20,11 @@ static uint32_t intern_frame(struct pc_profile *profile, const struct pc_script_
     return pc_profile_frame(profile, &frame);
 }
 
-bool pc_script_chain_add_seen(struct pc_script_chain *chain, struct pc_bytes text) {
-    uint32_t id = pc_strings_find(chain->arena, &chain->seen, text);
-    return id && PC_VEC_PUSH(chain->arena, &chain->lines, chain->meanings.at[id]);
-}
-
-void pc_script_chain_add(struct pc_script_chain *chain, const struct pc_script_frame *frame,
-                         struct pc_bytes text) {
+struct pc_script_line pc_script_chain_add(struct pc_script_chain *chain,
+                                          const struct pc_script_frame *frame) {
     struct pc_script_line line = {intern_frame(chain->feed->job->profile, frame), frame->inlined};
     PC_VEC_PUSH(chain->arena, &chain->lines, line);
-    uint32_t id = pc_strings_intern(chain->arena, &chain->seen, text);
-    if (PC_VEC_COVER(chain->arena, &chain->meanings, id))
-        chain->meanings.at[id] = line;
+    return line;
 }
 
 void pc_script_chain_add_source(struct pc_script_chain *chain, const struct pc_script_source *source) {

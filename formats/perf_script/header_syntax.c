@@ -73,7 +73,7 @@ static bool parse_time(struct pc_token token, struct pc_script_header *out) {
     digits.size--;
     uint64_t seconds;
     uint64_t fraction;
-    if (!pc_text_number(pc_text_split(&digits, '.'), 10, &seconds) || seconds >= UINT64_MAX / NS_PER_SECOND ||
+    if (!pc_text_number(pc_text_split(&digits, '.'), 10, &seconds) || seconds > UINT64_MAX / NS_PER_SECOND ||
         digits.size > NANOSECOND_DIGITS || !pc_text_number(digits, 10, &fraction))
         return false;
     // Old versions of simpleperf's report_sample.py print microseconds without leading zeros.
@@ -164,6 +164,10 @@ bool pc_script_parse_header(struct pc_bytes line, struct pc_script_header *out) 
         }
     }
     return parse_without_time(line, out);
+}
+
+bool pc_script_is_event_name(struct pc_bytes name) {
+    return has_letter(name) && !is_side_band(pc_token_first(name));
 }
 
 bool pc_script_is_ignored(struct pc_bytes line) {

@@ -12,6 +12,7 @@ struct reader {
     struct pc_arena arena;
     struct pc_lines lines;
     struct pc_script_chain chain;
+    struct pc_script_seen seen;
     struct pc_map process_names; // By pid.
     bool any_sample;
 
@@ -62,7 +63,7 @@ static void take_header_frame(struct reader *r) {
     struct pc_bytes rest = pc_buffer_view(&r->rest);
     struct pc_script_frame frame;
     if (r->chain.lines.count == 0 && pc_script_take_frame(&rest, &frame)) {
-        pc_script_chain_add(&r->chain, &frame, pc_bytes_str(""));
+        pc_script_chain_add(&r->chain, &frame);
         r->rest.size = rest.size;
     }
 }
@@ -97,7 +98,7 @@ static void read_line(struct reader *r, struct pc_bytes line) {
         if (!header.is_side_band)
             open_sample(r, &header);
     } else if (r->open && pc_script_parse_frame(line, &frame)) {
-        pc_script_chain_add(&r->chain, &frame, line);
+        pc_script_seen_add(&r->seen, line, pc_script_chain_add(&r->chain, &frame));
     } else if (r->open && pc_script_parse_source(line, &source)) {
         take_header_frame(r);
         pc_script_chain_add_source(&r->chain, &source);
@@ -109,11 +110,16 @@ static void read_line(struct reader *r, struct pc_bytes line) {
 void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
     r.chain = (struct pc_script_chain){.feed = feed, .arena = &r.arena};
+    r.seen.arena = &r.arena;
     r.rest.arena = &r.arena;
     pc_lines_open(&r.lines, feed->job, source, &r.arena);
-    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);)
-        if (!r.open || !pc_script_chain_add_seen(&r.chain, line))
+    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);) {
+        struct pc_script_line known;
+        if (r.open && line.size > 0 && pc_script_seen_find(&r.seen, line, &known))
+            PC_VEC_PUSH(&r.arena, &r.chain.lines, known);
+        else
             read_line(&r, line);
+    }
     if (!source->wrapper_damage) // Else the last stack may lack its root.
         close_sample(&r);
     pc_lines_finish(&r.lines, r.any_sample,

@@ -31,6 +31,8 @@ struct pc_script_source {
 
 /** Whether the line is one of those that perf prints on purpose, but that say nothing of a sample. */
 bool pc_script_is_ignored(struct pc_bytes line);
+/** Whether a header with this token, and a colon after it, would be a sample of that event. */
+bool pc_script_is_event_name(struct pc_bytes name);
 bool pc_script_parse_header(struct pc_bytes line, struct pc_script_header *out);
 /** A line of a call chain. */
 bool pc_script_parse_frame(struct pc_bytes line, struct pc_script_frame *out);

@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/model/replay.h"
+#include "formats/perf_script/syntax.h"
 #include "formats/text/lines.h"
 
 #include <inttypes.h>
@@ -45,35 +46,50 @@ static void encode_frame(struct pc_replay *replay, uint32_t id, struct pc_buffer
     pc_buffer_str(out, ")\n");
 }
 
-static void write_thread(struct writer *w, struct pc_buffer *out, struct pc_thread thread) {
+/** The name, mended where a reader would take it for something else. */
+static void write_comm(struct writer *w, struct pc_buffer *out, struct pc_thread thread) {
+    struct pc_bytes name = pc_profile_text(w->replay.job->profile, thread.name);
     w->comm.size = 0;
-    pc_line_add_name(&w->comm, pc_profile_text(w->replay.job->profile, thread.name), "", 0);
+    pc_line_add_name(&w->comm, name, "", 0);
     struct pc_bytes comm = pc_text_trim(pc_buffer_view(&w->comm));
+    struct pc_script_header header;
+    bool holds_time = pc_script_parse_header(comm, &header) && header.has_time;
     if (comm.size == 0)
         pc_buffer_printf(out, ":%d", thread.tid);
-    else if (pc_line_is_comment(comm) || pc_bytes_starts(comm, "PERF_RECORD_"))
+    else if (pc_line_is_comment(comm) || pc_script_is_ignored(comm))
         pc_buffer_char(out, '_');
-    pc_buffer_bytes(out, comm);
+    pc_line_add_name(out, comm, holds_time ? ":" : "", '_');
+}
+
+static void write_event(struct pc_buffer *out, struct pc_bytes name) {
+    static const char raw[] = "raw "; // The one space that an event's name may have.
+    if (pc_bytes_starts(name, "raw 0x")) {
+        pc_buffer_str(out, raw);
+        name = pc_bytes_after(name, strlen(raw));
+    }
+    if (!pc_script_is_event_name(name))
+        pc_buffer_str(out, "event_");
+    pc_line_add_name(out, name, " ", '_');
+    pc_buffer_str(out, ":\n");
+}
+
+static void write_sample(struct pc_replay *replay, const struct pc_sample *sample, struct pc_bytes stack) {
+    const struct pc_profile *profile = replay->job->profile;
+    struct pc_buffer *out = &replay->sink->out;
+    struct pc_thread thread = pc_replay_thread(profile, sample->thread);
+    write_comm(PC_OUTER(replay, struct writer, replay), out, thread);
     pc_buffer_char(out, ' ');
     if (thread.pid >= 0) {
         pc_buffer_int(out, thread.pid);
         pc_buffer_char(out, '/');
     }
     pc_buffer_int(out, PC_MAX(thread.tid, PC_NO_ID));
-}
-
-static void write_sample(struct pc_replay *replay, const struct pc_sample *sample, struct pc_bytes stack) {
-    const struct pc_profile *profile = replay->job->profile;
-    struct pc_buffer *out = &replay->sink->out;
-    write_thread(PC_OUTER(replay, struct writer, replay), out, pc_replay_thread(profile, sample->thread));
     if (sample->cpu >= 0)
         pc_buffer_printf(out, " [%03d]", sample->cpu);
     uint64_t time_us = sample->time_ns / 1000;
     pc_buffer_printf(out, " %" PRIu64 ".%06" PRIu64 ": %10" PRId64 " ", time_us / 1000000, time_us % 1000000,
                      sample->period);
-    struct pc_bytes event = pc_profile_text(profile, profile->events.at[sample->event].name);
-    pc_line_add_name(out, event.size ? event : pc_bytes_str("unknown"), " \t\r\n", '_');
-    pc_buffer_str(out, ":\n");
+    write_event(out, pc_profile_text(profile, profile->events.at[sample->event].name));
     pc_buffer_bytes(out, stack);
     pc_buffer_char(out, '\n');
 }

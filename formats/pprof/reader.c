@@ -74,6 +74,8 @@ static uint32_t event_named(const struct reader *r, uint32_t name) {
 static bool take_id(const struct pc_profile *profile, const struct pc_label *label, int32_t *out) {
     struct pc_bytes text = pc_profile_text(profile, label->text);
     uint64_t number = (uint64_t)label->number;
+    if (pc_bytes_is(text, "-1")) // Unknown, as for a dying thread.
+        return true;
     if (*out != PC_NO_ID || label->unit || (label->text && !pc_text_number(text, 10, &number)) ||
         number > INT32_MAX)
         return false;

@@ -100,7 +100,7 @@ static void load_function(struct pc_pprof_tables *tables, const void *message) {
     function.start_line = line_number(from->start_line);
     if (!function.name || (system_name && tables->feed->job->options->no_demangle))
         function.name = system_name;
-    function.system_name = system_name == function.name ? 0 : system_name;
+    function.system_name = system_name; // Even if it is the same, which is what makes pprof demangle it.
     put_row(tables, PC_PPROF_FUNCTION, from->id,
             function.name ? pc_profile_function(tables->profile, function) : 0);
 }

@@ -143,9 +143,9 @@ void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *u
     size_t start = out->size;
     pc_text_utf8(out, name);
     for (size_t i = start; i < out->size; i++) {
-        uint8_t byte = out->data[i];
+        uint8_t byte = out->data[i] < ' ' || out->data[i] == 0x7f ? ' ' : out->data[i];
         for (const char *other = unfit; *other; other++)
             byte = byte == (uint8_t)*other ? (uint8_t)replacement : byte;
-        out->data[i] = byte < ' ' || byte == 0x7f ? ' ' : byte;
+        out->data[i] = byte;
     }
 }

@@ -41,6 +41,6 @@ static inline bool pc_line_is_comment(struct pc_bytes line) {
     return line.size > 0 && line.data[0] == '#' && (line.size == 1 || line.data[1] == ' ');
 }
 
-/** Appends a name as valid UTF-8, with `replacement` for each of the `unfit` bytes, and a space for
- *  each control character. */
+/** Appends a name as valid UTF-8, with a space for each control character, and then `replacement` for
+ *  each of the `unfit` bytes. */
 void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *unfit, char replacement);
