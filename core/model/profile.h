@@ -98,6 +98,7 @@ struct pc_event_type {
     uint32_t unit;  // String: "nanoseconds", "count", or what a pprof input said.
     bool counted;   // Has a number of samples beside its sum; false for folded and most pprof types.
     bool auxiliary; // Never the one that carries the profile: a counter that was read along.
+    bool is_column; // Of a pprof input, which keeps its sample types even without samples.
     struct pc_counter counter;
 };
 

@@ -56,7 +56,8 @@ static void make_events(struct reader *r) {
     for (size_t i = 0; i < r->columns.count && pc_ok(r->tables.arena.ctx); i++) {
         bool counted = i + 1 < r->columns.count && counts_samples_of(profile, columns[i], columns[i + 1]);
         i += counted;
-        struct pc_event_type event = {.name = columns[i].name, .unit = columns[i].unit, .counted = counted};
+        struct pc_event_type event = {
+            .name = columns[i].name, .unit = columns[i].unit, .counted = counted, .is_column = true};
         columns[i].event = pc_profile_event(profile, &event);
     }
 }

@@ -27,8 +27,7 @@ static void write_sample_types(struct pc_pprof_tables *t, const struct sums *sum
     const struct pc_profile *profile = t->profile;
     for (uint32_t id = 1; id < profile->events.count; id++) {
         struct pc_event_type event = profile->events.at[id];
-        if (event.counter.known && !sums[id].has_samples &&
-            id != profile->main_event) // Recorded, but never sampled.
+        if (!event.is_column && !sums[id].has_samples && id != profile->main_event) // Never sampled.
             continue;
         if (event.counted) {
             int64_t name = pc_pprof_text(
