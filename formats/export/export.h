@@ -19,7 +19,7 @@ enum pc_export_kind { PC_EXPORT_SAMPLE, PC_EXPORT_SWITCH_IN, PC_EXPORT_SWITCH_OU
 struct pc_export_moment {
     uint64_t time_ns, period;
     uint32_t tid, event;
-    uint32_t chain, sequence; // Set on adding.
+    uint32_t chain; // Set on adding.
     enum pc_export_kind kind;
     bool incomplete; // Unwinding stopped early.
 };

@@ -1,9 +1,8 @@
 // Gives the gathered samples their names, and hands them on.
 #include "formats/export/export.h"
 
+#include "core/base/sort.h"
 #include "core/model/by_name.h"
-
-#include <stdlib.h>
 
 enum { POLL_MOMENTS = 4096 };
 
@@ -93,14 +92,6 @@ static void feed_moment(struct feeder *f, const struct pc_export_moment *moment)
     pc_feed_sample(gathered->feed, &sample, NULL);
 }
 
-static int compare_moments(const void *left, const void *right) {
-    const struct pc_export_moment *a = left;
-    const struct pc_export_moment *b = right;
-    if (a->time_ns != b->time_ns)
-        return a->time_ns < b->time_ns ? -1 : 1;
-    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
-}
-
 /** Older versions of simpleperf record no switches. */
 static enum pc_offcpu_habit offcpu_habit(const struct pc_export *gathered) {
     if (!gathered->traces_offcpu)
@@ -111,16 +102,26 @@ static enum pc_offcpu_habit offcpu_habit(const struct pc_export *gathered) {
     return PC_OFFCPU_UNTIL_NEXT_SAMPLE;
 }
 
-/** The files do not say when samples were lost, or of which event. */
-static void feed_losses(struct pc_export *gathered) {
+static void feed_in_order(struct feeder *f) {
+    struct pc_export *gathered = f->gathered;
+    struct pc_context *ctx = gathered->arena.ctx;
     size_t count = gathered->moments.count;
-    if (gathered->lost_samples > 0)
-        pc_feed_change(gathered->feed,
-                       &(struct pc_change){.kind = PC_CHANGE_LOST,
-                                           .time_ns = count ? gathered->moments.at[count - 1].time_ns : 0,
-                                           .cpu = PC_NO_ID,
-                                           .event = gathered->events.count ? gathered->events.at[0] : 0,
-                                           .lost_samples = gathered->lost_samples});
+    struct pc_keyed *order = pc_arena_array(&gathered->arena, count, sizeof *order);
+    for (size_t i = 0; order && i < count; i++)
+        order[i] = (struct pc_keyed){gathered->moments.at[i].time_ns, i};
+    if (!order || !pc_sort_keyed(&gathered->arena, order, count))
+        return;
+    for (size_t i = 0; i < count && (i % POLL_MOMENTS ? pc_ok(ctx) : pc_poll(ctx)); i++)
+        feed_moment(f, &gathered->moments.at[order[i].value]);
+    if (gathered->lost_samples == 0)
+        return;
+    // The files do not say when samples were lost, or of which event.
+    pc_feed_change(gathered->feed,
+                   &(struct pc_change){.kind = PC_CHANGE_LOST,
+                                       .time_ns = count ? order[count - 1].key : 0,
+                                       .cpu = PC_NO_ID,
+                                       .event = gathered->events.count ? gathered->events.at[0] : 0,
+                                       .lost_samples = gathered->lost_samples});
 }
 
 void pc_export_feed(struct pc_export *gathered) {
@@ -134,9 +135,6 @@ void pc_export_feed(struct pc_export *gathered) {
         f.frames[id] = resolve_frame(gathered, &raw);
     }
     pc_job_origin(gathered->feed->job)->facts.offcpu = offcpu_habit(gathered);
-    if (gathered->moments.count > 1)
-        qsort(gathered->moments.at, gathered->moments.count, sizeof *gathered->moments.at, compare_moments);
-    for (size_t i = 0; i < gathered->moments.count && (i % POLL_MOMENTS ? pc_ok(ctx) : pc_poll(ctx)); i++)
-        feed_moment(&f, &gathered->moments.at[i]);
-    feed_losses(gathered);
+    if (pc_ok(ctx))
+        feed_in_order(&f);
 }

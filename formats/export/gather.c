@@ -64,7 +64,6 @@ void pc_export_add_moment(struct pc_export *gathered, struct pc_export_moment mo
         moment.chain = pc_strings_intern(&gathered->arena, &gathered->chains,
                                          pc_bytes_of(chain->at, chain->count * sizeof *chain->at));
     chain->count = 0;
-    moment.sequence = (uint32_t)gathered->moments.count;
     PC_VEC_PUSH(&gathered->arena, &gathered->moments, moment);
 }
 
