@@ -93,8 +93,11 @@ static void apply_map(struct resolver *r, const struct pc_event *event) {
     struct pc_live_thread *thread = map->kernel ? NULL : pc_threads_get(&r->threads, event->pid, event->tid);
     if (!map->kernel && !thread)
         return;
+    // Each time that a JIT compiler changes its memory's protection, that is recorded as a new mapping.
+    bool holds_code_loads =
+        thread && thread->process->has_code_loads && pc_module_kind_of_path(map->path) == PC_MODULE_ANONYMOUS;
     add_mapping(r, event, thread, pc_symbolizer_add_mapping(r->stacks.symbolizer, event->pid, map),
-                map->start, map->length, map->underlay);
+                map->start, map->length, map->underlay || holds_code_loads);
     if (thread)
         thread->process->has_code_loads = pc_symbolizer_has_code_loads(r->stacks.symbolizer, event->pid);
 }
