@@ -24,8 +24,8 @@ bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_converter *conver
 static void review_binaries(struct pc_converter *converter) {
     struct pc_context *ctx = &converter->ctx;
     enum pc_status status = (enum pc_status)atomic_load(&ctx->status);
-    bool was_interrupted =
-        status == PC_E_NOMEM || status == PC_E_LIMIT || status == PC_E_CANCELLED || status == PC_E_IO;
+    // Loading stops at any failure, and a reader on another thread can fail at any time.
+    bool was_interrupted = status != PC_OK && status != PC_E_FORMAT;
     if (was_interrupted || atomic_load(&ctx->used_bytes) > ctx->options.max_memory_bytes / 2) {
         pc_binaries_destroy(converter->binaries);
         converter->binaries = NULL;

@@ -62,6 +62,7 @@ struct pc_habits {
     bool threads_inherit_name;        // An unknown thread starts with its process's name.
     bool modules_fall_back_to_kernel; // A kernel module's unnamed address is tried in the kernel's symbols.
     bool linker_prefix;               // "__dl_x" is shown as "[linker]x".
+    bool stored_names_are_demangled;  // So under `raw`, one that the recorder left mangled stays.
     bool plt_is_one_symbol;           // All of a binary's PLT is "@plt".
     bool script_names_hold_position;  // As in "name:[url:FILE:LINE:COLUMN]".
 };

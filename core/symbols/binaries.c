@@ -11,46 +11,19 @@ struct shelf {
     PC_VEC(struct slot) slots;
 };
 
-struct contents {
-    struct pc_arena arena;
-    struct shelf elves, zips, binaries, symdirs;
-};
-
 struct pc_binaries {
     struct pc_arena arena;
-    struct contents contents;
-    unsigned users;
+    struct shelf elves, zips, combined, symdirs;
 };
 
 struct pc_binaries *pc_binaries_create(struct pc_context *ctx) {
-    struct pc_binaries *binaries = pc_arena_create(ctx, sizeof *binaries);
-    if (binaries)
-        binaries->contents.arena.ctx = ctx;
-    return binaries;
-}
-
-static void drop(struct contents *contents) {
-    for (size_t i = 0; i < contents->binaries.slots.count; i++)
-        pc_binary_destroy(contents->binaries.slots.at[i].item);
-    pc_arena_release(&contents->arena);
-    *contents = (struct contents){.arena = {.ctx = contents->arena.ctx}};
+    return pc_arena_create(ctx, sizeof(struct pc_binaries));
 }
 
 void pc_binaries_destroy(struct pc_binaries *binaries) {
-    if (binaries)
-        drop(&binaries->contents);
+    for (size_t i = 0; binaries && i < binaries->combined.slots.count; i++)
+        pc_binary_destroy(binaries->combined.slots.at[i].item);
     pc_arena_destroy(binaries);
-}
-
-void pc_binaries_enter(struct pc_binaries *binaries) {
-    binaries->users++;
-}
-
-void pc_binaries_leave(struct pc_binaries *binaries) {
-    const struct pc_context *ctx = binaries->arena.ctx;
-    if (--binaries->users == 0 &&
-        (!pc_ok(ctx) || !pc_symbols_can_afford(ctx, ctx->options.max_memory_bytes / 4)))
-        drop(&binaries->contents);
 }
 
 /** The slot for a key if it has still to be filled; else NULL, and what it holds is in `item_out`. */
@@ -94,41 +67,37 @@ static struct slot *vacancy_for_extent(struct pc_arena *arena, struct shelf *she
 }
 
 struct pc_elf *pc_binaries_elf(struct pc_binaries *binaries, const struct pc_extent *extent) {
-    struct contents *contents = &binaries->contents;
     struct pc_extent lasting = *extent;
     void *item = NULL;
-    struct slot *slot = vacancy_for_extent(&contents->arena, &contents->elves, &lasting, &item);
+    struct slot *slot = vacancy_for_extent(&binaries->arena, &binaries->elves, &lasting, &item);
     if (slot)
-        item = slot->item = pc_elf_open(&contents->arena, lasting);
+        item = slot->item = pc_elf_open(&binaries->arena, lasting);
     return item;
 }
 
 struct pc_zip *pc_binaries_zip(struct pc_binaries *binaries, const struct pc_extent *extent) {
-    struct contents *contents = &binaries->contents;
     struct pc_extent lasting = *extent;
     void *item = NULL;
-    struct slot *slot = vacancy_for_extent(&contents->arena, &contents->zips, &lasting, &item);
+    struct slot *slot = vacancy_for_extent(&binaries->arena, &binaries->zips, &lasting, &item);
     if (slot)
-        item = slot->item = pc_zip_open(&contents->arena, lasting);
+        item = slot->item = pc_zip_open(&binaries->arena, lasting);
     return item;
 }
 
 struct pc_binary *pc_binaries_combine(struct pc_binaries *binaries, struct pc_elf *elf, struct pc_elf *debug,
                                       struct pc_elf *shared) {
-    struct contents *contents = &binaries->contents;
     const struct pc_elf *key[] = {elf, debug, shared};
     void *item = NULL;
-    struct slot *slot = vacancy(&contents->arena, &contents->binaries, pc_bytes_of(key, sizeof key), &item);
+    struct slot *slot = vacancy(&binaries->arena, &binaries->combined, pc_bytes_of(key, sizeof key), &item);
     if (slot)
         item = slot->item = pc_binary_create(elf, debug, shared);
     return item;
 }
 
 const struct pc_symdir *pc_binaries_symdir(struct pc_binaries *binaries, const char *folder) {
-    struct contents *contents = &binaries->contents;
     void *item = NULL;
-    struct slot *slot = vacancy(&contents->arena, &contents->symdirs, pc_bytes_str(folder), &item);
+    struct slot *slot = vacancy(&binaries->arena, &binaries->symdirs, pc_bytes_str(folder), &item);
     if (slot)
-        item = slot->item = pc_symdir_scan(&contents->arena, folder);
+        item = slot->item = pc_symdir_scan(&binaries->arena, folder);
     return item;
 }

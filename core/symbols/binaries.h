@@ -1,14 +1,10 @@
-// What a converter has loaded, so that a binary that many inputs map is read once.
+// What a converter has loaded, so that a binary that many inputs map is read once. After a failure
+// something in it may be half loaded, so it must not serve another job.
 #pragma once
 
 #include "core/symbols/binary.h"
 #include "core/symbols/symdir.h"
 #include "core/symbols/zip.h"
-
-/** What the rest return is valid between these two. When the last user leaves, everything is dropped if the
- *  job has failed, which may have left something half loaded, or if memory is getting short. */
-void pc_binaries_enter(struct pc_binaries *binaries);
-void pc_binaries_leave(struct pc_binaries *binaries);
 
 /** These two copy the extent's path or memory, and give NULL for another kind of file. */
 struct pc_elf *pc_binaries_elf(struct pc_binaries *binaries, const struct pc_extent *extent);

@@ -63,6 +63,7 @@ static const struct pc_table *symbols_of(struct pc_binary *binary) {
     }
     pc_elf_add_symbols(&binary->arena, table, binary->elf, PC_SHT_DYNSYM);
     pc_elf_finish_symbols(binary->arena.ctx, table);
+    pc_table_index(&binary->arena, table);
     return table;
 }
 
@@ -90,7 +91,7 @@ struct pc_hit pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool wh
     struct pc_hit hit = pc_table_hit(symbols_of(binary), vaddr);
     if (!hit.name) {
         hit = pc_table_hit(plt_of(binary), vaddr);
-        hit.plt_slot = hit.name != NULL;
+        hit.spelling = PC_SPELL_PLT_SLOT;
     }
     return hit;
 }

@@ -11,8 +11,6 @@ struct pc_located {
     uint32_t function, line, inlined;
 };
 
-enum spelling { AS_SYMBOL, AS_PLT_SLOT, AS_SCRIPT };
-
 /** A name that is too long is cut, so that one odd binary does not fail the job. */
 static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes text) {
     text.size = PC_MIN(text.size, functions->job->ctx->options.max_name_bytes);
@@ -20,21 +18,23 @@ static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes 
 }
 
 static struct pc_function function_of_symbol(struct pc_functions *functions, struct pc_bytes name,
-                                             bool plt_slot) {
+                                             enum pc_spelling spelling) {
     const struct pc_job *job = functions->job;
     struct pc_buffer *text = &functions->text;
     text->size = 0;
-    bool of_linker =
-        functions->habits->linker_prefix && pc_bytes_starts(name, "__dl_") && !job->options->no_demangle;
+    bool demangles = !job->options->no_demangle && spelling != PC_SPELL_AS_IT_IS;
+    bool plt_slot = spelling == PC_SPELL_PLT_SLOT;
+    bool of_linker = demangles && functions->habits->linker_prefix && pc_bytes_starts(name, "__dl_");
     struct pc_bytes own = pc_bytes_after(name, of_linker ? 5 : 0);
     pc_buffer_str(text, of_linker ? "[linker]" : "");
-    if (job->options->no_demangle || !pc_demangle(text, own))
+    bool was_mangled = demangles && pc_demangle(text, own);
+    if (!was_mangled)
         pc_buffer_bytes(text, own);
     pc_buffer_str(text, plt_slot ? "@plt" : "");
 
     struct pc_function function = {.name = string_of(functions, pc_buffer_view(text))};
     // No other tool would turn the last two kinds into the same name.
-    if (!pc_bytes_equal(name, pc_buffer_view(text)) && !plt_slot && !of_linker)
+    if (was_mangled && !plt_slot && !of_linker)
         function.system_name = string_of(functions, name);
     return function;
 }
@@ -70,15 +70,15 @@ static bool split_script_name(struct pc_functions *functions, struct pc_bytes wh
     return true;
 }
 
-static struct pc_named named(struct pc_functions *functions, const char *name, enum spelling spelling) {
+static struct pc_named named(struct pc_functions *functions, const char *name, enum pc_spelling spelling) {
     uint32_t known = pc_map_get(&functions->by_name, (uintptr_t)name, spelling);
     if (known)
         return functions->named.at[known - 1];
     struct pc_named row = {0};
-    if (spelling != AS_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
-        row = (struct pc_named){.function = pc_profile_function(
-                                    functions->job->profile, function_of_symbol(functions, pc_bytes_str(name),
-                                                                                spelling == AS_PLT_SLOT))};
+    if (spelling != PC_SPELL_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
+        row = (struct pc_named){
+            .function = pc_profile_function(functions->job->profile,
+                                            function_of_symbol(functions, pc_bytes_str(name), spelling))};
     if (PC_VEC_PUSH(functions->arena, &functions->named, row))
         pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, spelling,
                    (uint32_t)functions->named.count);
@@ -90,10 +90,7 @@ void pc_functions_name(struct pc_functions *functions, const struct pc_hit *hit,
     const struct pc_job *job = functions->job;
     bool split = is_script && functions->habits->script_names_hold_position && !job->options->raw &&
                  !job->to_recording;
-    struct pc_named row = named(functions, hit->name,
-                                split           ? AS_SCRIPT
-                                : hit->plt_slot ? AS_PLT_SLOT
-                                                : AS_SYMBOL);
+    struct pc_named row = named(functions, hit->name, split ? PC_SPELL_SCRIPT : hit->spelling);
     frame->function = row.function;
     frame->line = row.line;
     bool fits = hit->offset <= UINT32_MAX;
@@ -121,7 +118,7 @@ static uint32_t file_of(struct pc_functions *functions, const struct pc_source_f
 static uint32_t in_file(struct pc_functions *functions, uint32_t function,
                         const struct pc_source_frame *source) {
     if (!function && source->function && *source->function)
-        function = named(functions, source->function, AS_SYMBOL).function;
+        function = named(functions, source->function, PC_SPELL_DEMANGLED).function;
     if (!function)
         return 0;
     struct pc_function row = functions->job->profile->functions.at[function];

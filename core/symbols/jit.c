@@ -13,13 +13,15 @@ struct pc_jit_process {
 
 static struct pc_jit_process *find_process(const struct pc_jit *jit, int32_t pid) {
     uint32_t known = pc_map_get(&jit->by_pid, (uint32_t)pid, 0);
-    return known && known <= jit->processes.count ? &jit->processes.at[known - 1] : NULL;
+    return known ? &jit->processes.at[known - 1] : NULL;
 }
 
 static struct pc_jit_process *process_of(struct pc_jit *jit, struct pc_arena *arena, int32_t pid) {
-    if (!find_process(jit, pid) && PC_VEC_PUSH(arena, &jit->processes, (struct pc_jit_process){0}))
-        pc_map_put(arena, &jit->by_pid, (uint32_t)pid, 0, (uint32_t)jit->processes.count);
-    return find_process(jit, pid);
+    struct pc_jit_process *known = find_process(jit, pid);
+    if (known || !PC_VEC_RESIZE(arena, &jit->processes, jit->processes.count + 1))
+        return known;
+    pc_map_put(arena, &jit->by_pid, (uint32_t)pid, 0, (uint32_t)jit->processes.count);
+    return &jit->processes.at[jit->processes.count - 1];
 }
 
 /** The number in a file name such as perf-123.map, or 0. */

@@ -6,7 +6,7 @@ static void make_table(struct pc_modules *modules, struct pc_known_module *modul
     const struct pc_stored_file *stored = module->stored;
     const struct pc_habits *habits = &modules->recording->habits;
     struct pc_table *table = &module->stored_symbols;
-    table->rows.count = 0;
+    table->rows.count = table->slices.count = 0;
     module->times_sorted++;
     module->stored_count = stored->symbols.count;
     if (!PC_VEC_RESERVE(modules->arena, &table->rows, stored->symbols.count))
@@ -21,6 +21,7 @@ static void make_table(struct pc_modules *modules, struct pc_known_module *modul
                     habits->first_stored_alias_wins ? PC_ALIASES_FIRST : PC_ALIASES_LAST);
     if (habits->sizeless_symbols_extend)
         pc_table_extend_sizeless(table);
+    pc_table_index(modules->arena, table);
 }
 
 static uint64_t symbol_address(const struct pc_known_mapping *mapping, uint64_t address) {
@@ -42,5 +43,8 @@ struct pc_hit pc_stored_symbol(struct pc_modules *modules, const struct pc_known
     size_t tolerated = module->times_sorted < EAGER_SORTS ? 0 : module->stored_count / 16;
     if (stored->symbols.count > module->stored_count + tolerated)
         make_table(modules, module);
-    return pc_table_hit(&module->stored_symbols, symbol_address(mapping, address));
+    struct pc_hit hit = pc_table_hit(&module->stored_symbols, symbol_address(mapping, address));
+    if (modules->recording->habits.stored_names_are_demangled && modules->job->options->raw)
+        hit.spelling = PC_SPELL_AS_IT_IS;
+    return hit;
 }

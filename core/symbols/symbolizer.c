@@ -44,17 +44,14 @@ struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binarie
         .job = job, .arena = &s->arena, .recording = recording, .places = &s->places, .binaries = binaries};
     s->functions = (struct pc_functions){
         .job = job, .arena = &s->arena, .habits = s->habits, .text = {.arena = &s->arena}};
-    pc_binaries_enter(binaries);
     return s;
 }
 
 void pc_symbolizer_destroy(struct pc_symbolizer *symbolizer) {
     if (!symbolizer)
         return;
-    struct pc_binaries *binaries = symbolizer->modules.binaries;
     pc_places_deinit(&symbolizer->places);
     pc_arena_destroy(symbolizer);
-    pc_binaries_leave(binaries);
 }
 
 uint32_t pc_symbolizer_add_mapping(struct pc_symbolizer *symbolizer, int32_t pid,

@@ -2,7 +2,7 @@
 
 #include "core/symbols/extent.h"
 
-enum { MAX_NESTING = 256, MAX_ROWS = 1 << 30 };
+enum { MAX_NESTING = 256, MAX_ROWS = 1 << 30, FEWEST_INDEXED_ROWS = 64 };
 
 bool pc_table_reserve(struct pc_arena *arena, struct pc_table *table, uint64_t more) {
     uint64_t needed = pc_saturating_add(table->rows.count, more);
@@ -103,11 +103,40 @@ void pc_table_link_nested(struct pc_table *table) {
     }
 }
 
+void pc_table_index(struct pc_arena *arena, struct pc_table *table) {
+    const struct pc_table_row *rows = table->rows.at;
+    size_t count = table->rows.count;
+    table->slices.count = 0;
+    if (count < FEWEST_INDEXED_ROWS)
+        return;
+    uint64_t span = rows[count - 1].address - rows[0].address;
+    table->slice_shift = 0;
+    while (span >> table->slice_shift >= count)
+        table->slice_shift++;
+    size_t slices = (size_t)(span >> table->slice_shift) + 1;
+    if (!PC_VEC_RESIZE(arena, &table->slices, slices))
+        return;
+    for (size_t slice = 0, row = 0; slice < slices; slice++) {
+        while (row + 1 < count && rows[row + 1].address - rows[0].address <= (uint64_t)slice
+                                                                                 << table->slice_shift)
+            row++;
+        table->slices.at[slice] = (uint32_t)row;
+    }
+}
+
 const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t address) {
     const struct pc_table_row *row = table->rows.at;
     if (table->rows.count == 0 || address < row->address)
         return NULL;
-    for (size_t count = table->rows.count; count > 1; count -= count / 2)
+    size_t count = table->rows.count;
+    if (table->slices.count) {
+        size_t slice =
+            (size_t)PC_MIN((address - row->address) >> table->slice_shift, table->slices.count - 1);
+        size_t end = slice + 1 < table->slices.count ? table->slices.at[slice + 1] + 1 : count;
+        row += table->slices.at[slice];
+        count = end - table->slices.at[slice];
+    }
+    for (; count > 1; count -= count / 2)
         row += row[count / 2].address <= address ? count / 2 : 0;
     return row;
 }

@@ -13,6 +13,9 @@ struct pc_table_row {
 /** All zero is an empty table. Push rows, then finish it. */
 struct pc_table {
     PC_VEC(struct pc_table_row) rows;
+    pc_u32_vec
+        slices; // If indexed: for each equal slice of the addresses, the last row at or before its start.
+    unsigned slice_shift;
 };
 
 /** What becomes of rows at one address. */
@@ -33,16 +36,27 @@ void pc_table_extend_sizeless(struct pc_table *table);
 /** Lets pc_table_find() see a row again where one inside it has ended. */
 void pc_table_link_nested(struct pc_table *table);
 
+/** Spares the lookups in a large table most of their cache misses. Again after any change to the rows. */
+void pc_table_index(struct pc_arena *arena, struct pc_table *table);
+
 /** The last row that starts at or before `address`, whatever its size; or NULL. */
 const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t address);
 /** The row that holds `address`, or NULL. */
 const struct pc_table_row *pc_table_find(const struct pc_table *table, uint64_t address);
 
+/** How a symbol's name becomes a function's. */
+enum pc_spelling {
+    PC_SPELL_DEMANGLED,
+    PC_SPELL_AS_IT_IS,
+    PC_SPELL_PLT_SLOT, // The name is that of the function that the slot leads to.
+    PC_SPELL_SCRIPT,   // The name may hold a position.
+};
+
 /** A symbol, as seen from an address in it. */
 struct pc_hit {
     const char *name; // NULL if there is none. It stays where it is, so its address identifies it.
     uint64_t offset, size;
-    bool plt_slot; // `name` is that of the function that the slot leads to.
+    enum pc_spelling spelling;
 };
 
 /** As pc_table_find. A row with an empty name counts as none. */

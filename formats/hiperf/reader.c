@@ -195,6 +195,7 @@ struct pc_recording_reader *pc_hiperf_open_reader(struct pc_job *job, struct pc_
                                            .low_addresses_are_padding = true,
                                            .sizeless_symbols_extend = true,
                                            .first_stored_alias_wins = true,
+                                           .stored_names_are_demangled = true,
                                            .script_names_hold_position = true};
     return pc_perfdata_opened(&r->base);
 }

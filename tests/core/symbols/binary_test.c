@@ -17,8 +17,8 @@ static struct pc_elf *open_built(struct test_elf description) {
 static const char *name_at(struct test_elf description, uint64_t vaddr) {
     struct pc_binary *binary = pc_binary_create(open_built(description), NULL, NULL);
     struct pc_hit hit = pc_binary_symbol(binary, vaddr, false);
-    const char *name =
-        pc_arena_printf(pc_test_arena(), "%s%s", hit.name ? hit.name : "?", hit.plt_slot ? "@plt" : "");
+    const char *name = pc_arena_printf(pc_test_arena(), "%s%s", hit.name ? hit.name : "?",
+                                       hit.name && hit.spelling == PC_SPELL_PLT_SLOT ? "@plt" : "");
     pc_binary_destroy(binary);
     return name;
 }

@@ -101,6 +101,18 @@ static void test_demangling_keeps_the_system_name(void) {
     }
 }
 
+static void test_raw_keeps_what_a_demangling_recorder_left(void) {
+    for (int raw = 0; raw < 2; raw++) {
+        struct symbols_rig *rig = symbols_rig_create();
+        rig->ctx.options.raw = raw;
+        rig->recording.habits.stored_names_are_demangled = true;
+        store(rig, "/x.so", (struct pc_symbol){0x1000, 8, "_RNvC1a1b"});
+        CHECK_STR(symbols_rig_name(rig, symbols_rig_map(rig, "/x.so", NULL), RIG_START),
+                  raw ? "_RNvC1a1b" : "a::b");
+        symbols_rig_destroy(rig);
+    }
+}
+
 static void test_script_positions(void) {
     static const struct {
         const char *stored, *name, *file;
@@ -129,4 +141,5 @@ PC_TEST_MAIN(TEST(test_each_rule), TEST(test_habits_settle_aliases_and_sizes),
              TEST(test_symbols_that_arrive_after_their_mapping),
              TEST(test_a_binary_improves_on_stored_symbols),
              TEST(test_another_build_is_reported_even_if_all_has_a_name),
-             TEST(test_demangling_keeps_the_system_name), TEST(test_script_positions))
+             TEST(test_demangling_keeps_the_system_name),
+             TEST(test_raw_keeps_what_a_demangling_recorder_left), TEST(test_script_positions))
