@@ -41,6 +41,11 @@ static uint64_t bits_at(const struct pc_instructions *code, int at) {
     return pc_load_le64(code->bytes + PC_INSTRUCTIONS_REACH + at);
 }
 
+/** The steps at which to look for what is done with the frame pointer. Thumb's is not followed. */
+static int alignment(const struct pc_instructions *code) {
+    return X86 >> code->machine->arch & 1 ? 1 : code->machine->arch == PC_ARCH_RISCV64 ? 2 : 4;
+}
+
 static bool matches(const struct pc_instructions *code, const struct pattern *p, int shift) {
     return p->arches >> code->machine->arch & 1 && (bits_at(code, p->at + shift) & p->mask) == p->value;
 }
@@ -53,7 +58,7 @@ static const struct pattern *find(const struct pc_instructions *code, const stru
     return NULL;
 }
 
-bool pc_instructions_follow_call(const struct pc_instructions *code) {
+static bool call_ends_at(const struct pc_instructions *code, int at) {
     static const struct pattern calls[] = {
         {X86, -5, 0xe8, 0xff, 0},     // call label
         {X86, -2, 0x10ff, 0x38ff, 0}, // call *operand, in each of its lengths
@@ -72,7 +77,11 @@ bool pc_instructions_follow_call(const struct pc_instructions *code) {
         {RISCV, -4, 0x00e7, 0x7fff, 0},         // jalr ra
         {RISCV, -2, 0x9002, 0xf07f, 0},         // c.jalr
     };
-    return FIND(code, calls, 0);
+    return FIND(code, calls, at);
+}
+
+bool pc_instructions_follow_call(const struct pc_instructions *code) {
+    return call_ends_at(code, 0);
 }
 
 bool pc_instructions_are_sigreturn(const struct pc_instructions *code) {
@@ -108,11 +117,78 @@ bool pc_instructions_set_frame_pointer(const struct pc_instructions *code, uint6
         {RISCV, 0, 0x10413, 0xfffff, 0},       // addi s0, sp, n
         {RISCV, 0, 0x0000, 0xe01f, 1},         // c.addi4spn s0, sp, n, where n is not 0
     };
-    int step = X86 >> code->machine->arch & 1 ? 1 : code->machine->arch == PC_ARCH_RISCV64 ? 2 : 4;
-    for (int at = 0; at < (int)PC_MIN(size, PC_INSTRUCTIONS_REACH); at += step) {
+    for (int at = 0; at < (int)PC_MIN(size, PC_INSTRUCTIONS_REACH); at += alignment(code)) {
         const struct pattern *move = FIND(code, moves, at);
         if (move && (!move->detail || (uint16_t)bits_at(code, at)))
             return true;
+    }
+    return false;
+}
+
+static bool restores_frame_pointer(const struct pc_instructions *code, int at) {
+    static const struct pattern restores[] = {
+        {X86, 0, 0x5d, 0xff, 0},               // pop %rbp
+        {X86, 0, 0xc9, 0xff, 0},               // leave
+        {ARM64, 0, 0xa8407bfd, 0xfe407fff, 0}, // ldp x29, x30, [sp]
+        {ARM, 0, 0xe8bd0800, 0xffff8800, 0},   // pop {..., fp}
+        {ARM, 0, 0xe49db004, 0xffffffff, 0},   // pop {fp}
+        {RISCV, 0, 0x13403, 0xfffff, 0},       // ld s0, n(sp)
+        {RISCV, 0, 0x6402, 0xef83, 0},         // c.ldsp s0
+    };
+    return FIND(code, restores, at);
+}
+
+static bool returns(const struct pc_instructions *code, int at) {
+    static const struct pattern rets[] = {
+        {X86, 0, 0xc3, 0xff, 0},
+        {ARM64, 0, 0xd65f03c0, 0xffffffff, 0},
+        {ARM, 0, 0xe12fff1e, 0xffffffff, 0}, // bx lr
+        {ARM, 0, 0x4770, 0xffff, 0},         // Thumb's
+        {RISCV, 0, 0x00008067, 0xffffffff, 0},
+        {RISCV, 0, 0x8082, 0xffff, 0},
+    };
+    return FIND(code, rets, at);
+}
+
+bool pc_instructions_dropped_frame_pointer(const struct pc_instructions *code) {
+    int step = alignment(code), back = -step, ahead = 0;
+    int longest_tail = step == 1 ? 24 : 48; // On x86, any byte may look like one of these instructions.
+    while (back > -longest_tail && !restores_frame_pointer(code, back))
+        back -= step;
+    while (ahead < longest_tail && !returns(code, ahead) && !restores_frame_pointer(code, ahead))
+        ahead += step;
+    return restores_frame_pointer(code, back) && returns(code, ahead);
+}
+
+bool pc_instructions_row_in_arm_prologue(const struct pc_instructions *code, uint64_t offset, uint64_t size,
+                                         struct pc_row *out) {
+    static const struct pattern builders[] = {
+        {ARM, 0, 0xe92d0000, 0xffff0000, 0}, // push
+        {ARM, 0, 0xe52d0004, 0xffff0fff, 0}, // push of one register
+        {ARM, 0, 0xed2d0b00, 0xffbf0f00, 0}, // vpush
+        {ARM, 0, 0xe24dd000, 0xfffff000, 0}, // sub sp, sp, #n
+        {ARM, 0, 0xe28db000, 0xfffff000, 0}, // add fp, sp, #n
+        {ARM, 0, 0xb400, 0xfe00, 0},         // Thumb's push
+        {ARM, 0, 0xe92d, 0xffff, 0},         // push.w
+        {ARM, 0, 0x0b00ed2d, 0x0f00ffbf, 0}, // vpush
+        {ARM, 0, 0xb080, 0xff80, 0},         // sub sp, #n
+        {ARM, 0, 0x0d00f0ad, 0x8f00f8ef, 0}, // sub.w sp, sp, #n
+        {ARM, 0, 0xaf00, 0xff00, 0},         // add r7, sp, #n
+    };
+    bool begun = false;
+    for (int at = 0; at < (int)PC_MIN(size, PC_INSTRUCTIONS_REACH) && (at == 0 || !call_ends_at(code, at));
+         at += 2) {
+        if (!FIND(code, builders, at))
+            continue;
+        if ((uint64_t)at < offset) {
+            begun = true;
+            continue;
+        }
+        pc_row_init_at_entry(out, code->machine);
+        out->flags = PC_RULE_INEXACT;
+        if (begun) // A half-built frame has no frame address that we know of.
+            out->cfa.base = PC_NO_COLUMN;
+        return true;
     }
     return false;
 }
@@ -164,13 +240,8 @@ static unsigned register_list(const struct pc_instructions *code, const struct p
 
 bool pc_instructions_row_at_edge(const struct pc_instructions *code, struct pc_row *out) {
     static const struct pattern edges[] = {
-        {X86, 0, 0xc3, 0xff, NO_LIST},                    // ret
         {X86, 0, 0xc3f3, 0xffff, NO_LIST},                // rep ret
         {X86_64, 0, 0xe5894855, 0xffffffff, NO_LIST},     // push %rbp; mov %rsp, %rbp
-        {ARM64, 0, 0xd65f03c0, 0xffffffff, NO_LIST},      // ret
-        {RISCV, 0, 0x00008067, 0xffffffff, NO_LIST},      // ret
-        {RISCV, 0, 0x8082, 0xffff, NO_LIST},              // c.ret
-        {ARM, 0, 0xe12fff1e, 0xffffffff, NO_LIST},        // bx lr
         {ARM, 0, 0xe92d4000, 0xffff4000, NO_LIST},        // push {..., lr}
         {ARM, -4, 0xe92d4000, 0xffff6000, LIST_LOW_HALF}, // after it
         {ARM, 0, 0xe8bd8000, 0xffffe000, LIST_LOW_HALF},  // pop {..., pc}
@@ -182,16 +253,15 @@ bool pc_instructions_row_at_edge(const struct pc_instructions *code, struct pc_r
         {ARM, 0, 0x8000e8bd, 0xe000ffff, LIST_HIGH_HALF},
         {ARM, -4, 0x4000e8bd, 0xe000ffff, NO_LIST},
         {ARM, 0, 0xfb04f85d, 0xffffffff, LIST_LINK_ONLY},
-        {ARM, 0, 0x4770, 0xffff, NO_LIST}, // and in its short ones.
-        {ARM, 0, 0xb500, 0xff00, NO_LIST},
+        {ARM, 0, 0xb500, 0xff00, NO_LIST}, // and in its short ones.
         {ARM, 0, 0xbd00, 0xff00, LIST_LOW_BYTE},
         {ARM, -2, 0xb500, 0xff00, LIST_LOW_BYTE},
     };
     const struct pattern *edge = FIND(code, edges, 0);
-    if (!edge)
+    if (!edge && !returns(code, 0))
         return false;
     pc_row_init_at_entry(out, code->machine);
-    if (edge->detail != NO_LIST)
+    if (edge && edge->detail != NO_LIST && !returns(code, 0))
         row_of_pushed(code->machine, register_list(code, edge), out);
     out->flags = PC_RULE_INEXACT;
     return true;

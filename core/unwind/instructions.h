@@ -22,7 +22,13 @@ bool pc_instructions_follow_call(const struct pc_instructions *code);
 bool pc_instructions_are_sigreturn(const struct pc_instructions *code);
 /** For code at a function's start: whether the first `size` bytes make the frame pointer its own. */
 bool pc_instructions_set_frame_pointer(const struct pc_instructions *code, uint64_t size);
+/** Whether the address is in the end of an epilogue, where the frame pointer is the caller's again. */
+bool pc_instructions_dropped_frame_pointer(const struct pc_instructions *code);
 
+/** For the start of a 32-bit Arm function of `size` bytes: the row at `offset`, if that is in its prologue.
+ */
+bool pc_instructions_row_in_arm_prologue(const struct pc_instructions *code, uint64_t offset, uint64_t size,
+                                         struct pc_row *out);
 /** The row at an address in a PLT. */
 void pc_instructions_row_in_plt(const struct pc_instructions *code, struct pc_row *out);
 /** The row at an instruction that opens or closes a frame; false at any other. */

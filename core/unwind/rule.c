@@ -108,7 +108,27 @@ static bool holds_dex_pc(const struct pc_place *place) {
     return pc_bytes_starts(code_of(place), "\014DEX1\023");
 }
 
-static bool find_value(const struct pc_place *place, struct pc_cpu *cpu, uint64_t cfa, uint64_t *out) {
+/** Where GCC realigns an x86 frame, it finds the slots by the frame pointer, and goes on doing so after the
+ *  epilogue has restored that. The slots then seem to lie outside the frame, but have been popped. */
+static bool is_stale_slot(const struct pc_cpu *cpu, uint64_t cfa, uint64_t address, unsigned column) {
+    uint64_t sp = cpu->value[cpu->machine->sp];
+    return cpu->machine->link == PC_NO_COLUMN && sp == cpu->stack_address && column != cpu->machine->pc &&
+           address - sp >= cfa - sp;
+}
+
+static bool read_computed_slot(const struct pc_rule *rule, const struct pc_place *place, struct pc_cpu *cpu,
+                               uint64_t cfa, uint64_t *out) {
+    uint64_t address = 0;
+    if (!pc_expression_evaluate(code_of(place), cpu, &cfa, &address))
+        return false;
+    if (rule->flags & PC_RULE_SIGNAL || !is_stale_slot(cpu, cfa, address, place->column))
+        return pc_cpu_read_word(cpu, address, out);
+    *out = cpu->value[place->column];
+    return pc_cpu_knows(cpu, place->column);
+}
+
+static bool find_value(const struct pc_rule *rule, const struct pc_place *place, struct pc_cpu *cpu,
+                       uint64_t cfa, uint64_t *out) {
     switch (place->kind) {
     case PC_PLACE_AT_OFFSET:
         return read_slot(cpu, displaced(cfa, place), place->column, out);
@@ -118,8 +138,7 @@ static bool find_value(const struct pc_place *place, struct pc_cpu *cpu, uint64_
     case PC_PLACE_IN_REGISTER:
         return register_plus_offset(cpu, place, out);
     case PC_PLACE_AT_EXPRESSION:
-        return pc_expression_evaluate(code_of(place), cpu, &cfa, out) &&
-               read_slot(cpu, *out, place->column, out);
+        return read_computed_slot(rule, place, cpu, cfa, out);
     case PC_PLACE_IS_EXPRESSION:
         return pc_expression_evaluate(code_of(place), cpu, &cfa, out);
     default:
@@ -137,7 +156,7 @@ bool pc_rule_step(const struct pc_rule *rule, struct pc_cpu *cpu, uint64_t *dex_
     uint64_t values[PC_COLUMNS];
     uint64_t found = 0, lost = 0;
     for (const struct pc_place *place = rule->places; place < rule->places + rule->count; place++) {
-        if (!find_value(place, cpu, cfa, &values[place->column])) {
+        if (!find_value(rule, place, cpu, cfa, &values[place->column])) {
             lost |= PC_BIT(place->column);
             continue;
         }

@@ -2,7 +2,7 @@
 
 #define NONE PC_NO_COLUMN
 
-enum { SIGINFO_BYTES = 128 };
+enum { SIGINFO_BYTES = 128, SIGNALS = 64 };
 
 /** The registers in a struct sigcontext. */
 struct layout {
@@ -11,9 +11,10 @@ struct layout {
     size_t count;
 };
 
-static bool word_is(struct pc_cpu *cpu, uint64_t address, uint64_t expected) {
+/** 0 if the dump lacks it. */
+static uint64_t word_at(struct pc_cpu *cpu, uint64_t address) {
     uint64_t word = 0;
-    return pc_cpu_read_word(cpu, address, &word) && word == expected;
+    return pc_cpu_read_word(cpu, address, &word) ? word : 0;
 }
 
 /** The 32-bit machines leave out the siginfo unless the handler asked for it. */
@@ -25,16 +26,32 @@ static struct layout find_layout(struct pc_cpu *cpu, uint64_t sp) {
     case PC_ARCH_X86_64:
         return (struct layout){40, x86_64, PC_COUNT(x86_64)};
     case PC_ARCH_X86: // The handler's third argument points past the siginfo.
-        return (struct layout){word_is(cpu, sp + 8, sp + 12 + SIGINFO_BYTES) ? SIGINFO_BYTES + 32 : 4, x86,
+        return (struct layout){word_at(cpu, sp + 8) == sp + 12 + SIGINFO_BYTES ? SIGINFO_BYTES + 32 : 4, x86,
                                PC_COUNT(x86)};
-    case PC_ARCH_ARM: // The kernel marks the short frame.
-        return (struct layout){word_is(cpu, sp, 0x5ac3c35a) ? 32 : SIGINFO_BYTES + 32, NULL, 16};
+    case PC_ARCH_ARM: // A siginfo begins with the signal's number.
+        return (struct layout){word_at(cpu, sp) - 1 < SIGNALS ? SIGINFO_BYTES + 32 : 32, NULL, 16};
     case PC_ARCH_ARM64:
         return (struct layout){SIGINFO_BYTES + 184, NULL, 33};
     default: // RISC-V, whose order perf shares.
         return (struct layout){SIGINFO_BYTES + 176, machine->column_of_perf_register,
                                machine->perf_registers};
     }
+}
+
+bool pc_signal_frame_is_marked(struct pc_cpu *cpu) {
+    enum { FPSIMD_OFFSET = SIGINFO_BYTES + 464, FPSIMD_MAGIC = 0x46508001 };
+    enum { RISCV_REGISTERS_END = SIGINFO_BYTES + 432, LARGEST_FRAME = 1 << 16 };
+    const struct pc_machine *machine = cpu->machine;
+    uint64_t sp = cpu->value[machine->sp], magic = 0;
+    // The handler has returned through the link register, at most one instruction ago.
+    if (!pc_cpu_knows(cpu, machine->link) || cpu->value[machine->pc] - cpu->value[machine->link] > 4)
+        return false;
+    if (machine->arch == PC_ARCH_ARM64)
+        return pc_cpu_read(cpu, sp + FPSIMD_OFFSET, 4, &magic) && magic == FPSIMD_MAGIC;
+    // RISC-V's has no magic number, but the stack pointer in it points just past it.
+    uint64_t frame_bytes = word_at(cpu, sp + find_layout(cpu, sp).offset + 8U * machine->sp) - sp;
+    return machine->arch == PC_ARCH_RISCV64 && frame_bytes >= RISCV_REGISTERS_END &&
+           frame_bytes < LARGEST_FRAME;
 }
 
 bool pc_signal_frame_step(struct pc_cpu *cpu) {

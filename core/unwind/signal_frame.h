@@ -3,5 +3,8 @@
 
 #include "core/unwind/machine.h"
 
+/** For a `cpu` in a vDSO whose code is not at hand: whether its state shows that it is in the trampoline. */
+bool pc_signal_frame_is_marked(struct pc_cpu *cpu);
+
 /** Turns a `cpu` that is at the trampoline into the one that the signal interrupted. */
 bool pc_signal_frame_step(struct pc_cpu *cpu);

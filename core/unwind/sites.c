@@ -43,10 +43,14 @@ static bool is_compiled_by_art(struct pc_bytes path) {
 }
 
 /** A file that is missing may or may not keep frame pointers. Generated code does, since no profiler could
- *  walk it otherwise, and so does the vDSO. */
-static enum pc_exit_kind exit_without_binary(const struct pc_site *site, enum pc_module_kind kind) {
+ *  walk it otherwise, and so do the 64-bit vDSOs. */
+static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine, struct pc_bytes path,
+                                             enum pc_module_kind kind) {
+    if (pc_bytes_is(path, "[sigpage]")) // Arm's, which holds nothing else.
+        return PC_EXIT_SIGRETURN;
     bool generated = kind == PC_MODULE_JIT || kind == PC_MODULE_SCRIPT || kind == PC_MODULE_ANONYMOUS;
-    return generated || site->kernel_page ? PC_EXIT_FRAME_POINTER : PC_EXIT_NO_BINARY;
+    return generated || (is_kernel_page(path) && machine->word_bytes == 8) ? PC_EXIT_FRAME_POINTER
+                                                                           : PC_EXIT_NO_BINARY;
 }
 
 static struct pc_site work_out(struct pc_sites *sites, uint64_t address, bool interrupted) {
@@ -62,8 +66,9 @@ static struct pc_site work_out(struct pc_sites *sites, uint64_t address, bool in
 
     uint64_t vaddr = 0;
     struct pc_binary *binary = find_binary(sites, &site, &vaddr);
-    struct pc_exit exit = binary ? pc_tables_find(binary, sites->machine, vaddr, interrupted)
-                                 : (struct pc_exit){exit_without_binary(&site, module.kind), NULL};
+    struct pc_exit exit =
+        binary ? pc_tables_find(binary, sites->machine, vaddr, interrupted)
+               : (struct pc_exit){exit_without_binary(sites->machine, path, module.kind), NULL};
     bool by_frame_pointer = exit.kind == PC_EXIT_FRAME_POINTER || exit.kind == PC_EXIT_FRAMELESS;
     site.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
     site.rule = exit.rule;

@@ -100,27 +100,31 @@ static bool is_in_plt(struct pc_elf *elf, uint64_t vaddr) {
     return false;
 }
 
-/** Some C libraries give _start no tables. It is a few instructions from e_entry on. */
-static bool is_in_start(struct tables *t, uint64_t vaddr) {
+/** Some C libraries give _start no tables. It makes its calls within a few instructions of e_entry. */
+static bool is_near_entry(struct tables *t, uint64_t vaddr) {
     enum { E_ENTRY = 24, LONGEST_START = 64 };
     const struct pc_elf *elf = t->binary->elf;
     uint8_t field[8];
     if (!pc_extent_read(elf->arena->ctx, &elf->extent, E_ENTRY, field, sizeof field))
         return false;
     uint64_t entry = elf->is_64 ? pc_load64(field, elf->big_endian) : pc_load32(field, elf->big_endian);
-    uint64_t start = entry & t->machine->code_mask, symbol_start = start, end = 0;
-    pc_binary_symbol_range(t->binary, vaddr, &symbol_start, &end);
-    return vaddr - start < LONGEST_START && symbol_start == start;
+    return vaddr - (entry & t->machine->code_mask) < LONGEST_START;
 }
 
-static enum pc_exit_kind exit_without_tables(struct tables *t, uint64_t vaddr) {
-    uint64_t start = 0, end = 0;
-    if (!pc_binary_symbol_range(t->binary, vaddr, &start, &end))
-        return PC_EXIT_FRAME_POINTER;
-    struct pc_instructions prologue;
-    pc_instructions_read(&prologue, t->machine, t->binary->elf, start);
-    return pc_instructions_set_frame_pointer(&prologue, vaddr - start) ? PC_EXIT_FRAME_POINTER
-                                                                       : PC_EXIT_FRAMELESS;
+/** The frame pointer of a function that has set up none is an outer one's, and would skip a caller. */
+static enum pc_exit_kind exit_without_tables(struct tables *t, uint64_t vaddr, bool interrupted) {
+    struct pc_hit symbol = pc_binary_symbol(t->binary, vaddr, false);
+    if (symbol.name) {
+        struct pc_instructions prologue;
+        pc_instructions_read(&prologue, t->machine, t->binary->elf, vaddr - symbol.offset);
+        // V8's bytecode handlers and stubs are meant to run in the frame of the script's function.
+        if (pc_instructions_set_frame_pointer(&prologue, symbol.offset) ||
+            pc_bytes_starts(pc_bytes_str(symbol.name), "Builtins_"))
+            return PC_EXIT_FRAME_POINTER;
+    }
+    if (!interrupted && is_near_entry(t, vaddr))
+        return PC_EXIT_ROOT;
+    return symbol.name ? PC_EXIT_FRAMELESS : PC_EXIT_FRAME_POINTER;
 }
 
 /** For the instructions that run without a frame of their function, or with an unfinished one. */
@@ -131,12 +135,19 @@ static bool find_in_code(struct tables *t, const struct pc_instructions *code, u
         pc_instructions_row_in_plt(code, row);
         return true;
     }
-    if (pc_binary_symbol_range(t->binary, vaddr, &start, &end) && vaddr == start) {
+    bool has_symbol = pc_binary_symbol_range(t->binary, vaddr, &start, &end);
+    if (has_symbol && vaddr == start) {
         pc_row_init_at_entry(row, t->machine);
         row->flags = PC_RULE_INEXACT; // A symbol may also be a piece of a function, reached by a jump.
         return true;
     }
-    return pc_instructions_row_at_edge(code, row);
+    if (pc_instructions_row_at_edge(code, row))
+        return true;
+    if (!has_symbol || t->machine->arch != PC_ARCH_ARM || vaddr - start >= PC_INSTRUCTIONS_REACH)
+        return false;
+    struct pc_instructions prologue;
+    pc_instructions_read(&prologue, t->machine, t->binary->elf, start);
+    return pc_instructions_row_in_arm_prologue(&prologue, vaddr - start, end - start, row);
 }
 
 static enum pc_exit_kind find_exit(struct tables *t, uint64_t vaddr, bool interrupted, struct pc_row *row) {
@@ -164,7 +175,9 @@ static enum pc_exit_kind find_exit(struct tables *t, uint64_t vaddr, bool interr
     }
     if (cfi == PC_LOOKUP_GARBAGE || exidx == PC_LOOKUP_GARBAGE)
         return PC_EXIT_GARBAGE;
-    return is_in_start(t, inside) ? PC_EXIT_ROOT : exit_without_tables(t, inside);
+    if (interrupted && pc_instructions_dropped_frame_pointer(&code))
+        return PC_EXIT_FRAMELESS;
+    return exit_without_tables(t, inside, interrupted);
 }
 
 /** As it is kept in `exits`; 0 on failure. */

@@ -77,18 +77,11 @@ static uint64_t unused_link(struct pc_walk *w) {
     return target.mapping && (target.mapping != w->site.mapping || target.rule) ? target.address : 0;
 }
 
-/** The frame pointer of a function that has set up none is its caller's, or nobody's, and would skip a
- *  frame. But an interpreter's handlers, such as V8's, do run in frames that other table-less code made. */
-static bool owns_frame_record(struct pc_walk *w, const struct frame_record *record) {
-    return w->site.exit != PC_EXIT_FRAMELESS ||
-           !pc_sites_find(w->sites, record->return_address & w->cpu.machine->code_mask, false).rule;
-}
-
 static bool step_by_frame_pointer(struct pc_walk *w) {
     struct pc_cpu *cpu = &w->cpu;
     const struct pc_machine *machine = cpu->machine;
     struct frame_record record = {0};
-    bool has_record = read_frame_record(w, &record);
+    bool has_record = w->site.exit != PC_EXIT_FRAMELESS && read_frame_record(w, &record);
     uint64_t link = unused_link(w);
     w->wary = true;
     if (link && !(has_record && record.return_address == link)) {
@@ -96,8 +89,7 @@ static bool step_by_frame_pointer(struct pc_walk *w) {
         pc_cpu_set(cpu, machine->pc, link);
         return true;
     }
-    cpu->overran &= w->site.exit != PC_EXIT_FRAMELESS;
-    if (!has_record || !(link || owns_frame_record(w, &record)))
+    if (!has_record)
         return false;
     pc_cpu_set(cpu, machine->sp, record.end);
     cpu->known = machine->arch == PC_ARCH_ARM64 ? 0 : PC_BIT(machine->sp);
@@ -142,11 +134,12 @@ static bool leave_frame(struct pc_walk *w) {
 
 /** The kernel's pages call nothing outside them, so what returns there is a signal handler. That holds
  *  without the vDSO's bytes, which seldom travel with a recording. x86-64 has no trampoline there. */
-static bool is_signal_frame(const struct pc_walk *w, const struct pc_site *site) {
+static bool is_signal_frame(struct pc_walk *w, const struct pc_site *site) {
     if (site->exit == PC_EXIT_SIGRETURN || (site->rule && site->rule->flags & PC_RULE_SIGNAL))
         return true;
-    return site->kernel_page && !site->interrupted && site->mapping != w->site.mapping &&
-           w->cpu.machine->arch != PC_ARCH_X86_64;
+    if (!site->kernel_page || w->cpu.machine->arch == PC_ARCH_X86_64)
+        return false;
+    return site->interrupted ? pc_signal_frame_is_marked(&w->cpu) : site->mapping != w->site.mapping;
 }
 
 static bool enter_frame(struct pc_walk *w, struct pc_site site) {

@@ -60,20 +60,20 @@ def samples_in(data):
 
 
 class Unwinding(harness.TestCase):
-    def convert(self, recording, symfs=SYMFS):
+    def convert(self, recording, symfs=SYMFS, mode="--raw"):
         """One stack of names for each sample. Leaves the summary in `self.summary`."""
         path = FOLDER / f"{recording}.data.gz" if isinstance(recording, str) else recording
-        result = harness.perfconv("--raw", "--symfs", symfs, "--to", "pprof", "-o", "-", path)
+        result = harness.perfconv(mode, "--symfs", symfs, "--to", "pprof", "-o", "-", path)
         self.summary = result.stderr.decode()
         samples = harness.decode_pprof(result.stdout).samples
-        stacks = [[name_of(f) for f in s.frames] for s in samples for _ in range(s.values["cpu-clock_samples"])]
+        stacks = [[name_of(f) for f in s.frames] for s in samples for _ in range(max(s.values.values()))]
         self.assertGreater(len(stacks), 150)
         return stacks
 
-    def assert_all_whole(self, stacks):
-        self.assertEqual([stack for stack in stacks if stack not in truths(stack[0])], [])
+    def assert_all_whole(self, stacks, but=()):
+        self.assertEqual([stack for stack in stacks if stack not in [*truths(stack[0]), *but]], [])
         self.assertEqual({stack[0] for stack in stacks}, {"plt", *CALLER})
-        self.assertNotIn("cut short", self.summary)
+        self.assertEqual("cut short" in self.summary, bool(but))
 
     def assert_none_wrong(self, stacks, whole_share):
         wrong = [s for s in stacks if not any(truth[: len(s)] == s for truth in truths(s[0]))]
@@ -87,9 +87,11 @@ class Unwinding(harness.TestCase):
         return self.write("edited.data", bytes(data))
 
     def test_exact_tables_reach_the_root_from_every_instruction(self):
-        for name in ("x86_64", "i386", "arm64", "arm64-pac", "riscv64", "thumb-debug-frame", "x86_64-debug-frame"):
+        for name in ("x86_64", "arm64", "arm64-pac", "riscv64", "thumb-debug-frame", "x86_64-debug-frame"):
             with self.subTest(name):
                 self.assert_all_whole(self.convert(name))
+        # Without i386's vDSO, nothing shows that a sample in it is in the trampoline.
+        self.assert_all_whole(self.convert("i386"), but=[["trampoline"]])
 
     def test_exidx(self):
         for name in ("arm-exidx", "thumb-exidx"):
@@ -100,12 +102,12 @@ class Unwinding(harness.TestCase):
         for name in ("x86_64", "arm64", "arm", "riscv64"):
             with self.subTest(name):
                 self.assert_none_wrong(self.convert(f"{name}-frame-pointer"), 0.6)
-                self.assertIn(f"without unwind tables ({name}-frame-pointer)", self.summary)
+                self.assertIn(f"without unwind tables ({name}-frame-pointer", self.summary)
 
     def test_a_leaf_without_a_frame_gets_its_caller_from_the_link_register(self):
-        stacks = self.convert("arm64-chains")
+        stacks = self.convert("arm64-chains", mode="--no-inline")
         self.assertEqual({tuple(stack) for stack in stacks if stack[0] == "leaf"}, {tuple(chain("leaf"))})
-        self.assertEqual([stack for stack in stacks if stack[1] == stack[2:3] or stack[0] == stack[1]], [])
+        self.assertEqual([stack for stack in stacks if len(set(stack)) < len(stack) and "plt" not in stack], [])
 
     def split_debug_frame(self):
         """Moves the tables of x86_64-debug-frame into a debug file, and returns both paths."""

@@ -20,7 +20,7 @@ static void test_places_refer_to_the_callee(void) {
     row.columns[RAX] = (struct pc_place){.kind = PC_PLACE_IN_REGISTER, .base = RDX};
     row.columns[RDX] = (struct pc_place){.kind = PC_PLACE_IN_REGISTER, .base = RAX};
     row.columns[2] = (struct pc_place){.kind = PC_PLACE_IS_OFFSET, .number = 8};
-    row.columns[RBX] = expression(PC_PLACE_AT_EXPRESSION, "\x23\x08");
+    row.columns[RBX] = expression(PC_PLACE_AT_EXPRESSION, "\x38\x1c");
     row.columns[4] = expression(PC_PLACE_IS_EXPRESSION, "\014DEX1\023\x75\x01");
     row.columns[RBP] = (struct pc_place){.kind = PC_PLACE_UNDEFINED};
     uint64_t dex_pc = 0;
@@ -28,7 +28,7 @@ static void test_places_refer_to_the_callee(void) {
     CHECK_INT(cpu.value[RAX], FIRST_REGISTER + RDX);
     CHECK_INT(cpu.value[RDX], FIRST_REGISTER + RAX);
     CHECK_INT(cpu.value[2], STACK_ADDRESS + 16);
-    CHECK_INT(cpu.value[RBX], FIRST_WORD + 2);
+    CHECK_INT(cpu.value[RBX], FIRST_WORD);
     CHECK_INT(dex_pc, FIRST_REGISTER + 5 + 1);
     CHECK(!pc_cpu_knows(&cpu, RBP));
     CHECK_INT(cpu.value[RSP], STACK_ADDRESS + 8);
