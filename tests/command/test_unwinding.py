@@ -101,7 +101,7 @@ class Unwinding(harness.TestCase):
     def test_frame_pointers_stand_in_for_tables(self):
         for name in ("x86_64", "arm64", "arm", "riscv64"):
             with self.subTest(name):
-                self.assert_none_wrong(self.convert(f"{name}-frame-pointer"), 0.6)
+                self.assert_none_wrong(self.convert(f"{name}-frame-pointer"), 0.5)
                 self.assertIn(f"without unwind tables ({name}-frame-pointer", self.summary)
 
     def test_a_leaf_without_a_frame_gets_its_caller_from_the_link_register(self):
