@@ -25,24 +25,25 @@ def top_weight(output):
 
 WEIGHERS = {name: partial(sum_of_stacks, decode) for name, decode in DECODERS.items()}
 WEIGHERS |= {"jsonl": jsonl_weight, "top": top_weight}
+SYMFS = ["--symfs", harness.SYMFS]
 HOLDS_ONE_NUMBER = {"folded"}  # For each stack, and of one event.
 
 
 def convert(recording, target, *options):
-    return harness.perfconv("--raw", "--to", target, "-o", "-", *options, recording).stdout
+    return harness.perfconv("--raw", "--to", target, "-o", "-", *SYMFS, *options, recording).stdout
 
 
 class Matrix(harness.TestCase):
     def check_read_back(self, recording, target):
         # Read by detection. A dialect may respell an event's name.
-        events = harness.to_pprof("--raw", "-", stdin=convert(recording, target)).events()
+        events = harness.to_pprof("--raw", *SYMFS, "-", stdin=convert(recording, target)).events()
         self.assertEqual(sorted(events.values()), sorted(harness.expected_events(recording).values()))
 
     def check_each_event(self, recording, target):
         for event, samples_and_period in harness.expected_events(recording).items():
             output = convert(recording, target, "--event", event)
             if target in HOLDS_ONE_NUMBER:
-                weight = harness.to_pprof("--raw", "-", stdin=output).totals()["samples"]
+                weight = harness.to_pprof("--raw", *SYMFS, "-", stdin=output).totals()["samples"]
             else:
                 weight = WEIGHERS[target](output)
             self.assertIn(weight, samples_and_period, event)

@@ -1,15 +1,15 @@
 // Cuts an input of every format at each length.
 #include "tests/sweep/specimen.h"
 
-enum { FILE_HEADER_BYTES = 104, DATA_SECTION_AT = 40, RECORD_SAMPLE = 9 };
+enum { FILE_HEADER_BYTES = 104, DATA_SECTION_AT = 40, FEATURE_BITS_AT = 72, RECORD_SAMPLE = 9 };
 
 struct salvage {
     enum pc_outcome outcome;
-    uint64_t samples;
+    uint64_t samples, period;
 };
 
-static bool count_sample(void *user, const struct pc_sample_info *sample) {
-    *(uint64_t *)user += (uint64_t)sample->count;
+static bool add_period(void *user, const struct pc_sample_info *sample) {
+    *(uint64_t *)user += (uint64_t)sample->period;
     return true;
 }
 
@@ -19,10 +19,10 @@ static struct salvage read_cut(const char *format, struct pc_bytes whole, size_t
     struct pc_converter *converter = pc_converter_create(&options);
     struct pc_input *input = pc_input_from_memory(whole.data, size, "cut");
     struct pc_report *report = NULL;
-    uint64_t seen = 0;
-    pc_converter_walk_samples(converter, input, count_sample, &seen, &report);
+    uint64_t period = 0;
+    pc_converter_walk_samples(converter, input, add_period, &period, &report);
     REQUIRE(report);
-    const struct salvage result = {pc_report_outcome(report), pc_report_samples(report)->read};
+    const struct salvage result = {pc_report_outcome(report), pc_report_samples(report)->read, period};
     pc_report_destroy(report);
     pc_input_destroy(input);
     pc_converter_destroy(converter);
@@ -44,14 +44,29 @@ static uint64_t whole_samples_before(struct pc_bytes file, size_t size) {
     return count;
 }
 
+// Padding may follow the last feature, and nothing is lost with it.
+static uint64_t end_of_features(struct pc_bytes file) {
+    const uint64_t table =
+        pc_load_le64(file.data + DATA_SECTION_AT) + pc_load_le64(file.data + DATA_SECTION_AT + 8);
+    const uint8_t *entry = file.data + table;
+    uint64_t end = table;
+    for (size_t bit = 0; bit < 256; bit++) {
+        if (file.data[FEATURE_BITS_AT + bit / 8] >> bit % 8 & 1) {
+            end = PC_MAX(end, pc_load_le64(entry) + pc_load_le64(entry + 8));
+            entry += 16;
+        }
+    }
+    return end;
+}
+
 static void sweep_recording(const char *name, const char *format, struct pc_bytes file, size_t step) {
-    for (size_t size = 0; size < file.size; size += step) {
+    const uint64_t end = end_of_features(file);
+    for (size_t size = 0; size < end; size += step) {
         const struct salvage got = read_cut(format, file, size);
         const uint64_t whole = size < FILE_HEADER_BYTES ? 0 : whole_samples_before(file, size);
         if (!check_cut(got.samples == whole, name, size, "not just the whole samples were saved") ||
             !check_cut(!whole || got.outcome != PC_OUTCOME_FAILED, name, size, "it failed") ||
-            !check_cut(got.outcome != PC_OUTCOME_OK || size + 8 > file.size, name, size,
-                       "it passed as sound"))
+            !check_cut(got.outcome != PC_OUTCOME_OK, name, size, "it passed as sound"))
             return;
     }
 }
@@ -60,8 +75,9 @@ static void sweep_any(const char *name, const char *format, struct pc_bytes file
     const struct salvage uncut = read_cut(format, file, file.size);
     CHECK_ROW(name, uncut.outcome == PC_OUTCOME_OK && uncut.samples > 0);
     for (size_t size = 0; size < file.size; size += step) {
-        if (!check_cut(read_cut(format, file, size).samples <= uncut.samples, name, size,
-                       "it gained samples"))
+        // Without its strings, a pprof's counts are taken for weights of their own.
+        const uint64_t period = read_cut(format, file, size).period;
+        if (!check_cut(period <= uncut.period + uncut.samples, name, size, "it gained weight"))
             return;
     }
 }

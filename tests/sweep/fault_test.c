@@ -84,6 +84,7 @@ static void sweep(const char *name, job_function *run, struct pc_options options
     static const char *const kinds[PC_FAULT_KINDS] = {"allocation", "read", "write"};
     struct pc_arena *arena = pc_test_arena();
     options.size = sizeof options;
+    options.symfs = pc_test_source_path("corpus/symfs");
     for (enum pc_fault kind = 0; kind < PC_FAULT_KINDS; kind++) {
         const char *folder = pc_test_scratch_path(pc_arena_printf(arena, "%s %s", name, kinds[kind]));
         const struct job job = {name,  run,    options,
@@ -120,7 +121,6 @@ static void test_every_writer(void) {
 }
 
 static void test_other_jobs(void) {
-    const struct pc_options symbols = {.symfs = pc_test_source_path("corpus/symfs")};
     const struct {
         const char *name, *input;
         job_function *run;
@@ -133,7 +133,7 @@ static void test_other_jobs(void) {
         {"compress", "corpus/perf/group.data", convert, {.to = "simpleperf", .compress = true}},
         {"pipe", "corpus/perf/pipe.data", convert, {0}},
         {"directory", "corpus/perf/directory.data", convert, {0}},
-        {"unwind", "corpus/perf/stack-dumps.data", convert, symbols},
+        {"unwind", "corpus/perf/stack-dumps.data", convert, {0}},
     };
     for (size_t i = 0; i < PC_COUNT(cases); i++)
         sweep(cases[i].name, cases[i].run, cases[i].options, pc_test_source_path(cases[i].input));
