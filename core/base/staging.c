@@ -132,7 +132,7 @@ bool pc_staging_add_file(struct pc_staging *staging, struct pc_bytes name, struc
 static bool close_under_temporary_name(struct pc_staging *staging) {
     if (!staging->temporary) {
         const char *name = temporary_name(staging, staging->path, "file");
-        if (!pc_platform_name_file(staging->fd, name))
+        if (!pc_ok(staging->arena->ctx) || !pc_platform_name_file(staging->fd, name))
             return false;
         staging->temporary = name;
     }
