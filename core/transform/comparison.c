@@ -47,7 +47,9 @@ static void choose_unlike_events(struct comparer *comparer, pc_comparison_vec *o
     const struct pc_profile *profile = job->profile;
     uint32_t base = best_event(comparer, PC_BASE, false), changed = best_event(comparer, PC_CHANGED, false);
     if (!base || !changed) {
-        pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare", base ? "new" : "base");
+        const char *other = pc_profile_cstr(profile, profile->events.at[base | changed].name);
+        pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare%s%s",
+                base ? "new" : "base", *other ? " with " : "", other);
         return;
     }
     pc_report_note(job->report, PC_NOTE_WARNING, 0,

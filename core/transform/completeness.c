@@ -2,13 +2,14 @@
 // broken. Elsewhere only the unwinder can tell.
 #include "core/transform/completeness.h"
 
+#include "core/transform/frames.h"
+
 enum { IN_ANDROID = 1 << 0, STARTS_THREAD = 1 << 1 };
 
 static unsigned marks_of_frame(struct pc_stack_marks *marks, const struct pc_frame *frame) {
     const struct pc_profile *profile = marks->profile;
-    struct pc_bytes name = pc_profile_text(profile, profile->functions.at[frame->function].name);
-    struct pc_bytes path =
-        pc_profile_text(profile, profile->modules.at[pc_frame_module(profile, frame)].path);
+    struct pc_bytes name = pc_frame_name(profile, frame);
+    struct pc_bytes path = pc_frame_path(profile, frame);
     if (pc_bytes_is(name, "__libc_init") || pc_bytes_is(name, "__start_thread"))
         return IN_ANDROID | STARTS_THREAD;
     bool in_system = pc_bytes_starts(path, "/system/");

@@ -1,7 +1,7 @@
 #include "core/transform/frame_edits.h"
 
 #include "core/model/display.h"
-#include "core/transform/jit.h"
+#include "core/transform/frames.h"
 
 bool pc_frame_edits_requested(const struct pc_options *options) {
     return pc_listed(options->proguard_mapping_files) || pc_listed(options->remove_methods) ||
@@ -38,10 +38,9 @@ void pc_frame_edits_deinit(struct pc_frame_edits *edits) {
 
 /** A frame without a module, as in folded stacks, may be anything. */
 static bool may_be_java(const struct pc_profile *profile, const struct pc_frame *frame) {
-    uint32_t module = pc_frame_module(profile, frame);
     enum pc_category category = pc_frame_category(profile, frame);
-    return !module || category == PC_CATEGORY_JAVA || category == PC_CATEGORY_JIT ||
-           pc_bytes_ends(pc_profile_text(profile, profile->modules.at[module].path), ".dex");
+    return !pc_frame_module(profile, frame) || category == PC_CATEGORY_JAVA || category == PC_CATEGORY_JIT ||
+           pc_bytes_ends(pc_frame_path(profile, frame), ".dex");
 }
 
 static uint32_t restore_function(struct pc_frame_edits *edits, uint32_t id) {

@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 #include "core/transform/frame_edits.h"
+#include "core/transform/frames.h"
 #include "core/transform/jit.h"
 
 /** What a frame means to its neighbours. */
@@ -45,10 +46,6 @@ struct rules {
 
 /* ---- One frame ---- */
 
-static struct pc_bytes name_of(const struct pc_profile *profile, const struct pc_frame *frame) {
-    return pc_profile_text(profile, profile->functions.at[frame->function].name);
-}
-
 /** Only in a recording is an address of 0 sure to be one, and not just unknown. */
 static bool ends_chain(const struct rules *rules, const struct pc_frame *frame) {
     return rules->recording && frame->address == 0 && !(frame->flags & PC_FRAME_PSEUDO) &&
@@ -56,10 +53,9 @@ static bool ends_chain(const struct rules *rules, const struct pc_frame *frame) 
 }
 
 static enum role native_role(const struct pc_profile *profile, const struct pc_frame *frame) {
-    struct pc_bytes path =
-        pc_profile_text(profile, profile->modules.at[pc_frame_module(profile, frame)].path);
+    struct pc_bytes path = pc_frame_path(profile, frame);
     struct pc_bytes file = pc_text_basename(path);
-    if (pc_bytes_ends(name_of(profile, frame), "jni_trampoline"))
+    if (pc_bytes_ends(pc_frame_name(profile, frame), "jni_trampoline"))
         return ROLE_TRAMPOLINE;
     if (pc_bytes_is(file, "libart.so") || pc_bytes_is(file, "libartd.so"))
         return ROLE_ART;
@@ -79,6 +75,16 @@ static void note_method(struct rules *rules, uint32_t id, const struct pc_frame 
     rules->methods.at[id] = pc_map_get(&rules->method_ids, key, module);
 }
 
+/** A mapping's path may look like dex code where the recorder found none, as with a plain jar. */
+static bool is_known_java(const struct rules *rules, const struct pc_frame *frame) {
+    const struct pc_profile *profile = rules->job->profile;
+    if (frame->function || !rules->recording)
+        return frame->function != 0;
+    const struct pc_stored_file *file =
+        pc_recording_find_file(rules->recording, pc_frame_path(profile, frame));
+    return file && file->kind == PC_MODULE_DEX;
+}
+
 /** Returns the frame's role, and changes it if it is JIT code. */
 static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_frame *frame) {
     const struct pc_profile *profile = rules->job->profile;
@@ -86,6 +92,8 @@ static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_fram
         return ROLE_END;
     switch (profile->modules.at[pc_frame_module(profile, frame)].kind) {
     case PC_MODULE_DEX:
+        if (!is_known_java(rules, frame))
+            return ROLE_PLAIN;
         pc_jit_note_dex_frame(&rules->jit, frame);
         note_method(rules, id, frame);
         return ROLE_JAVA;
@@ -146,7 +154,7 @@ static bool is_java(uint32_t entry) {
  *  then is ART's own native methods, as in "art::Object_wait(_JNIEnv*, _jobject*)", which must stay. */
 static bool only_native_methods(const struct pc_profile *profile, const uint32_t *frames, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        struct pc_bytes name = name_of(profile, &profile->frames.at[frames[i]]);
+        struct pc_bytes name = pc_frame_name(profile, &profile->frames.at[frames[i]]);
         if (pc_bytes_starts(name, "art::JNI") || !pc_text_contains(name, "(_JNIEnv*"))
             return false;
     }

@@ -1,6 +1,7 @@
 #include "core/transform/jit.h"
 
 #include "core/base/text.h"
+#include "core/transform/frames.h"
 #include "core/transform/proguard.h"
 
 struct pc_dex_method {
@@ -48,15 +49,11 @@ static const struct pc_dex_method *find_method(struct pc_jit *jit, struct pc_byt
     return id && id < jit->methods.count ? &jit->methods.at[id] : NULL;
 }
 
-static struct pc_bytes name_of(const struct pc_profile *profile, const struct pc_frame *frame) {
-    return pc_profile_text(profile, profile->functions.at[frame->function].name);
-}
-
 void pc_jit_note_dex_frame(struct pc_jit *jit, const struct pc_frame *frame) {
     const struct pc_profile *profile = jit->profile;
     if (!jit->recording)
         add_method(
-            jit, name_of(profile, frame),
+            jit, pc_frame_name(profile, frame),
             (struct pc_dex_method){.file_offset = pc_frame_file_offset(profile, frame) - frame->symbol_offset,
                                    .size = frame->symbol_size,
                                    .module = pc_frame_module(profile, frame)});
@@ -71,12 +68,11 @@ static const char *readable_cache_name(struct pc_bytes path) {
 
 void pc_jit_merge(struct pc_jit *jit, struct pc_frame *frame) {
     struct pc_profile *profile = jit->profile;
-    struct pc_bytes path =
-        pc_profile_text(profile, profile->modules.at[pc_frame_module(profile, frame)].path);
+    struct pc_bytes path = pc_frame_path(profile, frame);
     if (pc_bytes_starts(path, "[JIT "))
         return; // Whoever wrote the input has merged what could be merged.
 
-    struct pc_bytes name = pc_java_method_name(name_of(profile, frame));
+    struct pc_bytes name = pc_java_method_name(pc_frame_name(profile, frame));
     const struct pc_dex_method *method = find_method(jit, name);
     if (!method) {
         uint32_t cache = module_of(profile, readable_cache_name(path), NULL, PC_MODULE_JAVA_JIT);

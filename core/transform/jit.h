@@ -20,10 +20,3 @@ void pc_jit_note_dex_frame(struct pc_jit *jit, const struct pc_frame *frame);
 /** Makes a frame in the code cache its method's, with PC_FRAME_MERGED_JIT. If the method is not known,
  *  the module gets a readable name. */
 void pc_jit_merge(struct pc_jit *jit, struct pc_frame *frame);
-
-/** A mapping that only says which module a frame is in. */
-static inline uint32_t pc_made_up_mapping(struct pc_profile *profile, uint32_t module, uint32_t flags) {
-    return pc_profile_mapping(
-        profile,
-        (struct pc_mapping){.end = UINT64_MAX, .module = module, .flags = flags | PC_MAPPING_MADE_UP});
-}

@@ -45,6 +45,11 @@ class OffCpu(harness.TestCase):
         samples, running_ns = on["cpu-clock"]
         self.assertEqual(harness.to_pprof(OFFCPU).events(), {"cpu-clock": (samples + waits, running_ns + waited_ns)})
 
+    def test_an_export_is_weighed_as_its_recording(self):
+        export = self.scratch / "offcpu.trace"
+        harness.perfconv(OFFCPU, "--raw", "--to", "report-sample", "-o", export)
+        self.assertEqual(harness.to_pprof(export).totals(), harness.to_pprof(OFFCPU).totals())
+
 
 class Filters(harness.TestCase):
     def test_a_filter_and_its_opposite_make_the_whole(self):
@@ -97,6 +102,7 @@ class Merging(harness.TestCase):
         inputs = [self.java(event) for event in ("cycles", "hw-cpu-cycles", "instructions")]
         profile = harness.to_pprof(*inputs)
         self.assertEqual(profile.events(), {"cpu-cycles": (2, 2), "instructions": (1, 1)})
+        self.assertEqual(len(profile.types), 4)
         self.assertEqual(len({sample.labels["recording"] for sample in profile.samples}), 3)
         summed = harness.to_pprof(*inputs[:2], "--no-thread-labels")
         self.assertEqual([sample.labels for sample in summed.samples], [{}])

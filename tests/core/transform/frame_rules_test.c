@@ -7,13 +7,18 @@
 
 /** It stores two overloads of A.run, and A.idle. */
 static const struct pc_recording *recording(void) {
-    struct pc_recording *result = PC_NEW(pc_test_arena(), struct pc_recording);
+    static struct pc_recording stored;
+    static struct pc_context ctx;
+    if (stored.files.count)
+        return &stored;
+    pc_context_init(&ctx, NULL);
+    stored.arena.ctx = &ctx;
     static struct pc_symbol symbols[] = {{512, 256, "A.run"}, {256, 256, "A.run"}, {768, 256, "A.idle"}};
-    struct pc_stored_file *file = PC_NEW(pc_test_arena(), struct pc_stored_file);
-    *file = (struct pc_stored_file){
-        .path = "a.dex", .kind = PC_MODULE_DEX, .symbols = {symbols, PC_COUNT(symbols), 0}};
-    PC_VEC_PUSH(pc_test_arena(), &result->files, file);
-    return result;
+    struct pc_stored_file *file = pc_recording_file(&stored, pc_bytes_str("a.dex"));
+    file->kind = PC_MODULE_DEX;
+    file->symbols.at = symbols;
+    file->symbols.count = PC_COUNT(symbols);
+    return &stored;
 }
 
 static const struct {
@@ -26,6 +31,7 @@ static const struct {
     {"a@/lib/libartd.so;J@a.dex;b@/lib/mylibart.so", "J@a.dex;b@/lib/mylibart.so"},
     {"lock" ART ";" WAIT ";art_jni_trampoline@boot.oat;b" ART ";J@a.dex", WAIT ";J@a.dex"},
     {"read@libc.so;art_jni_trampoline@boot.oat;J@a.dex", "read@libc.so;J@a.dex"},
+    {"a" ART ";?@a.dex;main;b" ART ";?@plain.jar", "?@a.dex;main;b" ART ";?@plain.jar"},
     // JIT code becomes its method, once.
     {"void A.idle(int)" JIT ";main", "A.idle@a.dex;main"},
     {"A.run" JIT ";stub" ART ";A.run@a.dex+260;main", "A.run@a.dex;main"},
