@@ -34,7 +34,7 @@ static uint32_t unified(struct events *events, uint32_t event) {
         pc_event_in_nanoseconds(profile, event))
         pc_buffer_str(&events->name, "-time");
     type.name = pc_profile_string(profile, pc_buffer_view(&events->name));
-    profile->events.at[event].retired |= type.name != profile->events.at[event].name;
+    profile->events.at[event].is_column &= type.name == profile->events.at[event].name;
     return pc_profile_event(profile, &type);
 }
 
@@ -130,8 +130,9 @@ static void on_change(struct pc_stage *stage, const struct pc_change *change) {
 static void on_end_input(struct pc_stage *stage) {
     struct events *events = PC_TRANSFORM(struct events, stage);
     struct pc_profile *profile = events->base.job->profile;
+    // A sample type that was not asked for, or was renamed, must not stay behind as a column of zeros.
     for (size_t event = 1; event < profile->events.count; event++)
-        profile->events.at[event].retired |= pc_listed(events->base.job->options->events);
+        profile->events.at[event].is_column &= !pc_listed(events->base.job->options->events);
     profile->main_event = unified(events, profile->main_event);
     profile->period_event = unified(events, profile->period_event);
     events->base.next->end_input(events->base.next);

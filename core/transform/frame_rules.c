@@ -7,24 +7,39 @@
 #include "core/transform/frames.h"
 #include "core/transform/jit.h"
 
-/** What a frame means to its neighbours. */
+/** What a frame means to its neighbours. The values are such that the loops can test bits. */
 enum role {
-    ROLE_UNSEEN,
-    ROLE_PLAIN,
-    ROLE_JAVA,       // Interpreted, or compiled from a method that is not known.
-    ROLE_MERGED,     // Compiled, and shown as its method.
-    ROLE_STUB,       // Of the ArkTS interpreter.
-    ROLE_END,        // Address 0, which ends a chain of frame pointers.
-    ROLE_ART,        // This and the next are hidden where they touch Java.
-    ROLE_TRAMPOLINE, // From Java into a native method.
+    ROLE_PLAIN = 1,
+    ROLE_JAVA = 2,       // Interpreted, or compiled from a method that is not known.
+    ROLE_MERGED = 3,     // Compiled, and shown as its method.
+    ROLE_ART = 4,        // Hidden where it touches Java.
+    ROLE_TRAMPOLINE = 5, // Likewise; it leads from Java into a native method.
+    ROLE_STUB = 8,       // Of the ArkTS interpreter.
+    ROLE_END = 9,        // Address 0, which ends a chain of frame pointers.
 };
 
-/* An entry is the frame to show, or 0 for none, above the role. */
-enum { ROLE_BITS = 3, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
+/* An entry is the frame to show, or 0 for none, above the role. An entry of 0 is yet to be made. */
+enum { ROLE_BITS = 4, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
 
 static enum role role_of(uint32_t entry) {
     return (enum role)(entry & ((1u << ROLE_BITS) - 1));
 }
+
+/* These give 0 or 1. */
+
+static uint32_t is_java(uint32_t entry) {
+    return (entry / ROLE_JAVA) & 1;
+}
+
+static uint32_t is_art(uint32_t entry) {
+    return (entry / ROLE_ART) & 1;
+}
+
+/** A frame of the stack at hand. */
+struct slot {
+    uint32_t entry;
+    uint32_t under_java; // 1 if it is Java, or only ART's frames lie between it and a Java caller.
+};
 
 struct rules {
     struct pc_arena arena;
@@ -41,7 +56,7 @@ struct rules {
     pc_u32_vec methods; // By frame: what tells one dex method from another, or 0.
     struct pc_map method_ids;
 
-    pc_u32_vec stack; // The entries of the stack at hand.
+    PC_VEC(struct slot) stack; // With one more slot past the root.
 };
 
 /* ---- One frame ---- */
@@ -122,64 +137,71 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
     return shown << ROLE_BITS | role;
 }
 
-/* ---- One stack ---- */
+/* ---- One stack ----
+ *
+ * Java and ART alternate in no pattern that a CPU could predict, so the two main loops do not branch on it.
+ */
 
 /** Fills `stack`, and returns a bit for each role in it. It goes from the root, so that an input without
  *  stored symbols shows a method before the JIT code that the method enters. */
 static unsigned look_up(struct rules *rules, const uint32_t *frames, size_t depth) {
-    uint32_t *entries = rules->entries.at, *stack = rules->stack.at;
+    uint32_t *entries = rules->entries.at;
+    struct slot *stack = rules->stack.at;
     unsigned roles = 0;
+    uint32_t under_java = 0;
+    stack[depth].entry = ROLE_END;
     for (size_t i = depth; i-- > 0;) {
         uint32_t entry = entries[frames[i]];
         if (!entry)
             entry = entries[frames[i]] = make_entry(rules, frames[i]);
-        stack[i] = entry;
+        under_java = is_java(entry) | (under_java & is_art(entry));
+        stack[i] = (struct slot){entry, under_java};
         roles |= 1u << role_of(entry);
     }
     return roles;
 }
 
-static size_t depth_before_end(const uint32_t *stack, size_t depth) {
+static size_t depth_before_end(const struct slot *stack) {
     size_t end = 1; // A leaf at 0 is a call through a null pointer.
-    while (end < depth && role_of(stack[end]) != ROLE_END)
+    while (role_of(stack[end].entry) != ROLE_END)
         end++;
     return end;
 }
 
-static bool is_java(uint32_t entry) {
-    return role_of(entry) == ROLE_JAVA || role_of(entry) == ROLE_MERGED;
+static bool is_interpreter_or_bridge(struct pc_bytes name) {
+    return pc_text_contains(name, "terp") || pc_bytes_starts(name, "art_quick_") ||
+           pc_bytes_starts(name, "Execute") || pc_bytes_ends(name, "jni_trampoline");
 }
 
-/** An input that is no recording may have had its ART frames hidden already. What is left next to Java
- *  then is ART's own native methods, as in "art::Object_wait(_JNIEnv*, _jobject*)", which must stay. */
-static bool only_native_methods(const struct pc_profile *profile, const uint32_t *frames, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        struct pc_bytes name = pc_frame_name(profile, &profile->frames.at[frames[i]]);
-        if (pc_bytes_starts(name, "art::JNI") || !pc_text_contains(name, "(_JNIEnv*"))
-            return false;
+/** An input that is no recording may have had its ART frames hidden already, and what is left next to Java
+ *  then are native methods. So a run of ART's frames stays unless it has one that clearly is machinery. */
+static void spare_native_methods(struct rules *rules, const uint32_t *frames, size_t depth) {
+    const struct pc_profile *profile = rules->job->profile;
+    struct slot *stack = rules->stack.at;
+    for (size_t start = 0, end; start < depth; start = end + 1) {
+        bool machinery = false;
+        for (end = start; is_art(stack[end].entry); end++)
+            machinery = machinery ||
+                        is_interpreter_or_bridge(pc_frame_name(profile, &profile->frames.at[frames[end]]));
+        for (size_t i = start; i < end && !machinery; i++)
+            stack[i].entry = stack[i].entry >> ROLE_BITS << ROLE_BITS | ROLE_PLAIN;
     }
-    return true;
 }
 
 /** Moves the frames and entries that are not ART's machinery to the front, and returns their number. */
-static size_t hide_art(const struct rules *rules, uint32_t *frames, size_t depth) {
-    uint32_t *stack = rules->stack.at;
+static size_t hide_art(struct slot *stack, uint32_t *frames, size_t depth) {
     size_t kept = 0;
-    for (size_t i = 0; i < depth;) {
-        size_t end = i;
-        while (end < depth && role_of(stack[end]) >= ROLE_ART)
-            end++;
-        bool hidden = end > i &&
-                      ((kept && is_java(stack[kept - 1])) || (end < depth && is_java(stack[end]))) &&
-                      (rules->recording || !only_native_methods(rules->job->profile, frames + i, end - i));
-        for (; i < depth && i <= end; i++) {
-            // What a trampoline calls is the native method itself.
-            if (!hidden || i == end || (i + 1 < end && role_of(stack[i + 1]) == ROLE_TRAMPOLINE)) {
-                frames[kept] = frames[i];
-                stack[kept++] = stack[i];
-            }
-        }
+    uint32_t over_java = 0;
+    for (size_t i = 0; i < depth; i++) {
+        struct slot slot = stack[i];
+        over_java = is_java(slot.entry) | (over_java & is_art(slot.entry));
+        uint32_t is_native_method = role_of(stack[i + 1].entry) == ROLE_TRAMPOLINE;
+        uint32_t hidden = is_art(slot.entry) & (over_java | slot.under_java) & ~is_native_method;
+        frames[kept] = frames[i];
+        stack[kept].entry = slot.entry;
+        kept += 1 - hidden;
     }
+    stack[kept].entry = ROLE_END;
     return kept;
 }
 
@@ -192,17 +214,16 @@ static bool entered_from(const struct rules *rules, uint32_t jit_frame, uint32_t
 
 /** Overwrites `frames` with those to show, and returns their number. */
 static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
-    const uint32_t *stack = rules->stack.at;
+    const struct slot *stack = rules->stack.at;
     size_t kept = 0;
     for (size_t i = 0; i < depth; i++) {
-        enum role role = role_of(stack[i]);
-        bool is_root = i + 1 == depth;
-        if (role == ROLE_MERGED && !is_root && role_of(stack[i + 1]) == ROLE_JAVA &&
-            entered_from(rules, frames[i], frames[i + 1]))
+        enum role role = role_of(stack[i].entry);
+        unsigned pair = role << ROLE_BITS | role_of(stack[i + 1].entry);
+        if (pair == (ROLE_MERGED << ROLE_BITS | ROLE_JAVA) && entered_from(rules, frames[i], frames[i + 1]))
             continue;
-        if (role == ROLE_STUB && (kept || !is_root))
+        if (role == ROLE_STUB && (kept || i + 1 < depth))
             continue;
-        frames[kept] = stack[i] >> ROLE_BITS;
+        frames[kept] = stack[i].entry >> ROLE_BITS;
         kept += frames[kept] != 0;
     }
     return kept;
@@ -226,14 +247,19 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     if (rules->input_count != profile->origins.count)
         begin_input(rules, rules->recording);
     if (!PC_VEC_COVER(&rules->arena, &rules->entries, profile->frames.count) ||
-        !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth))
+        !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
         return 0;
 
     unsigned roles = look_up(rules, frames, depth);
+    if (roles == 1u << ROLE_PLAIN && !rules->has_edits)
+        return pc_profile_stack_of(profile, frames, depth);
     if (roles & 1u << ROLE_END)
-        depth = depth_before_end(rules->stack.at, depth);
-    if (roles >> ROLE_ART && roles & (1u << ROLE_JAVA | 1u << ROLE_MERGED))
-        depth = hide_art(rules, frames, depth);
+        depth = depth_before_end(rules->stack.at);
+    if (roles & (1u << ROLE_ART | 1u << ROLE_TRAMPOLINE)) {
+        if (!rules->recording)
+            spare_native_methods(rules, frames, depth);
+        depth = hide_art(rules->stack.at, frames, depth);
+    }
     return pc_profile_stack_of(profile, frames, emit(rules, frames, depth));
 }
 

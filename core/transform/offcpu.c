@@ -45,13 +45,12 @@ static uint32_t find_next_pid(struct pc_arena *arena, const char *format) {
 }
 
 static struct event_info *info_of(struct offcpu *offcpu, uint32_t event) {
-    struct pc_profile *profile = offcpu->base.job->profile;
+    const struct pc_profile *profile = offcpu->base.job->profile;
     if (!PC_VEC_COVER(&offcpu->base.arena, &offcpu->events, event))
         return NULL;
     struct event_info *info = &offcpu->events.at[event];
     if (!info->known) {
         info->known = true;
-        profile->events.at[event].retired = true;
         info->is_switch_out = pc_event_is_switch_out(profile, event);
         info->in_nanoseconds = pc_event_in_nanoseconds(profile, event);
         if (info->is_switch_out)

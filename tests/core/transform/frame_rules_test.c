@@ -3,7 +3,7 @@
 
 #define ART "@/lib/libart.so"
 #define JIT "@perf.data_jit_app_cache:1-2"
-#define WAIT "art::Object_wait(_JNIEnv*, _jobject*)" ART
+#define WAIT "art::Monitor::Wait()" ART
 
 /** It stores two overloads of A.run, and A.idle. */
 static const struct pc_recording *recording(void) {
