@@ -108,9 +108,9 @@ bool pc_instructions_are_sigreturn(const struct pc_instructions *code) {
 
 bool pc_instructions_set_frame_pointer(const struct pc_instructions *code, uint64_t size) {
     static const struct pattern moves[] = {
-        {X86, 0, 0xe589, 0xffff, 0},           // mov %esp, %ebp; after a prefix, %rsp and %rbp
-        {X86, 0, 0xec8b, 0xffff, 0},           // its other encoding
-        {ARM64, 0, 0x910003fd, 0xffc003ff, 0}, // add x29, sp, #n
+        {X86_64, 0, 0xe58948, 0xffffff, 0}, // mov %rsp, %rbp, in both encodings
+        {X86_64, 0, 0xec8b48, 0xffffff, 0},    {I386, 0, 0xe589, 0xffff, 0},          // mov %esp, %ebp
+        {I386, 0, 0xec8b, 0xffff, 0},          {ARM64, 0, 0x910003fd, 0xffc003ff, 0}, // add x29, sp, #n
         {ARM64, 0, 0xd10003fd, 0xffc003ff, 0}, // sub x29, sp, #n, as Go does
         {ARM, 0, 0xe28db000, 0xfffff000, 0},   // add fp, sp, #n
         {ARM, 0, 0xe1a0b00d, 0xffffffff, 0},   // mov fp, sp

@@ -71,5 +71,19 @@ static void test_what_is_returned_to(void) {
     }
 }
 
-PC_TEST_MAIN(TEST(test_plts_for_branch_protection), TEST(test_arm_pushes_and_pops),
+static void test_prologues(void) {
+    static const struct example examples[] = {
+        {PC_ARCH_X86_64, BYTES(""), BYTES("\x55\x48\x89\xe5"), "sets"},
+        {PC_ARCH_X86_64, BYTES(""), BYTES("\x49\x89\xe5"), "does not"}, // mov %rsp, %r13
+        {PC_ARCH_X86, BYTES(""), BYTES("\x55\x8b\xec"), "sets"},
+        {PC_ARCH_RISCV64, BYTES(""), BYTES("\x41\x11\x00\x08"), "sets"},
+        {PC_ARCH_RISCV64, BYTES(""), BYTES("\x41\x11\x00\x00"), "does not"},
+    };
+    for (size_t i = 0; i < PC_COUNT(examples); i++) {
+        struct pc_instructions code = around(&examples[i]);
+        CHECK_STR(pc_instructions_set_frame_pointer(&code, 4) ? "sets" : "does not", examples[i].want);
+    }
+}
+
+PC_TEST_MAIN(TEST(test_prologues), TEST(test_plts_for_branch_protection), TEST(test_arm_pushes_and_pops),
              TEST(test_what_is_returned_to))
