@@ -50,7 +50,9 @@ static void write_recording(struct pc_pipeline *p, const struct pc_format *targe
     job->to_recording = job->profile->exact_addresses = true;
     if (!pc_pipeline_open_input(p, inputs[0]))
         return;
-    if (count == 1 && p->format == target && target->copy && is_plain_copy(job->options)) {
+    if (count == 1 && p->format == target && is_plain_copy(job->options)) {
+        job->verbatim = true;
+        job->to_recording = false;
         target->copy(job, p->source, p->sink);
         pc_pipeline_close_input(p, false);
         return;

@@ -100,6 +100,7 @@ static void walk_items(struct pc_pipeline *p, const struct pc_input *input, pc_i
                        void *user) {
     if (!pc_pipeline_open_input(p, input))
         return;
+    p->job.verbatim = true;
     if (p->format->walk)
         p->format->walk(&p->job, p->source, visit, user);
     else

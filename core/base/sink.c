@@ -160,6 +160,15 @@ bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_byte
     return pc_staging_add_file(&sink->state->staging, name, content);
 }
 
+bool pc_sink_copy_folder(struct pc_sink *sink, const char *beside, const char *suffix) {
+    const char *original = pc_arena_printf(&sink->arena, "%s%s", beside, suffix);
+    if (!pc_staging_is_our_folder(&sink->arena, original))
+        return true;
+    if (sink->path && pc_sink_begin_folder(sink, suffix))
+        pc_staging_copy_folder(&sink->state->staging, original);
+    return sink->path != NULL;
+}
+
 static void drain_spool(struct pc_sink *sink) {
     struct pc_spool *spool = sink->state->spool;
     uint8_t *chunk = pc_buffer_reserve(&sink->out, PC_SINK_CHUNK_BYTES);

@@ -61,4 +61,7 @@ bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix);
  *  name cannot be had: it is taken, too long, or leads through another file. */
 bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content);
 
+/** If we made a folder `beside` + `suffix`, the output gets a copy. False if there is no place for one. */
+bool pc_sink_copy_folder(struct pc_sink *sink, const char *beside, const char *suffix);
+
 bool pc_sink_commit(struct pc_sink *sink);

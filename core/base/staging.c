@@ -67,12 +67,15 @@ static void remove_tree(const char *path) {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+bool pc_staging_is_our_folder(struct pc_arena *arena, const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+           lstat(pc_arena_printf(arena, "%s/" OWNER_MARK, path), &status) == 0;
+}
+
 static bool may_replace_folder(struct pc_staging *staging) {
     struct stat status;
-    if (lstat(staging->folder, &status) != 0)
-        return true;
-    const char *mark = pc_arena_printf(staging->arena, "%s/" OWNER_MARK, staging->folder);
-    if (S_ISDIR(status.st_mode) && lstat(mark, &status) == 0)
+    if (lstat(staging->folder, &status) != 0 || pc_staging_is_our_folder(staging->arena, staging->folder))
         return true;
     return pc_fail(staging->arena->ctx, PC_E_IO,
                    "%s is in the way, and perfconv did not make it; move it, or name another output",
@@ -127,6 +130,26 @@ bool pc_staging_add_file(struct pc_staging *staging, struct pc_bytes name, struc
         cannot_write(staging, staging->folder);
     pc_arena_release(&scratch);
     return written;
+}
+
+void pc_staging_copy_folder(struct pc_staging *staging, const char *original) {
+    struct pc_arena scratch = {.ctx = staging->arena->ctx};
+    struct pc_buffer content = {.arena = &scratch};
+    pc_name_vec paths = {0}, names = {0};
+    PC_VEC_PUSH(&scratch, &paths, original);
+    for (size_t i = 0; i < paths.count && pc_ok(scratch.ctx); i++) {
+        const char *path = paths.at[i];
+        struct stat status;
+        content.size = names.count = 0;
+        if (lstat(path, &status) != 0 || (S_ISDIR(status.st_mode) && !pc_file_list(&scratch, path, &names)) ||
+            (S_ISREG(status.st_mode) && !pc_file_read_all(path, &content)))
+            pc_fail(scratch.ctx, PC_E_IO, "cannot read %s: %s", path, PC_ERRNO_TEXT(errno));
+        else if (S_ISREG(status.st_mode))
+            pc_staging_add_file(staging, pc_bytes_str(path + strlen(original)), pc_buffer_view(&content));
+        for (size_t k = 0; k < names.count; k++)
+            PC_VEC_PUSH(&scratch, &paths, pc_arena_printf(&scratch, "%s/%s", path, names.at[k]));
+    }
+    pc_arena_release(&scratch);
 }
 
 static bool close_under_temporary_name(struct pc_staging *staging) {

@@ -17,6 +17,9 @@ bool pc_staging_open(struct pc_staging *staging, const char *path);
 /** As pc_sink_begin_folder and pc_sink_add_file. */
 bool pc_staging_begin_folder(struct pc_staging *staging, const char *folder);
 bool pc_staging_add_file(struct pc_staging *staging, struct pc_bytes name, struct pc_bytes content);
+bool pc_staging_is_our_folder(struct pc_arena *arena, const char *path);
+/** Adds the files of such a folder. */
+void pc_staging_copy_folder(struct pc_staging *staging, const char *original);
 bool pc_staging_commit(struct pc_staging *staging);
 /** Removes whatever was not committed. */
 void pc_staging_close(struct pc_staging *staging);

@@ -54,6 +54,7 @@ struct pc_job {
     bool to_recording; // So the defaults that are meant for viewers are off.
     bool wants_timeline;
     bool merging;
+    bool verbatim;        // Records are copied or shown as they are, so none is left out.
     bool keeps_no_stacks; // So a reader should not keep many either.
 };
 

@@ -1,4 +1,5 @@
 #include "formats/hiperf/reader.h"
+#include "formats/hiperf/verbatim.h"
 #include "formats/hiperf/writer.h"
 #include "formats/perfdata/header.h"
 
@@ -15,4 +16,6 @@ const struct pc_format pc_format_hiperf = {
     .probe = probe,
     .open_reader = pc_hiperf_open_reader,
     .open_writer = pc_hiperf_open_writer,
+    .walk = pc_hiperf_walk,
+    .copy = pc_hiperf_copy,
 };

@@ -146,7 +146,6 @@ void pc_perf_read_features(struct pc_perfdata_reader *reader, struct pc_perf_met
         read_feature(reader, &reader->container->features.at[i]);
     read_event_types(reader, metadata,
                      pc_container_cursor(reader->container, reader->container->event_types));
-    metadata->changed = true;
 }
 
 static void read_event_update(struct pc_perfdata_reader *reader, struct pc_perf_metadata *metadata,
@@ -174,15 +173,16 @@ bool pc_perf_read_metadata(struct pc_perfdata_reader *reader, struct pc_perf_met
         read_event_update(reader, metadata, body);
         break;
     case PC_RECORD_TRACING_DATA:
-        feature = (struct pc_feature_section){PC_FEATURE_TRACING_DATA, record->offset, record->payload};
+        feature =
+            (struct pc_feature_section){PC_FEATURE_TRACING_DATA, record->offset, record->payload, false};
         break;
     case PC_RECORD_BUILD_ID:
-        feature = (struct pc_feature_section){PC_FEATURE_BUILD_ID, record->offset, record->bytes};
+        feature = (struct pc_feature_section){PC_FEATURE_BUILD_ID, record->offset, record->bytes, false};
         break;
     case PC_RECORD_FEATURE: {
         uint64_t bit = pc_cursor_u64(&body);
         feature = (struct pc_feature_section){(uint32_t)PC_MIN(bit, PC_FEATURE_BITS), record->offset,
-                                              pc_cursor_bytes(&body, body.left)};
+                                              pc_cursor_bytes(&body, body.left), false};
         break;
     }
     default:

@@ -11,8 +11,6 @@ struct reader {
     struct pc_perf_samples samples;
     struct pc_order *order;
     bool input_ended;
-    // Since 6.1, perf repeats in LOST_SAMPLES what LOST records have said, so only the larger sum counts.
-    uint64_t lost, lost_samples;
 };
 
 /** A KSYMBOL is a mapping that is one function. */
@@ -56,16 +54,9 @@ static bool apply(struct reader *r, const struct pc_record *record, struct pc_ev
         pc_perf_samples_add_user_chain(&r->samples, record);
     else if (record->type == PC_RECORD_KSYMBOL)
         return read_kernel_symbol(r, record, out);
-    else if (!pc_perfdata_event(&r->base, record, out))
-        return false;
-    else if (record->type == PC_RECORD_LOST_SAMPLES)
-        r->lost_samples += out->lost_samples;
-    else if (out->kind == PC_EVENT_MAP)
-        return adjust_map(record, &out->map);
-    else {
-        r->lost += out->kind == PC_EVENT_LOST ? out->lost_samples : 0;
-        return true;
-    }
+    else if (pc_perfdata_event(&r->base, record, out))
+        return out->kind == PC_EVENT_MAP ? adjust_map(record, &out->map)
+                                         : record->type != PC_RECORD_LOST_SAMPLES;
     return false;
 }
 
@@ -99,14 +90,15 @@ static bool last_event(struct reader *r, struct pc_event *out) {
     if (r->base.container->attrs.count == 0)
         return pc_fail_at(r->base.job->ctx, PC_E_CORRUPT, r->base.container->source->offset,
                           "the stream ends before any attr");
-    if (r->lost_samples <= r->lost)
+    // Since 6.1, perf repeats in LOST_SAMPLES what LOST records have said, so only the excess counts.
+    if (r->base.lost_samples <= r->base.lost)
         return false;
     *out = (struct pc_event){.kind = PC_EVENT_LOST,
                              .pid = PC_NO_ID,
                              .tid = PC_NO_ID,
                              .cpu = PC_NO_ID,
-                             .lost_samples = r->lost_samples - r->lost};
-    r->lost = r->lost_samples;
+                             .lost_samples = r->base.lost_samples - r->base.lost};
+    r->base.lost = r->base.lost_samples;
     return true;
 }
 
@@ -157,5 +149,6 @@ struct pc_recording_reader *pc_perf_open_reader(struct pc_job *job, struct pc_so
         .reader = &r->base, .user_chain.arena = &r->base.arena, .joined.arena = &r->base.arena};
     r->order = pc_order_create(job->ctx);
     pc_perf_read_features(&r->base, &r->metadata);
+    pc_perf_name_events(&r->base, &r->metadata);
     return pc_perfdata_opened(&r->base);
 }

@@ -81,6 +81,15 @@ const struct pc_feature_section *pc_container_feature(const struct pc_container 
     return NULL;
 }
 
+void pc_container_supply_feature(struct pc_container *container, unsigned bit, struct pc_bytes data) {
+    struct pc_feature_section supplied = {.bit = bit, .data = data};
+    for (size_t i = 0; i < container->features.count; i++)
+        if (container->features.at[i].bit == bit && container->features.at[i].is_broken)
+            container->features.at[i] = supplied;
+    if (!pc_container_feature(container, bit))
+        PC_VEC_PUSH(&container->arena, &container->features, supplied);
+}
+
 static struct pc_section feature_table_at(const struct pc_container *c, uint64_t offset) {
     unsigned count = 0;
     for (size_t i = 0; i < PC_COUNT(c->header.features); i++)
@@ -112,7 +121,7 @@ static void read_features(struct pc_container *c) {
         if (section.size == 0 || (lies_in_file(c, section) && section.size <= room)) {
             room -= section.size;
             PC_VEC_PUSH(&c->arena, &c->features,
-                        (struct pc_feature_section){bit, section.offset, load(c, section)});
+                        (struct pc_feature_section){bit, section.offset, load(c, section), false});
         } else if (at + PC_SECTION_BYTES > table.size || section.offset >= c->source->size) {
             PC_DAMAGE(c, c->source->size, "the file ends before a feature begins; names may be missing");
         } else {

@@ -9,6 +9,7 @@ struct pc_feature_section {
     uint32_t bit;
     uint64_t offset;
     struct pc_bytes data;
+    bool is_broken; // Its reader found it so.
 };
 
 struct pc_container {
@@ -22,7 +23,7 @@ struct pc_container {
 
     PC_VEC(struct pc_wire_attr) attrs;
     struct pc_map attr_of_id;                   // To the index plus 1.
-    PC_VEC(struct pc_feature_section) features; // Those that are whole, by ascending bit.
+    PC_VEC(struct pc_feature_section) features; // Those that are whole.
     struct pc_bytes event_types;                // The obsolete section of that name.
 };
 
@@ -37,6 +38,9 @@ void pc_container_add_id(struct pc_container *container, uint32_t attr, uint64_t
 
 /** NULL if the file lacks it. */
 const struct pc_feature_section *pc_container_feature(const struct pc_container *container, unsigned bit);
+
+/** Makes `data`, which is borrowed, that feature, unless there is a sound one. */
+void pc_container_supply_feature(struct pc_container *container, unsigned bit, struct pc_bytes data);
 
 static inline struct pc_cursor pc_container_cursor(const struct pc_container *container,
                                                    struct pc_bytes bytes) {

@@ -104,6 +104,7 @@ bool pc_perfdata_event(struct pc_perfdata_reader *reader, const struct pc_record
     case PC_RECORD_LOST:
     case PC_RECORD_LOST_SAMPLES:
         read_lost(container, record, &body, out);
+        *(record->type == PC_RECORD_LOST ? &reader->lost : &reader->lost_samples) += out->lost_samples;
         return true;
     default:
         break;
@@ -178,4 +179,16 @@ struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const st
         }
     }
     return pc_buffer_view(&reader->counters);
+}
+
+void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record) {
+    struct pc_sample_counts *books = &reader->job->report->samples;
+    struct pc_event event;
+    if (record->type == PC_RECORD_SAMPLE) {
+        books->read++;
+        books->written++;
+    } else if ((record->type == PC_RECORD_LOST || record->type == PC_RECORD_LOST_SAMPLES) &&
+               pc_perfdata_event(reader, record, &event)) {
+        books->lost = PC_MAX(reader->lost, reader->lost_samples);
+    }
 }

@@ -105,6 +105,8 @@ static enum pc_fact fact_of_string_feature(uint32_t bit) {
 
 void pc_perfdata_feature_is_broken(struct pc_perfdata_reader *reader,
                                    const struct pc_feature_section *feature) {
+    for (size_t i = 0; i < reader->container->features.count; i++)
+        reader->container->features.at[i].is_broken |= &reader->container->features.at[i] == feature;
     PC_DAMAGE(reader->container, feature->offset,
               "feature %" PRIu32 " (%s) is broken, and some or all of it is lost", feature->bit,
               pc_feature_name(reader->container->dialect, feature->bit));
@@ -145,7 +147,7 @@ void pc_perfdata_read_feature(struct pc_perfdata_reader *reader, const struct pc
         if (fact_of_string_feature(feature->bit) != PC_FACT_COUNT)
             pc_facts_set(&reader->recording.arena, facts, fact_of_string_feature(feature->bit),
                          pc_take_string(&c));
-        else if (!*name)
+        else if (!*name && !reader->job->verbatim)
             pc_report_note(reader->job->report, PC_NOTE_OMITTED, 1, "unknown features");
         else if (reader->job->to_recording)
             pc_report_note(reader->job->report, PC_NOTE_OMITTED, 1,

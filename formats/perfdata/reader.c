@@ -74,7 +74,8 @@ static void report_fields_passed_over(struct pc_perfdata_reader *reader) {
 void pc_perfdata_close(struct pc_recording_reader *api) {
     struct pc_perfdata_reader *reader = pc_perfdata_reader_of(api);
     report_records_passed_over(reader);
-    report_fields_passed_over(reader);
+    if (!reader->job->verbatim)
+        report_fields_passed_over(reader);
     reader->job->report->samples.read += reader->samples_of_no_event;
     pc_report_note(reader->job->report, PC_NOTE_DROPPED, reader->samples_of_no_event,
                    "samples whose id belongs to no event");

@@ -22,7 +22,8 @@ struct pc_perfdata_reader {
     pc_u64_vec last_values;                 // Of counters; see pc_perfdata_counter_increase().
     struct pc_map last_value_rows;
     uint64_t samples_of_no_event;
-    uint64_t passed_over[128]; // Records that no event stands for, by type; at 0 those of higher types.
+    uint64_t lost, lost_samples; // The sums of LOST and of LOST_SAMPLES records.
+    uint64_t passed_over[128];   // Records that no event stands for, by type; at 0 those of higher types.
 };
 
 /** Makes a zeroed reader of `size` bytes, opens the container, and sets `api` but for `next`. */
@@ -78,3 +79,5 @@ uint64_t pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct 
                                       int32_t tid);
 /** A sample's READ field as `counters`, for recorders that read them along. */
 struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const struct pc_wire_sample *sample);
+/** Keeps the report's books for a record that is copied or shown as it is. */
+void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record);

@@ -138,14 +138,16 @@ static void write_features(struct pc_perfdata_writer *w, uint8_t bits[static PC_
     pc_buffer_bytes(out, pc_buffer_view(&w->features));
 }
 
-/** hiperf refuses a feature that is larger than the gzip file around it. Bytes that do not compress, and
- *  that nothing refers to, make up for what the records may lack. */
-static void write_ballast(struct pc_perfdata_writer *w, uint64_t data_size) {
-    uint64_t largest = 0;
+void pc_write_ballast(struct pc_buffer *out, uint64_t data_size, uint64_t largest_feature) {
+    for (uint64_t size = data_size / MAX_DEFLATE_RATIO; size < largest_feature; size += sizeof(uint64_t))
+        pc_buffer_le64(out, pc_hash_word(largest_feature, size));
+}
+
+static size_t largest_feature(const struct pc_perfdata_writer *w) {
+    size_t largest = 0;
     for (size_t i = 0; i < w->feature_starts.count; i++)
         largest = PC_MAX(largest, feature_content(w, i).size);
-    for (uint64_t size = data_size / MAX_DEFLATE_RATIO; size < largest; size += sizeof(uint64_t))
-        pc_buffer_le64(&w->sink->out, pc_hash_word(largest, size));
+    return largest;
 }
 
 /* ---- The header ---- */
@@ -191,7 +193,7 @@ void pc_write_file_end(struct pc_perfdata_writer *w) {
     uint8_t bits[PC_FEATURE_BITS / 8] = {0};
     write_features(w, bits);
     if (w->job->options->compress && w->dialect->compression == PC_COMPRESS_GZIP)
-        write_ballast(w, data_size);
+        pc_write_ballast(&w->sink->out, data_size, largest_feature(w));
     if (pc_ok(w->job->ctx))
         write_header(w, data_size, pc_bytes_of(bits, sizeof bits));
 }

@@ -26,3 +26,6 @@ void pc_write_cstring(struct pc_buffer *out, struct pc_bytes text);
 struct pc_buffer *pc_write_feature(struct pc_perfdata_writer *writer, enum pc_feature feature);
 /** In pipe mode: writes the features that were begun as records. */
 void pc_write_features_as_records(struct pc_perfdata_writer *writer);
+/** hiperf refuses a feature that is larger than the gzip file around it. Bytes that do not compress, and
+ *  that nothing refers to, make up for what the records may lack. */
+void pc_write_ballast(struct pc_buffer *out, uint64_t data_size, uint64_t largest_feature);

@@ -1,5 +1,6 @@
 #include "formats/perfdata/header.h"
 #include "formats/simpleperf/reader.h"
+#include "formats/simpleperf/verbatim.h"
 #include "formats/simpleperf/writer.h"
 
 static enum pc_match probe(struct pc_bytes head) {
@@ -15,4 +16,6 @@ const struct pc_format pc_format_simpleperf = {
     .probe = probe,
     .open_reader = pc_simpleperf_open_reader,
     .open_writer = pc_simpleperf_open_writer,
+    .walk = pc_simpleperf_walk,
+    .copy = pc_simpleperf_copy,
 };

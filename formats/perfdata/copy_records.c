@@ -1,0 +1,134 @@
+#include "formats/perfdata/copy_records.h"
+
+enum {
+    STAGED_BYTES = 256 << 10,
+    PERF_BUFFER_BYTES = 2 * STAGED_BYTES, // What perf is told to allow for each record's content.
+    PACKED_PIECE_BYTES = 65528 - PC_RECORD_HEADER_BYTES,
+    SPLIT_PIECE_BYTES = PC_RECORD_MAX_BYTES - PC_RECORD_HEADER_BYTES,
+};
+
+void pc_copy_number(const struct pc_copy *copy, struct pc_buffer *out, uint64_t value, size_t bytes) {
+    uint8_t stored[8];
+    bool big_endian = copy->container->header.big_endian;
+    pc_store64(stored, value, big_endian);
+    pc_buffer_add(out, big_endian ? stored + sizeof stored - bytes : stored, bytes);
+}
+
+void pc_copy_header(const struct pc_copy *copy, struct pc_buffer *out, uint32_t type, size_t size) {
+    pc_copy_number(copy, out, type, 4);
+    pc_copy_number(copy, out, 0, 2);
+    pc_copy_number(copy, out, size, 2);
+}
+
+void pc_copy_feature_record(struct pc_copy *copy, unsigned bit, struct pc_bytes content) {
+    size_t padding = -content.size % 8, size = PC_RECORD_HEADER_BYTES + 8 + content.size + padding;
+    if (size > PC_RECORD_MAX_BYTES) {
+        pc_report_note(copy->reader->job->report, PC_NOTE_OMITTED, 1,
+                       "features too large for perf's pipe mode; write to a file");
+        return;
+    }
+    pc_copy_header(copy, &copy->sink->out, PC_RECORD_FEATURE, size);
+    pc_copy_number(copy, &copy->sink->out, bit, 8);
+    pc_buffer_bytes(&copy->sink->out, content);
+    pc_buffer_fill(&copy->sink->out, 0, padding);
+}
+
+static void add_in_pieces(const struct pc_copy *c, struct pc_buffer *out, uint32_t type,
+                          struct pc_bytes bytes, size_t piece_bytes) {
+    for (size_t size; bytes.size; bytes = pc_bytes_after(bytes, size)) {
+        size = PC_MIN(bytes.size, piece_bytes);
+        pc_copy_header(c, out, type, PC_RECORD_HEADER_BYTES + size);
+        pc_buffer_add(out, bytes.data, size);
+    }
+}
+
+/* ---- Compression ---- */
+
+static struct pc_bytes usable_compression_feature(struct pc_copy *c, struct pc_bytes original) {
+    if (original.size >= 20 &&
+        pc_load32(original.data + 16, c->container->header.big_endian) >= PERF_BUFFER_BYTES)
+        return original;
+    const uint32_t fields[] = {0, 1, 1, 1, PERF_BUFFER_BYTES}; // Version, zstd, level, ratio, buffer size.
+    struct pc_buffer feature = {.arena = &c->arena};
+    for (size_t i = 0; i < PC_COUNT(fields); i++)
+        pc_copy_number(c, &feature, fields[i], 4);
+    return pc_buffer_view(&feature);
+}
+
+struct pc_bytes pc_copy_compression_feature(struct pc_copy *copy, struct pc_bytes original) {
+    if (copy->zstd)
+        return usable_compression_feature(copy, original);
+    return copy->reader->job->options->decompress ? (struct pc_bytes){0} : original;
+}
+
+static void pack_staged(struct pc_copy *c, bool end_frame) {
+    if (!c->zstd || (c->staged.size == 0 && !end_frame))
+        return;
+    if (c->is_piped && !c->compression_announced)
+        pc_copy_feature_record(c, PC_FEATURE_COMPRESSED, usable_compression_feature(c, (struct pc_bytes){0}));
+    c->compression_announced = true;
+    c->packed.size = 0;
+    pc_zstd_write(c->zstd, pc_buffer_view(&c->staged), end_frame, &c->packed);
+    c->staged.size = 0;
+    add_in_pieces(c, &c->sink->out, PC_RECORD_COMPRESSED, pc_buffer_view(&c->packed), PACKED_PIECE_BYTES);
+}
+
+/** As the recorders do it: perf compresses only the kernel's records, and simpleperf all but traces. */
+static bool is_to_be_compressed(const struct pc_copy *c, const struct pc_record *record) {
+    const struct pc_options *options = c->reader->job->options;
+    enum pc_dialect dialect = c->container->dialect;
+    if (dialect == PC_DIALECT_HIPERF || options->decompress ||
+        !(options->compress || c->reader->records.was_compressed))
+        return false;
+    return dialect == PC_DIALECT_PERF ? record->type < PC_RECORD_ATTR : record->type != PC_RECORD_AUXTRACE;
+}
+
+/* ---- Records ---- */
+
+/** Writes a stream's feature COMPRESSED as it is to be. False for any other record. */
+static bool copy_compression_record(struct pc_copy *c, const struct pc_record *record) {
+    struct pc_cursor body = pc_record_body(c->container, record);
+    if (!c->is_piped || record->type != PC_RECORD_FEATURE || pc_cursor_u64(&body) != PC_FEATURE_COMPRESSED ||
+        body.left == 0)
+        return false;
+    if (c->reader->job->options->decompress)
+        return true;
+    struct pc_bytes original = pc_cursor_bytes(&body, body.left);
+    c->compression_announced = usable_compression_feature(c, original).data == original.data;
+    return !c->compression_announced;
+}
+
+static void copy_record(struct pc_copy *c, const struct pc_record *record) {
+    struct pc_buffer *out = &c->sink->out;
+    if (is_to_be_compressed(c, record)) {
+        c->zstd = c->zstd ? c->zstd : pc_zstd_writer_create(&c->arena);
+        out = &c->staged;
+    } else {
+        pack_staged(c, false);
+    }
+    if (record->type == PC_RECORD_AUXTRACE) {
+        pc_copy_number(c, &c->trace_index, pc_sink_offset(c->sink), 8);
+        pc_copy_number(c, &c->trace_index, record->bytes.size, 8);
+    }
+    if (record->bytes.size > PC_RECORD_MAX_BYTES) {
+        add_in_pieces(c, out, PC_RECORD_SPLIT, record->bytes, SPLIT_PIECE_BYTES);
+        pc_copy_header(c, out, PC_RECORD_SPLIT_END, PC_RECORD_HEADER_BYTES);
+    } else {
+        pc_buffer_add(out, record->bytes.data, record->bytes.size + record->payload.size);
+    }
+    if (c->staged.size >= STAGED_BYTES)
+        pack_staged(c, false);
+}
+
+void pc_copy_records(struct pc_copy *copy) {
+    struct pc_records *records = &copy->reader->records;
+    records->keeps_trace_data = true;
+    for (struct pc_record record; pc_sink_step(copy->sink) && pc_records_next(records, &record);) {
+        pc_perfdata_count_verbatim(copy->reader, &record);
+        // A directory's files follow each other in the copy, which their rounds would not allow.
+        bool is_void_round = record.type == PC_RECORD_FINISHED_ROUND && copy->container->has_more_files;
+        if (!is_void_round && !copy_compression_record(copy, &record))
+            copy_record(copy, &record);
+    }
+    pack_staged(copy, copy->container->dialect == PC_DIALECT_SIMPLEPERF);
+}

@@ -1,0 +1,7 @@
+// simpleperf's part in dumping and copying.
+#pragma once
+
+#include "core/model/format.h"
+
+void pc_simpleperf_walk(struct pc_job *job, struct pc_source *source, pc_item_visitor *visit, void *user);
+void pc_simpleperf_copy(struct pc_job *job, struct pc_source *source, struct pc_sink *sink);
