@@ -2,7 +2,7 @@
 
 enum {
     STAGED_BYTES = 256 << 10,
-    PERF_BUFFER_BYTES = 2 * STAGED_BYTES, // What perf is told to allow for each record's content.
+    SMALLEST_BUFFER_BYTES = 8 << 10,
     PACKED_PIECE_BYTES = 65528 - PC_RECORD_HEADER_BYTES,
     SPLIT_PIECE_BYTES = PC_RECORD_MAX_BYTES - PC_RECORD_HEADER_BYTES,
 };
@@ -44,11 +44,15 @@ static void add_in_pieces(const struct pc_copy *c, struct pc_buffer *out, uint32
 
 /* ---- Compression ---- */
 
-static struct pc_bytes usable_compression_feature(struct pc_copy *c, struct pc_bytes original) {
-    if (original.size >= 20 &&
-        pc_load32(original.data + 16, c->container->header.big_endian) >= PERF_BUFFER_BYTES)
-        return original;
-    const uint32_t fields[] = {0, 1, 1, 1, PERF_BUFFER_BYTES}; // Version, zstd, level, ratio, buffer size.
+/** perf unpacks each record into a buffer of the size that the feature gives. False if that is unusable. */
+static bool adopt_buffer_size(struct pc_copy *c, struct pc_bytes feature) {
+    uint32_t bytes = feature.size >= 20 ? pc_load32(feature.data + 16, c->container->header.big_endian) : 0;
+    c->most_staged_bytes = bytes >= SMALLEST_BUFFER_BYTES ? PC_MIN(bytes, STAGED_BYTES) : STAGED_BYTES;
+    return bytes >= SMALLEST_BUFFER_BYTES;
+}
+
+static struct pc_bytes own_compression_feature(struct pc_copy *c) {
+    const uint32_t fields[] = {0, 1, 1, 1, STAGED_BYTES}; // Version, zstd, level, ratio, buffer size.
     struct pc_buffer feature = {.arena = &c->arena};
     for (size_t i = 0; i < PC_COUNT(fields); i++)
         pc_copy_number(c, &feature, fields[i], 4);
@@ -57,7 +61,7 @@ static struct pc_bytes usable_compression_feature(struct pc_copy *c, struct pc_b
 
 struct pc_bytes pc_copy_compression_feature(struct pc_copy *copy, struct pc_bytes original) {
     if (copy->zstd)
-        return usable_compression_feature(copy, original);
+        return adopt_buffer_size(copy, original) ? original : own_compression_feature(copy);
     return copy->reader->job->options->decompress ? (struct pc_bytes){0} : original;
 }
 
@@ -65,7 +69,7 @@ static void pack_staged(struct pc_copy *c, bool end_frame) {
     if (!c->zstd || (c->staged.size == 0 && !end_frame))
         return;
     if (c->is_piped && !c->compression_announced)
-        pc_copy_feature_record(c, PC_FEATURE_COMPRESSED, usable_compression_feature(c, (struct pc_bytes){0}));
+        pc_copy_feature_record(c, PC_FEATURE_COMPRESSED, own_compression_feature(c));
     c->compression_announced = true;
     c->packed.size = 0;
     pc_zstd_write(c->zstd, pc_buffer_view(&c->staged), end_frame, &c->packed);
@@ -93,8 +97,7 @@ static bool copy_compression_record(struct pc_copy *c, const struct pc_record *r
         return false;
     if (c->reader->job->options->decompress)
         return true;
-    struct pc_bytes original = pc_cursor_bytes(&body, body.left);
-    c->compression_announced = usable_compression_feature(c, original).data == original.data;
+    c->compression_announced = adopt_buffer_size(c, pc_cursor_bytes(&body, body.left));
     return !c->compression_announced;
 }
 
@@ -103,9 +106,9 @@ static void copy_record(struct pc_copy *c, const struct pc_record *record) {
     if (is_to_be_compressed(c, record)) {
         c->zstd = c->zstd ? c->zstd : pc_zstd_writer_create(&c->arena);
         out = &c->staged;
-    } else {
-        pack_staged(c, false);
     }
+    if (out != &c->staged || c->staged.size + record->bytes.size > c->most_staged_bytes)
+        pack_staged(c, false);
     if (record->type == PC_RECORD_AUXTRACE) {
         pc_copy_number(c, &c->trace_index, pc_sink_offset(c->sink), 8);
         pc_copy_number(c, &c->trace_index, record->bytes.size, 8);
@@ -116,13 +119,13 @@ static void copy_record(struct pc_copy *c, const struct pc_record *record) {
     } else {
         pc_buffer_add(out, record->bytes.data, record->bytes.size + record->payload.size);
     }
-    if (c->staged.size >= STAGED_BYTES)
-        pack_staged(c, false);
 }
 
 void pc_copy_records(struct pc_copy *copy) {
     struct pc_records *records = &copy->reader->records;
     records->keeps_trace_data = true;
+    const struct pc_feature_section *feature = pc_container_feature(copy->container, PC_FEATURE_COMPRESSED);
+    adopt_buffer_size(copy, feature && !copy->is_piped ? feature->data : (struct pc_bytes){0});
     for (struct pc_record record; pc_sink_step(copy->sink) && pc_records_next(records, &record);) {
         pc_perfdata_count_verbatim(copy->reader, &record);
         // A directory's files follow each other in the copy, which their rounds would not allow.

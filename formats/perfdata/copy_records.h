@@ -12,6 +12,7 @@ struct pc_copy {
 
     struct pc_zstd_writer *zstd; // NULL until something is compressed.
     struct pc_buffer staged, packed;
+    size_t most_staged_bytes;
     bool compression_announced;
     struct pc_buffer trace_index; // The offset and size of each AUXTRACE record.
 };
