@@ -118,6 +118,11 @@ static void run_infos(struct job *job) {
     free(all.data);
 }
 
+static bool gather(void *text, const void *data, size_t size) {
+    pc_cli_add_bytes(text, data, size);
+    return true;
+}
+
 /** pprof opens the output before it runs us, and would not see a new file of that name. */
 static void run_for_pprof(struct job *job) {
     const char *path = job->settings->output;
@@ -125,18 +130,18 @@ static void run_for_pprof(struct job *job) {
         pc_cli_fail(job->verdict, PC_EXIT_FAILED, "%s exists; -f overwrites it", path);
         return;
     }
-    struct pc_output *output = pc_output_to_memory();
+    struct pc_cli_text profile = {0};
+    struct pc_output *output = pc_output_to_callback(gather, &profile, path);
     struct pc_report *report = NULL;
     enum pc_status status = call(job, 0, output, &report);
-    size_t size = 0;
-    const void *data = status == PC_OK ? pc_output_data(output, &size) : NULL;
-    if (status != PC_OK || pc_cli_write_in_place(path, data, size)) {
+    if (status != PC_OK || pc_cli_write_in_place(path, profile.data, profile.size)) {
         pc_cli_judge(job->verdict, status, report);
     } else {
         pc_cli_fail(job->verdict, PC_EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
         pc_report_destroy(report);
     }
     pc_output_destroy(output);
+    free(profile.data);
 }
 
 static void dispatch(struct job *job) {
