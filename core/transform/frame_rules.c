@@ -41,19 +41,26 @@ struct slot {
     uint32_t under_java; // 1 if it is Java, or only ART's frames lie between it and a Java caller.
 };
 
+struct native_role {
+    uint32_t mapping; // In which the function was last seen.
+    enum role role;
+};
+
 struct rules {
     struct pc_arena arena;
     struct pc_frame_rules handle;
     struct pc_job *job;
     bool defaults, hides_interpreters, has_edits;
     struct pc_frame_edits edits;
+    PC_VEC(struct native_role) native_roles; // By function.
 
     /* These are of one input. */
     size_t input_count;
     const struct pc_recording *recording;
     struct pc_jit jit;
-    pc_u32_vec entries; // By frame.
-    pc_u32_vec methods; // By frame: what tells one dex method from another, or 0.
+    pc_u32_vec entries;   // By frame.
+    pc_u64_vec untouched; // A bit for each plain frame that is shown as it is.
+    pc_u32_vec methods;   // By frame: what tells one dex method from another, or 0.
     struct pc_map method_ids;
 
     PC_VEC(struct slot) stack; // With one more slot past the root.
@@ -75,6 +82,17 @@ static enum role native_role(const struct pc_profile *profile, const struct pc_f
     if (pc_bytes_is(file, "libart.so") || pc_bytes_is(file, "libartd.so"))
         return ROLE_ART;
     return pc_bytes_is(file, "stub.an") ? ROLE_STUB : ROLE_PLAIN;
+}
+
+/** A function has many frames, and its name is costly to reach. */
+static enum role cached_native_role(struct rules *rules, const struct pc_frame *frame) {
+    const struct pc_profile *profile = rules->job->profile;
+    if (!PC_VEC_COVER(&rules->arena, &rules->native_roles, frame->function))
+        return ROLE_PLAIN;
+    struct native_role *known = &rules->native_roles.at[frame->function];
+    if (!known->role || known->mapping != frame->mapping)
+        *known = (struct native_role){frame->mapping, native_role(profile, frame)};
+    return known->role;
 }
 
 /** Overloads share a name, and differ by their start where that is known. */
@@ -119,7 +137,7 @@ static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_fram
         note_method(rules, id, frame);
         return ROLE_MERGED;
     default:
-        return rules->hides_interpreters ? native_role(profile, frame) : ROLE_PLAIN;
+        return rules->hides_interpreters ? cached_native_role(rules, frame) : ROLE_PLAIN;
     }
 }
 
@@ -134,6 +152,8 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
         shown = pc_profile_frame(profile, &frame);
     if (shown > MAX_FRAME)
         pc_fail(rules->job->ctx, PC_E_LIMIT, "more than %u distinct frames", (unsigned)MAX_FRAME);
+    if (role == ROLE_PLAIN && shown == id)
+        rules->untouched.at[id / 64] |= UINT64_C(1) << id % 64;
     return shown << ROLE_BITS | role;
 }
 
@@ -141,6 +161,13 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
  *
  * Java and ART alternate in no pattern that a CPU could predict, so the two main loops do not branch on it.
  */
+
+/** True of most native stacks. These bits stay in the CPU's cache, as the entries do not. */
+static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, size_t depth) {
+    while (depth && untouched[frames[depth - 1] / 64] >> frames[depth - 1] % 64 & 1)
+        depth--;
+    return depth == 0;
+}
 
 /** Fills `stack`, and returns a bit for each role in it. It goes from the root, so that an input without
  *  stored symbols shows a method before the JIT code that the method enters. */
@@ -237,6 +264,7 @@ static void begin_input(struct rules *rules, const struct pc_recording *recordin
     rules->recording = recording;
     rules->input_count = rules->job->profile->origins.count;
     rules->entries.count = 0;
+    rules->untouched.count = 0;
     rules->methods.count = 0;
 }
 
@@ -247,12 +275,13 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     if (rules->input_count != profile->origins.count)
         begin_input(rules, rules->recording);
     if (!PC_VEC_COVER(&rules->arena, &rules->entries, profile->frames.count) ||
+        !PC_VEC_COVER(&rules->arena, &rules->untouched, profile->frames.count / 64) ||
         !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
         return 0;
 
-    unsigned roles = look_up(rules, frames, depth);
-    if (roles == 1u << ROLE_PLAIN && !rules->has_edits)
+    if (all_untouched(rules->untouched.at, frames, depth))
         return pc_profile_stack_of(profile, frames, depth);
+    unsigned roles = look_up(rules, frames, depth);
     if (roles & 1u << ROLE_END)
         depth = depth_before_end(rules->stack.at);
     if (roles & (1u << ROLE_ART | 1u << ROLE_TRAMPOLINE)) {
