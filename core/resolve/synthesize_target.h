@@ -44,7 +44,8 @@ enum pc_setup_kind {
     PC_SETUP_MAP,        // In the kernel's address space if `file` is.
     PC_SETUP_MAP_KERNEL, // The kernel's one mapping is new, or has grown.
     PC_SETUP_NAME_THREAD,
-    PC_SETUP_MOVE_THREAD, // Its tid was one of another process until now.
+    PC_SETUP_END_THREAD, // These two pass a tid on to another process.
+    PC_SETUP_START_THREAD,
 };
 
 struct pc_setup {

@@ -25,6 +25,7 @@ static uint32_t take_tid(struct pc_thread_views *views, uint32_t process, int32_
     uint32_t id = view_of_tid(views, tid);
     bool moves = id != 0;
     if (moves) {
+        tell(views, &views->threads.at[id], (struct pc_setup){.kind = PC_SETUP_END_THREAD});
         struct pc_process_view *former = &views->processes.at[views->threads.at[id].process];
         former->gone |= former->pid == tid;
     } else {
@@ -35,7 +36,7 @@ static uint32_t take_tid(struct pc_thread_views *views, uint32_t process, int32_
     }
     views->threads.at[id] = (struct pc_thread_view){.tid = tid, .process = process};
     if (moves)
-        tell(views, &views->threads.at[id], (struct pc_setup){.kind = PC_SETUP_MOVE_THREAD});
+        tell(views, &views->threads.at[id], (struct pc_setup){.kind = PC_SETUP_START_THREAD});
     return id;
 }
 
@@ -47,8 +48,7 @@ static uint32_t process_view(struct pc_thread_views *views, int32_t pid) {
     uint32_t id = pc_map_get(&views->by_pid, (uint32_t)pid, 0);
     if (id && !views->processes.at[id].gone)
         return id;
-    // Threads of a process that is gone would keep its mappings, so it cannot come back under its pid.
-    bool keeps_pid = !id && can_take_tid(views, pid);
+    bool keeps_pid = can_take_tid(views, pid);
     views->renumbered += !keeps_pid;
     id = (uint32_t)PC_MAX(views->processes.count, 1);
     if (!PC_VEC_COVER(views->arena, &views->processes, id))

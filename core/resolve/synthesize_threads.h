@@ -6,7 +6,7 @@
 
 struct pc_process_view {
     int32_t pid;
-    bool gone;          // Its pid has passed to a thread of another process.
+    bool gone;          // Its pid passed to a thread of another process, so the target forgot it.
     uint32_t mapped;    // The set of spans that the target knows; their values are regions.
     uint32_t state;     // No other process has it, and it changes whenever a span is replaced.
     uint32_t told_from; // The last of the source's mappings that was passed on in full.

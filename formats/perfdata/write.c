@@ -27,10 +27,13 @@ static bool start(struct pc_perfdata_writer *w, const struct pc_sample *sample,
         return false;
     w->started = true;
     pc_write_file_start(w);
-    if (!w->piped)
-        pc_write_kernel_mapping(w, &w->sink->out);
     if (w->dialect->begin)
         w->dialect->begin(w);
+    if (!w->piped) {
+        struct pc_buffer *out = pc_write_uncompressed(w);
+        w->kernel_offset = pc_sink_offset(w->sink);
+        pc_write_kernel_mapping(w, out);
+    }
     return pc_ok(w->job->ctx);
 }
 
@@ -130,7 +133,7 @@ static void finish(struct pc_recording_writer *writer) {
     if (!w->piped) {
         struct pc_buffer record = {.arena = &w->arena};
         pc_write_kernel_mapping(w, &record);
-        pc_sink_patch(w->sink, w->data_offset, pc_buffer_view(&record));
+        pc_sink_patch(w->sink, w->kernel_offset, pc_buffer_view(&record));
     }
     pc_write_file_end(w);
     report_left_out(w);

@@ -77,6 +77,7 @@ struct pc_perfdata_writer {
     struct pc_zstd_writer *zstd;
     size_t attr_room; // How many attrs fit before the data.
     uint64_t data_offset;
+ uint64_t kernel_offset; // Of the kernel's mapping, which is patched at the end.
     struct pc_buffer features;
     PC_VEC(struct pc_feature_start) feature_starts;
 

@@ -136,9 +136,10 @@ static void write_name(struct pc_perfdata_writer *w, const struct pc_setup *setu
     write_comm(w, setup, "");
 }
 
-/** A fork from its own process makes the tools forget the thread that had the tid. */
-static void write_move(struct pc_perfdata_writer *w, const struct pc_setup *setup) {
-    size_t start = pc_write_record(w->out, PC_RECORD_FORK, PC_MISC_FORK_EXEC);
+/** simpleperf forgets a thread at its exit, and perf at the fork of another with its tid. The parent is the
+ *  thread's own process, so that nothing is inherited. */
+static void write_fork_or_exit(struct pc_perfdata_writer *w, const struct pc_setup *setup, uint32_t type) {
+    size_t start = pc_write_record(w->out, type, 0);
     write_pair(w->out, setup->pid, setup->pid);
     write_pair(w->out, setup->tid, setup->pid);
     pc_buffer_le64(w->out, 0);
@@ -149,7 +150,7 @@ void pc_write_setup(struct pc_perfdata_writer *w) {
     pc_setup_vec *setup = &w->synthesizer.layout.setup;
     for (size_t i = 0; i < setup->count && pc_write_step(w); i++) {
         if (setup->at[i].kind == PC_SETUP_MAP_KERNEL && !w->piped)
-            continue; // A file's first record is that mapping, and is patched at the end.
+            continue; // A file has that mapping at its start.
         if (w->queued) {
             end_round(w);
             end_round(w);
@@ -165,8 +166,11 @@ void pc_write_setup(struct pc_perfdata_writer *w) {
         case PC_SETUP_NAME_THREAD:
             write_name(w, &setup->at[i]);
             break;
-        case PC_SETUP_MOVE_THREAD:
-            write_move(w, &setup->at[i]);
+        case PC_SETUP_END_THREAD:
+            write_fork_or_exit(w, &setup->at[i], PC_RECORD_EXIT);
+            break;
+        case PC_SETUP_START_THREAD:
+            write_fork_or_exit(w, &setup->at[i], PC_RECORD_FORK);
             break;
         }
     }
@@ -266,8 +270,10 @@ static uint64_t write_chain(struct pc_perfdata_writer *w, const struct pc_placed
     uint64_t stack_id = 0;
     if (!has_dump && w->dialect->store_chain)
         stack_id = w->dialect->store_chain(w, placed->thread.pid, chain);
-    // Unwinding begins with the leaf, which the chain must not have as well.
-    if (stack_id || (has_dump && !placed->in_kernel && chain.size == 2 * WORD))
+    // Unwinding begins with the first user frame, which the chain must not have as well.
+    if (has_dump && chain.size >= 2 * WORD && pc_load_le64(chain.data + chain.size - 2 * WORD) == PC_MARKER_USER)
+        chain.size -= 2 * WORD;
+    if (stack_id)
         chain.size = 0;
     if (chain.size > room) {
         w->left_out.frames += (chain.size - room) / WORD;
