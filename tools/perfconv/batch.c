@@ -7,6 +7,7 @@
 #include "naming.h"
 #include "progress.h"
 #include "signals.h"
+#include "system.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -186,6 +187,7 @@ void pc_cli_run_batch(struct pc_cli_verdict *verdict) {
     }
     if (!options_are_sound(verdict))
         return;
+    pc_cli_keep_freed_memory();
     if (pc_cli_journal_open(&batch.plan.journal, settings->output)) {
         batch.plan.named_inputs = examine_inputs(settings);
         batch.total = batch.bar.enabled ? pc_cli_count_inputs(settings) : 0;

@@ -6,6 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 unsigned pc_cli_core_count(void) {
 #ifdef __linux__
     cpu_set_t allowed;
@@ -34,4 +38,12 @@ uint64_t pc_cli_modified_ns(const struct stat *status) {
     struct timespec time = status->st_mtim;
 #endif
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+void pc_cli_keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 1 << 20);
+#endif
 }
