@@ -168,7 +168,8 @@ class Firefox(harness.TestCase):
             self.assertEqual(times, sorted(times))
             starts[thread["pid"]] = min(times[0], starts.get(thread["pid"], times[0]))
         self.assertEqual(list(starts.values()), [0, 0])
-        self.assertAlmostEqual(profile["meta"]["interval"], 1, delta=0.2)
+        samples, period_ns = harness.expected_events(DEMO)["cpu-clock"]
+        self.assertAlmostEqual(profile["meta"]["interval"] * 1e6 * samples / period_ns, 1, delta=0.2)
 
     def test_a_renamed_thread_is_one_track_and_an_event_another(self):
         text = "".join(
