@@ -31,13 +31,14 @@ class Palette {
 
   category(index, hueShift = 0, lightShift = 0) {
     const {hue, saturation} = CATEGORIES[index];
-    const [s, l] = this.dark ? [saturation * 0.7, 33 + lightShift * 0.7] : [saturation, 73 + lightShift];
+    const [s, l] = this.dark ? [saturation * 0.72, 35 + lightShift * 0.7] : [saturation, 73 + lightShift];
     return `hsl(${hue + hueShift} ${s}% ${l}%)`;
   }
 
   /** The hue tells the category and varies with the module; the lightness varies with the function. */
   function(f) {
-    return (this.byFunction[f.id] ??= this.category(f.category, 13 * jitter(f.module) + 4 * jitter(f.name), 6 * jitter(f.name)));
+    this.byFunction[f.id] ??= this.category(f.category, 11 * jitter(f.module) + 4 * jitter(f.name), 6 * jitter(f.name));
+    return this.byFunction[f.id];
   }
 
   /** Red for growth and blue for shrinkage, at full strength from a factor of three. */
@@ -55,7 +56,7 @@ class FlameCanvas {
     this.labels = []; // By function.
     this.rows = [];
     this.matches = this.hovered = this.zoom = null;
-    scroller.addEventListener('scroll', () => this.redraw());
+    scroller.addEventListener('scroll', () => this.repaint());
     new ResizeObserver(() => this.redraw()).observe(scroller);
   }
 
@@ -69,7 +70,7 @@ class FlameCanvas {
     const still = matchMedia('(prefers-reduced-motion: reduce)').matches;
     const {scrollTop, clientHeight} = this.scroller, y = box.depth * ROW;
     const inReach = y >= scrollTop && y < scrollTop + clientHeight / 2;
-    this.focus = box;
+    this.focus = box.narrow ? box.parent : box;
     this.zoom = {
       end: performance.now() + (still ? 0 : ZOOM_MS),
       start: [this.from, this.span, scrollTop],
@@ -98,91 +99,96 @@ class FlameCanvas {
 
   boxAt(x, y) {
     const row = this.rows[Math.floor((y + this.scroller.scrollTop) / ROW)];
-    return row?.find((cell) => cell.box && x >= cell.left && x < cell.right)?.box ?? null;
+    return row?.find((cell) => x >= cell.left && x < cell.right)?.box ?? null;
   }
 
   redraw() {
+    this.moved = true;
+    this.repaint();
+  }
+
+  /** For when the boxes stay where they are. */
+  repaint() {
     this.request ||= requestAnimationFrame(() => {
-      this.request = 0;
-      const scrollTop = this.stepZoom();
-      this.layOut();
-      if (scrollTop !== null) this.scroller.scrollTop = scrollTop;
+      const {moved} = this;
+      [this.request, this.moved] = [0, false];
+      if (this.zoom) this.stepZoom();
+      else if (moved) this.layOut();
       this.paint();
     });
   }
 
-  /** Returns where to scroll to, if a zoom is under way. */
   stepZoom() {
-    if (!this.zoom) return null;
     const {end, start, target} = this.zoom, left = (Math.max(0, end - performance.now()) / ZOOM_MS) ** 3;
     const [from, span, scrollTop] = target.map((value, i) => value + (start[i] - value) * left);
     Object.assign(this, {from, span});
-    if (left) this.redraw();
+    this.layOut();
+    this.scroller.scrollTop = scrollTop;
+    if (left) this.repaint();
     else this.zoom = null;
-    return scrollTop;
   }
 
-  /** Fills `rows` with cells: a box, or a strip that stands for the children that are too narrow. */
+  /** Fills `rows` with cells: each has a box, or a strip that stands for those that are too `narrow`. */
   layOut() {
     const extent = this.canvas.parentElement;
     this.width = extent.clientWidth;
     this.rows = [];
     this.narrowCount = 0;
-    let row = this.graph.root.width ? [this.cell(this.graph.root.x, this.graph.root.width, {box: this.graph.root})] : [];
+    const {root} = this.graph;
+    let row = root.width ? [this.cell(root)] : [];
     while (row.length) {
       this.rows.push(row);
-      row = row.flatMap((cell) => (cell.box ? this.cellsBelow(cell) : []));
+      row = row.flatMap((cell) => (cell.box.narrow ? [] : this.cellsBelow(cell)));
     }
     extent.style.height = `${(this.rows.length + 1) * ROW}px`;
     this.onLayout(this.narrowCount);
   }
 
-  cell(x, width, content) {
-    const scale = this.width / this.span;
-    content.left = Math.max(0, (x - this.from) * scale);
-    content.right = Math.min(this.width, (x + width - this.from) * scale);
-    return content;
+  cell(box, belowMatch) {
+    const scale = this.width / this.span, left = (box.x - this.from) * scale;
+    return {box, belowMatch, left: Math.max(0, left), right: Math.min(this.width, left + box.width * scale)};
   }
 
-  cellsBelow(above) {
-    const children = this.graph.children(above.box), narrowest = (NARROWEST * this.span) / this.width, cells = [];
-    const belowMatch = above.belowMatch || this.matches?.has(above.box.func);
-    let wide = 0;
-    for (; wide < children.length && children[wide].width >= narrowest; wide++) {
-      cells.push(this.cell(children[wide].x, children[wide].width, {box: children[wide], belowMatch}));
+  cellsBelow({box: parent, belowMatch}) {
+    const children = this.graph.children(parent), narrowest = (NARROWEST * this.span) / this.width;
+    const cut = children.findIndex((box) => box.width < narrowest), boxes = cut < 0 ? children : children.slice(0, cut);
+    if (cut >= 0) {
+      const {x, depth} = children[cut], last = children.at(-1);
+      boxes.push({narrow: children.slice(cut), parent, depth, x, width: last.x + last.width - x});
     }
-    if (wide < children.length) {
-      const {x} = children[wide], last = children.at(-1);
-      const strip = this.cell(x, last.x + last.width - x, {box: null});
-      if (strip.right > strip.left) {
-        strip.holdsMatch = this.matches && !belowMatch && children.slice(wide).some((box) => this.matches.within(box));
-        this.narrowCount += children.length - wide;
-        cells.push(strip);
-      }
-    }
-    return cells.filter((cell) => cell.right - cell.left > 1e-3);
+    const cells = boxes.map((box) => this.cell(box, belowMatch || this.matches?.has(parent.func)))
+      .filter((cell) => cell.right - cell.left > 1e-3);
+    this.narrowCount += cells.at(-1)?.box.narrow?.length ?? 0;
+    return cells;
   }
 
-  paint() {
-    const {canvas, context, scroller: {scrollTop, clientHeight}} = this;
-    canvas.width = Math.round(this.width * devicePixelRatio);
-    canvas.height = Math.round(clientHeight * devicePixelRatio);
-    canvas.style.width = `${this.width}px`;
-    canvas.style.height = `${clientHeight}px`;
+  clear(height) {
+    const {canvas, context, width} = this, size = `${width} ${height} ${devicePixelRatio}`;
+    context.clearRect(0, 0, width, height);
+    if (size === this.size) return;
+    this.size = size;
+    Object.assign(canvas, {width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio)});
+    Object.assign(canvas.style, {width: `${width}px`, height: `${height}px`});
     context.scale(devicePixelRatio, devicePixelRatio);
     context.font = `12px ${getComputedStyle(canvas).fontFamily}`;
     context.textBaseline = 'middle';
+  }
+
+  paint() {
+    const {context, scroller: {scrollTop, clientHeight}} = this;
+    this.clear(clientHeight);
     const last = Math.min(this.rows.length, Math.ceil((scrollTop + clientHeight) / ROW));
     for (let depth = Math.max(0, Math.floor(scrollTop / ROW)); depth < last; depth++) {
       const y = Math.round(depth * ROW - scrollTop);
-      context.globalAlpha = depth < this.focus.depth ? 0.55 : 1;
-      for (const cell of this.rows[depth]) cell.box ? this.paintBox(cell, y) : this.paintStrip(cell, y);
+      context.globalAlpha = depth < this.focus.depth ? 0.62 : 1;
+      for (const cell of this.rows[depth]) cell.box.narrow ? this.paintStrip(cell, y) : this.paintBox(cell, y);
     }
   }
 
-  paintStrip({left, right, holdsMatch}, y) {
+  paintStrip({box, belowMatch, left, right}, y) {
+    const holdsMatch = this.matches && !belowMatch && box.narrow.some((hidden) => this.matches.within(hidden));
     this.context.fillStyle = holdsMatch ? this.palette.match : this.palette.dimmed;
-    this.context.fillRect(left, y, Math.max(right - left - 0.5, holdsMatch ? 1 : 0), holdsMatch ? ROW - 1 : ROW / 3);
+    this.context.fillRect(left, y, Math.max(right - left - 0.5, holdsMatch ? 1 : 0), ROW / 4);
   }
 
   paintBox({box, left, right}, y) {
@@ -204,8 +210,9 @@ class FlameCanvas {
 
   /** The name, else its short form, else as much of that as fits. */
   label(f, room) {
-    const measured = (text) => ({text, width: this.context.measureText(text).width});
-    const [whole, short] = (this.labels[f.id] ??= [f.name, shortName(f.name)].map((text) => measured(text.slice(0, 1000))));
+    this.labels[f.id] ??= [f.name, shortName(f.name)].map((name) => name.slice(0, 1000))
+      .map((text) => ({text, width: this.context.measureText(text).width}));
+    const [whole, short] = this.labels[f.id];
     if (whole.width <= room) return whole.text;
     if (short.width <= room) return short.text;
     return `${short.text.slice(0, Math.max(1, Math.floor((short.text.length * (room - 10)) / short.width)))}…`;

@@ -3,10 +3,11 @@
 
 function groupBy(items, keyOf) {
   const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item), group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+  for (let i = 0, lastKey, group; i < items.length; i++) {
+    const key = keyOf(items[i]);
+    if (i === 0 || key !== lastKey) group = groups.get(key) ?? groups.set(key, []).get(key);
+    group.push(items[i]);
+    lastKey = key;
   }
   return groups;
 }
@@ -14,17 +15,20 @@ function groupBy(items, keyOf) {
 class Graph {
   /** `view` is {event, threads (a Set, or null for all), inverted, widths, normalize}. */
   constructor(profile, view) {
-    const {order, event, thread, node} = profile.samples;
+    const {event, thread, node} = profile.samples;
     this.profile = profile;
     this.inverted = view.inverted;
     this.cursor = view.inverted ? node.slice() : null; // How far up each sample's stack has been split.
-
-    const ofEvent = order.filter((i) => event[i] === view.event);
-    const {base, now} = this.sum(ofEvent);
-    this.baseScale = view.normalize && base && now ? now / base : 1;
+    this.baseScale = 1;
     this.baseWidth = view.widths === 'now' ? 0 : 1;
     this.nowWidth = view.widths === 'base' ? 0 : 1;
-    this.root = this.box(null, 0, 0, view.threads ? ofEvent.filter((i) => view.threads.has(thread[i])) : ofEvent);
+
+    const ofEvent = [];
+    for (let i = 0; i < event.length; i++) if (event[i] === view.event) ofEvent.push(i);
+    const {base, now} = this.sum(ofEvent);
+    if (view.normalize && base && now) this.baseScale = now / base;
+    const chosen = view.threads ? ofEvent.filter((i) => view.threads.has(thread[i])) : ofEvent;
+    this.root = this.box(null, 0, 0, new Uint32Array(chosen));
   }
 
   sum(samples) {
@@ -36,7 +40,7 @@ class Graph {
       else now += value[i];
       count += hits[i];
     }
-    base *= this.baseScale ?? 1;
+    base *= this.baseScale;
     return {base, now, count, width: base * this.baseWidth + now * this.nowWidth};
   }
 
@@ -51,7 +55,8 @@ class Graph {
     if (!box.children) {
       const {own, parts} = this.inverted ? this.splitByCaller(box) : this.splitByCallee(box);
       box.self = this.sum(own);
-      box.children = parts.filter((part) => part.width > 0).sort((a, b) => b.width - a.width || a.func.id - b.func.id);
+      box.children = parts.filter((part) => part.width > 0);
+      box.children.sort((a, b) => b.width - a.width || a.func.id - b.func.id);
       box.children.reduce((x, child) => (child.x = x) + child.width, box.x);
     }
     return box.children;
@@ -73,9 +78,9 @@ class Graph {
   }
 
   splitByCaller(box) {
-    const {func, parent} = this.profile.tree, {cursor} = this;
-    const groups = groupBy(box.samples, (i) => func[cursor[i]]);
-    for (const i of box.samples) cursor[i] = parent[cursor[i]];
+    const {func, parent} = this.profile.tree, {cursor} = this, {samples} = box;
+    const groups = groupBy(samples, (i) => func[cursor[i]]);
+    for (let k = 0; k < samples.length; k++) cursor[samples[k]] = parent[cursor[samples[k]]];
     const own = groups.get(0) ?? [];
     groups.delete(0);
     return {own, parts: Array.from(groups, ([id, group]) => this.box(box, id, 0, group))};

@@ -107,7 +107,7 @@ function showFocus() {
 
 function showNarrow(count) {
   ui.reset.disabled = !flames.focus.parent && flames.span >= graph.root.width;
-  ui.narrow.textContent = count ? `Too narrow to draw: ${plural(count, 'call')}, and what is below. Zoom in to see.` : '';
+  ui.narrow.textContent = count ? `Too narrow to draw: ${plural(count, 'subtree')}. Zoom in to see them.` : '';
 }
 
 function showMatched() {
@@ -165,7 +165,8 @@ function showHottest() {
   const share = (sum) => formatShare(size(sum), compared ? focus.base || focus.now : focus.width);
   const hottest = graph.sumByLeaf(focus.samples, (f) => f).filter(([, sum]) => size(sum))
     .sort(([, a], [, b]) => size(b) - size(a)).slice(0, HOTTEST_COUNT);
-  ui['panel-title'].textContent = `${compared ? 'Change in self' : 'Self'}, as a share of ${focus.parent ? 'the zoom' : 'all'}`;
+  const whole = focus.parent ? 'the zoom' : 'all';
+  ui['panel-title'].textContent = `${compared ? 'Change in self' : 'Self'}, as a share of ${whole}`;
   ui.functions.replaceChildren(...hottest.map(([func, sum]) => highlighter(
     func, (f) => f === func, {className: 'function', title: `${func.name}\n${describe(sum)}`},
     element('b', {}, compared ? withSign(sum.now - sum.base, () => share(sum)) : share(sum)),
@@ -175,6 +176,7 @@ function showHottest() {
 
 function details(box) {
   const event = currentEvent(), {func, parent} = box;
+  if (box.narrow) return [['Together', `${formatShare(box.width, graph.root.width)} · click to zoom in`]];
   const side = (key) => `${formatShare(box[key], graph.root[key])} · ${formatValue(box[key], event)}`;
   return [
     profile.compared && [isOn(ui.normalize) ? 'Base, scaled' : 'Base', side('base')],
@@ -193,13 +195,14 @@ function hover(box, pointer) {
   const {tooltip} = ui;
   if (box !== flames.hovered) {
     flames.hovered = box;
-    flames.redraw();
+    flames.repaint();
   }
   ui.canvas.style.cursor = box ? 'pointer' : '';
   tooltip.hidden = !box;
   if (!box) return;
   const rows = details(box).flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)]);
-  tooltip.replaceChildren(element('b', {}, box.func.name.slice(0, 1500)), element('dl', {}, ...rows));
+  const name = box.narrow ? plural(box.narrow.length, 'narrow subtree') : box.func.name.slice(0, 1500);
+  tooltip.replaceChildren(element('b', {}, name), element('dl', {}, ...rows));
   const {offsetWidth, offsetHeight} = tooltip, below = pointer.clientY + 18;
   tooltip.style.left = `${Math.max(4, Math.min(pointer.clientX + 12, innerWidth - offsetWidth - 8))}px`;
   tooltip.style.top = `${below + offsetHeight < innerHeight ? below : Math.max(4, below - offsetHeight - 30)}px`;

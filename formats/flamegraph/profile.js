@@ -47,7 +47,15 @@ function inPreorder(tree) {
   return {tree: {parent, func, end}, renumbered};
 }
 
-/** A sample here is the sum of those with one stack, event and thread. `order` sorts them by node. */
+/** Where a counting sort puts each item. */
+function placesByNode(nodes, nodeCount) {
+  const next = new Uint32Array(nodeCount + 1);
+  for (let i = 0; i < nodes.length; i++) next[nodes[i] + 1]++;
+  for (let node = 1; node < nodeCount; node++) next[node] += next[node - 1];
+  return nodes.map((node) => next[node]++);
+}
+
+/** A sample here is the sum of those with one stack, event and thread. They are sorted by node. */
 function decodeSamples(text, count, renumbered) {
   const next = numbersOf(text);
   const [node, event, thread] = Array.from({length: 3}, () => new Uint32Array(count));
@@ -60,8 +68,12 @@ function decodeSamples(text, count, renumbered) {
     value[i] = next();
     hits[i] = next();
   }
-  const order = new Uint32Array(count).map((_, i) => i).sort((a, b) => node[a] - node[b]);
-  return {node, event, thread, isBase, value, hits, order};
+  const place = placesByNode(node, renumbered.length);
+  for (const column of [node, event, thread, isBase, value, hits]) {
+    const unsorted = column.slice();
+    for (let i = 0; i < count; i++) column[place[i]] = unsorted[i];
+  }
+  return {node, event, thread, isBase, value, hits};
 }
 
 function loadProfile() {

@@ -32,7 +32,7 @@ function shortName(name) {
   if (name.startsWith('[') || name.length > 2000) return name;
   let bare = name;
   for (let level = 0; level < 8; level++) bare = bare.replace(/<[^<>]*>|\([^()]*\)/g, '');
-  bare = bare.replace(/^[\w./-]*\//, '');
+  bare = bare.replace(/^[\w./-]*\/| const$/g, '');
   const separator = bare.includes('::') ? '::' : '.';
   const parts = bare.split(separator).filter(Boolean);
   const isClone = /\.(isra|part|constprop|cold|llvm)\b/.test(bare);

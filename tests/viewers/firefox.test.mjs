@@ -7,13 +7,35 @@ import {HOSTILE_NAMES, RECORDINGS, convert, corpus, expectedEvents, installed, n
   from './support.mjs';
 
 const CLI = 'node_modules/.bin/profiler-cli';
-const cli = (...args) => run(installed(CLI), args, {env: {...process.env, PROFILER_CLI_SESSION_DIR: path.join(scratch, 's')}});
+const env = {...process.env, PROFILER_CLI_SESSION_DIR: path.join(scratch, 'cli')};
+const cli = (...args) => run(installed(CLI), [...args, '--session', 'test'], {env});
+
+/** `load` waits only half a second for the background process that it starts, so on a busy machine we wait on. */
+function load(file) {
+  try {
+    cli('load', file);
+  } catch (error) {
+    if (!/did not become ready/.test(error.stderr)) throw error;
+    for (let tries = 120; !isLoaded(); tries--) {
+      if (!tries) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+    }
+  }
+}
+
+function isLoaded() {
+  try {
+    return Boolean(cli('profile', 'info'));
+  } catch {
+    return false;
+  }
+}
 
 /** Converts and loads, and returns each thread's name and what the viewer answers to `question` about it. */
 function ask(question, ...args) {
   const file = convert('.json', '--to', 'firefox', ...args);
-  cli('load', file);
   try {
+    load(file);
     return JSON.parse(fs.readFileSync(file)).threads.map(({name}, i) => {
       cli('thread', 'select', `t-${i}`);
       return {...JSON.parse(cli('thread', ...question, '--json')), name};

@@ -34,14 +34,16 @@ class View {
     await this.point(row, fraction);
     return this.page.locator('#tooltip').evaluate((tip) => (tip.hidden ? null : {
       name: tip.firstChild.textContent,
-      ...Object.fromEntries(Array.from(tip.querySelectorAll('dt'), (dt) => [dt.textContent, dt.nextSibling.textContent])),
+      ...Object.fromEntries(Array.from(tip.querySelectorAll('dt'),
+        (dt) => [dt.textContent, dt.nextSibling.textContent])),
     }));
   }
 
   async colour(row, fraction) {
     await this.settle();
     const [red, green, blue] = await this.page.locator('#canvas').evaluate(
-      (canvas, [x, y]) => [...canvas.getContext('2d').getImageData(canvas.width * x, y, 1, 1).data], [fraction, row * ROW + 2]);
+      (canvas, [x, y]) => [...canvas.getContext('2d').getImageData(canvas.width * x, y, 1, 1).data],
+      [fraction, row * ROW + 2]);
     return {red, green, blue};
   }
 
@@ -60,7 +62,8 @@ function pageTest(name, args, use, options = {reducedMotion: 'reduce'}) {
 
 pageTest('tells the total and self of a box', [textFile(STACKS)], async (view) => {
   assert.deepEqual(await view.at(2, 0.3),
-    {name: 'parse', Total: '60.00% · 60 samples', Self: '20.00% · 20 samples', 'Of caller': '66.67%', Category: 'Native'});
+    {name: 'parse', Total: '60.00% · 60 samples', Self: '20.00% · 20 samples', 'Of caller': '66.67%',
+      Category: 'Native'});
   assert.equal((await view.at(1, 0.95)).name, 'idle');
   assert.equal(await view.at(3, 0.5), null);
 });
@@ -120,8 +123,9 @@ pageTest('inverts, and lists the hottest functions', [textFile(STACKS)], async (
 
 const MANY = Array.from({length: 50}, (_, i) => `main;small;f${i} 1\n`).join('');
 pageTest('says what is too narrow, and shows it on zooming', [textFile(`main;large 5000\n${MANY}`)], async (view) => {
-  assert.match(await view.text('#narrow'), /Too narrow to draw: 50 calls/);
-  await view.click(2, 0.995);
+  assert.match(await view.text('#narrow'), /Too narrow to draw: 50 subtrees/);
+  assert.equal((await view.at(3, 0.995)).name, '50 narrow subtrees');
+  await view.click(3, 0.995);
   assert.equal(await view.text('#narrow'), '');
   assert.equal((await view.at(3, 0.99)).name, 'f49');
 });
@@ -161,12 +165,14 @@ pageTest('follows the dark scheme, and switches', [textFile(STACKS)], async (vie
   assert.ok((await view.colour(1, 0.5)).green > dark.green + 50);
 }, {colorScheme: 'dark'});
 
-pageTest('says when there are no samples', [corpus('simpleperf/demo.data'), '--time', '1000,2000'], async (view, page) => {
+const NOTHING = [corpus('simpleperf/demo.data'), '--time', '1000,2000'];
+pageTest('says when there are no samples', NOTHING, async (view, page) => {
   await view.settle();
   assert.ok(await page.locator('#empty').isVisible());
 });
 
-const DIFFERENCE = ['diff', textFile('main;grows 10\nmain;goes 30\nmain;stays 10\n'), textFile('main;grows 90\nmain;stays 10\n')];
+const DIFFERENCE = ['diff',
+  textFile('main;grows 10\nmain;goes 30\nmain;stays 10\n'), textFile('main;grows 90\nmain;stays 10\n')];
 pageTest('of a difference is red and blue', DIFFERENCE, async (view, page) => {
   const [grows, goes] = [await view.colour(2, 0.3), await view.colour(2, 0.8)];
   assert.ok(grows.red > grows.blue + 50 && goes.blue > goes.red + 50);

@@ -23,15 +23,16 @@ for (const name of RECORDINGS) {
          join perf_counter_track on track_id = perf_counter_track.id group by track_id) group by name`);
     const events = expectedEvents(name);
     assert.deepEqual(counts.flat(), events.map((event) => event.samples).sort((a, b) => a - b));
-    assert.deepEqual(Object.fromEntries(periods), Object.fromEntries(events.map((event) => [event.name, event.period])));
+    assert.deepEqual(Object.fromEntries(periods),
+      Object.fromEntries(events.map((event) => [event.name, event.period])));
   });
 }
 
 test('Perfetto knows the threads, modules and functions', needs, async () => {
   const [threads, frames] = await ask(convert('.pftrace', corpus(DEMO)),
     'select distinct thread.name t, process.name p from perf_sample join thread using (utid) join process using (upid)',
-    `select distinct m.name, length(m.build_id) n from stack_profile_frame f join stack_profile_mapping m on f.mapping = m.id
-       where f.name like 'game::Renderer::shade%'`);
+    `select distinct m.name, length(m.build_id) n from stack_profile_frame f
+       join stack_profile_mapping m on f.mapping = m.id where f.name like 'game::Renderer::shade%'`);
   assert.equal(threads.length, 3);
   assert.ok(threads.flat().every(Boolean));
   assert.deepEqual(frames, [['/demo/demo', 40]]);
@@ -46,7 +47,8 @@ test('Perfetto counts summed stacks in full', needs, async () => {
 
 test('Perfetto keeps the threads of a merge apart', needs, async () => {
   const names = [DEMO, 'simpleperf/slower.data'];
-  const [rows] = await ask(convert('.pftrace', ...names.map(corpus)), 'select count(distinct utid) t, count(*) n from perf_sample');
+  const [rows] = await ask(convert('.pftrace', ...names.map(corpus)),
+    'select count(distinct utid) t, count(*) n from perf_sample');
   assert.deepEqual(rows, [[6, sum(names.map((name) => expectedEvents(name)[0].samples))]]);
 });
 
@@ -56,6 +58,7 @@ test('Perfetto takes a trace without samples', needs, async () => {
 });
 
 test('Perfetto opens our Firefox profile too', needs, async () => {
-  const [rows] = await ask(convert('.json', '--to', 'firefox', corpus(DEMO)), 'select count(*) n from cpu_profile_stack_sample');
+  const [rows] = await ask(convert('.json', '--to', 'firefox', corpus(DEMO)),
+    'select count(*) n from cpu_profile_stack_sample');
   assert.deepEqual(rows, [[expectedEvents(DEMO)[0].samples]]);
 });

@@ -31,8 +31,8 @@ for (const name of ['simpleperf/tracepoint.data', 'perf/demo.data']) {
 
 test('speedscope has our stacks, root first', needs, async () => {
   const {profiles: [profile], shared} = await load(textFile(HOSTILE_NAMES.map((name) => `main;${name} 2\n`).join('')));
-  const stacks = profile.samples.map((stack) => stack.map((frame) => shared.frames[frame].name));
-  assert.deepEqual(stacks, HOSTILE_NAMES.map((name) => ['main', name]));
+  const opened = profile.events.filter(({type}) => type === 'O').map(({frame}) => shared.frames[frame].name);
+  assert.deepEqual(opened, ['main', ...HOSTILE_NAMES]);
 });
 
 test('speedscope takes a profile without samples', needs, async () => {

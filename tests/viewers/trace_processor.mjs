@@ -14,10 +14,11 @@ async function serve({folder, port}) {
   globalThis.XMLHttpRequest = function () {
     return {open() {}, send() {}, response: binary};
   };
-  // Only the 32-bit build is there, so the bundle's probe for 64-bit memory, a tiny module, must fail.
+  // Only the 32-bit build is there, so the bundle's probe for 64-bit memory, its first module, must fail.
+  let modules = 0;
   WebAssembly.Module = new Proxy(WebAssembly.Module, {
     construct(Module, [bytes]) {
-      if (bytes.byteLength < 100) throw new WebAssembly.CompileError('no 64-bit memory');
+      if (modules++ === 0) throw new WebAssembly.CompileError('no 64-bit memory');
       return new Module(bytes);
     },
   });
@@ -29,7 +30,9 @@ async function serve({folder, port}) {
 
 function rowsOf(result) {
   const rows = [], plain = (value) => (typeof value === 'bigint' ? Number(value) : value);
-  for (const row = result.iter({}); row.valid(); row.next()) rows.push(result.columns().map((name) => plain(row.get(name))));
+  for (const row = result.iter({}); row.valid(); row.next()) {
+    rows.push(result.columns().map((name) => plain(row.get(name))));
+  }
   return rows;
 }
 
@@ -37,7 +40,8 @@ function rowsOf(result) {
 export async function query(folder, trace, queries) {
   const {EngineBase} = await import(pathToFileURL(path.join(folder, 'engine.mjs')));
   const {port1: port, port2: ours} = new MessageChannel();
-  const worker = new Worker(new URL(import.meta.url), {workerData: {folder, port}, transferList: [port], stdout: true, stderr: true});
+  const worker = new Worker(new URL(import.meta.url),
+    {workerData: {folder, port}, transferList: [port], stdout: true, stderr: true});
   try {
     await once(worker, 'message');
     const engine = Object.assign(new EngineBase(), {rpcSendRequestBytes: (bytes) => ours.postMessage(bytes)});
