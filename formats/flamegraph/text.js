@@ -27,12 +27,12 @@ function formatChange({base, now}, event) {
   return `${withSign(now - base, (change) => formatValue(change, event))} (${relative})`;
 }
 
-/** Without arguments, template parameters and packages: what tells most in a narrow box. */
+/** Without return type, arguments, template parameters and packages: what tells most in a narrow box. */
 function shortName(name) {
   if (name.startsWith('[') || name.length > 2000) return name;
   let bare = name;
   for (let level = 0; level < 8; level++) bare = bare.replace(/<[^<>]*>|\([^()]*\)/g, '');
-  bare = bare.replace(/^[\w./-]*\/| const$/g, '');
+  bare = bare.replace(/^[\w./-]*\/| const$/g, '').replace(/^\w+ (?=\w+::)/, '');
   const separator = bare.includes('::') ? '::' : '.';
   const parts = bare.split(separator).filter(Boolean);
   const isClone = /\.(isra|part|constprop|cold|llvm)\b/.test(bare);

@@ -25,7 +25,7 @@ function load(file) {
 
 function isLoaded() {
   try {
-    return Boolean(cli('profile', 'info'));
+    return Boolean(cli('thread', 'select', 't-0'));
   } catch {
     return false;
   }
@@ -52,9 +52,8 @@ for (const name of RECORDINGS) {
   test(`the Firefox Profiler has the totals of ${name}`, needing(CLI), () => {
     const threads = ask(FUNCTIONS, corpus(name));
     for (const event of expectedEvents(name)) {
-      const isClock = event.name.includes('clock');
-      const ofEvent = threads.filter((thread) => thread.name.endsWith(isClock ? '' : `(${event.name})`))
-        .filter((thread) => !isClock || !thread.name.endsWith(')'));
+      const isClock = event.name === 'cpu-clock';
+      const ofEvent = threads.filter((thread) => (thread.name.match(/\((.*)\)$/)?.[1] ?? 'cpu-clock') === event.name);
       assert.equal(Math.round(selfOf(ofEvent) * (isClock ? 1e6 : 1)), event.period, event.name);
     }
   });
@@ -79,7 +78,7 @@ test('the Firefox Profiler shows context switches as intervals', needing(CLI), (
 
 test('the Firefox Profiler takes stacks without times, threads or modules', needing(CLI), () => {
   const [thread] = ask(FUNCTIONS, textFile(HOSTILE_NAMES.map((name, i) => `main;${name} ${i + 1}\n`).join('')));
-  const self = Object.fromEntries(thread.functions.map((f) => [f.name, f.selfSamples]));
+  const self = Object.fromEntries(thread.functions.map((f) => [f.nameWithLibrary, f.selfSamples]));
   assert.deepEqual(self, {main: 0, ...Object.fromEntries(HOSTILE_NAMES.map((name, i) => [name, i + 1]))});
 });
 

@@ -39,6 +39,7 @@ function rowsOf(result) {
 /** Loads a trace, and returns the rows of each query. */
 export async function query(folder, trace, queries) {
   const {EngineBase} = await import(pathToFileURL(path.join(folder, 'engine.mjs')));
+  console.warn = () => {}; // The engine is older than the processor, and remarks on each field that it does not know.
   const {port1: port, port2: ours} = new MessageChannel();
   const worker = new Worker(new URL(import.meta.url),
     {workerData: {folder, port}, transferList: [port], stdout: true, stderr: true});
