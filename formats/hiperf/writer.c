@@ -1,6 +1,5 @@
 #include "formats/hiperf/writer.h"
 
-#include "core/base/text.h"
 #include "formats/hiperf/writer_files.h"
 #include "formats/hiperf/writer_stacks.h"
 #include "formats/perfdata/write_events.h"
@@ -11,7 +10,7 @@
 
 enum { MONOTONIC = 1, MONOTONIC_RAW = 4, BOOTTIME = 7 };
 
-/** SmartPerf throws on a clock that it does not know. A counter is told from an event by its period. */
+/** SmartPerf throws on a clock that it does not know. */
 static void fit_events(struct pc_perfdata_writer *w) {
     struct pc_buffer counters = {.arena = &w->arena};
     for (size_t i = 0; i < w->attrs.count; i++) {
@@ -19,13 +18,8 @@ static void fit_events(struct pc_perfdata_writer *w) {
         struct pc_counter *counter = &event->counter;
         if (counter->clockid > MONOTONIC && counter->clockid != MONOTONIC_RAW && counter->clockid != BOOTTIME)
             counter->has_clockid = false;
-        if (event->read_along && !event->sampled && w->job->profile->events.at[w->attrs.at[i]].auxiliary) {
-            counter->by_frequency = false;
-            counter->interval = UINT64_MAX;
+        if (pc_written_is_counter(w, event))
             pc_buffer_printf(&counters, "%s%s", counters.size ? "," : "", event->name);
-        } else if (counter->interval == UINT64_MAX) {
-            counter->interval--;
-        }
     }
     pc_write_string_feature(w, PC_FEATURE_ADD_COUNTER, counters.size ? pc_buffer_cstr(&counters) : NULL);
 }
@@ -77,7 +71,7 @@ struct pc_recording_writer *pc_hiperf_open_writer(struct pc_job *job, struct pc_
                        PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
         .string_alignment = 1,
         .compression = PC_COMPRESS_GZIP,
-        .holds_counters = true,
+        .counter_period = UINT64_MAX,
         .ignores_suffix_names = true,
         .store_chain = pc_hiperf_store_chain,
         .finish = finish,

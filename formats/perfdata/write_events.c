@@ -3,8 +3,9 @@
 #include "formats/perfdata/write_facts.h"
 #include "formats/perfdata/write_file.h"
 
-enum {
-    SOFTWARE_DUMMY = 9,
+#define MAX_INTERVAL (UINT64_C(1) << 61)
+
+enum { SOFTWARE_DUMMY = 9,
     FIRST_MADE_UP_CONFIG = 0x10000,
     UPDATE_NAME = 2,
     MAX_NAME_BYTES = 1000,
@@ -58,7 +59,7 @@ static void make_room_for_dumps(struct pc_perfdata_writer *w, const struct pc_co
 void pc_write_first_events(struct pc_perfdata_writer *w, const struct pc_sample *sample,
                            const struct pc_sample_payload *payload) {
     struct pc_profile *profile = w->job->profile;
-    bool reads = w->dialect->holds_counters && payload && payload->counters.size &&
+    bool reads = w->dialect->counter_period && payload && payload->counters.size &&
                  profile->events.count <= MAX_GROUP_SIZE;
     w->sample_type = w->dialect->sample_type | (reads ? PC_FIELD_READ : 0);
     if (w->dialect->cpu_is_optional && sample && sample->cpu == PC_NO_ID && !w->job->merging)
@@ -79,6 +80,22 @@ void pc_write_first_events(struct pc_perfdata_writer *w, const struct pc_sample 
         pc_written_attr(w, i)->read_along = true;
 }
 
+bool pc_written_is_counter(const struct pc_perfdata_writer *w, const struct pc_written_event *event) {
+    return event->read_along && !event->sampled && w->job->profile->events.at[event - w->events.at].auxiliary;
+}
+
+/** Only a counter has an interval that marks one. */
+static struct pc_counter counter_to_write(const struct pc_perfdata_writer *w, const struct pc_written_event *event) {
+    struct pc_counter counter = event->counter;
+    if (pc_written_is_counter(w, event)) {
+        counter.by_frequency = false;
+        counter.interval = w->dialect->counter_period;
+    } else if (counter.interval == 0 || counter.interval > MAX_INTERVAL) {
+        counter.interval = 1;
+    }
+    return counter;
+}
+
 static uint64_t attr_flags(const struct pc_perfdata_writer *w, const struct pc_counter *counter) {
     return PC_ATTR_MMAP | PC_ATTR_MMAP2 | PC_ATTR_COMM | (counter->by_frequency ? PC_ATTR_FREQ : 0) |
            (counter->exclude_user ? PC_ATTR_EXCLUDE_USER : 0) |
@@ -89,20 +106,20 @@ static uint64_t attr_flags(const struct pc_perfdata_writer *w, const struct pc_c
 
 void pc_write_attr(const struct pc_perfdata_writer *w, const struct pc_written_event *event,
                    struct pc_buffer *out) {
-    const struct pc_counter *counter = &event->counter;
+    struct pc_counter counter = counter_to_write(w, event);
     size_t start = out->size;
-    pc_buffer_le32(out, counter->type);
+    pc_buffer_le32(out, counter.type);
     pc_buffer_le32(out, PC_WRITTEN_ATTR_BYTES);
-    pc_buffer_le64(out, counter->config);
-    pc_buffer_le64(out, PC_MAX(counter->interval, 1));
+    pc_buffer_le64(out, counter.config);
+    pc_buffer_le64(out, counter.interval);
     pc_buffer_le64(out, w->sample_type | (event->has_fields ? PC_FIELD_RAW : 0));
     pc_buffer_le64(out, PC_READ_TIME_ENABLED | PC_READ_TIME_RUNNING | PC_READ_ID |
                             (w->group_size ? PC_READ_GROUP : 0));
-    pc_buffer_le64(out, attr_flags(w, counter));
+    pc_buffer_le64(out, attr_flags(w, &counter));
     pc_buffer_fill(out, 0, 32); // From wakeup_events to branch_sample_type.
     pc_buffer_le64(out, w->regs_mask);
     pc_buffer_le32(out, w->stack_bytes);
-    pc_buffer_le32(out, counter->has_clockid ? (uint32_t)counter->clockid : 0);
+    pc_buffer_le32(out, counter.has_clockid ? (uint32_t)counter.clockid : 0);
     pc_write_padding(out, start, PC_WRITTEN_ATTR_BYTES);
 }
 

@@ -15,6 +15,8 @@ struct pc_written_event *pc_write_event(struct pc_perfdata_writer *writer, uint3
 /** Gives an event a type and config that no other has, and that mean nothing to any tool. */
 void pc_write_disguise(const struct pc_perfdata_writer *writer, struct pc_written_event *event);
 
+/** Whether the event was only read along with the samples of another. */
+bool pc_written_is_counter(const struct pc_perfdata_writer *writer, const struct pc_written_event *event);
 void pc_write_attr(const struct pc_perfdata_writer *writer, const struct pc_written_event *event,
                    struct pc_buffer *out);
 /** In pipe mode: the records that give an event's attr and name. */

@@ -44,8 +44,10 @@ void pc_write_cstring(struct pc_buffer *out, struct pc_bytes text) {
 /** The pieces are not padded: their bytes, joined, are the zstd stream. */
 static void pack_staged(struct pc_perfdata_writer *w, bool end_frame) {
     w->packed.size = 0;
-    if (w->staged.size || end_frame)
+    if (w->staged.size || (end_frame && w->in_frame)) {
         pc_zstd_write(w->zstd, pc_buffer_view(&w->staged), end_frame, &w->packed);
+        w->in_frame = !end_frame;
+    }
     w->staged.size = 0;
     for (size_t at = 0; at < w->packed.size; at += MAX_PACKED_BYTES) {
         size_t start = pc_write_record(&w->sink->out, PC_RECORD_COMPRESSED, 0);
@@ -54,9 +56,10 @@ static void pack_staged(struct pc_perfdata_writer *w, bool end_frame) {
     }
 }
 
+/** simpleperf may not get all the records out of a frame until that ends. */
 struct pc_buffer *pc_write_uncompressed(struct pc_perfdata_writer *w) {
     if (w->zstd)
-        pack_staged(w, false);
+        pack_staged(w, w->dialect->compression == PC_COMPRESS_ZSTD);
     return &w->sink->out;
 }
 
@@ -184,8 +187,7 @@ static void write_header(struct pc_perfdata_writer *w, uint64_t data_size, struc
 }
 
 void pc_write_file_end(struct pc_perfdata_writer *w) {
-    if (w->zstd)
-        pack_staged(w, w->dialect->compression == PC_COMPRESS_ZSTD);
+    pc_write_uncompressed(w);
     w->dialect->finish(w);
     if (w->piped || !pc_ok(w->job->ctx))
         return;

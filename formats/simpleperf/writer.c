@@ -72,7 +72,7 @@ struct pc_recording_writer *pc_simpleperf_open_writer(struct pc_job *job, struct
         .java_jit_prot = PC_PROT_JIT,
         .has_sample_id = true,
         .holds_tracepoint_formats = true,
-        .holds_counters = true,
+        .counter_period = UINT64_C(1) << 62,
         .begin = begin,
         .fit_kernel = fit_kernel,
         .finish = finish,
