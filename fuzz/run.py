@@ -20,7 +20,8 @@ SANITIZERS = {
     "address": "-fsanitize=address,undefined -fno-sanitize-recover=all",
     "memory": "-fsanitize=memory -fsanitize-memory-track-origins",
 }
-LIMITS = ["-max_len=65536", "-timeout=60", "-rss_limit_mb=2560"]
+# With as many edges as a whole conversion has, the entropic schedule takes more time than the target.
+FLAGS = ["-max_len=65536", "-timeout=60", "-rss_limit_mb=2560", "-entropic=0"]
 
 
 def build(sanitizer: str) -> Path:
@@ -45,7 +46,7 @@ def fuzz(program: Path, options: argparse.Namespace) -> bool:
     (folder / "corpus").mkdir(exist_ok=True)
     with zipfile.ZipFile(f"{program}_seed_corpus.zip") as seeds:
         seeds.extractall(folder / "corpus")
-    command = [str(program), *LIMITS, f"-max_total_time={options.seconds}", "-print_final_stats=1"]
+    command = [str(program), *FLAGS, f"-max_total_time={options.seconds}", "-print_final_stats=1"]
     command += [f"-artifact_prefix={folder}/findings/", str(folder / "corpus")]
     if program.with_suffix(".dict").exists():
         command.append(f"-dict={program}.dict")
