@@ -101,8 +101,12 @@ class Report(StreamCase):
         result = perfconv(DEMO, "-o", os.devnull, "--report", "-")
         self.assertEqual(json.loads(result.stdout)["status"], "ok")
 
-    def test_failing_to_write_it_is_a_failure(self):
-        self.assertIn(b"report", perfconv(DEMO, "-q", "--report", self.scratch / "no/report", status=1).stderr)
+    def test_without_a_place_for_it_there_is_no_output(self):
+        for path in ("no/report", "."):
+            with self.subTest(path):
+                result = perfconv(DEMO, "-o", "out", "--report", path, status=1, cwd=self.scratch)
+                self.assertIn(b"cannot write the report", result.stderr)
+                self.assertEqual(self.files(), [])
 
 
 class Outputs(StreamCase):
@@ -120,7 +124,13 @@ class Outputs(StreamCase):
 
     @unittest.skipUnless(Path("/dev/full").exists(), "needs /dev/full")
     def test_a_full_disk_is_a_failure(self):
-        for arguments in ([DEMO], ["info", DEMO, DEMO], ["--help"], ["batch", "-o", self.scratch, DEMO]):
+        for arguments in (
+            [DEMO],
+            [DEMO, "--report", "/dev/full", "-o", os.devnull],
+            ["info", DEMO, DEMO],
+            ["--help"],
+            ["batch", "-o", self.scratch, DEMO],
+        ):
             with self.subTest(arguments), open("/dev/full", "wb") as full:
                 self.assertIn(b"No space left", perfconv(*arguments, stdout=full, status=1).stderr)
 

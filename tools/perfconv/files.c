@@ -27,8 +27,13 @@ static const char *last_part(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+/** A path to free. */
+static char *beside(const char *path, const char *name) {
+    return pc_cli_format("%.*s%s", (int)(last_part(path) - path), path, name);
+}
+
 static bool examine_parent(const char *path, struct stat *out) {
-    char *parent = pc_cli_format("%.*s.", (int)(last_part(path) - path), path);
+    char *parent = beside(path, ".");
     bool found = stat(parent, out) == 0;
     free(parent);
     return found;
@@ -85,11 +90,29 @@ bool pc_cli_write_in_place(const char *path, const void *data, size_t size) {
     return write_file(path, O_TRUNC, data, size);
 }
 
-bool pc_cli_write_whole(const char *path, const void *data, size_t size) {
+static bool is_special(const char *path) {
     struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+bool pc_cli_may_write_whole(const char *path) {
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+        return false;
+    }
+    char *parent = beside(path, ".");
+    bool may = is_special(path) || access(parent, W_OK) == 0;
+    free(parent);
+    return may;
+}
+
+bool pc_cli_write_whole(const char *path, const void *data, size_t size) {
+    if (is_special(path))
         return pc_cli_write_in_place(path, data, size);
-    char *temporary = pc_cli_format("%.*s.perfconv-%ld", (int)(last_part(path) - path), path, (long)getpid());
+    char name[32];
+    snprintf(name, sizeof name, ".perfconv-%ld", (long)getpid());
+    char *temporary = beside(path, name);
     bool written = write_file(temporary, O_EXCL, data, size) && rename(temporary, path) == 0;
     int cause = errno;
     if (!written)

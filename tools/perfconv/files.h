@@ -18,5 +18,7 @@ bool pc_cli_write_all(int fd, const void *data, size_t size);
 bool pc_cli_write_in_place(const char *path, const void *data, size_t size);
 /** A file appears whole or not at all; a device, FIFO or link is written in place. */
 bool pc_cli_write_whole(const char *path, const void *data, size_t size);
+/** Whether that stands a chance. */
+bool pc_cli_may_write_whole(const char *path);
 /** Makes the folders that lead to `path`. */
 bool pc_cli_make_parents(const char *path);

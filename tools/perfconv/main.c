@@ -37,12 +37,9 @@ static enum pc_cli_exit run(const struct pc_cli_settings *settings) {
     struct pc_cli_verdict verdict = {.settings = settings};
     if (settings->error)
         pc_cli_fail(&verdict, PC_EXIT_USAGE, "%s (see perfconv --help)", settings->error);
-    else if (pc_cli_report_clashes(settings))
-        pc_cli_fail(&verdict, PC_EXIT_USAGE, "--report %s is also an input or the output", settings->report);
-    else if (settings->command == PC_CLI_BATCH)
-        pc_cli_run_batch(&verdict);
-    else
-        pc_cli_run_job(&verdict);
+    pc_cli_check_report(&verdict);
+    if (verdict.status == PC_EXIT_OK)
+        (settings->command == PC_CLI_BATCH ? pc_cli_run_batch : pc_cli_run_job)(&verdict);
     return pc_cli_conclude(&verdict);
 }
 

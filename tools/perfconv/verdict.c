@@ -86,11 +86,19 @@ void pc_cli_judge(struct pc_cli_verdict *verdict, enum pc_status status, struct 
     pc_report_destroy(report);
 }
 
-bool pc_cli_report_clashes(const struct pc_cli_settings *settings) {
+void pc_cli_check_report(struct pc_cli_verdict *verdict) {
+    const struct pc_cli_settings *settings = verdict->settings;
     const char *path = settings->report;
-    return path && ((pc_cli_is_standard(path) && pc_cli_is_standard(settings->output)) ||
-                    pc_cli_same_file(path, STDOUT_FILENO, settings->output, STDOUT_FILENO) ||
-                    pc_cli_is_input(settings, path));
+    if (!path || !*path)
+        return;
+    if ((pc_cli_is_standard(path) && pc_cli_is_standard(settings->output)) ||
+        pc_cli_same_file(path, STDOUT_FILENO, settings->output, STDOUT_FILENO) ||
+        pc_cli_is_input(settings, path))
+        pc_cli_fail(verdict, PC_EXIT_USAGE, "--report %s is also an input or the output", path);
+    else if (!pc_cli_is_standard(path) && !pc_cli_may_write_whole(path))
+        pc_cli_fail(verdict, PC_EXIT_FAILED, "cannot write the report %s: %s", path, strerror(errno));
+    else
+        verdict->wants_report = true;
 }
 
 static bool write_reports(const char *path, const struct pc_cli_text *reports) {
@@ -103,8 +111,7 @@ static bool write_reports(const char *path, const struct pc_cli_text *reports) {
 }
 
 enum pc_cli_exit pc_cli_conclude(struct pc_cli_verdict *verdict) {
-    const char *path = verdict->settings->report;
-    if (path && *path && !pc_cli_report_clashes(verdict->settings) && !write_reports(path, &verdict->reports))
+    if (verdict->wants_report && !write_reports(verdict->settings->report, &verdict->reports))
         worsen(verdict, PC_EXIT_FAILED);
     free(verdict->reports.data);
     return verdict->status;

@@ -13,6 +13,7 @@ void pc_cli_add_failure(struct pc_cli_text *out, const char *error, const struct
 struct pc_cli_verdict {
     const struct pc_cli_settings *settings;
     enum pc_cli_exit status;
+    bool wants_report;
     struct pc_cli_text reports; // A line for each job.
 };
 
@@ -22,7 +23,8 @@ void pc_cli_judge(struct pc_cli_verdict *verdict, enum pc_status status, struct 
 PC_CLI_PRINTF(3, 4)
 void pc_cli_fail(struct pc_cli_verdict *verdict, enum pc_cli_exit status, const char *format, ...);
 
-/** Whether --report would replace an input or the output. */
-bool pc_cli_report_clashes(const struct pc_cli_settings *settings);
+/** Fails, and gives up on --report, if that cannot be written or would replace an input or the output.
+ *  Before any job, so that such a failure leaves no output. */
+void pc_cli_check_report(struct pc_cli_verdict *verdict);
 /** Writes --report and ends the verdict. */
 enum pc_cli_exit pc_cli_conclude(struct pc_cli_verdict *verdict);
