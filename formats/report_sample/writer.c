@@ -77,10 +77,14 @@ static void add_event(struct writer *w, text_vec *names, uint32_t event) {
 
 static void write_meta(struct writer *w) {
     text_vec events = {0};
+    // Transforms leave events without samples behind, even under the name of another.
+    bool *sampled = pc_arena_array(&w->arena, w->profile->events.count, sizeof *sampled);
+    for (size_t i = 0; sampled && i < w->profile->timeline.count; i++)
+        sampled[w->profile->timeline.at[i].event] = true;
     if (w->profile->main_event) // Viewers take the first for the one that measures the CPU.
         add_event(w, &events, w->profile->main_event);
-    for (uint32_t event = 1; event < w->profile->events.count; event++)
-        if (event != w->profile->main_event)
+    for (uint32_t event = 1; sampled && event < w->profile->events.count; event++)
+        if (sampled[event] && event != w->profile->main_event)
             add_event(w, &events, event);
     Pc__Trace__Meta meta = PC__TRACE__META__INIT;
     meta.event_type = events.at;

@@ -49,6 +49,8 @@ class OffCpu(harness.TestCase):
         export = self.scratch / "offcpu.trace"
         harness.perfconv(OFFCPU, "--raw", "--to", "report-sample", "-o", export)
         self.assertEqual(harness.to_pprof(export).totals(), harness.to_pprof(OFFCPU).totals())
+        both = harness.perfconv(OFFCPU, "--trace-offcpu", "on-off-cpu", "--to", "report-sample").stdout
+        self.assertEqual(both.count(b"\x12sched:sched_switch"), 1)
 
 
 class Filters(harness.TestCase):
