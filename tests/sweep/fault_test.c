@@ -120,6 +120,29 @@ static void test_every_writer(void) {
     }
 }
 
+static void test_transforms(void) {
+    static const char *const any[] = {".", NULL}, *const none[] = {"^$x", NULL},
+                             *const tags[] = {"comm", NULL}, *const events[] = {"cpu-clock", "missing", NULL};
+    const char *java = pc_test_scratch_path("in/java"), *ranges = pc_test_scratch_path("in/ranges");
+    const char *const mappings[] = {pc_test_source_path("fuzz/seeds/option_files/mapping.txt"), NULL};
+    pc_test_write(ranges, pc_bytes_str("GLOBAL_BEGIN 1\n"));
+    pc_test_write(java, pc_bytes_str("app 7/8 1.0: 1 cpu-clock:\n\t1 a.a.a (x_jit_app_cache:1-2)\n"
+                                     "\t2 nterp (/apex/libart.so)\n\t3 a.a.a (base.vdex)\n"));
+    const struct pc_options options = {.proguard_mapping_files = mappings,
+                                       .remove_methods = none,
+                                       .granularity = PC_BY_LINE,
+                                       .remove_gaps = 1,
+                                       .mark_incomplete = true,
+                                       .tagroots = tags,
+                                       .aggregate_threads = any,
+                                       .include_thread_names = any,
+                                       .ignore = none,
+                                       .filter_file = ranges,
+                                       .events = events};
+    sweep("java", merge, options, java);
+    sweep("off-CPU", merge, options, pc_test_source_path("corpus/simpleperf/offcpu.data"));
+}
+
 static void test_other_jobs(void) {
     const struct {
         const char *name, *input;
@@ -139,4 +162,4 @@ static void test_other_jobs(void) {
         sweep(cases[i].name, cases[i].run, cases[i].options, pc_test_source_path(cases[i].input));
 }
 
-PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_other_jobs))
+PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_transforms), TEST(test_other_jobs))
