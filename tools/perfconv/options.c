@@ -158,7 +158,7 @@ const struct pc_cli_option pc_cli_options[] = {
 
     HEADING("Accepted for simpleperf's scripts"),
     VALUE("--ndk-path", "DIR", IGNORED, RESOLVES, 0, "ignored: binaries are read in process"),
-    VALUE("--show-tracing-data", NULL, IGNORED, RESOLVES, 0, "ignored: perf-script always has them"),
+    VALUE("--show-tracing-data", NULL, IGNORED, RESOLVES, 0, "ignored: use jsonl with --each-sample"),
     VALUE("--log", "LEVEL", IGNORED, RESOLVES, 0, "ignored"),
     {0},
 };
