@@ -1,5 +1,6 @@
 #include "core/base/arena.h"
 
+#include "core/base/platform.h"
 #include "core/base/sanitizer.h"
 
 #include <inttypes.h>
@@ -8,14 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/** Precedes everything that comes from malloc(). */
+/** Precedes everything that comes from the system. */
 struct pc_block {
     _Alignas(max_align_t) struct pc_block *previous;
     struct pc_block *next;
-    size_t bytes; // With this header.
+    size_t bytes;  // With this header.
+    bool is_pages; // Else it is from malloc().
 };
 
-enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_CHUNK_BYTES = 1 << 20 };
+enum {
+    FIRST_CHUNK_BYTES = 4 << 10,
+    LARGEST_CHUNK_BYTES = PC_HUGE_PAGE_BYTES - sizeof(struct pc_block),
+    LARGEST_IN_CHUNK_BYTES = 64 << 10
+};
 
 static void *out_of_memory(struct pc_context *ctx) {
     pc_fail(ctx, PC_E_NOMEM, "out of memory");
@@ -44,6 +50,33 @@ static void link_neighbours(struct pc_arena *arena, const struct pc_block *block
         block->next->previous = from_next;
 }
 
+static size_t whole_pages(size_t bytes) {
+    return (bytes + PC_HUGE_PAGE_BYTES - 1) / PC_HUGE_PAGE_BYTES * PC_HUGE_PAGE_BYTES;
+}
+
+static void give_back(struct pc_block *block) {
+    if (block->is_pages)
+        pc_platform_free_pages(block, whole_pages(block->bytes));
+    else
+        free(block);
+}
+
+/** As realloc(), to no less than its size. */
+static struct pc_block *reallocate(struct pc_block *old, size_t bytes) {
+    if (old && old->is_pages)
+        return pc_platform_resize_pages(old, whole_pages(old->bytes), whole_pages(bytes));
+    struct pc_block *pages =
+        bytes >= PC_HUGE_PAGE_BYTES ? pc_platform_resize_pages(NULL, 0, whole_pages(bytes)) : NULL;
+    if (pages && old) {
+        memcpy(pages, old, old->bytes);
+        free(old);
+    }
+    struct pc_block *block = pages ? pages : realloc(old, bytes);
+    if (block)
+        block->is_pages = pages != NULL;
+    return block;
+}
+
 void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes) {
     struct pc_context *ctx = arena->ctx;
     if (item_bytes && count > SIZE_MAX / 4 / item_bytes)
@@ -56,13 +89,13 @@ void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t 
     size_t bytes = PC_MAX(old_bytes, sizeof *old + count * item_bytes);
     if (!charge(ctx, bytes - old_bytes))
         return past_the_budget(ctx);
-    struct pc_block *moved = realloc(old, bytes);
+    struct pc_block *moved = reallocate(old, bytes);
     if (!moved) {
         atomic_fetch_sub(&ctx->used_bytes, bytes - old_bytes);
         return out_of_memory(ctx);
     }
     if (old_bytes == 0)
-        *moved = (struct pc_block){.next = arena->blocks};
+        *moved = (struct pc_block){.next = arena->blocks, .is_pages = moved->is_pages};
     moved->bytes = bytes;
     link_neighbours(arena, moved, moved, moved);
     return moved + 1;
@@ -74,14 +107,14 @@ void pc_arena_free(struct pc_arena *arena, void *block) {
     struct pc_block *header = (struct pc_block *)block - 1;
     link_neighbours(arena, header, header->next, header->previous);
     atomic_fetch_sub(&arena->ctx->used_bytes, header->bytes);
-    free(header);
+    give_back(header);
 }
 
 void pc_arena_release(struct pc_arena *arena) {
     for (struct pc_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         atomic_fetch_sub(&arena->ctx->used_bytes, block->bytes);
-        free(block);
+        give_back(block);
     }
     *arena = (struct pc_arena){.ctx = arena->ctx};
 }
@@ -99,7 +132,7 @@ static bool start_chunk(struct pc_arena *arena, size_t at_least) {
 }
 
 static void *take(struct pc_arena *arena, size_t count, size_t item_bytes) {
-    if (item_bytes && count > LARGEST_CHUNK_BYTES / 16 / item_bytes)
+    if (item_bytes && count > LARGEST_IN_CHUNK_BYTES / item_bytes)
         return pc_arena_resize(arena, NULL, count, item_bytes);
     if (pc_fault_injected(arena->ctx, PC_FAULT_ALLOC))
         return out_of_memory(arena->ctx);

@@ -1,11 +1,15 @@
 #ifdef __linux__
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for O_TMPFILE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for O_TMPFILE and
+                    // mremap
 #endif
 
 #include "core/base/platform.h"
 
+#include "core/base/sanitizer.h"
+
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int pc_platform_open_unnamed(const char *directory, unsigned mode) {
@@ -22,4 +26,23 @@ bool pc_platform_name_file(int fd, const char *path) {
     char handle[32];
     (void)snprintf(handle, sizeof handle, "/proc/self/fd/%d", fd);
     return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+void *pc_platform_resize_pages(void *pages, size_t old_bytes, size_t bytes) {
+#if defined(MADV_HUGEPAGE) && defined(MREMAP_MAYMOVE) && !defined(PC_SANITIZED)
+    void *moved = pages ? mremap(pages, old_bytes, bytes, MREMAP_MAYMOVE)
+                        : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (moved == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+        return NULL;
+    if (!pages)
+        madvise(moved, bytes, MADV_HUGEPAGE);
+    return moved;
+#else
+    (void)pages, (void)old_bytes, (void)bytes;
+    return NULL;
+#endif
+}
+
+void pc_platform_free_pages(void *pages, size_t bytes) {
+    munmap(pages, bytes);
 }

@@ -9,8 +9,15 @@
 #if __has_feature(memory_sanitizer)
 #define PC_MSAN 1
 #endif
+#if __has_feature(thread_sanitizer)
+#define PC_TSAN 1
+#endif
 #elif defined(__SANITIZE_ADDRESS__)
 #define PC_ASAN 1
+#endif
+
+#if defined(PC_ASAN) || defined(PC_MSAN) || defined(PC_TSAN) || defined(__SANITIZE_THREAD__)
+#define PC_SANITIZED 1 // So all memory has to come from malloc().
 #endif
 
 #ifdef PC_ASAN

@@ -3,7 +3,7 @@
 #include "core/base/sort.h"
 #include "core/model/tracepoint.h"
 
-enum { LARGEST_FIELDS_ID = (1 << 28) - 1 };
+enum { LARGEST_FIELDS_ID = (1 << 28) - 1, QUEUE_LENGTH = 32 };
 
 struct event_state {
     uint64_t tally;
@@ -20,6 +20,9 @@ struct pc_collector {
     pc_u32_vec first_row; // By stack; the row plus 1.
     struct pc_index other_rows;
     struct pc_buffer text;
+    // Samples wait here while their rows are fetched from memory.
+    struct pc_sample queue[QUEUE_LENGTH];
+    size_t queued;
 };
 
 static bool is_row_of(const struct pc_total *total, const struct pc_sample *sample) {
@@ -35,8 +38,7 @@ static uint32_t add_row(struct pc_profile *profile, const struct pc_sample *samp
 
 static uint32_t row_of(struct pc_collector *c, const struct pc_sample *sample) {
     struct pc_profile *profile = c->job->profile;
-    if (!PC_VEC_COVER(&c->arena, &c->first_row, sample->stack))
-        return 0;
+
     uint32_t *first = &c->first_row.at[sample->stack];
     if (!*first)
         *first = add_row(profile, sample);
@@ -51,6 +53,24 @@ static uint32_t row_of(struct pc_collector *c, const struct pc_sample *sample) {
             return row;
     uint32_t row = add_row(profile, sample);
     return row && pc_index_add(&c->arena, &c->other_rows, hash, row) ? row : 0;
+}
+
+static void sum_queue(struct pc_collector *c) {
+    struct pc_profile *profile = c->job->profile;
+    for (size_t i = 0; i < c->queued; i++) {
+        uint32_t first = c->first_row.at[c->queue[i].stack];
+        if (first)
+            __builtin_prefetch(&profile->totals.at[first - 1]);
+    }
+    for (size_t i = 0; i < c->queued; i++) {
+        uint32_t row = row_of(c, &c->queue[i]);
+        if (row) {
+            struct pc_total *total = &profile->totals.at[row - 1];
+            total->count = pc_wrapping_add(total->count, c->queue[i].count);
+            total->period = pc_wrapping_add(total->period, c->queue[i].period);
+        }
+    }
+    c->queued = 0;
 }
 
 static uint32_t fields_of(struct pc_collector *c, uint32_t event, const struct pc_sample_payload *payload) {
@@ -81,12 +101,16 @@ static void collect_sample(struct pc_stage *stage, const struct pc_sample *sampl
         PC_VEC_PUSH(&profile->arena, &profile->timeline, kept);
         return;
     }
-    uint32_t row = row_of(c, sample);
-    if (row) {
-        struct pc_total *total = &profile->totals.at[row - 1];
-        total->count = pc_wrapping_add(total->count, sample->count);
-        total->period = pc_wrapping_add(total->period, sample->period);
-    }
+    if (!PC_VEC_COVER(&c->arena, &c->first_row, sample->stack))
+        return;
+    __builtin_prefetch(&c->first_row.at[sample->stack]);
+    c->queue[c->queued++] = *sample;
+    if (c->queued == QUEUE_LENGTH)
+        sum_queue(c);
+}
+
+static void end_input(struct pc_stage *stage) {
+    sum_queue(PC_OUTER(stage, struct pc_collector, stage));
 }
 
 static void collect_change(struct pc_stage *stage, const struct pc_change *change) {
@@ -100,7 +124,7 @@ static void collect_change(struct pc_stage *stage, const struct pc_change *chang
 struct pc_collector *pc_collector_create(struct pc_job *job) {
     struct pc_collector *c = pc_arena_create(job->ctx, sizeof *c);
     if (c) {
-        c->stage = (struct pc_stage){collect_sample, collect_change, pc_stage_ignore_end};
+        c->stage = (struct pc_stage){collect_sample, collect_change, end_input};
         c->job = job;
         c->text.arena = &c->arena;
     }
