@@ -140,6 +140,30 @@ struct pc_frame_result pc_frame_resume(const struct pc_container *container, str
     return next.verdict == PC_FRAMING_SOUND ? first : next;
 }
 
+/** Nothing vouches for the size of a record whose fields we cannot count, or that is longer than they are.
+ *  If samples lie inside it, it is noise that would hide them. */
+static struct pc_frame_result frame_unvouched(const struct pc_container *c, struct pc_bytes bytes,
+                                              size_t size, bool is_all) {
+    for (size_t at = 1; at < size; at++) {
+        struct pc_bytes inside = pc_bytes_after(bytes, at);
+        if (inside.size < PC_RECORD_HEADER_BYTES ||
+            pc_load32(inside.data, c->header.big_endian) != PC_RECORD_SAMPLE)
+            continue;
+        struct pc_frame_result sample = pc_frame_resume(c, inside, is_all);
+        if (sample.verdict == PC_FRAMING_NEEDS_MORE)
+            return short_of(at + sample.size, false);
+        if (sample.verdict == PC_FRAMING_SOUND)
+            return broken("a record runs over the samples that follow it");
+    }
+    return sound(size);
+}
+
+static bool may_hold_anything(const struct pc_container *c, uint32_t type) {
+    return type == PC_RECORD_COMPRESSED || type == PC_RECORD_COMPRESSED2 ||
+           (c->dialect == PC_DIALECT_SIMPLEPERF &&
+            (type == PC_RECORD_SPLIT || type == PC_RECORD_UNWINDING_RESULT));
+}
+
 /** A record is longer than its fields. If a sound one lies where it should have ended, its size is wrong. */
 static struct pc_frame_result frame_with_slack(const struct pc_container *c, struct pc_bytes bytes,
                                                struct header header, size_t content, bool is_all) {
@@ -150,7 +174,8 @@ static struct pc_frame_result frame_with_slack(const struct pc_container *c, str
         if (inside.verdict == PC_FRAMING_SOUND)
             return (struct pc_frame_result){PC_FRAMING_SOUND, end, "a record claims to be longer than it is"};
     }
-    return sound(header.size);
+    return header.type == PC_RECORD_SAMPLE ? sound(header.size)
+                                           : frame_unvouched(c, bytes, header.size, is_all);
 }
 
 struct pc_frame_result pc_frame_record(const struct pc_container *container, struct pc_bytes bytes,
@@ -178,5 +203,9 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
                                                       : "a sample comes before any attr");
     if (header.size - content > usual_slack(container, header.type))
         return frame_with_slack(container, bytes, header, content, is_all);
-    return sound(header.size);
+    bool has_name = false;
+    if (header.type == PC_RECORD_SAMPLE || fixed_bytes_of(header.type, &has_name) ||
+        may_hold_anything(container, header.type))
+        return sound(header.size);
+    return frame_unvouched(container, bytes, header.size, is_all);
 }
