@@ -153,8 +153,23 @@ void pc_elf_add_symbols(struct pc_arena *arena, struct pc_table *table, struct p
     }
 }
 
+/** A label inside a function marks a place in it, and is no function of its own. */
+static void drop_inner_labels(struct pc_table *table) {
+    size_t kept = 0;
+    uint64_t sized_end = 0;
+    for (size_t i = 0; i < table->rows.count; i++) {
+        const struct pc_table_row row = table->rows.at[i];
+        if (row.value & RANK_SIZED)
+            sized_end = pc_saturating_add(row.address, row.size);
+        if (row.value & (RANK_SIZED | RANK_TYPED) || row.address >= sized_end)
+            table->rows.at[kept++] = row;
+    }
+    table->rows.count = kept;
+}
+
 void pc_elf_finish_symbols(struct pc_context *ctx, struct pc_table *table) {
     pc_table_finish(ctx, table, PC_ALIASES_FIRST);
+    drop_inner_labels(table);
     for (size_t i = 0; i + 1 < table->rows.count; i++) {
         struct pc_table_row *row = &table->rows.at[i];
         if (!(row->value & RANK_SIZED))

@@ -58,6 +58,7 @@ static void test_which_symbol_names_an_address(void) {
         {"longer", {{"short", AT, 64, TEST_FUNC, 1}, {"longer", AT, 64, TEST_FUNC, 1}}},
         {"outer", {{"outer", AT, 64, TEST_FUNC, 1}, {"inner", AT + 4, 4, TEST_FUNC, 1}}},
         {"?", {{"label", AT, 0, TEST_LABEL, 1}, {"ends_it", AT + 4, 4, TEST_FUNC, 1}}},
+        {"function", {{"function", AT, 64, TEST_FUNC, 1}, {"label_inside", AT + 8, 0, TEST_LABEL, 1}}},
         {"thumb", {{"thumb", AT + 33, 2, TEST_FUNC, 1}, {"$t.1", AT + 32, 0, TEST_LABEL, 1}}},
         {"code", {{"code", AT, 64, TEST_FUNC, 1}, {"$d", AT + 8, 0, TEST_LABEL, 1}}},
         {"?", {{"undefined", AT, 64, TEST_FUNC, 0}, {"absolute", AT, 64, TEST_FUNC, 0xfff1}}},
