@@ -35,12 +35,13 @@ function describe(sum) {
 // ---- What is shown ----
 
 function showHeading() {
-  const facts = profile.recording ?? {};
+  const facts = profile.recording ?? {}, event = currentEvent();
   document.title = `${profile.title} – flame graph`;
   ui.title.textContent = profile.title;
   ui.subtitle.textContent = ui.subtitle.title = [
     profile.compared ? 'Difference' : profile.recordingCount > 1 && plural(profile.recordingCount, 'recording'),
-    profile.events.length === 1 && profile.events[0].name,
+    ui.event.length === 1 && event.name,
+    event.scaledFrom && `the base is ${event.scaledFrom}, scaled to this total`,
     facts.duration_ns && `over ${formatInSteps(facts.duration_ns, TIME_STEPS)}`,
     facts.lost_samples && `${plural(facts.lost_samples, 'sample')} lost`,
     facts.damaged && 'damaged input',
@@ -316,8 +317,8 @@ function start() {
   prefersDark.onchange = () => setTheme(prefersDark.matches);
   setTheme(prefersDark.matches);
 
-  profile.events.forEach(({name, main}, i) => ui.event.append(new Option(name, i, main, main)));
-  ui.event.hidden = profile.events.length < 2;
+  profile.events.forEach(({name, main, hidden}, i) => hidden || ui.event.append(new Option(name, i, main, main)));
+  ui.event.hidden = ui.event.length < 2;
   ui.widths.hidden = ui.normalize.hidden = !profile.compared;
   setOn(ui.normalize, profile.normalize);
   showHeading();

@@ -76,6 +76,27 @@ function decodeSamples(text, count, renumbered) {
   return {node, event, thread, isBase, value, hits};
 }
 
+/** Makes the main event of a difference one that both sides have. If there is none, it compares shares: the
+ *  base's event is scaled to the total of the new one, and takes its place. */
+function pairEvents(events, {event, isBase, value}) {
+  const sums = events.map(() => [0, 0]);
+  value.forEach((amount, i) => (sums[event[i]][isBase[i]] += amount));
+  const best = (fits) => {
+    const ids = [...events.keys()].filter((id) => fits(...sums[id]));
+    return ids.find((id) => events[id].main) ?? ids[0];
+  };
+  const shared = best((now, base) => now && base);
+  const to = shared ?? best((now) => now), from = shared ?? best((now, base) => base);
+  if (to === undefined || from === undefined) return;
+  events.forEach((each, id) => (each.main = id === to));
+  if (from === to) return;
+  events[to].scaledFrom = events[from].name;
+  events[from].hidden = true;
+  for (let i = 0; i < event.length; i++) {
+    if (event[i] === from) [event[i], value[i]] = [to, (value[i] * sums[to][0]) / sums[from][1]];
+  }
+}
+
 function loadProfile() {
   const take = (id) => {
     const element = document.getElementById(id);
@@ -85,6 +106,7 @@ function loadProfile() {
   const tables = JSON.parse(take('tables-data'));
   const {tree, renumbered} = inPreorder(decodeTree(take('tree-data'), tables.nodeCount));
   const samples = decodeSamples(take('samples-data'), tables.sampleCount, renumbered);
+  if (tables.difference) pairEvents(tables.events, samples);
   const functions = tables.functions.map(([name, category, module, file], id) => (
     {id, name: id ? name : 'all', category, module: tables.paths[module], file: tables.paths[file]}));
   return {...tables, functions, tree, samples, compared: tables.difference || samples.isBase.includes(1)};

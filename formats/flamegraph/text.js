@@ -22,7 +22,7 @@ function formatValue(value, event) {
 }
 
 function formatChange({base, now}, event) {
-  if (now === base) return 'no change';
+  if (Math.abs(now - base) <= base * 1e-12) return 'no change';
   const relative = !base ? 'new' : !now ? 'gone' : withSign(now - base, (change) => formatShare(change, base));
   return `${withSign(now - base, (change) => formatValue(change, event))} (${relative})`;
 }
