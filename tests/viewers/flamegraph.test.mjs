@@ -191,8 +191,8 @@ pageTest('of a normalised difference scales the base', [...DIFFERENCE, '--normal
 });
 
 const UNLIKE = ['diff', textFile('a 1\nb 3\n'),
-  textFile(['a', 'b'].map((name) => `t 7/7 1.000000: 100 cycles:\n\t10 ${name} (/app)\n\n`).join(''))];
+  textFile(['a', 'b'].map((name) => `t 7/7 1.000000: 100 cpu-cycles:\n\t10 ${name} (/app)\n\n`).join(''))];
 pageTest('of unlike events compares their shares', UNLIKE, async (view) => {
   assert.match(await view.text('#subtitle'), /cycles · the base is samples, scaled/);
-  assert.equal((await view.at(1, 0.9)).Change, '+50 cycles (+100.00%)');
+  assert.equal((await view.at(1, 0.9)).Change, '+50 cpu-cycles (+100.00%)');
 });
