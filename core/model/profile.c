@@ -179,11 +179,13 @@ static const char *copy_or_null(struct pc_arena *arena, const char *text) {
 
 uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type *event) {
     struct pc_arena *arena = &profile->arena;
-    uint64_t key = (uint64_t)event->name << 32 | event->unit;
+    uint32_t name = event->name ? event->name : pc_profile_string(profile, pc_bytes_str("unknown"));
+    uint64_t key = (uint64_t)name << 32 | event->unit;
     uint32_t id = pc_map_get(&profile->indexes->events, key, event->counted);
     if (id || !pc_within_limit(arena->ctx, PC_LIMIT_EVENTS, profile->events.count, PC_NO_OFFSET))
         return id;
     struct pc_event_type copy = *event;
+    copy.name = name;
     copy.counter.tracepoint_system = copy_or_null(arena, copy.counter.tracepoint_system);
     copy.counter.tracepoint_format = copy_or_null(arena, copy.counter.tracepoint_format);
     id = (uint32_t)profile->events.count;
