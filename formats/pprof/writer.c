@@ -30,9 +30,10 @@ static void write_sample_types(struct pc_pprof_tables *t, const struct sums *sum
         if (!event.is_column && !sums[id].has_samples && id != profile->main_event) // Never sampled.
             continue;
         if (event.counted) {
-            int64_t name = pc_pprof_text(
-                t,
-                pc_bytes_str(pc_arena_printf(t->arena, "%s_samples", pc_profile_cstr(profile, event.name))));
+            struct pc_buffer text = {.arena = t->arena};
+            pc_buffer_bytes(&text, pc_profile_text(profile, event.name));
+            pc_buffer_str(&text, "_samples");
+            int64_t name = pc_pprof_text(t, pc_buffer_view(&text));
             write_sample_type(t, name, pc_pprof_text(t, pc_bytes_str("count")));
             columns->count++;
         }

@@ -96,6 +96,9 @@ class Reading(harness.TestCase):
     def test_an_appended_trace_does_not_get_the_first_ones_names(self):
         self.assertEqual(read(trace(META, sample(5), *NAMES) * 2, status=3).events(), {"cpu-clock": (1, 100)})
 
+    def test_an_events_name_may_hold_a_nul(self):
+        self.assertEqual(read(trace(field(5, message("a\0b")), sample(5))).events(), {"a\0b": (1, 100)})
+
     def test_unknown_records_and_versions(self):
         self.assertEqual(len(read(trace(META, field(9, b""), sample(5), *NAMES)).samples), 1)
         self.assertIn(b"version is 2", harness.perfconv("-", stdin=b"SIMPLEPERF\2\0" + bytes(4), status=1).stderr)
