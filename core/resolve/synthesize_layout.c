@@ -177,7 +177,9 @@ static void grow_kernel(struct pc_layout *layout, uint32_t id, uint64_t address,
 static uint32_t kernel_region(struct pc_layout *layout, const struct pc_mapping *mapping, uint64_t address) {
     uint32_t file = pc_placed_file(&layout->files, mapping->module, true, true);
     uint32_t id = file_at(layout, file)->region;
-    struct pc_span there = pc_spans_find(&layout->spans, layout->kernel_spans, address);
+    bool excluded =
+        id && address == layout->regions.at[id].start && layout->files.rules->excludes_kernel_start;
+    struct pc_span there = pc_spans_find(&layout->spans, layout->kernel_spans, address - excluded);
     if (!there.value && !id)
         id = first_kernel_region(layout, file, mapping, address, there);
     else if (!there.value && file == layout->files.kernel)

@@ -59,7 +59,8 @@ static void make_kept(struct pc_buffer *path) {
 
 void pc_hiperf_spell(struct pc_spelling *spelling) {
     struct pc_buffer *path = spelling->path;
-    blur_extension(path, ".ko"); // hiperf confuses two of those that are hit at the same offset.
+    if (!is_looked_up_by_address(pc_buffer_view(path)))
+        blur_extension(path, ".ko"); // hiperf confuses two of those that are hit at the same offset.
     if (spelling->space != PC_SPACE_USER)
         return;
     if (!is_always_kept(pc_buffer_view(path)))

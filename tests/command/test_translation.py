@@ -121,6 +121,15 @@ class Hiperf(harness.TestCase):
         features = translation.features(self.write("plain", gzip.decompress(packed)))
         self.assertLessEqual(max(map(len, features.values())), len(packed))
 
+    def test_the_kernel_grows_down_to_an_address_at_its_start(self):
+        builder = Builder("hiperf", symbols={KERNEL: [], "/liblinux/a.ko": [(0x1000, 8, "f")]})
+        builder.map(-1, 0, 2**64 - 1, 0, KERNEL)
+        builder.map(1, 0x1000, 0x1000, 0, "/liblinux/a.ko")
+        builder.sample((1, 1), [0x1004], [0xC0000003, 0xC0000002, 0xC0000001])
+        translate(self.write("source", builder.finish()), "hiperf", self.scratch / "out")
+        [sample] = harness.to_pprof("--raw", self.scratch / "out").samples
+        self.assertEqual([frame.mapping.file for frame in sample.frames], [KERNEL] * 3 + ["/liblinux/a.ko"])
+
     def test_stacks_beyond_40_bits_stay_in_their_samples(self):
         builder = Builder("simpleperf", symbols={"/a.so": [(0, 0x100, "f")]})
         for start in 0x1000, 0x7F0000000000:
