@@ -48,6 +48,7 @@ static void write_recording(struct pc_pipeline *p, const struct pc_format *targe
                             struct pc_input *const *inputs, size_t count) {
     struct pc_job *job = &p->job;
     job->to_recording = job->profile->exact_addresses = true;
+    pc_sink_renew_folder(p->sink, ".symfs"); // An earlier output's names would pass for this one's.
     if (!pc_pipeline_open_input(p, inputs[0]))
         return;
     if (count == 1 && p->format == target && is_plain_copy(job->options)) {

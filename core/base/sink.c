@@ -156,6 +156,12 @@ bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix) {
                                    pc_arena_printf(&sink->arena, "%s%s", sink->path, suffix));
 }
 
+void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix) {
+    if (sink->path)
+        pc_staging_renew_folder(&sink->state->staging,
+                                pc_arena_printf(&sink->arena, "%s%s", sink->path, suffix));
+}
+
 bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content) {
     return pc_staging_add_file(&sink->state->staging, name, content);
 }

@@ -57,6 +57,8 @@ void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data);
 /** Starts the folder `path` + `suffix`, which is committed with the file. Needs `path`. An earlier
  *  folder of that name is replaced if we made it; any other is left alone, and the context fails. */
 bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix);
+/** Starts the folder only if one of ours is there, so that it does not outlive the file it belonged to. */
+void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix);
 /** Adds a file, whose untrusted `name` cannot lead out of the folder. False without a failure if the
  *  name cannot be had: it is taken, too long, or leads through another file. */
 bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content);

@@ -96,6 +96,11 @@ bool pc_staging_begin_folder(struct pc_staging *staging, const char *folder) {
                                pc_bytes_str("perfconv replaces this folder with its recording.\n"));
 }
 
+void pc_staging_renew_folder(struct pc_staging *staging, const char *folder) {
+    if (pc_staging_is_our_folder(staging->arena, folder))
+        pc_staging_begin_folder(staging, folder);
+}
+
 /** Creates a file, and the folders that lead to it from the first `root_size` bytes of its path. */
 static int create_with_folders(char *path, size_t root_size) {
     unsigned depth = 0;

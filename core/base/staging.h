@@ -20,6 +20,8 @@ bool pc_staging_add_file(struct pc_staging *staging, struct pc_bytes name, struc
 bool pc_staging_is_our_folder(struct pc_arena *arena, const char *path);
 /** Adds the files of such a folder. */
 void pc_staging_copy_folder(struct pc_staging *staging, const char *original);
+/** As pc_sink_renew_folder. */
+void pc_staging_renew_folder(struct pc_staging *staging, const char *folder);
 bool pc_staging_commit(struct pc_staging *staging);
 /** Removes whatever was not committed. */
 void pc_staging_close(struct pc_staging *staging);
