@@ -6,10 +6,13 @@ enum {
     MAX_STEP_NS = 1000000000,
     // A mapping may replace one that the same stack needs, which then takes its place back.
     REPLACING_PASSES = 2,
+    MAX_PIECES = 64, // Of a mapping that only shows between newer ones.
+    MIN_RECORD_BYTES = 64,
 };
 
 struct pc_mapped {
-    uint32_t mapping, previous;
+    uint32_t mapping; // 0 for a fork.
+    uint32_t previous;
 };
 
 bool pc_synthesizer_init(struct pc_synthesizer *s, struct pc_job *job, struct pc_arena *arena,
@@ -20,6 +23,15 @@ bool pc_synthesizer_init(struct pc_synthesizer *s, struct pc_job *job, struct pc
         .clock_ns = MADE_UP_START_NS,
     };
     return pc_layout_init(&s->layout, job, arena, rules) && PC_VEC_RESIZE(arena, &s->history, 1);
+}
+
+/** A sum, or a fork, takes a few bytes and may stand for any number of records, as compressed data may. */
+static bool may_repeat(struct pc_synthesizer *s, uint64_t records, uint64_t extra_bytes) {
+    uint64_t bytes = 0;
+    if (__builtin_mul_overflow(records, MIN_RECORD_BYTES + extra_bytes, &bytes))
+        bytes = UINT64_MAX;
+    s->repeated_bytes = pc_saturating_add(s->repeated_bytes, bytes);
+    return pc_within_limit(s->views.job->ctx, PC_LIMIT_UNPACKED, s->repeated_bytes, PC_NO_OFFSET);
 }
 
 /* ---- The mappings of a process ---- */
@@ -93,10 +105,10 @@ static void map_spots(struct pc_synthesizer *s, struct pc_process_view *process)
 
 static void map_whole(struct pc_synthesizer *s, struct pc_process_view *process, uint32_t mapping) {
     const struct pc_mapping *row = &s->views.job->profile->mappings.at[mapping];
-    uint32_t region = pc_layout_mapping(&s->layout, mapping, false);
+    uint32_t region = mapping ? pc_layout_mapping(&s->layout, mapping, false) : 0;
     struct pc_span span = pc_layout_real_extent(&s->layout, region);
     bool executable = !(row->flags & PC_MAPPING_DATA);
-    while (span.start < span.end) {
+    for (unsigned pieces = 0; span.start < span.end && pieces < MAX_PIECES; pieces++) {
         struct pc_span there = {0, UINT64_MAX, 0};
         if (!s->views.rules->replaces_mappings)
             there = pc_spans_find(&s->layout.spans, process->mapped, span.start);
@@ -110,10 +122,9 @@ static void map_whole(struct pc_synthesizer *s, struct pc_process_view *process,
 static void map_history(struct pc_synthesizer *s, struct pc_process_view *process, int32_t pid) {
     uint32_t last = pc_map_get(&s->last_mapped, (uint32_t)pid, 0);
     s->pending.count = 0;
-    for (uint32_t at = last; at && at != process->told_from; at = s->history.at[at].previous) {
-        if (s->history.at[at].mapping)
-            PC_VEC_PUSH(s->views.arena, &s->pending, s->history.at[at].mapping);
-    }
+    for (uint32_t at = last; at && at != process->told_from; at = s->history.at[at].previous)
+        PC_VEC_PUSH(s->views.arena, &s->pending, s->history.at[at].mapping);
+    may_repeat(s, s->pending.count, 0);
     for (size_t i = 0, count = s->pending.count; i < count && pc_ok(s->views.job->ctx); i++)
         map_whole(s, process, s->pending.at[s->views.rules->replaces_mappings ? count - 1 - i : i]);
     process->told_from = last;
@@ -233,7 +244,7 @@ bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *samp
     if (s->spots.count && pc_ok(job->ctx))
         map_spots(s, process);
     make_chain(s, out);
-    return pc_ok(job->ctx);
+    return (out->count <= 1 || may_repeat(s, out->count - 1, out->chain.size)) && pc_ok(job->ctx);
 }
 
 struct pc_sample pc_synthesize_part(struct pc_synthesizer *s, const struct pc_sample *sample, uint64_t index,

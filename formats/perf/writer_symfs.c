@@ -178,7 +178,6 @@ static void hint_command(const struct folder *folder) {
 void pc_perf_write_symfs(struct pc_perfdata_writer *w) {
     struct pc_placed_files *files = pc_written_files(w);
     struct folder folder = {.writer = w, .content.arena = &w->arena};
-    // Even without names there is a folder, or that of an earlier output would pass for this one's.
     bool has_folder = w->sink->path && pc_sink_begin_folder(w->sink, SUFFIX);
     for (uint32_t i = 1; i < files->rows.count && pc_poll(w->job->ctx); i++) {
         pc_placed_file_symbols(files, i, false, &folder.symbols);

@@ -4,7 +4,7 @@
 #include "formats/perfdata/write_file.h"
 #include "formats/perfdata/write_records.h"
 
-enum { MAX_CPUS = 4096, MIN_SAMPLE_BYTES = 64 };
+enum { MAX_CPUS = 4096 };
 
 static struct pc_perfdata_writer *writer_of(struct pc_stage *stage) {
     return PC_OUTER(stage, struct pc_perfdata_writer, base.stage);
@@ -45,15 +45,6 @@ static void note_time_and_cpu(struct pc_perfdata_writer *w, const struct pc_samp
     w->left_out.cpus += sample->cpu != PC_NO_ID && !(w->sample_type & PC_FIELD_CPU);
 }
 
-/** A sum of a few bytes may stand for any number of records, as a compressed input may. */
-static bool may_repeat(struct pc_perfdata_writer *w, const struct pc_placed_sample *placed) {
-    uint64_t bytes = 0;
-    if (__builtin_mul_overflow(placed->count - 1, (uint64_t)placed->chain.size + MIN_SAMPLE_BYTES, &bytes))
-        bytes = UINT64_MAX;
-    w->repeated_bytes = pc_saturating_add(w->repeated_bytes, bytes);
-    return pc_within_limit(w->job->ctx, PC_LIMIT_UNPACKED, w->repeated_bytes, PC_NO_OFFSET);
-}
-
 static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
                         const struct pc_sample_payload *payload) {
     static const struct pc_sample_payload no_payload;
@@ -62,8 +53,7 @@ static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
     struct pc_written_event *event = start(w, sample, payload) ? pc_write_event(w, sample->event) : NULL;
     struct pc_placed_sample placed;
     if (!event ||
-        !pc_synthesize_sample(&w->synthesizer, sample, pc_write_can_hold_dump(w, &payload->dump), &placed) ||
-        (placed.count > 1 && !may_repeat(w, &placed)))
+        !pc_synthesize_sample(&w->synthesizer, sample, pc_write_can_hold_dump(w, &payload->dump), &placed))
         return;
     event->sampled = true;
     w->max_depth = PC_MAX(w->max_depth, placed.chain.size / sizeof(uint64_t));

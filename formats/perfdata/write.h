@@ -89,7 +89,7 @@ struct pc_perfdata_writer {
     uint32_t unflushed; // Records with a time since the last round.
     bool queued;        // A tool that sorts may still hold some back.
     bool has_switches;
-    uint64_t repeated_bytes, lost_early;
+    uint64_t lost_early;
     struct {
         uint64_t frames, dumps, fields, counters, switches, cpus;
     } left_out;

@@ -3,8 +3,8 @@
 import gzip
 import itertools
 import json
+import random
 import re
-import shutil
 import struct
 from collections import Counter
 
@@ -76,6 +76,34 @@ class Pairs(harness.TestCase):
             with self.subTest(target=target):
                 translate(sources[1], target, self.scratch / "out", sources[0])
                 self.assertEqual(Counter((s.time, s.thread, s.stack) for s in samples(self.scratch / "out")), expected)
+
+    def test_mappings_at_the_edges_and_where_addresses_are_made_up(self):
+        edges = (
+            0,
+            0x1000,
+            0xD000000000,
+            0xD000010000,
+            2**40,
+            2**63,
+            0xFFFFFF0000000000,
+            0xFFFFFF0000400000,
+            2**64 - 2**16,
+        )
+        for seed in range(4):
+            pick = random.Random(seed).choice
+            builder = Builder("simpleperf")
+            for path in KERNEL, "/a.ko", "/b.ko", "/a.so", "/b.so":
+                builder.symbols[path] = [(at, 8, f"{path[1:]}@{at:x}") for at in edges]
+            for _ in range(60):
+                path = pick(list(builder.symbols))
+                builder.map(1 if path.endswith(".so") else -1, pick(edges), pick(edges), pick(edges), path)
+                user, kernel = ([pick(edges) + pick((0, 1, 4, 16)) for _ in range(3)] for _ in range(2))
+                builder.sample((1, 1), user, kernel)
+            source = self.write("source", builder.finish())
+            for target in DIALECTS:
+                with self.subTest(seed=seed, target=target):
+                    translate(source, target, self.scratch / "out", "--strict")
+                    self.assertEqual(samples(self.scratch / "out"), samples(source))
 
     def test_callers_follow_the_habit_of_the_target(self):
         builder = Builder("simpleperf", symbols={"/a.so": [(0x100, 0x10, "f"), (0x110, 0x10, "g")]})
@@ -156,6 +184,12 @@ class Folder(harness.TestCase):
         precious = self.write("out.symfs/precious", "mine")
         harness.perfconv("--to", "perf", "-o", self.scratch / "out", harness.DEMO, status=1)
         self.assertEqual(sorted(self.scratch.rglob("*")), [precious.parent, precious])
+
+    def test_an_earlier_outputs_names_do_not_stay(self):
+        translate(harness.DEMO, "perf", self.scratch / "out")
+        self.assertTrue((self.scratch / "out.symfs/demo/demo").exists())
+        translate(harness.DEMO, "hiperf", self.scratch / "out")
+        self.assertFalse((self.scratch / "out.symfs/demo/demo").exists())
 
     def test_the_summary_has_the_command(self):
         source = self.write("source", Story(0).builder.finish())
@@ -312,6 +346,7 @@ class Table(harness.TestCase):
             return self.write("counting", translation.counting_recording(dialect))
         if dialect == "perf":
             self.write("rich-perf.symfs/kallsyms", "ffffffff81000100 T schedule\n")
+            self.write("rich-perf.symfs/.made-by-perfconv", "")  # A copy takes only a folder of ours along.
         return self.write(f"rich-{dialect}", rich_recording(dialect))
 
     def test_the_table_in_the_manual(self):
@@ -330,12 +365,7 @@ class Table(harness.TestCase):
                     if cell == "–":
                         continue
                     harness.perfconv("--to", target, "-o", output, "--report", self.scratch / "report", source)
-                    if (
-                        dialect == target == "perf" and row != "tracepoint fields"
-                    ):  # A copy's names stay where they were.
-                        self.write("out.symfs/kallsyms", (self.scratch / "rich-perf.symfs/kallsyms").read_bytes())
                     after = probe(output)
-                    shutil.rmtree(self.scratch / "out.symfs", ignore_errors=True)
                     if cell == "yes":
                         self.assertEqual(after, before)
                     else:
