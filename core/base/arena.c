@@ -50,13 +50,9 @@ static void link_neighbours(struct pc_arena *arena, const struct pc_block *block
         block->next->previous = from_next;
 }
 
-static size_t whole_pages(size_t bytes) {
-    return (bytes + PC_HUGE_PAGE_BYTES - 1) / PC_HUGE_PAGE_BYTES * PC_HUGE_PAGE_BYTES;
-}
-
 static void give_back(struct pc_block *block) {
     if (block->is_pages)
-        pc_platform_free_pages(block, whole_pages(block->bytes));
+        pc_platform_free_pages(block, block->bytes);
     else
         free(block);
 }
@@ -64,9 +60,8 @@ static void give_back(struct pc_block *block) {
 /** As realloc(), to no less than its size. */
 static struct pc_block *reallocate(struct pc_block *old, size_t bytes) {
     if (old && old->is_pages)
-        return pc_platform_resize_pages(old, whole_pages(old->bytes), whole_pages(bytes));
-    struct pc_block *pages =
-        bytes >= PC_HUGE_PAGE_BYTES ? pc_platform_resize_pages(NULL, 0, whole_pages(bytes)) : NULL;
+        return pc_platform_resize_pages(old, old->bytes, bytes);
+    struct pc_block *pages = bytes >= PC_HUGE_PAGE_BYTES ? pc_platform_resize_pages(NULL, 0, bytes) : NULL;
     if (pages && old) {
         memcpy(pages, old, old->bytes);
         free(old);

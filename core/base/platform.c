@@ -28,17 +28,27 @@ bool pc_platform_name_file(int fd, const char *path) {
     return linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
 }
 
+static inline size_t round_up(size_t bytes, size_t unit) {
+    return (bytes + unit - 1) / unit * unit;
+}
+
 void *pc_platform_resize_pages(void *pages, size_t old_bytes, size_t bytes) {
 #if defined(MADV_HUGEPAGE) && defined(MREMAP_MAYMOVE) && !defined(PC_SANITIZED)
-    void *moved = pages ? mremap(pages, old_bytes, bytes, MREMAP_MAYMOVE)
-                        : mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // Linux aligns a mapping only if its size is a multiple of a huge page. What is over is then given back,
+    // or touching the last byte would cost a whole one.
+    size_t aligned = round_up(bytes, PC_HUGE_PAGE_BYTES),
+           kept = round_up(bytes, (size_t)sysconf(_SC_PAGESIZE));
+    char *moved = pages ? mremap(pages, old_bytes, aligned, MREMAP_MAYMOVE)
+                        : mmap(NULL, aligned, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (moved == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
         return NULL;
+    if (kept < aligned)
+        munmap(moved + kept, aligned - kept);
     if (!pages)
-        madvise(moved, bytes, MADV_HUGEPAGE);
+        madvise(moved, kept, MADV_HUGEPAGE);
     return moved;
 #else
-    (void)pages, (void)old_bytes, (void)bytes;
+    (void)pages, (void)old_bytes, (void)bytes, (void)round_up;
     return NULL;
 #endif
 }

@@ -12,7 +12,7 @@ bool pc_platform_name_file(int fd, const char *path);
 enum { PC_HUGE_PAGE_BYTES = 2 << 20 };
 
 /** Memory in huge pages, which makes tables that are read at random far quicker, most of all in a virtual
- *  machine. `pages` is NULL or from an earlier call, which gave `old_bytes`; both sizes are multiples of
- *  PC_HUGE_PAGE_BYTES. NULL on failure, with `pages` untouched. */
+ *  machine. `pages` is NULL or from an earlier call, which gave `old_bytes`. NULL on failure, with `pages`
+ * untouched. */
 void *pc_platform_resize_pages(void *pages, size_t old_bytes, size_t bytes);
 void pc_platform_free_pages(void *pages, size_t bytes);

@@ -9,6 +9,15 @@ uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, uns
                        : pc_profile_stack_of(job->profile, frames, depth);
 }
 
+uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t its_leaf, uint32_t leaf) {
+    struct pc_profile *profile = feed->job->profile;
+    if (feed->rules)
+        return feed->rules->apply_to_sibling
+                   ? feed->rules->apply_to_sibling(feed->rules, stack, its_leaf, leaf)
+                   : 0;
+    return stack ? pc_profile_stack(profile, leaf, profile->stacks.at[stack].callers) : 0;
+}
+
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
     struct pc_profile *profile = feed->job->profile;
     struct pc_origin *origin = pc_job_origin(feed->job);

@@ -67,6 +67,9 @@ static inline struct pc_origin *pc_job_origin(const struct pc_job *job) {
 struct pc_frame_rules {
     /** `frames` run from the leaf, and may be overwritten. `flags` are the sample's. Returns a stack. */
     uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags);
+    /** As pc_feed_sibling_stack. May be NULL. */
+    uint32_t (*apply_to_sibling)(struct pc_frame_rules *rules, uint32_t stack, uint32_t its_leaf,
+                                 uint32_t leaf);
     /** Gives the rules a recording's stored symbols, before its first stack; NULL when it is closed. */
     void (*set_recording)(struct pc_frame_rules *rules, const struct pc_recording *recording);
 };
@@ -84,6 +87,9 @@ struct pc_feed {
 /** Frames run from the leaf, and may be overwritten. Fails past the limit on depth. The result depends
  *  on the arguments alone, so a reader may cache it. */
 uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags);
+/** A short cut, for frames that differ from those that gave `stack` only in having `leaf` in place of
+ *  `its_leaf`. Returns 0 if that does not settle it. */
+uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t its_leaf, uint32_t leaf);
 /** Adds the input's `recording` label in a merge, unless the thread has one. */
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread);
 /** Counts the sample as `count` read (1 for an event that is not counted), and hands it on. */

@@ -3,8 +3,6 @@
 #include "core/resolve/dumps.h"
 #include "core/resolve/pump.h"
 
-enum { SAMPLES_AT_ONCE = 32 };
-
 struct known_attr {
     const char *name;
     uint32_t event; // 0 until it is needed.
@@ -158,11 +156,15 @@ static void apply(struct resolver *r, const struct pc_event *event) {
 
 /* ---- Samples ---- */
 
-struct pending_sample {
-    const struct pc_event *event;
-    uint32_t thread;
-    bool keeps_dump;
-    struct pc_stack_query query;
+/** Samples whose stacks are about to be looked up together. */
+struct pending {
+    struct pending_sample {
+        const struct pc_event *event;
+        uint32_t thread;
+        bool keeps_dump;
+    } samples[PC_QUERIES_AT_ONCE];
+    struct pc_stack_query queries[PC_QUERIES_AT_ONCE];
+    size_t count;
 };
 
 /** With event types in place of attrs. */
@@ -175,7 +177,8 @@ static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
     return pc_ok(r->job->ctx) ? pc_buffer_view(&r->counters) : pc_bytes_str("");
 }
 
-static void finish_sample(struct resolver *r, const struct pending_sample *pending, uint32_t stack) {
+static void finish_sample(struct resolver *r, const struct pending_sample *pending,
+                          const struct pc_stack_query *query) {
     const struct pc_event *event = pending->event;
     const struct pc_sample_event *recorded = &event->sample;
     struct pc_sample sample = {.time_ns = event->time_ns,
@@ -183,9 +186,9 @@ static void finish_sample(struct resolver *r, const struct pending_sample *pendi
                                .period = (int64_t)recorded->period,
                                .event = event_of(r, event->attr),
                                .thread = pending->thread,
-                               .stack = stack,
+                               .stack = query->stack,
                                .cpu = event->cpu,
-                               .flags = pending->query.sample_flags & 15};
+                               .flags = query->sample_flags & 15};
     if (recorded->raw.size == 0 && recorded->counters.size == 0 && !pending->keeps_dump) {
         pc_feed_sample(r->feed, &sample, NULL);
         return;
@@ -198,67 +201,61 @@ static void finish_sample(struct resolver *r, const struct pending_sample *pendi
     pc_feed_sample(r->feed, &sample, &payload);
 }
 
-static void finish_samples(struct resolver *r, struct pending_sample *pending, size_t count) {
-    uint32_t stacks[SAMPLES_AT_ONCE];
-    for (size_t i = 0; i < count; i++)
-        pc_stacks_prefetch(&r->stacks, &pending[i].query);
-    for (size_t i = 0; i < count; i++)
-        stacks[i] = pc_stacks_finish(&r->stacks, &pending[i].query);
-    for (size_t i = 0; i < count; i++)
-        finish_sample(r, &pending[i], stacks[i]);
+static void finish_samples(struct resolver *r, struct pending *pending) {
+    pc_stacks_resolve(&r->stacks, pending->queries, pending->count);
+    for (size_t i = 0; i < pending->count; i++)
+        finish_sample(r, &pending->samples[i], &pending->queries[i]);
+    pending->count = 0;
+    pc_stacks_bound(&r->stacks);
 }
 
 static void begin_sample(struct resolver *r, const struct pc_batched_event *batched,
-                         struct pc_live_thread *thread, struct pending_sample *out) {
+                         struct pc_live_thread *thread, struct pending *pending) {
     const struct pc_sample_event *sample = &batched->event.sample;
-    *out = (struct pending_sample){.event = &batched->event,
-                                   .thread = pc_threads_row(&r->threads, thread),
-                                   .query = {.process = thread->process,
-                                             .leaf = sample->leaf,
-                                             .leaf_marker = sample->leaf_marker,
-                                             .leaf_server = sample->leaf_server,
-                                             .callers = sample->callers,
-                                             .callers_hash = batched->callers_hash,
-                                             .sample_flags = sample->cut_short ? PC_SAMPLE_INCOMPLETE : 0}};
+    struct pc_stack_query *query = &pending->queries[pending->count];
+    *query = (struct pc_stack_query){.process = thread->process,
+                                     .leaf = sample->leaf,
+                                     .leaf_marker = sample->leaf_marker,
+                                     .leaf_server = sample->leaf_server,
+                                     .callers = sample->callers,
+                                     .callers_hash = batched->callers_hash,
+                                     .sample_flags = sample->cut_short ? PC_SAMPLE_INCOMPLETE : 0};
     if (thread->process->has_code_loads)
         apply_code_loads(r, &batched->event, thread);
+    bool keeps_dump = false;
     if (sample->dump.abi && sample->leaf_marker) {
         const struct pc_options *options = r->job->options;
         bool has_stack = sample->dump.stack.size != 0;
         bool unwinds =
             options->unwind != PC_UNWIND_NEVER && (has_stack || !options->raw); // `raw` adds no frame.
-        out->keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &sample->dump, &out->query) : has_stack;
+        keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &sample->dump, query) : has_stack;
     }
-    pc_stacks_begin(&r->stacks, &out->query);
+    pending->samples[pending->count++] =
+        (struct pending_sample){&batched->event, pc_threads_row(&r->threads, thread), keeps_dump};
 }
 
 static void consume(void *user, const struct pc_batched_event *events, size_t count) {
     struct resolver *r = user;
     if (count && r->edition != r->recording->edition)
         catch_up_with_recording(r);
-    pc_stacks_bound(&r->stacks);
-    struct pending_sample pending[SAMPLES_AT_ONCE];
-    size_t waiting = 0;
+    struct pending pending;
+    pending.count = 0;
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
         const struct pc_event *event = &events[i].event;
         struct pc_live_thread *thread =
             event->kind == PC_EVENT_SAMPLE ? pc_threads_get(&r->threads, event->pid, event->tid) : NULL;
         // Other events and code loads change address spaces, and unwinding has one buffer for its result.
         bool is_alone = !thread || thread->process->has_code_loads || event->sample.dump.abi;
-        if (is_alone) {
-            finish_samples(r, pending, waiting);
-            waiting = 0;
-        }
+        if (is_alone)
+            finish_samples(r, &pending);
         if (thread)
-            begin_sample(r, &events[i], thread, &pending[waiting++]);
+            begin_sample(r, &events[i], thread, &pending);
         else if (event->kind != PC_EVENT_SAMPLE)
             apply(r, event);
-        if (is_alone || waiting == SAMPLES_AT_ONCE) {
-            finish_samples(r, pending, waiting);
-            waiting = 0;
-        }
+        if (is_alone || pending.count == PC_QUERIES_AT_ONCE)
+            finish_samples(r, &pending);
     }
-    finish_samples(r, pending, waiting);
+    finish_samples(r, &pending);
     pc_poll(r->job->ctx);
 }
 

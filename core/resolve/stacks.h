@@ -1,7 +1,6 @@
 // From a sample's addresses to its stack. Whole chains of callers are cached as they were recorded, so
 // addresses are looked up only for a chain that is new, and the frame rules run only for a new stack.
-//
-// Cache misses are the cost, so a caller takes several samples through each of the three steps in turn.
+
 #pragma once
 
 #include "core/resolve/threads.h"
@@ -18,9 +17,9 @@ struct pc_stacks {
         pc_u64_vec addresses;  // A site is an address in one generation of an address space, or a marker.
         pc_u32_vec frames;     // By site; 0 for what is no frame.
         struct pc_map sites;   // By address and generation.
-        pc_u32_vec chains;     // End to end: a head, then sites. A chain's id is its position.
+        pc_u32_vec chains;     // Records, end to end. A chain's id is its position.
         struct pc_index index; // Of the chains.
-        struct pc_map stacks;  // By leaf address and chain, to the stack plus 1.
+        struct pc_map stacks;  // By leaf address and chain, to the stack plus 1; but for a chain's first.
         pc_u32_vec scratch;
     } tables;
 };
@@ -34,19 +33,18 @@ struct pc_stack_query {
     bool unwound;          // The user callers are within their calls, whatever the recorder's habit.
     unsigned sample_flags;
 
-    /* Set by the first step. */
-    uint64_t hash;
+    uint32_t stack; // The answer.
 };
 
 static inline uint64_t pc_callers_hash(const struct pc_context *ctx, struct pc_bytes callers) {
     return pc_hash_bytes(ctx->seed, callers.data, callers.size);
 }
 
-/** No address space may change from the first step to the last. The second is optional. */
-void pc_stacks_begin(struct pc_stacks *stacks, struct pc_stack_query *query);
-void pc_stacks_prefetch(struct pc_stacks *stacks, struct pc_stack_query *query);
-uint32_t pc_stacks_finish(struct pc_stacks *stacks, const struct pc_stack_query *query);
+enum { PC_QUERIES_AT_ONCE = 32 };
 
-/** Forgets everything if the cache has grown large. Not between the steps. */
+/** Cache misses are the cost, and those of several queries overlap. */
+void pc_stacks_resolve(struct pc_stacks *stacks, struct pc_stack_query *queries, size_t count);
+
+/** Forgets everything if the cache has grown large. */
 void pc_stacks_bound(struct pc_stacks *stacks);
 void pc_stacks_forget(struct pc_stacks *stacks);

@@ -268,15 +268,19 @@ static void begin_input(struct rules *rules, const struct pc_recording *recordin
     rules->methods.count = 0;
 }
 
+static bool cover_frames(struct rules *rules) {
+    size_t frames = rules->job->profile->frames.count;
+    return PC_VEC_COVER(&rules->arena, &rules->entries, frames) &&
+           PC_VEC_COVER(&rules->arena, &rules->untouched, frames / 64);
+}
+
 static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, unsigned flags) {
     (void)flags;
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
     struct pc_profile *profile = rules->job->profile;
     if (rules->input_count != profile->origins.count)
         begin_input(rules, rules->recording);
-    if (!PC_VEC_COVER(&rules->arena, &rules->entries, profile->frames.count) ||
-        !PC_VEC_COVER(&rules->arena, &rules->untouched, profile->frames.count / 64) ||
-        !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
+    if (!cover_frames(rules) || !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
         return 0;
 
     if (all_untouched(rules->untouched.at, frames, depth))
@@ -292,6 +296,26 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     return pc_profile_stack_of(profile, frames, emit(rules, frames, depth));
 }
 
+/** What becomes of the callers depends on the leaf only through its role. */
+static uint32_t apply_to_sibling(struct pc_frame_rules *handle, uint32_t stack, uint32_t its_leaf,
+                                 uint32_t leaf) {
+    struct rules *rules = PC_OUTER(handle, struct rules, handle);
+    struct pc_profile *profile = rules->job->profile;
+    if (!rules->recording || !stack || !cover_frames(rules))
+        return 0;
+    uint32_t *entries = rules->entries.at;
+    if (!entries[leaf])
+        entries[leaf] = make_entry(rules, leaf);
+    enum role role = role_of(entries[leaf]);
+    uint32_t shown = entries[leaf] >> ROLE_BITS, its_shown = entries[its_leaf] >> ROLE_BITS;
+    if (role != role_of(entries[its_leaf]) || !shown || !its_shown)
+        return 0;
+    if (role == ROLE_PLAIN || role == ROLE_JAVA)
+        return pc_profile_stack(profile, shown, profile->stacks.at[stack].callers);
+    bool both_are_hidden = role == ROLE_ART && profile->stacks.at[stack].leaf != its_shown;
+    return both_are_hidden ? stack : 0;
+}
+
 static void set_recording(struct pc_frame_rules *handle, const struct pc_recording *recording) {
     begin_input(PC_OUTER(handle, struct rules, handle), recording);
 }
@@ -300,7 +324,8 @@ struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) 
     struct rules *rules = pc_arena_create(job->ctx, sizeof *rules);
     if (!rules)
         return NULL;
-    rules->handle = (struct pc_frame_rules){.apply = apply, .set_recording = set_recording};
+    rules->handle = (struct pc_frame_rules){
+        .apply = apply, .apply_to_sibling = apply_to_sibling, .set_recording = set_recording};
     rules->job = job;
     rules->defaults = defaults;
     rules->hides_interpreters = !job->options->show_art_frames;
