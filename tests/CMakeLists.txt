@@ -31,7 +31,7 @@ endif()
 # perfconv_python_test(NAME LABEL SCRIPT [ARGUMENT...])
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 function(perfconv_python_test name label)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 ENVIRONMENT
     "PERFCONV=${command};PERFCONV_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()
