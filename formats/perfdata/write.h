@@ -37,6 +37,7 @@ struct pc_written_dialect {
     bool sorts_by_time; // Else its tools go by the order of the file.
     bool has_pipe_mode;
     bool cpu_is_optional;
+ bool host_never_unwinds;
     bool holds_tracepoint_formats;
     
     bool ignores_suffix_names; // A thread cannot be renamed to the end of its name.

@@ -158,6 +158,14 @@ class Hiperf(harness.TestCase):
         [sample] = harness.to_pprof("--raw", self.scratch / "out").samples
         self.assertEqual([frame.mapping.file for frame in sample.frames], [KERNEL] * 3 + ["/liblinux/a.ko"])
 
+    def test_the_first_user_frame_of_a_dump_is_in_the_chain(self):
+        builder = Builder("simpleperf", fields=translation.DUMP_FIELDS, symbols={"/a.so": [(0x200, 0x100, "f")]})
+        builder.features[6] = builder.string("x86_64")
+        builder.map(1, 0x1000, 0x1000, 0, "/a.so")
+        builder.sample((1, 1), [], [2**63], tail=words(2, 1, 2, 0x1234, 8, 0, 8))
+        translate(self.write("source", builder.finish()), "hiperf", self.scratch / "out")
+        self.assertIn(words(2**63, translation.USER_MARKER, 0x1234, 2), (self.scratch / "out").read_bytes())
+
     def test_stacks_beyond_40_bits_stay_in_their_samples(self):
         builder = Builder("simpleperf", symbols={"/a.so": [(0, 0x100, "f")]})
         for start in 0x1000, 0x7F0000000000:
