@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { FIRST_SLOTS = 16 };
+enum { FIRST_SLOTS = 16, FEW_SLOTS = 1024 };
 
 uint64_t pc_hash_bytes(uint64_t seed, const void *data, size_t size) {
     // Past this size XXH3 derives a secret from the seed on every call, which costs more than the hash.
@@ -18,9 +18,10 @@ static bool is_crowded(uint32_t count, uint32_t mask) {
     return count >= mask - mask / 4;
 }
 
-/** Zeroed slots for a table twice the size, with its mask. */
+/** Zeroed slots for a larger table, with its mask. */
 static void *more_slots(struct pc_arena *arena, uint32_t *mask, size_t slot_bytes) {
-    size_t count = *mask >> 30 ? SIZE_MAX : PC_MAX(((size_t)*mask + 1) * 2, FIRST_SLOTS);
+    size_t count =
+        *mask >> 30 ? SIZE_MAX : PC_MAX(((size_t)*mask + 1) * (*mask < FEW_SLOTS ? 4 : 2), FIRST_SLOTS);
     void *slots = pc_arena_resize(arena, NULL, count, slot_bytes);
     if (!slots)
         return NULL;

@@ -36,6 +36,19 @@ void pc_protobuf_pack_field(struct pc_buffer *out, uint32_t number, const Protob
     pack(out, message, size);
 }
 
+void pc_protobuf_pack_bounded_field(struct pc_buffer *out, uint32_t number, const ProtobufCMessage *message,
+                                    size_t most_bytes) {
+    const size_t most_head_bytes = (size_t)2 * PC_VARINT_MAX_BYTES;
+    uint8_t *head = pc_buffer_reserve(out, most_head_bytes + most_bytes);
+    if (!head)
+        return;
+    size_t size = protobuf_c_message_pack(message, head + most_head_bytes);
+    PC_WRITTEN_BY_LIBRARY(head + most_head_bytes, size);
+    uint8_t *body = pc_varint_store(pc_varint_store(head, (uint64_t)number << 3 | PC_WIRE_BYTES), size);
+    memmove(body, head + most_head_bytes, size);
+    out->size += (size_t)(body - head) + size;
+}
+
 void pc_protobuf_pack_sized(struct pc_buffer *out, const ProtobufCMessage *message) {
     size_t size = protobuf_c_message_get_packed_size(message);
     pc_buffer_le32(out, (uint32_t)size);

@@ -19,6 +19,10 @@ void pc_protobuf_pack(struct pc_buffer *out, const ProtobufCMessage *message);
 void pc_protobuf_pack_field(struct pc_buffer *out, uint32_t number, const ProtobufCMessage *message);
 void pc_protobuf_pack_sized(struct pc_buffer *out, const ProtobufCMessage *message);
 
+/** As pc_protobuf_pack_field, but quicker, for a message that cannot be larger than `most_bytes`. */
+void pc_protobuf_pack_bounded_field(struct pc_buffer *out, uint32_t number, const ProtobufCMessage *message,
+                                    size_t most_bytes);
+
 /** For a `bytes` field of a message that is only packed. */
 static inline ProtobufCBinaryData pc_protobuf_binary(struct pc_bytes bytes) {
     union {

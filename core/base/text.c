@@ -23,6 +23,10 @@ size_t pc_utf8_length(struct pc_bytes text) {
 static size_t valid_prefix(struct pc_bytes text) {
     size_t at = 0;
     while (at < text.size) {
+        if (text.size - at >= 8 && !(pc_load_le64(text.data + at) & UINT64_C(0x8080808080808080))) {
+            at += 8;
+            continue;
+        }
         size_t length = text.data[at] < 0x80 ? 1 : pc_utf8_length(pc_bytes_after(text, at));
         if (length == 0)
             break;

@@ -148,10 +148,11 @@ static struct pc_space_node copy_of(const struct pc_spaces *spaces, uint32_t id)
 static void overlay(struct pc_spaces *spaces, struct pc_space *space, uint64_t start, uint64_t last,
                     uint32_t mapping) {
     struct pc_space_node head = copy_of(spaces, at_or_above(spaces, space, start));
-    struct pc_space_node tail = copy_of(spaces, at_or_above(spaces, space, last));
+    bool overlaps = head.start <= last;
+    struct pc_space_node tail = overlaps ? copy_of(spaces, at_or_above(spaces, space, last)) : head;
     uint64_t cut = PC_MIN(head.start, start);
     struct halves outer = split(spaces, space, space->root, last);
-    uint32_t tree = cut ? split(spaces, space, outer.low, cut - 1).low : 0;
+    uint32_t tree = !overlaps ? outer.low : cut ? split(spaces, space, outer.low, cut - 1).low : 0;
 
     // The gap below the first range that is replaced is now below the first that takes its place.
     struct pc_space_node fresh = {

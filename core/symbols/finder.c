@@ -247,8 +247,11 @@ static const char *unfilled_id(struct search *s) {
 }
 
 static void try_id_folder(struct search *s, const char *folder, const char *const *endings) {
-    const char *id = folder ? unfilled_id(s) : "";
-    for (; folder && *endings; endings++) {
+    if (!folder ||
+        !pc_file_is_directory(s->scratch.ctx, pc_arena_printf(&s->scratch, "%s/%.2s", folder, s->build_id)))
+        return;
+    const char *id = unfilled_id(s);
+    for (; *endings; endings++) {
         try_file(s, guess, pc_build_id_path(&s->scratch, folder, id, *endings));
         if (strcmp(id, s->build_id) != 0)
             try_file(s, guess, pc_build_id_path(&s->scratch, folder, s->build_id, *endings));

@@ -79,6 +79,10 @@ static uint32_t build_id_of(struct pc_modules *modules, const struct pc_map_even
     return string;
 }
 
+static bool may_be_generated(uint32_t kind, struct pc_bytes path) {
+    return kind == PC_MODULE_JIT || kind == PC_MODULE_ANONYMOUS || pc_bytes_starts(path, "/memfd:");
+}
+
 static struct pc_module module_of(struct pc_modules *modules, int32_t pid, const struct pc_map_event *map) {
     const struct pc_stored_file *stored = find_stored(modules->recording, map->path, PC_MODULE_NATIVE);
     struct pc_module module = {.kind = kind_of(map, stored)};
@@ -86,10 +90,26 @@ static struct pc_module module_of(struct pc_modules *modules, int32_t pid, const
         stored = find_stored(modules->recording, map->path, (enum pc_module_kind)module.kind);
     module.path = pc_profile_string(modules->job->profile, map->path);
     module.build_id = build_id_of(modules, map, stored);
-    bool is_generated = module.kind == PC_MODULE_JIT || module.kind == PC_MODULE_ANONYMOUS ||
-                        pc_bytes_starts(map->path, "/memfd:");
-    if (is_generated && map->executable && !module.build_id && !(stored && stored->has_symbols) && pid > 0)
+    if (may_be_generated(module.kind, map->path) && map->executable && !module.build_id &&
+        !(stored && stored->has_symbols) && pid > 0)
         module.owner = (uint32_t)pid;
+    return module;
+}
+
+/** A file's segments are mapped one after the other. */
+static struct pc_module module_of_next(struct pc_modules *modules, int32_t pid,
+                                       const struct pc_map_event *map) {
+    uint32_t edition = modules->recording ? modules->recording->edition : 0;
+    struct pc_module *last = &modules->last_file;
+    bool is_plain = map->kind == PC_MODULE_NATIVE && !map->kernel && map->build_id.size == 0;
+    if (is_plain && last->path && modules->last_file_edition == edition &&
+        pc_bytes_equal(pc_profile_text(modules->job->profile, last->path), map->path))
+        return *last;
+    struct pc_module module = module_of(modules, pid, map);
+    if (is_plain && !may_be_generated(module.kind, map->path)) {
+        *last = module;
+        modules->last_file_edition = edition;
+    }
     return module;
 }
 
@@ -100,7 +120,7 @@ static const char *text_or_null(struct pc_arena *arena, struct pc_bytes text) {
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map) {
     struct pc_profile *profile = modules->job->profile;
-    struct pc_module module = module_of(modules, pid, map);
+    struct pc_module module = module_of_next(modules, pid, map);
     struct pc_mapping row = {
         .start = map->start,
         .end = pc_saturating_add(map->start, map->length),

@@ -50,6 +50,8 @@ struct pc_modules {
     PC_VEC(struct pc_known_module *) modules;
     PC_VEC(struct pc_known_mapping *) mappings;
     struct pc_map module_index, mapping_index;
+    struct pc_module last_file;
+    uint32_t last_file_edition;
     struct pc_known_mapping *kernel; // The newest of the kernel itself, or NULL.
 };
 

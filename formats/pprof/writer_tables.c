@@ -4,7 +4,8 @@
 #include "core/base/text.h"
 #include "proto/pprof.pb-c.h"
 
-enum { FIELD_MAPPING = 3, FIELD_LOCATION = 4, FIELD_FUNCTION = 5 };
+enum { FIELD_MAPPING = 3, FIELD_LOCATION = 4, FIELD_FUNCTION = 5, FIELD_STRING = 6 };
+enum { LARGEST_FIELD_BYTES = 1 + PC_VARINT_MAX_BYTES, LARGEST_LINE_BYTES = 2 + 2 * LARGEST_FIELD_BYTES };
 enum { HAS_LINES = 1, HAS_INLINED = 2 };
 
 uint32_t pc_numbering_add(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row) {
@@ -78,7 +79,9 @@ static void write_locations(struct pc_pprof_tables *t, uint8_t *mapping_has) {
         location.address = frame->address;
         location.n_line = lines.innermost_first.count;
         location.line = lines.innermost_first.at;
-        pc_protobuf_pack_field(&t->sink->out, FIELD_LOCATION, &location.base);
+        pc_protobuf_pack_bounded_field(&t->sink->out, FIELD_LOCATION, &location.base,
+                                       (size_t)3 * LARGEST_FIELD_BYTES +
+                                           location.n_line * LARGEST_LINE_BYTES);
     }
 }
 
@@ -111,7 +114,8 @@ static void write_functions(struct pc_pprof_tables *t) {
             pc_pprof_string(t, row->system_name); // If it equalled the name, pprof would shorten that.
         function.filename = pc_pprof_string(t, row->file);
         function.start_line = row->start_line;
-        pc_protobuf_pack_field(&t->sink->out, FIELD_FUNCTION, &function.base);
+        pc_protobuf_pack_bounded_field(&t->sink->out, FIELD_FUNCTION, &function.base,
+                                       (size_t)5 * LARGEST_FIELD_BYTES);
     }
 }
 
@@ -120,12 +124,9 @@ static void write_strings(struct pc_pprof_tables *t) {
     for (size_t i = 0; i <= t->strings.rows.count && pc_sink_step(t->sink); i++) {
         valid.size = 0;
         pc_text_utf8(&valid, pc_profile_text(t->profile, i ? t->strings.rows.at[i - 1] : 0));
-        // Messages that follow each other add up, so each string can be a profile of its own.
-        ProtobufCBinaryData text = pc_protobuf_binary(pc_buffer_view(&valid));
-        Pc__Pprof__Profile part = PC__PPROF__PROFILE__INIT;
-        part.n_string_table = 1;
-        part.string_table = &text;
-        pc_protobuf_pack(&t->sink->out, &part.base);
+        pc_buffer_varint(&t->sink->out, FIELD_STRING << 3 | PC_WIRE_BYTES);
+        pc_buffer_varint(&t->sink->out, valid.size);
+        pc_buffer_bytes(&t->sink->out, pc_buffer_view(&valid));
     }
 }
 
