@@ -132,6 +132,8 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
         return;
     }
     bool is_switch = event->kind == PC_EVENT_SWITCH;
+    if (!is_switch && event->tid == event->pid)
+        pc_stacks_retire(&r->stacks, thread->process);
     struct pc_change change = change_of(r, is_switch ? PC_CHANGE_SWITCH : PC_CHANGE_EXIT, event, thread);
     change.out = is_switch && event->context_switch.out;
     change.preempted = is_switch && event->context_switch.preempted;

@@ -1,6 +1,12 @@
 #include "core/resolve/stacks.h"
 
-enum { CACHE_LINE_WORDS = 16, COLD_CALLERS = 24, MOST_CACHE_BYTES = 256 << 20, SMALL_CACHE_BYTES = 40 << 20 };
+enum {
+    CACHE_LINE_WORDS = 16,
+    COLD_CALLERS = 24,
+    FEWEST_STALE_WORDS = 1 << 20,
+    MOST_CACHE_BYTES = 256 << 20,
+    SMALL_CACHE_BYTES = 40 << 20
+};
 
 /** All that decides what a chain's addresses mean. */
 struct chain_head {
@@ -175,6 +181,19 @@ static bool is_chain(const struct pc_stacks *stacks, const struct chain *chain, 
     return difference == 0;
 }
 
+void pc_stacks_retire(struct pc_stacks *stacks, struct pc_process *process) {
+    if (process->cached.times_forgotten == stacks->times_forgotten)
+        stacks->tables.stale_words += process->cached.words;
+    process->cached = (struct pc_cache_share){process->space.generation, stacks->times_forgotten, 0};
+}
+
+static void add_to_share(struct pc_stacks *stacks, struct pc_process *process, size_t words) {
+    if (process->cached.generation != process->space.generation ||
+        process->cached.times_forgotten != stacks->times_forgotten)
+        pc_stacks_retire(stacks, process);
+    process->cached.words += words;
+}
+
 /** 0 on failure. */
 static uint32_t find_or_add_chain(struct pc_stacks *stacks, const struct pc_stack_query *q, uint64_t hash) {
     struct pc_stack_tables *t = &stacks->tables;
@@ -188,6 +207,7 @@ static uint32_t find_or_add_chain(struct pc_stacks *stacks, const struct pc_stac
     if (!PC_VEC_RESERVE(&stacks->cache, &t->chains, end))
         return 0;
     t->chains.count = end;
+    add_to_share(stacks, q->process, end - id);
     struct chain *chain = chain_at(stacks, (uint32_t)id);
     *chain = (struct chain){.head = head};
     resolve_callers(stacks, q, chain);
@@ -301,6 +321,7 @@ void pc_stacks_resolve(struct pc_stacks *stacks, struct pc_stack_query *queries,
 void pc_stacks_forget(struct pc_stacks *stacks) {
     pc_arena_release(&stacks->cache);
     stacks->tables = (struct pc_stack_tables){0};
+    stacks->times_forgotten++;
 }
 
 void pc_stacks_bound(struct pc_stacks *stacks) {
@@ -308,6 +329,7 @@ void pc_stacks_bound(struct pc_stacks *stacks) {
     uint64_t bytes = (uint64_t)t->chains.count * 4 + (uint64_t)t->addresses.count * 12 +
                      ((uint64_t)t->sites.mask + t->stacks.mask) * sizeof(struct pc_map_slot);
     uint64_t most = stacks->threads->feed->job->keeps_no_stacks ? SMALL_CACHE_BYTES : MOST_CACHE_BYTES;
-    if (bytes > PC_MIN(most, stacks->cache.ctx->options.max_memory_bytes / 4))
+    bool is_mostly_stale = t->stale_words > PC_MAX(t->chains.count / 2, FEWEST_STALE_WORDS);
+    if (is_mostly_stale || bytes > PC_MIN(most, stacks->cache.ctx->options.max_memory_bytes / 4))
         pc_stacks_forget(stacks);
 }

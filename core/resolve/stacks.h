@@ -12,6 +12,7 @@ struct pc_stacks {
     struct pc_symbolizer *symbolizer;
     struct pc_space kernel;
 
+    uint32_t times_forgotten;
     struct pc_arena cache; // Owns all that follows, which can be forgotten at any time.
     struct pc_stack_tables {
         pc_u64_vec addresses;  // A site is an address in one generation of an address space, or a marker.
@@ -21,6 +22,7 @@ struct pc_stacks {
         struct pc_index index; // Of the chains.
         struct pc_map stacks;  // By leaf address and chain, to the stack plus 1; but for a chain's first.
         pc_u32_vec scratch;
+        size_t stale_words; // Of chains that are unlikely to be asked for again.
     } tables;
 };
 
@@ -45,6 +47,8 @@ enum { PC_QUERIES_AT_ONCE = 32 };
 /** Cache misses are the cost, and those of several queries overlap. */
 void pc_stacks_resolve(struct pc_stacks *stacks, struct pc_stack_query *queries, size_t count);
 
-/** Forgets everything if the cache has grown large. */
+/** The process has ended, so what is cached for it is stale. */
+void pc_stacks_retire(struct pc_stacks *stacks, struct pc_process *process);
+/** Forgets everything if the cache has grown large, or mostly stale. */
 void pc_stacks_bound(struct pc_stacks *stacks);
 void pc_stacks_forget(struct pc_stacks *stacks);
