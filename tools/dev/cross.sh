@@ -37,8 +37,8 @@ test_cross() {
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$folders" \
     -DCMAKE_CROSSCOMPILING_EMULATOR="$3;-L;/usr/$2;-E;LD_LIBRARY_PATH=/usr/$2/lib:$folders"
   compile "$tree"
-  # Emulation is slow, so the real tools, the fault sweep and the large shapes are left to the host.
-  PERFCONV_SHAPE_SIZE=2000 run_tests "$tree" --label-exclude interop --exclude-regex sweep_fault "${@:4}"
+  # Emulation is slow, so the real tools, the fault sweep, the matrix and the large shapes are left to the host.
+  PERFCONV_SHAPE_SIZE=2000 run_tests "$tree" --label-exclude interop --exclude-regex 'sweep_fault|matrix' "${@:4}"
   PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
     python3 -B "$root/tests/cross/same_output.py" "$root/$tree/tests/perfconv"
 }

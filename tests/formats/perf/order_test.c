@@ -34,7 +34,7 @@ static void check_order(const char *name, uint64_t round_length, bool no_files) 
         uint64_t time =
             round_length ? (i / round_length + 1) * 100 + pc_test_random(&seed) % 150 : 1 + (RECORDS - i) / 3;
         pc_store_le64(record, time);
-        pc_order_add(order, time, i, pc_bytes_of(record, 8 + i % 200));
+        pc_order_add(order, time, i, pc_bytes_of(record, 8 + (size_t)(i % 200)));
         if (round_length && (i + 1) % round_length == 0)
             pc_order_end_round(order);
         drain(order, &progress);

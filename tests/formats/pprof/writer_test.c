@@ -65,7 +65,7 @@ static void test_many_stacks_are_the_same_on_any_number_of_threads(void) {
     pc_builder_mmap(b, 0, 1, 0, 1 << 20, "/app");
     uint64_t seed = 7, chain[DEEPEST], want = 0;
     for (uint64_t i = 0; i < SAMPLES; i++) {
-        size_t depth = 1 + pc_test_random(&seed) % DEEPEST;
+        size_t depth = 1 + (size_t)(pc_test_random(&seed) % DEEPEST);
         for (size_t k = 0; k < depth; k++) {
             chain[k] = 1 + pc_test_random(&seed) % (i % 2 ? 30000 : 2);
             want += chain[k] * (k + 1);
