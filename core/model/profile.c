@@ -177,17 +177,9 @@ static const char *copy_or_null(struct pc_arena *arena, const char *text) {
     return text ? pc_arena_text(arena, text, strlen(text)) : NULL;
 }
 
-/** Other names are built from an event's, and options refer to it, so it is a C string and not empty. */
-static uint32_t usable_event_name(struct pc_profile *profile, uint32_t name) {
-    struct pc_bytes whole = pc_profile_text(profile, name), text = pc_bytes_until_nul(whole);
-    if (text.size == 0)
-        return pc_profile_string(profile, pc_bytes_str("unknown"));
-    return text.size == whole.size ? name : pc_profile_string(profile, text);
-}
-
 uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type *event) {
     struct pc_arena *arena = &profile->arena;
-    uint32_t name = usable_event_name(profile, event->name);
+    uint32_t name = event->name ? event->name : pc_profile_string(profile, pc_bytes_str("unknown"));
     uint64_t key = (uint64_t)name << 32 | event->unit;
     uint32_t id = pc_map_get(&profile->indexes->events, key, event->counted);
     if (id || !pc_within_limit(arena->ctx, PC_LIMIT_EVENTS, profile->events.count, PC_NO_OFFSET))
