@@ -35,11 +35,11 @@ def lines_reached(folders: list[Path], program: Path, report: Path) -> Lines:
     subprocess.run(
         ["llvm-profdata", "merge", "-o", merged, *(p for f in folders for p in f.glob("*.profraw"))], check=True
     )
-    arguments = [f"-instr-profile={merged}", str(program), str(ROOT / "core"), str(ROOT / "formats")]
+    arguments = [f"-instr-profile={merged}", "-ignore-filename-regex=/(generated|include|tools)/", str(program)]
     report.with_suffix(".txt").write_bytes(subprocess.check_output(["llvm-cov", "show", *arguments]))
     files = json.loads(subprocess.check_output(["llvm-cov", "export", "-summary-only", *arguments]))["data"][0]["files"]
     return {
-        Path(file["filename"]).relative_to(ROOT): (
+        Path(file["filename"]).resolve().relative_to(ROOT): (
             file["summary"]["lines"]["covered"],
             file["summary"]["lines"]["count"],
         )
