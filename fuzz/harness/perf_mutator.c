@@ -160,7 +160,8 @@ static void put_record(const struct container *c, struct record r, struct pc_buf
     pc_store16(header + 4, r.misc, c->big_endian);
     pc_store16(header + 6, (uint16_t)(sizeof header + r.body.size), c->big_endian);
     pc_buffer_add(out, header, sizeof header);
-    pc_buffer_bytes(out, r.body);
+    if (r.body.data)
+        pc_buffer_bytes(out, r.body);
 }
 
 static void split_record(struct container *c, size_t at) {
@@ -293,7 +294,7 @@ static struct pc_bytes put_together(struct container *c) {
     struct pc_buffer out = {.arena = &c->arena};
     pc_buffer_bytes(&out, c->head);
     put_data(c, &out);
-    if (!c->pipe && pc_ok(c->arena.ctx)) {
+    if (!c->pipe && out.data && pc_ok(c->arena.ctx)) {
         pc_store64(out.data + DATA_SECTION_AT, c->head.size, c->big_endian);
         pc_store64(out.data + DATA_SECTION_AT + 8, out.size - c->head.size, c->big_endian);
         put_features(c, &out);

@@ -9,14 +9,15 @@ import harness
 
 
 def output_of(perfconv: str, arguments: list[str]) -> bytes:
-    output = harness.run(perfconv, *arguments, "--symfs", harness.SYMFS).stdout
+    output = harness.run(perfconv, *arguments).stdout
     # ISA-L and zlib compress differently, and not every target has ISA-L.
     return gzip.decompress(output) if output.startswith(b"\x1f\x8b") else output
 
 
 def main() -> None:
     ours, other = harness.PERFCONV, sys.argv[1]
-    jobs = [["info", "--json"], ["dump"]] + [["--to", name] for name in harness.formats("write")]
+    symfs = ["--symfs", str(harness.SYMFS)]
+    jobs = [["dump"], ["info", "--json", *symfs]] + [["--to", name, *symfs] for name in harness.formats("write")]
     cases = [[*job, str(recording)] for recording in harness.recordings() for job in jobs]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         same = list(pool.map(lambda case: output_of(ours, case) == output_of(other, case), cases))
