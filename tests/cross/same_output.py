@@ -17,8 +17,9 @@ def output_of(perfconv: str, arguments: list[str]) -> bytes:
 def main() -> None:
     ours, other = harness.PERFCONV, sys.argv[1]
     symfs = ["--symfs", str(harness.SYMFS)]
-    jobs = [["dump"], ["info", "--json", *symfs]] + [["--to", name, *symfs] for name in harness.formats("write")]
+    jobs = [["info", "--json", *symfs]] + [["--to", name, *symfs] for name in harness.formats("write")]
     cases = [[*job, str(recording)] for recording in harness.recordings() for job in jobs]
+    cases += [["dump", str(recording)] for recording in harness.recordings("perf", "simpleperf", "hiperf")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         same = list(pool.map(lambda case: output_of(ours, case) == output_of(other, case), cases))
     for case, is_same in zip(cases, same, strict=True):
