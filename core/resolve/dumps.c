@@ -16,9 +16,9 @@ struct division {
     bool leaf_is_user;
 };
 
-static struct division divide(const struct pc_stack_query *query) {
-    struct pc_bytes callers = query->callers;
-    if (query->leaf_marker == PC_MARKER_USER || query->leaf_marker == PC_MARKER_EITHER)
+static struct division divide(const struct pc_raw_stack *raw) {
+    struct pc_bytes callers = raw->callers;
+    if (raw->leaf_marker == PC_MARKER_USER || raw->leaf_marker == PC_MARKER_EITHER)
         return (struct division){pc_bytes_of(callers.data, 0), callers, true};
     size_t at = 0;
     while (at < callers.size && pc_load_le64(callers.data + at) != PC_MARKER_USER)
@@ -26,26 +26,21 @@ static struct division divide(const struct pc_stack_query *query) {
     return (struct division){pc_bytes_of(callers.data, at), pc_bytes_after(callers, at + 8), false};
 }
 
-static void set_callers(struct pc_dumps *dumps, struct pc_stack_query *query) {
-    query->callers = pc_buffer_view(&dumps->callers);
-    query->callers_hash = pc_callers_hash(dumps->callers.arena->ctx, query->callers);
-}
-
 /** A frame-pointer chain misses the caller of a leaf function that keeps it in the link register. */
 static void restore_leaf_caller(struct pc_dumps *dumps, const struct pc_unwind_space *space,
-                                const struct pc_stack_dump *dump, struct pc_stack_query *query) {
-    struct division parts = divide(query);
+                                const struct pc_stack_dump *dump, struct pc_raw_stack *raw) {
+    struct division parts = divide(raw);
     if (!parts.leaf_is_user && parts.user.size == 0)
         return;
-    uint64_t leaf = parts.leaf_is_user ? query->leaf : pc_load_le64(parts.user.data);
+    uint64_t leaf = parts.leaf_is_user ? raw->leaf : pc_load_le64(parts.user.data);
     struct pc_bytes rest = pc_bytes_after(parts.user, parts.leaf_is_user ? 0 : 8);
     uint64_t caller = pc_unwind_leaf_caller(dumps->unwinder, space, dump, leaf);
     if (caller == 0 || (rest.size && pc_load_le64(rest.data) == caller))
         return;
-    pc_buffer_add(&dumps->callers, query->callers.data, query->callers.size - rest.size);
+    pc_buffer_add(&dumps->callers, raw->callers.data, raw->callers.size - rest.size);
     pc_buffer_le64(&dumps->callers, caller);
     pc_buffer_bytes(&dumps->callers, rest);
-    set_callers(dumps, query);
+    raw->callers = pc_buffer_view(&dumps->callers);
 }
 
 static size_t count_frames(struct pc_bytes callers) {
@@ -56,34 +51,35 @@ static size_t count_frames(struct pc_bytes callers) {
 }
 
 static void join(struct pc_dumps *dumps, struct division parts, struct pc_unwound unwound,
-                 struct pc_stack_query *query) {
+                 struct pc_raw_stack *raw) {
     if (parts.leaf_is_user) {
-        query->leaf = unwound.addresses[0];
-        query->leaf_marker = PC_MARKER_USER;
+        raw->leaf = unwound.addresses[0];
+        raw->leaf_marker = PC_MARKER_USER;
     } else {
         pc_buffer_bytes(&dumps->callers, parts.kernel);
         pc_buffer_le64(&dumps->callers, PC_MARKER_USER);
     }
     for (size_t i = parts.leaf_is_user; i < unwound.depth && unwound.addresses[i] < PC_MARKER_FIRST; i++)
         pc_buffer_le64(&dumps->callers, unwound.addresses[i]);
-    query->unwound = true;
-    query->sample_flags = unwound.end == PC_UNWIND_COMPLETE ? 0 : PC_SAMPLE_INCOMPLETE;
-    set_callers(dumps, query);
+    raw->unwound = true;
+    raw->sample_flags = unwound.end == PC_UNWIND_COMPLETE ? 0 : PC_SAMPLE_INCOMPLETE;
+    raw->callers = pc_buffer_view(&dumps->callers);
 }
 
-bool pc_dumps_apply(struct pc_dumps *dumps, const struct pc_stack_dump *dump, struct pc_stack_query *query) {
-    struct lookup lookup = {dumps->spaces, &query->process->space};
+bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_space *process, const struct pc_stack_dump *dump,
+                    struct pc_raw_stack *raw) {
+    struct lookup lookup = {dumps->spaces, process};
     struct pc_unwind_space space = {find_mapping, &lookup, lookup.space->generation};
     dumps->callers.size = 0;
     if (dump->stack.size == 0) {
-        restore_leaf_caller(dumps, &space, dump, query);
+        restore_leaf_caller(dumps, &space, dump, raw);
         return false;
     }
     struct pc_unwound unwound = pc_unwind(dumps->unwinder, &space, dump);
-    struct division parts = divide(query);
+    struct division parts = divide(raw);
     size_t recorded_depth = parts.leaf_is_user + count_frames(parts.user);
     if (unwound.depth >= PC_MAX(recorded_depth, 1)) // The recorder may have got further than we did.
-        join(dumps, parts, unwound, query);
+        join(dumps, parts, unwound, raw);
     return PC_MAX(unwound.depth, recorded_depth) <= 1 &&
            (unwound.end == PC_UNWIND_BINARY_MISSING || unwound.end == PC_UNWIND_UNKNOWN_ARCH);
 }

@@ -11,6 +11,7 @@ struct pc_dumps {
     struct pc_buffer callers;
 };
 
-/** Rewrites the query's addresses, which are then valid until the next call. Returns whether the dump is
+/** Rewrites the stack's addresses, which are then valid until the next call. Returns whether the dump is
  *  worth keeping: it could not be unwound at all, but might be elsewhere. */
-bool pc_dumps_apply(struct pc_dumps *dumps, const struct pc_stack_dump *dump, struct pc_stack_query *query);
+bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_space *process, const struct pc_stack_dump *dump,
+                    struct pc_raw_stack *raw);

@@ -1,7 +1,6 @@
 #include "core/resolve/pump.h"
 
 #include "core/base/task.h"
-#include "core/resolve/stacks.h"
 
 enum {
     BATCH_EVENTS = 256,
@@ -23,6 +22,10 @@ struct pump {
     struct batch ring[RING_BATCHES];
     struct batch *filling;
     size_t consumed_in_line;
+    struct pc_shapes *shapes;
+    struct pc_raw_stack unshaped[PC_SHAPES_AT_ONCE]; // Of the batch that is being filled.
+    struct pc_shape *shape_slots[PC_SHAPES_AT_ONCE];
+    size_t unshaped_count;
 
     struct pc_task consumer;
     pthread_mutex_t lock; // Guards what follows.
@@ -59,8 +62,19 @@ static void wait_until_at_most(struct pump *pump, size_t waiting) {
         pthread_cond_wait(&pump->changed, &pump->lock);
 }
 
+static void find_shapes(struct pump *pump) {
+    struct pc_shape found[PC_SHAPES_AT_ONCE];
+    pc_shapes_find(pump->shapes, pump->unshaped, pump->unshaped_count, found);
+    for (size_t i = 0; i < pump->unshaped_count; i++)
+        *pump->shape_slots[i] = found[i];
+    pump->unshaped_count = 0;
+}
+
 /** Hands on the batch that is being filled. With `drain`, returns only when all have been consumed. */
 static void submit(struct pump *pump, bool drain) {
+    find_shapes(pump);
+    bool forget = pc_shapes_are_crowded(pump->shapes);
+    drain |= forget;
     if (pump->consumer.running) {
         // Waking a thread is costly, so either side is woken only when it has several batches to do.
         pthread_mutex_lock(&pump->lock);
@@ -77,6 +91,8 @@ static void submit(struct pump *pump, bool drain) {
             pc_task_spawn(pump->arena.ctx, &pump->consumer, run_consumer, pump);
     }
     pump->filling->count = pump->filling->data.size = 0;
+    if (forget)
+        pc_shapes_forget(pump->shapes);
 }
 
 static void catch_up(void *pump) {
@@ -126,8 +142,7 @@ static bool add(struct pump *pump, struct pc_event *event) {
         return false;
     struct batch *batch = pump->filling;
     struct pc_batched_event *slot = &batch->events[batch->count++];
-    if (event->kind == PC_EVENT_SAMPLE)
-        slot->callers_hash = pc_callers_hash(pump->arena.ctx, event->sample.callers);
+
     for (size_t i = 0; i < view_count; i++) {
         uint8_t *copy = batch->data.data + batch->data.size;
         if (views[i]->size)
@@ -136,12 +151,22 @@ static bool add(struct pump *pump, struct pc_event *event) {
         batch->data.size += views[i]->size;
     }
     slot->event = *event;
+    slot->shape = (struct pc_shape){0};
+    if (event->kind == PC_EVENT_SAMPLE && event->sample.leaf_marker && !event->sample.dump.abi) {
+        pump->shape_slots[pump->unshaped_count] = &slot->shape;
+        pump->unshaped[pump->unshaped_count++] = pc_raw_stack_of(event);
+        if (pump->unshaped_count == PC_SHAPES_AT_ONCE)
+            find_shapes(pump);
+    } else if (event->kind == PC_EVENT_EXIT && event->tid == event->pid) {
+        pc_shapes_retire(pump->shapes, event->pid);
+    }
     return true;
 }
 
-void pc_pump(struct pc_context *ctx, struct pc_recording_reader *reader,
+void pc_pump(struct pc_shapes *shapes, struct pc_recording_reader *reader,
              void (*consume)(void *user, const struct pc_batched_event *events, size_t count), void *user) {
-    struct pump pump = {.arena.ctx = ctx,
+    struct pump pump = {.arena.ctx = shapes->arena.ctx,
+                        .shapes = shapes,
                         .consume = consume,
                         .user = user,
                         .lock = PTHREAD_MUTEX_INITIALIZER,

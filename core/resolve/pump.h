@@ -1,15 +1,16 @@
 // Pulls a reader's events into batches, and has them consumed: on a second thread if there may be one,
-// so that reading and unpacking overlap with resolving.
+// so that reading, unpacking and finding shapes overlap with resolving.
 #pragma once
 
 #include "core/model/format.h"
+#include "core/resolve/shapes.h"
 
 /** An event whose views last as long as its batch. */
 struct pc_batched_event {
     struct pc_event event;
-    uint64_t callers_hash; // Of a sample.
+    struct pc_shape shape; // Of a sample with a stack and no registers; else its id is 0.
 };
 
 /** Runs until the reader ends. `consume` is never called while the reader edits the recording. */
-void pc_pump(struct pc_context *ctx, struct pc_recording_reader *reader,
+void pc_pump(struct pc_shapes *shapes, struct pc_recording_reader *reader,
              void (*consume)(void *user, const struct pc_batched_event *events, size_t count), void *user);

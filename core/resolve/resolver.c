@@ -3,6 +3,8 @@
 #include "core/resolve/dumps.h"
 #include "core/resolve/pump.h"
 
+enum { PREFETCH_DISTANCE = 8, MOST_SHAPE_BYTES = 512 << 20, FEW_SHAPE_BYTES = 40 << 20 };
+
 struct known_attr {
     const char *name;
     uint32_t event; // 0 until it is needed.
@@ -16,8 +18,13 @@ struct resolver {
     uint32_t edition;
     PC_VEC(struct known_attr) attrs;
     struct pc_threads threads;
+    struct pc_symbolizer *symbolizer;
+    struct pc_space kernel;
     struct pc_stacks stacks;
     struct pc_dumps dumps;
+    // A stack is only known once it is unwound, so its shape cannot be found ahead.
+    struct pc_shapes unwound_shapes;
+    struct pc_stacks unwound_stacks;
     struct pc_buffer counters;
 };
 
@@ -50,6 +57,7 @@ static void catch_up_with_recording(struct resolver *r) {
     r->edition = recording->edition;
     pc_job_origin(r->job)->facts = recording->facts;
     pc_stacks_forget(&r->stacks); // There may be new symbols.
+    pc_stacks_forget(&r->unwound_stacks);
     if (!PC_VEC_RESIZE(&r->arena, &r->attrs, recording->attrs.count))
         return;
     for (size_t i = 0; i < recording->attrs.count; i++) {
@@ -73,12 +81,12 @@ static struct pc_change change_of(struct resolver *r, enum pc_change_kind kind, 
 /** `thread` is NULL for the kernel. */
 static void add_mapping(struct resolver *r, const struct pc_event *cause, struct pc_live_thread *thread,
                         uint32_t mapping, uint64_t start, uint64_t length, bool underlay) {
-    struct pc_space *space = thread ? &thread->process->space : &r->stacks.kernel;
+    struct pc_space *space = thread ? &thread->process->space : &r->kernel;
     if (length == 0 || mapping == 0)
         return;
     pc_space_map(&r->threads.spaces, space, start, pc_saturating_add(start, length - 1), mapping, underlay);
     if (thread && thread->process->is_server) // Any cached chain may run through it.
-        pc_space_advance(&r->threads.spaces, &r->stacks.kernel);
+        pc_space_advance(&r->threads.spaces, &r->kernel);
     if (r->job->to_recording) {
         struct pc_change change = change_of(r, PC_CHANGE_MAP, cause, thread);
         change.mapping = mapping;
@@ -94,16 +102,15 @@ static void apply_map(struct resolver *r, const struct pc_event *event) {
     // Each time that a JIT compiler changes its memory's protection, that is recorded as a new mapping.
     bool holds_code_loads =
         thread && thread->process->has_code_loads && pc_module_kind_of_path(map->path) == PC_MODULE_ANONYMOUS;
-    add_mapping(r, event, thread, pc_symbolizer_add_mapping(r->stacks.symbolizer, event->pid, map),
-                map->start, map->length, map->underlay || holds_code_loads);
+    add_mapping(r, event, thread, pc_symbolizer_add_mapping(r->symbolizer, event->pid, map), map->start,
+                map->length, map->underlay || holds_code_loads);
     if (thread)
-        thread->process->has_code_loads = pc_symbolizer_has_code_loads(r->stacks.symbolizer, event->pid);
+        thread->process->has_code_loads = pc_symbolizer_has_code_loads(r->symbolizer, event->pid);
 }
 
 static void apply_code_loads(struct resolver *r, const struct pc_event *event,
                              struct pc_live_thread *thread) {
-    for (uint32_t id;
-         (id = pc_symbolizer_next_code_load(r->stacks.symbolizer, event->pid, event->time_ns));) {
+    for (uint32_t id; (id = pc_symbolizer_next_code_load(r->symbolizer, event->pid, event->time_ns));) {
         struct pc_mapping code = r->job->profile->mappings.at[id];
         add_mapping(r, event, thread, id, code.start, code.end - code.start, false);
     }
@@ -114,7 +121,7 @@ static void apply_fork(struct resolver *r, const struct pc_event *event) {
     uint32_t parent_row = parent && r->job->to_recording ? pc_threads_row(&r->threads, parent) : 0;
     struct pc_live_thread *child = parent ? pc_threads_fork(&r->threads, parent, event) : NULL;
     if (child && child->process->is_server)
-        pc_space_advance(&r->threads.spaces, &r->stacks.kernel);
+        pc_space_advance(&r->threads.spaces, &r->kernel);
     if (child && r->job->to_recording) {
         struct pc_change change = change_of(r, PC_CHANGE_FORK, event, child);
         change.parent_thread = parent_row;
@@ -133,7 +140,7 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
     }
     bool is_switch = event->kind == PC_EVENT_SWITCH;
     if (!is_switch && event->tid == event->pid)
-        pc_stacks_retire(&r->stacks, thread->process);
+        pc_shapes_retire(&r->unwound_shapes, event->pid);
     struct pc_change change = change_of(r, is_switch ? PC_CHANGE_SWITCH : PC_CHANGE_EXIT, event, thread);
     change.out = is_switch && event->context_switch.out;
     change.preempted = is_switch && event->context_switch.preempted;
@@ -158,17 +165,6 @@ static void apply(struct resolver *r, const struct pc_event *event) {
 
 /* ---- Samples ---- */
 
-/** Samples whose stacks are about to be looked up together. */
-struct pending {
-    struct pending_sample {
-        const struct pc_event *event;
-        uint32_t thread;
-        bool keeps_dump;
-    } samples[PC_QUERIES_AT_ONCE];
-    struct pc_stack_query queries[PC_QUERIES_AT_ONCE];
-    size_t count;
-};
-
 /** With event types in place of attrs. */
 static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
     r->counters.size = 0;
@@ -179,85 +175,61 @@ static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
     return pc_ok(r->job->ctx) ? pc_buffer_view(&r->counters) : pc_bytes_str("");
 }
 
-static void finish_sample(struct resolver *r, const struct pending_sample *pending,
-                          const struct pc_stack_query *query) {
-    const struct pc_event *event = pending->event;
+/** For a sample with registers. Returns whether its dump is to be kept. */
+static bool unwind(struct resolver *r, const struct pc_stack_dump *dump, struct pc_process *process,
+                   struct pc_raw_stack *raw, uint32_t *stack_out) {
+    const struct pc_options *options = r->job->options;
+    bool has_stack = dump->stack.size != 0;
+    bool unwinds = options->unwind != PC_UNWIND_NEVER && (has_stack || !options->raw); // `raw` adds no frame.
+    bool keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &process->space, dump, raw) : has_stack;
+    if (pc_shapes_are_crowded(&r->unwound_shapes))
+        pc_shapes_forget(&r->unwound_shapes);
+    struct pc_shape shape;
+    pc_shapes_find(&r->unwound_shapes, raw, 1, &shape);
+    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &shape);
+    return keeps_dump;
+}
+
+static void apply_sample(struct resolver *r, const struct pc_event *event, const struct pc_shape *shape) {
+    struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
+    if (!thread)
+        return;
+    if (thread->process->has_code_loads)
+        apply_code_loads(r, event, thread);
     const struct pc_sample_event *recorded = &event->sample;
-    struct pc_sample sample = {.time_ns = event->time_ns,
-                               .count = 1,
-                               .period = (int64_t)recorded->period,
-                               .event = event_of(r, event->attr),
-                               .thread = pending->thread,
-                               .stack = query->stack,
-                               .cpu = event->cpu,
-                               .flags = query->sample_flags & 15};
-    if (recorded->raw.size == 0 && recorded->counters.size == 0 && !pending->keeps_dump) {
+    struct pc_raw_stack raw = pc_raw_stack_of(event);
+    struct pc_sample sample = {
+        .time_ns = event->time_ns, .count = 1, .period = (int64_t)recorded->period, .cpu = event->cpu};
+    sample.event = event_of(r, event->attr);
+    sample.thread = pc_threads_row(&r->threads, thread);
+    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, shape);
+    bool keeps_dump = recorded->dump.abi && recorded->leaf_marker &&
+                      unwind(r, &recorded->dump, thread->process, &raw, &sample.stack);
+    sample.flags = raw.sample_flags & PC_SAMPLE_INCOMPLETE ? PC_SAMPLE_INCOMPLETE : 0;
+    if (recorded->raw.size == 0 && recorded->counters.size == 0 && !keeps_dump) {
         pc_feed_sample(r->feed, &sample, NULL);
         return;
     }
     struct pc_sample_payload payload = {.raw = recorded->raw,
                                         .raw_big_endian = recorded->raw_big_endian,
                                         .counters = counters_of(r, recorded->counters)};
-    if (pending->keeps_dump)
+    if (keeps_dump)
         payload.dump = recorded->dump;
     pc_feed_sample(r->feed, &sample, &payload);
-}
-
-static void finish_samples(struct resolver *r, struct pending *pending) {
-    pc_stacks_resolve(&r->stacks, pending->queries, pending->count);
-    for (size_t i = 0; i < pending->count; i++)
-        finish_sample(r, &pending->samples[i], &pending->queries[i]);
-    pending->count = 0;
-    pc_stacks_bound(&r->stacks);
-}
-
-static void begin_sample(struct resolver *r, const struct pc_batched_event *batched,
-                         struct pc_live_thread *thread, struct pending *pending) {
-    const struct pc_sample_event *sample = &batched->event.sample;
-    struct pc_stack_query *query = &pending->queries[pending->count];
-    *query = (struct pc_stack_query){.process = thread->process,
-                                     .leaf = sample->leaf,
-                                     .leaf_marker = sample->leaf_marker,
-                                     .leaf_server = sample->leaf_server,
-                                     .callers = sample->callers,
-                                     .callers_hash = batched->callers_hash,
-                                     .sample_flags = sample->cut_short ? PC_SAMPLE_INCOMPLETE : 0};
-    if (thread->process->has_code_loads)
-        apply_code_loads(r, &batched->event, thread);
-    bool keeps_dump = false;
-    if (sample->dump.abi && sample->leaf_marker) {
-        const struct pc_options *options = r->job->options;
-        bool has_stack = sample->dump.stack.size != 0;
-        bool unwinds =
-            options->unwind != PC_UNWIND_NEVER && (has_stack || !options->raw); // `raw` adds no frame.
-        keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &sample->dump, query) : has_stack;
-    }
-    pending->samples[pending->count++] =
-        (struct pending_sample){&batched->event, pc_threads_row(&r->threads, thread), keeps_dump};
 }
 
 static void consume(void *user, const struct pc_batched_event *events, size_t count) {
     struct resolver *r = user;
     if (count && r->edition != r->recording->edition)
         catch_up_with_recording(r);
-    struct pending pending;
-    pending.count = 0;
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
-        const struct pc_event *event = &events[i].event;
-        struct pc_live_thread *thread =
-            event->kind == PC_EVENT_SAMPLE ? pc_threads_get(&r->threads, event->pid, event->tid) : NULL;
-        // Other events and code loads change address spaces, and unwinding has one buffer for its result.
-        bool is_alone = !thread || thread->process->has_code_loads || event->sample.dump.abi;
-        if (is_alone)
-            finish_samples(r, &pending);
-        if (thread)
-            begin_sample(r, &events[i], thread, &pending);
-        else if (event->kind != PC_EVENT_SAMPLE)
-            apply(r, event);
-        if (is_alone || pending.count == PC_QUERIES_AT_ONCE)
-            finish_samples(r, &pending);
+        if (i + PREFETCH_DISTANCE < count)
+            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].shape);
+        if (events[i].event.kind == PC_EVENT_SAMPLE)
+            apply_sample(r, &events[i].event, &events[i].shape);
+        else
+            apply(r, &events[i].event);
     }
-    finish_samples(r, &pending);
     pc_poll(r->job->ctx);
 }
 
@@ -273,18 +245,25 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     r->edition = recording->edition - 1;
     r->threads = (struct pc_threads){
         .feed = feed, .habits = &recording->habits, .arena = &r->arena, .spaces.arena = &r->arena};
-    r->stacks = (struct pc_stacks){.threads = &r->threads, .symbolizer = symbolizer, .cache.ctx = job->ctx};
+    r->symbolizer = symbolizer;
+    r->stacks = r->unwound_stacks = (struct pc_stacks){
+        .arena = &r->arena, .threads = &r->threads, .symbolizer = symbolizer, .kernel = &r->kernel};
+    struct pc_shapes shapes = {.arena.ctx = job->ctx,
+                               .most_bytes = job->keeps_no_stacks ? FEW_SHAPE_BYTES : MOST_SHAPE_BYTES};
+    r->unwound_shapes = shapes;
     r->dumps = (struct pc_dumps){
         &r->threads.spaces, pc_unwinder_create(job, symbolizer, recording), {.arena = &r->arena}};
     r->counters.arena = &r->arena;
-    pc_space_reset(&r->threads.spaces, &r->stacks.kernel, NULL);
+    pc_space_reset(&r->threads.spaces, &r->kernel, NULL);
 
     if (r->dumps.unwinder) {
-        pc_pump(job->ctx, reader, consume, r);
+        pc_pump(&shapes, reader, consume, r);
         catch_up_with_recording(r);
         pc_unwinder_report(r->dumps.unwinder);
     }
     pc_facts_copy(&job->profile->arena, &pc_job_origin(job)->facts, &recording->facts);
     pc_unwinder_destroy(r->dumps.unwinder);
+    pc_arena_release(&shapes.arena);
+    pc_arena_release(&r->unwound_shapes.arena);
     pc_arena_destroy(r);
 }

@@ -1,54 +1,32 @@
-// From a sample's addresses to its stack. Whole chains of callers are cached as they were recorded, so
-// addresses are looked up only for a chain that is new, and the frame rules run only for a new stack.
-
+// From a shape to its stack. An address is looked up, and the frame rules run, only for what is new or whose
+// address space has changed since.
 #pragma once
 
+#include "core/resolve/shapes.h"
 #include "core/resolve/threads.h"
 #include "core/symbols/symbolizer.h"
 
-/** Ready once `threads`, `symbolizer` and `cache.ctx` are set, and `kernel` is reset. */
+/** What a site or shape came to, and in which generation of the address spaces; 0 for never. */
+struct pc_memo {
+    uint32_t value, stamp;
+};
+
+typedef PC_VEC(struct pc_memo) pc_memos;
+
+/** For the shapes of one pc_shapes. Ready once the first four fields are set and the rest is zero. */
 struct pc_stacks {
+    struct pc_arena *arena;
     struct pc_threads *threads;
     struct pc_symbolizer *symbolizer;
-    struct pc_space kernel;
+    struct pc_space *kernel;
 
-    uint32_t times_forgotten;
-    struct pc_arena cache; // Owns all that follows, which can be forgotten at any time.
-    struct pc_stack_tables {
-        pc_u64_vec addresses;  // A site is an address in one generation of an address space, or a marker.
-        pc_u32_vec frames;     // By site; 0 for what is no frame.
-        struct pc_map sites;   // By address and generation.
-        pc_u32_vec chains;     // Records, end to end. A chain's id is its position.
-        struct pc_index index; // Of the chains.
-        struct pc_map stacks;  // By leaf address and chain, to the stack plus 1; but for a chain's first.
-        pc_u32_vec scratch;
-        size_t stale_words; // Of chains that are unlikely to be asked for again.
-    } tables;
+    uint32_t era;
+    pc_memos of_site, of_shape; // Frames and stacks.
+    pc_u32_vec frames;
 };
 
-struct pc_stack_query {
-    struct pc_process *process;
-    uint64_t leaf, leaf_marker;
-    int32_t leaf_server;
-    struct pc_bytes callers;
-    uint64_t callers_hash; // From pc_callers_hash().
-    bool unwound;          // The user callers are within their calls, whatever the recorder's habit.
-    unsigned sample_flags;
-
-    uint32_t stack; // The answer.
-};
-
-static inline uint64_t pc_callers_hash(const struct pc_context *ctx, struct pc_bytes callers) {
-    return pc_hash_bytes(ctx->seed, callers.data, callers.size);
-}
-
-enum { PC_QUERIES_AT_ONCE = 32 };
-
-/** Cache misses are the cost, and those of several queries overlap. */
-void pc_stacks_resolve(struct pc_stacks *stacks, struct pc_stack_query *queries, size_t count);
-
-/** The process has ended, so what is cached for it is stale. */
-void pc_stacks_retire(struct pc_stacks *stacks, struct pc_process *process);
-/** Forgets everything if the cache has grown large, or mostly stale. */
-void pc_stacks_bound(struct pc_stacks *stacks);
+uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
+                       const struct pc_shape *shape);
+/** For a shape that will soon be asked for. */
+void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_shape *shape);
 void pc_stacks_forget(struct pc_stacks *stacks);

@@ -10,10 +10,6 @@ struct pc_process {
     struct pc_space space;
     bool is_server;      // Other processes' stacks run through it.
     bool has_code_loads; // From a jitdump.
-    struct pc_cache_share {
-        uint32_t generation, times_forgotten;
-        size_t words;
-    } cached; // Its part of the cache of stacks.
 };
 
 struct pc_live_thread {
