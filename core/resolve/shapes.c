@@ -118,16 +118,12 @@ static uint32_t find_or_add_chain(struct pc_shapes *shapes, const struct pc_raw_
 
 /* ---- Shapes ---- */
 
-static bool is_first_leaf(const struct pc_shape_tables *t, const struct chain *chain, uint64_t leaf) {
-    return chain->first_shape && t->addresses.at[chain->first_leaf_site] == leaf;
-}
-
 static struct pc_shape find_or_add_shape(struct pc_shapes *shapes, const struct pc_raw_stack *stack,
                                          uint32_t chain_id) {
     struct pc_shape_tables *t = &shapes->tables;
     struct chain *chain = chain_at(t, chain_id);
     uint32_t id = chain->first_shape, leaf_site = chain->first_leaf_site;
-    if (!is_first_leaf(t, chain, stack->leaf)) {
+    if (!id || t->addresses.at[leaf_site] != stack->leaf) {
         leaf_site = site_of(shapes, stack->leaf, stack->pid, true);
         if (!leaf_site)
             return (struct pc_shape){0};
@@ -166,16 +162,6 @@ static void prefetch_chain(const struct pc_shape_tables *t, const struct pc_raw_
         pc_map_prefetch(&t->sites, caller_at(stack, i), subkey_of(caller_at(stack, i), stack->pid, false));
 }
 
-static void prefetch_leaf(const struct pc_shape_tables *t, const struct pc_raw_stack *stack,
-                          uint32_t chain_id) {
-    const struct chain *chain = chain_at(t, chain_id);
-    if (is_first_leaf(t, chain, stack->leaf))
-        return;
-    if (chain->first_shape)
-        pc_map_prefetch(&t->later_leaves, stack->leaf, chain_id);
-    pc_map_prefetch(&t->sites, stack->leaf, subkey_of(stack->leaf, stack->pid, true));
-}
-
 void pc_shapes_find(struct pc_shapes *shapes, const struct pc_raw_stack *stacks, size_t count,
                     struct pc_shape *out) {
     uint64_t hashes[PC_SHAPES_AT_ONCE];
@@ -186,11 +172,8 @@ void pc_shapes_find(struct pc_shapes *shapes, const struct pc_raw_stack *stacks,
     }
     for (size_t i = 0; i < count; i++)
         prefetch_chain(&shapes->tables, &stacks[i], hashes[i]);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         chains[i] = find_or_add_chain(shapes, &stacks[i], hashes[i]);
-        if (chains[i])
-            prefetch_leaf(&shapes->tables, &stacks[i], chains[i]);
-    }
     for (size_t i = 0; i < count; i++)
         out[i] = chains[i] ? find_or_add_shape(shapes, &stacks[i], chains[i]) : (struct pc_shape){0};
 }
