@@ -32,6 +32,7 @@ def build(sanitizer: str) -> Path:
     checkout.unlink(missing_ok=True)
     checkout.symlink_to("../..")
     flags = f"-O1 -gline-tables-only -fno-omit-frame-pointer {SANITIZERS[sanitizer]} -fsanitize=fuzzer-no-link"
+    flags += " -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION"
     scene = {"CC": "clang", "CXX": "clang++", "CFLAGS": flags, "CXXFLAGS": flags, "SANITIZER": sanitizer}
     scene |= {"SRC": str(checkout.parent), "WORK": str(tree / sanitizer), "OUT": str(tree / sanitizer / "out")}
     scene |= {"LIB_FUZZING_ENGINE": "-fsanitize=fuzzer"}
@@ -48,6 +49,8 @@ def fuzz(program: Path, options: argparse.Namespace) -> bool:
         seeds.extractall(folder / "corpus")
     command = [str(program), *FLAGS, f"-max_total_time={options.seconds}", "-print_final_stats=1"]
     command += [f"-artifact_prefix={folder}/findings/", str(folder / "corpus")]
+    if options.runs:
+        command += [f"-runs={options.runs}", "-seed=1"]
     if program.with_suffix(".dict").exists():
         command.append(f"-dict={program}.dict")
 
@@ -79,6 +82,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev fuzz", description=__doc__)
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="default: all")
     parser.add_argument("--seconds", type=int, default=30, help="for each target (default 30); 0 only builds")
+    parser.add_argument("--runs", type=int, help="stop after this many inputs, chosen from a fixed seed")
     parser.add_argument("--sanitizer", choices=SANITIZERS, default="address", help="address includes UBSan")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="targets at a time")
     parser.add_argument("--work", type=Path, default=ROOT / "build-fuzz" / "work", help="default: build-fuzz/work")

@@ -30,10 +30,14 @@ void pc_context_init(struct pc_context *ctx, const struct pc_options *options) {
     ctx->options.size = sizeof ctx->options;
     fill_in_limits(&ctx->options);
 
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION // There, an input has to take the same path each time.
     // The author of a file can guess neither the nanosecond nor where we were loaded.
     struct timespec now = {0};
     clock_gettime(CLOCK_REALTIME, &now);
     ctx->seed = pc_hash_word(pc_hash_word((uintptr_t)ctx, (uint64_t)now.tv_nsec), (uint64_t)now.tv_sec);
+#else
+    ctx->seed = UINT64_C(0x243f6a8885a308d3);
+#endif
 }
 
 static bool is_first_failure(struct pc_context *ctx, enum pc_status status) {

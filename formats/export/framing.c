@@ -12,7 +12,11 @@ enum {
 };
 
 enum pc_match pc_export_probe(struct pc_bytes head, const char *magic) {
-    return pc_bytes_starts(head, magic) ? PC_MATCH_CERTAIN : PC_MATCH_NO;
+    if (!pc_bytes_starts(head, magic))
+        return PC_MATCH_NO;
+    // Text may begin with the same word, but has no NUL where the version is.
+    return head.size < HEADER_BYTES || head.data[HEADER_BYTES - 1] == 0 ? PC_MATCH_CERTAIN
+                                                                        : PC_MATCH_POSSIBLE;
 }
 
 bool pc_export_begin(struct pc_source *source, const char *magic) {

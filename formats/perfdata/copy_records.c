@@ -117,7 +117,11 @@ static void copy_record(struct pc_copy *c, const struct pc_record *record) {
         add_in_pieces(c, out, PC_RECORD_SPLIT, record->bytes, SPLIT_PIECE_BYTES);
         pc_copy_header(c, out, PC_RECORD_SPLIT_END, PC_RECORD_HEADER_BYTES);
     } else {
-        pc_buffer_add(out, record->bytes.data, record->bytes.size + record->payload.size);
+        // The size is the one that the reader went by, which mends a header that claimed more.
+        pc_buffer_add(out, record->bytes.data, PC_RECORD_HEADER_BYTES - 2);
+        pc_copy_number(c, out, record->bytes.size, 2);
+        pc_buffer_add(out, record->bytes.data + PC_RECORD_HEADER_BYTES,
+                      record->bytes.size - PC_RECORD_HEADER_BYTES + record->payload.size);
     }
 }
 

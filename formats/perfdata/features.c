@@ -65,6 +65,9 @@ static void read_command(struct pc_perfdata_reader *reader, struct pc_cursor *c)
 static void read_event_descriptions(struct pc_perfdata_reader *reader, struct pc_cursor *c) {
     uint32_t count = pc_cursor_u32(c);
     uint32_t attr_bytes = pc_cursor_u32(c);
+    struct pc_cursor trial = *c;
+    for (uint32_t i = 0; i < count && !trial.failed; i++)
+        pc_take_event_description(&trial, attr_bytes);
     reader->described_names.count = 0;
     for (uint32_t i = 0; i < count && pc_ok(reader->job->ctx); i++) {
         struct pc_event_description event = pc_take_event_description(c, attr_bytes);
@@ -73,8 +76,10 @@ static void read_event_descriptions(struct pc_perfdata_reader *reader, struct pc
         const char *name =
             event.name.size ? pc_arena_text(&reader->arena, event.name.data, event.name.size) : NULL;
         PC_VEC_PUSH(&reader->arena, &reader->described_names, name);
-        for (struct pc_cursor ids = pc_container_cursor(reader->container, event.ids);
-             ids.left && i < reader->container->attrs.count;)
+        if (trial.failed ||
+            i >= reader->container->attrs.count) // A wrong id would give samples to the wrong event.
+            continue;
+        for (struct pc_cursor ids = pc_container_cursor(reader->container, event.ids); ids.left;)
             pc_container_add_id(reader->container, i, pc_cursor_u64(&ids));
     }
 }

@@ -122,10 +122,11 @@ static void convert(const char *from, struct pc_bytes bytes, const struct pc_for
 static const struct inspection {
     enum pc_status (*run)(struct pc_converter *, struct pc_input *, struct pc_output *, struct pc_report **);
     bool json;
-} inspections[] = {{pc_converter_info, false},
-                   {pc_converter_info, true},
-                   {pc_converter_dump, false},
-                   {pc_converter_dump, true}};
+    uint32_t memory_bytes; // Little of it makes perf's records be sorted through a spool.
+} inspections[] = {{pc_converter_info, false, 6 << 20},
+                   {pc_converter_info, true, 0},
+                   {pc_converter_dump, false, 0},
+                   {pc_converter_dump, true, 0}};
 
 static bool check_printable(void *report, const void *data, size_t size) {
     for (const uint8_t *c = data; c < (const uint8_t *)data + size; c++)
@@ -137,6 +138,8 @@ static void inspect(const char *from, struct pc_bytes bytes, const struct inspec
     struct pc_options options = pc_fuzz_options();
     options.from = from;
     options.json = inspection->json;
+    if (inspection->memory_bytes)
+        options.max_memory_bytes = inspection->memory_bytes;
     struct pc_converter *converter = pc_converter_create(&options);
     struct pc_input *input = pc_input_from_memory(bytes.data, bytes.size, "input");
     struct pc_output *output = pc_output_to_callback(check_printable, NULL, "output");

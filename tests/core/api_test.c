@@ -126,6 +126,15 @@ static void test_refusals_say_what_the_input_is(void) {
                    "forbidden");
 }
 
+static void test_text_that_begins_like_a_magic_is_text(void) {
+    static const char *const lines[] = {"SIMPLEPERF;main 3\n", "HIPERF_PB_;main 3\n",
+                                        "PERFILE2;some_main 3\n"};
+    for (size_t i = 0; i < PC_COUNT(lines); i++)
+        CHECK_STR((const char *)pc_test_convert((struct pc_options){.to = "folded"}, pc_bytes_str(lines[i]))
+                      .output.data,
+                  lines[i]);
+}
+
 static bool count_item(void *user, const struct pc_item_info *item) {
     size_t *counts = user;
     bool is_whole =
@@ -178,5 +187,5 @@ static void test_handles_are_independent(void) {
 
 PC_TEST_MAIN(TEST(test_callbacks_give_what_memory_gives), TEST(test_options_of_other_releases),
              TEST(test_cancelling_ends_one_job), TEST(test_each_limit_names_its_option),
-             TEST(test_refusals_say_what_the_input_is), TEST(test_items_come_unpacked),
-             TEST(test_handles_are_independent))
+             TEST(test_refusals_say_what_the_input_is), TEST(test_text_that_begins_like_a_magic_is_text),
+             TEST(test_items_come_unpacked), TEST(test_handles_are_independent))

@@ -64,6 +64,10 @@ static void test_a_broken_record_costs_only_itself(void) {
             struct pc_test_result result = pc_builder_samples(b, "perf");
             CHECK_ROW(cases[i].name,
                       result.outcome == PC_OUTCOME_DAMAGED && result.samples.written == cases[i].samples);
+            struct pc_test_result mended =
+                samples_of(pc_test_convert((struct pc_options){.to = "perf"}, pc_builder_finish(b)).output);
+            CHECK_ROW(cases[i].name,
+                      mended.outcome == PC_OUTCOME_OK && mended.samples.written == cases[i].samples);
             CHECK_CONTAINS(result.summary, pipe ? "input: offset 400: " : "input: offset 496: ");
         }
     }
