@@ -95,19 +95,31 @@ static bool prepare_compressor(struct pc_arena *arena, struct piece *piece) {
     return piece->stream && piece->level_buffer;
 }
 
+/** Without history, isa-l 2.30 lets the address of its state into the first hash, and its output varies from
+ * run to run. So the first bytes are stored as they are, and given to it as history. */
 static void *compress_piece(void *argument) {
+    enum { HISTORY_BYTES = 16, STORED_HEADER_BYTES = 5 };
     struct piece *piece = argument;
+    uint16_t stored = (uint16_t)PC_MIN(piece->plain.size, HISTORY_BYTES);
+    uint8_t *out = piece->packed.data;
+    out[0] = 0;
+    pc_store_le16(out + 1, stored);
+    pc_store_le16(out + 3, (uint16_t)~stored);
+    memcpy(out + STORED_HEADER_BYTES, piece->plain.data, stored);
+
     struct isal_zstream *stream = piece->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = piece->level_buffer;
     stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
-    stream->flush = FULL_FLUSH;
-    stream->next_in = piece->plain.data;
-    stream->avail_in = (uint32_t)piece->plain.size;
-    stream->next_out = piece->packed.data;
-    stream->avail_out = (uint32_t)piece->packed.capacity;
-    piece->failed = isal_deflate_stateless(stream) != COMP_OK;
+    stream->flush = SYNC_FLUSH;
+    stream->next_in = piece->plain.data + stored;
+    stream->avail_in = (uint32_t)piece->plain.size - stored;
+    stream->next_out = out + STORED_HEADER_BYTES + stored;
+    stream->avail_out = (uint32_t)piece->packed.capacity - STORED_HEADER_BYTES - stored;
+    piece->failed =
+        stream->avail_in && (isal_deflate_set_dict(stream, piece->plain.data, stored) != COMP_OK ||
+                             isal_deflate(stream) != COMP_OK || stream->avail_in || stream->avail_out == 0);
     piece->packed.size = piece->packed.capacity - stream->avail_out;
     piece->crc = crc32_gzip_refl(0, piece->plain.data, piece->plain.size);
     return NULL;

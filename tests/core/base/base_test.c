@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/base/gzip.h"
 #include "core/base/json.h"
 #include "core/base/sort.h"
 #include "core/base/strings.h"
@@ -92,6 +93,42 @@ static void test_a_path_cannot_leave_its_root(void) {
     CHECK_STR(pc_path_under(pc_test_arena(), "../root", pc_bytes_str("..")), "../root");
 }
 
-PC_TEST_MAIN(TEST(test_the_budget_holds_and_everything_is_returned), TEST(test_tables_find_what_was_put),
+static void append(void *out, struct pc_bytes bytes) {
+    pc_buffer_bytes(out, bytes);
+}
+
+static struct pc_bytes gzipped(struct pc_bytes plain) {
+    struct pc_buffer out = {.arena = pc_test_arena()};
+    struct pc_gzip_writer *writer = pc_gzip_writer_create(out.arena->ctx, append, &out);
+    REQUIRE(writer);
+    pc_gzip_write(writer, plain);
+    pc_gzip_finish(writer);
+    pc_gzip_writer_destroy(writer);
+    return pc_buffer_view(&out);
+}
+
+static void test_gzip_is_whole_and_the_same_each_time(void) {
+    static const size_t sizes[] = {0, 1, 16, 17, 20, 100, 70000, (1 << 20) + 3};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 2 * PC_COUNT(sizes); i++) {
+        size_t size = sizes[i / 2];
+        uint8_t *plain = pc_arena_array(pc_test_arena(), size, 1),
+                *back = pc_arena_array(pc_test_arena(), size + 1, 1);
+        for (size_t at = 0; at < size; at++)
+            plain[at] = (uint8_t)(pc_test_random(&seed) % (i % 2 ? 256 : 12));
+        struct pc_bytes packed = gzipped(pc_bytes_of(plain, size));
+        for (size_t turn = 1; turn < (size > 100000 ? 2 : 30); turn++) {
+            pc_arena_resize(pc_test_arena(), NULL, turn, 50000); // So that the compressor lies elsewhere.
+            CHECK(pc_bytes_equal(gzipped(pc_bytes_of(plain, size)), packed));
+        }
+        struct pc_gzip_reader *reader = pc_gzip_reader_create(pc_test_arena());
+        const char *error = NULL;
+        CHECK_INT(pc_gzip_read(reader, &packed, back, size + 1, &error), size);
+        CHECK(!error && pc_gzip_at_member_end(reader) && memcmp(plain, back, size) == 0);
+    }
+}
+
+PC_TEST_MAIN(TEST(test_gzip_is_whole_and_the_same_each_time),
+             TEST(test_the_budget_holds_and_everything_is_returned), TEST(test_tables_find_what_was_put),
              TEST(test_sorting_is_stable), TEST(test_untrusted_text_stays_text), TEST(test_numbers),
              TEST(test_a_path_cannot_leave_its_root))
