@@ -225,6 +225,9 @@ static void consume(void *user, const struct pc_batched_event *events, size_t co
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
         if (i + PREFETCH_DISTANCE < count)
             pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].shape);
+        for (unsigned step = 1; step <= 3 && r->job->to_recording && i + PREFETCH_DISTANCE < count; step++)
+            pc_stacks_prefetch_frames(&r->stacks, &events[i + PREFETCH_DISTANCE - (size_t)2 * step].shape,
+                                      step);
         if (events[i].event.kind == PC_EVENT_SAMPLE)
             apply_sample(r, &events[i].event, &events[i].shape);
         else

@@ -137,6 +137,22 @@ void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_shape *s
     __builtin_prefetch(shape->sites);
 }
 
+void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_shape *shape, unsigned step) {
+    enum { CACHE_LINE_FRAMES = 16 };
+    const struct pc_profile *profile = stacks->threads->feed->job->profile;
+    if (shape->sibling >= stacks->of_shape.count)
+        return;
+    uint32_t known = shape->id < stacks->of_shape.count ? shape->id : shape->sibling;
+    const struct pc_stack *stack = &profile->stacks.at[stacks->of_shape.at[known].value];
+    if (step < 3) {
+        __builtin_prefetch(step == 1 ? (const void *)stack : &profile->chains.at[stack->callers]);
+        return;
+    }
+    struct pc_chain chain = profile->chains.at[stack->callers];
+    for (size_t i = 0; i < chain.depth; i += CACHE_LINE_FRAMES)
+        __builtin_prefetch(chain.frames + i);
+}
+
 void pc_stacks_forget(struct pc_stacks *stacks) {
     stacks->of_site.count = stacks->of_shape.count = 0;
 }

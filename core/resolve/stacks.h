@@ -29,4 +29,7 @@ uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, con
                        const struct pc_shape *shape);
 /** For a shape that will soon be asked for. */
 void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_shape *shape);
+/** Then, for a stage that reads each sample's frames: steps 1 to 3, each a little later than the one before.
+ */
+void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_shape *shape, unsigned step);
 void pc_stacks_forget(struct pc_stacks *stacks);
