@@ -7,7 +7,7 @@ static void inspect(struct pc_pipeline *p, const struct pc_input *input) {
     if (survey && pc_pipeline_open_input(p, input)) {
         pc_pipeline_feed(p,
                          &(struct pc_feed){.job = &p->job, .next = &survey->stage, .rules = &survey->rules});
-        if (pc_pipeline_close_input(p, false)) {
+        if (pc_pipeline_close_input(p, true)) {
             pc_survey_finish(survey);
             (p->job.options->json ? pc_survey_write_json : pc_survey_write_text)(survey, &p->sink->out);
         }

@@ -15,7 +15,7 @@ struct resolver {
     struct pc_feed *feed;
     struct pc_job *job;
     const struct pc_recording *recording;
-    uint32_t edition;
+    uint32_t edition, oldest_valid_generation;
     PC_VEC(struct known_attr) attrs;
     struct pc_threads threads;
     struct pc_symbolizer *symbolizer;
@@ -56,8 +56,8 @@ static void catch_up_with_recording(struct resolver *r) {
     const struct pc_recording *recording = r->recording;
     r->edition = recording->edition;
     pc_job_origin(r->job)->facts = recording->facts;
-    pc_stacks_forget(&r->stacks); // There may be new symbols.
-    pc_stacks_forget(&r->unwound_stacks);
+    pc_space_advance(&r->threads.spaces, &r->kernel); // There may be new symbols.
+    r->oldest_valid_generation = r->kernel.generation;
     if (!PC_VEC_RESIZE(&r->arena, &r->attrs, recording->attrs.count))
         return;
     for (size_t i = 0; i < recording->attrs.count; i++) {
@@ -194,6 +194,8 @@ static void apply_sample(struct resolver *r, const struct pc_event *event, const
     struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
     if (!thread)
         return;
+    if (thread->process->space.generation < r->oldest_valid_generation)
+        pc_space_advance(&r->threads.spaces, &thread->process->space);
     if (thread->process->has_code_loads)
         apply_code_loads(r, event, thread);
     const struct pc_sample_event *recorded = &event->sample;

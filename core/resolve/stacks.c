@@ -111,7 +111,7 @@ static uint32_t make_stack(struct pc_stacks *stacks, struct pc_process *process,
 uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
                        const struct pc_shape *shape) {
     if (shape->id && shape->era != stacks->era) {
-        pc_stacks_forget(stacks);
+        stacks->of_site.count = stacks->of_shape.count = 0;
         stacks->era = shape->era;
     }
     if (!shape->id || !PC_VEC_COVER(stacks->arena, &stacks->of_shape, shape->id))
@@ -151,8 +151,4 @@ void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_s
     struct pc_chain chain = profile->chains.at[stack->callers];
     for (size_t i = 0; i < chain.depth; i += CACHE_LINE_FRAMES)
         __builtin_prefetch(chain.frames + i);
-}
-
-void pc_stacks_forget(struct pc_stacks *stacks) {
-    stacks->of_site.count = stacks->of_shape.count = 0;
 }

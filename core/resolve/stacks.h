@@ -32,4 +32,3 @@ void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_shape *s
 /** Then, for a stage that reads each sample's frames: steps 1 to 3, each a little later than the one before.
  */
 void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_shape *shape, unsigned step);
-void pc_stacks_forget(struct pc_stacks *stacks);

@@ -73,7 +73,7 @@ struct pc_recording_writer *pc_hiperf_open_writer(struct pc_job *job, struct pc_
         .compression = PC_COMPRESS_GZIP,
         .counter_period = UINT64_MAX,
         .ignores_suffix_names = true,
- .host_never_unwinds = true,
+        .host_never_unwinds = true,
         .store_chain = pc_hiperf_store_chain,
         .finish = finish,
     };

@@ -74,7 +74,7 @@ static void write_file(struct pc_perfdata_writer *w, struct pc_buffer *out, uint
     const struct pc_placed_file *file = &pc_written_files(w)->rows.at[id];
     enum file_type type = type_of(pc_bytes_str(file->path), file->kind);
     uint64_t shift = type == TYPE_ELF && file->space == PC_SPACE_USER ? file->bias : 0;
- uint64_t text_vaddr = shift;
+    uint64_t text_vaddr = shift;
     if (file->space == PC_SPACE_KERNEL) {
         type = TYPE_KERNEL;
         text_vaddr = UINT64_MAX;

@@ -90,8 +90,8 @@ static void write_kallsyms_line(struct pc_buffer *out, uint64_t address, struct 
 
 /** perf loads no line unless it finds the anchor. Of the lines with one address the last counts, so the
  *  anchor is followed by the name of what it lies in. */
-static void write_kallsyms_range(struct pc_buffer *out, const struct pc_kernel_mapping *kernel, uint64_t start,
-                                 uint64_t end, struct pc_bytes name) {
+static void write_kallsyms_range(struct pc_buffer *out, const struct pc_kernel_mapping *kernel,
+                                 uint64_t start, uint64_t end, struct pc_bytes name) {
     if (start < end && start != kernel->pgoff)
         write_kallsyms_line(out, start, name);
     if (start <= kernel->pgoff && kernel->pgoff < end) {

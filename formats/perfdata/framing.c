@@ -144,7 +144,12 @@ struct pc_frame_result pc_frame_resume(const struct pc_container *container, str
  *  If samples lie inside it, it is noise that would hide them. */
 static struct pc_frame_result frame_unvouched(const struct pc_container *c, struct pc_bytes bytes,
                                               size_t size, bool is_all) {
-    for (size_t at = 1; at < size; at++) {
+    size_t low_byte = c->header.big_endian ? 3 : 0;
+    for (size_t at = 1; at + low_byte < size; at++) {
+        const uint8_t *found = memchr(bytes.data + at + low_byte, PC_RECORD_SAMPLE, size - at - low_byte);
+        if (!found)
+            break;
+        at = (size_t)(found - bytes.data) - low_byte;
         struct pc_bytes inside = pc_bytes_after(bytes, at);
         if (inside.size < PC_RECORD_HEADER_BYTES ||
             pc_load32(inside.data, c->header.big_endian) != PC_RECORD_SAMPLE)

@@ -32,14 +32,14 @@ struct pc_written_dialect {
     enum pc_compression compression;
     int32_t kernel_pid;
     uint32_t java_jit_prot;
- uint64_t counter_period; // Marks an event that is only read along; 0 if there can be none.
-    bool has_sample_id; // Records other than samples have a thread and a time.
-    bool sorts_by_time; // Else its tools go by the order of the file.
+    uint64_t counter_period; // Marks an event that is only read along; 0 if there can be none.
+    bool has_sample_id;      // Records other than samples have a thread and a time.
+    bool sorts_by_time;      // Else its tools go by the order of the file.
     bool has_pipe_mode;
     bool cpu_is_optional;
- bool host_never_unwinds;
+    bool host_never_unwinds;
     bool holds_tracepoint_formats;
-    
+
     bool ignores_suffix_names; // A thread cannot be renamed to the end of its name.
 
     /* The first three may be NULL. */
@@ -77,10 +77,10 @@ struct pc_perfdata_writer {
     struct pc_buffer *out; // Where records go: the sink's buffer, or `staged` if they are compressed.
     struct pc_buffer staged, packed;
     struct pc_zstd_writer *zstd;
- bool in_frame;
+    bool in_frame;
     size_t attr_room; // How many attrs fit before the data.
     uint64_t data_offset;
- uint64_t kernel_offset; // Of the kernel's mapping, which is patched at the end.
+    uint64_t kernel_offset; // Of the kernel's mapping, which is patched at the end.
     struct pc_buffer features;
     PC_VEC(struct pc_feature_start) feature_starts;
 

@@ -5,7 +5,8 @@
 
 #define MAX_INTERVAL (UINT64_C(1) << 61)
 
-enum { SOFTWARE_DUMMY = 9,
+enum {
+    SOFTWARE_DUMMY = 9,
     FIRST_MADE_UP_CONFIG = 0x10000,
     UPDATE_NAME = 2,
     MAX_NAME_BYTES = 1000,
@@ -85,7 +86,8 @@ bool pc_written_is_counter(const struct pc_perfdata_writer *w, const struct pc_w
 }
 
 /** Only a counter has an interval that marks one. */
-static struct pc_counter counter_to_write(const struct pc_perfdata_writer *w, const struct pc_written_event *event) {
+static struct pc_counter counter_to_write(const struct pc_perfdata_writer *w,
+                                          const struct pc_written_event *event) {
     struct pc_counter counter = event->counter;
     if (pc_written_is_counter(w, event)) {
         counter.by_frequency = false;

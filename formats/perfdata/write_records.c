@@ -272,7 +272,8 @@ static uint64_t write_chain(struct pc_perfdata_writer *w, const struct pc_placed
         stack_id = w->dialect->store_chain(w, placed->thread.pid, chain);
     // Unwinding begins with the first user frame, so the chain has that only if it would not be seen else.
     bool shows_user = w->dialect->host_never_unwinds && placed->in_kernel;
-    if (has_dump && !shows_user && chain.size >= 2 * WORD && pc_load_le64(chain.data + chain.size - 2 * WORD) == PC_MARKER_USER)
+    if (has_dump && !shows_user && chain.size >= 2 * WORD &&
+        pc_load_le64(chain.data + chain.size - 2 * WORD) == PC_MARKER_USER)
         chain.size -= 2 * WORD;
     if (stack_id)
         chain.size = 0;

@@ -51,9 +51,9 @@ static void add_pages(struct reader *r, const struct pc_stored_file *file, int32
     size_t first = r->pages.count;
     bool sorted = ranges && pc_sort_keyed(arena, ranges, file->symbols.count);
     for (size_t i = 0; sorted && i < file->symbols.count; i++) {
-        struct symbol_pages *before = r->pages.count > first ? &r->pages.at[r->pages.count - 1] : NULL;
-        if (before && ranges[i].key <= pc_saturating_add(before->last, 1))
-            before->last = PC_MAX(before->last, ranges[i].value);
+        size_t before = r->pages.count - 1;
+        if (r->pages.count > first && ranges[i].key <= pc_saturating_add(r->pages.at[before].last, 1))
+            r->pages.at[before].last = PC_MAX(r->pages.at[before].last, ranges[i].value);
         else
             PC_VEC_PUSH(arena, &r->pages,
                         (struct symbol_pages){pid, file->path, ranges[i].key, ranges[i].value});

@@ -13,7 +13,7 @@ struct entry {
     const char *path;
     enum file_type type;
     uint64_t min_vaddr; // That of offset 0.
-    uint64_t shift; // From a symbol's offset to its vaddr.
+    uint64_t shift;     // From a symbol's offset to its vaddr.
     pc_placed_symbol_vec symbols;
 };
 

@@ -45,6 +45,12 @@ class Info(TestCase):
         text = perfconv("info", "--symfs", self.scratch, CORPUS / "perf/demo.data").stdout.decode()
         self.assertRegex(text, r"/demo/demo: \d+ addresses, not found, build id [0-9a-f]{40}\n.*--sym")
 
+    def test_a_damaged_file_without_samples_is_described(self):
+        path = CORPUS / "simpleperf/demo.data"
+        first = next(item for item in items(path) if item["name"] == "SAMPLE")
+        info = json.loads(perfconv("info", "--json", stdin=path.read_bytes()[: first["offset"]], status=3).stdout)
+        self.assertEqual((info["status"], info["events"]), ("damaged", []))
+
 
 class Dump(TestCase):
     def test_offsets_point_at_the_records(self):

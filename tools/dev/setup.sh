@@ -5,8 +5,8 @@
 libraries=(libprotobuf-c-dev libxxhash-dev libzstd-dev zlib1g-dev
   libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
 
-conda_prefix=$root/build-tools
-PATH=$PATH:$conda_prefix/bin
+conda_tools=$root/build-tools
+PATH=$PATH:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin
 
 say() {
   echo "dev: $*" >&2
@@ -46,14 +46,13 @@ need_program() {
   have "$1" || need_packages "$2"
 }
 
-# need_conda PROGRAM PACKAGE: into build-tools/.
+# need_conda PROGRAM PACKAGE: into build-tools/PROGRAM/, since in one environment their needs may conflict.
 need_conda() {
   have "$1" && return
   have micromamba || die "$1 is missing. Put it in PATH, or install micromamba, with which ./dev gets it from conda-forge."
-  local verb=create
-  [[ -d $conda_prefix/conda-meta ]] && verb=install
-  say "installing $2 from conda-forge into $conda_prefix"
-  micromamba "$verb" --yes --quiet --prefix "$conda_prefix" --channel conda-forge "$2" >&2
+  say "installing $2 from conda-forge into $conda_tools/$1"
+  micromamba create --yes --quiet --prefix "$conda_tools/$1" --channel conda-forge "$2" >&2 ||
+    die "micromamba could not install $2"
 }
 
 need_build_tools() {

@@ -119,6 +119,16 @@ static void test_ids_and_mappings_from_outside_the_header(void) {
     CHECK_STR(LINES(pc_builder_samples(b, NULL)), "tick 1/1 :1 1 0: ?@early\nother:u 1/1 :1 1 0: ?@early\n");
 }
 
+static void test_late_kernel_symbols_name_the_samples_after_them(void) {
+    struct pc_builder *b = create();
+    pc_builder_mmap(b, 0, -1, 0, UINT64_MAX, "[kernel.kallsyms]");
+    pc_builder_sample(b, 1, 1, 1, CHAIN(IN_KERNEL, 0x18));
+    pc_builder_record(b, PC_RECORD_KERNEL_SYMBOL, 0, "s", "10 T late\n20 T end\n");
+    pc_builder_sample(b, 2, 1, 1, CHAIN(IN_KERNEL, 0x18));
+    CHECK_STR(LINES(pc_builder_samples(b, NULL)),
+              "tick 1/1 :1 1 1: ?@[kernel.kallsyms]\ntick 1/1 :1 1 1: late@[kernel.kallsyms]\n");
+}
+
 static void test_a_broken_feature_costs_only_itself(void) {
     struct pc_builder *b = create();
     b->features[PC_FEATURE_FILE] = pc_build_bytes("uu", 4, 0x01010101);
@@ -136,4 +146,5 @@ static void test_a_broken_feature_costs_only_itself(void) {
 PC_TEST_MAIN(TEST(test_each_kind_of_file_has_its_formula), TEST(test_file_order_and_inherited_names),
              TEST(test_split_records_inside_zstd_survive_a_copy),
              TEST(test_ids_and_mappings_from_outside_the_header),
+             TEST(test_late_kernel_symbols_name_the_samples_after_them),
              TEST(test_a_broken_feature_costs_only_itself))
