@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+// A field that a later release adds must not fall into padding, which an older caller leaves undefined.
+_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, time_end_ns) + sizeof(uint64_t),
+               "pc_options has to end without padding");
+
 const char *pc_version(void) {
     return PC_VERSION;
 }

@@ -146,20 +146,6 @@ struct pc_options {
     const char *const *aggregate_threads; /**< Patterns. */
     const char *const *tagroots;          /**< "comm" or "thread_comm", the outermost first. */
 
-    /* Filters. */
-    const char *const *events;
-    const char *const *dsos;
-    struct pc_ranges include_pids, exclude_pids, include_tids, exclude_tids, cpus;
-    const char *const *include_process_names; /**< Patterns, as are the next five. */
-    const char *const *exclude_process_names;
-    const char *const *include_thread_names;
-    const char *const *exclude_thread_names;
-    const char *const *focus;
-    const char *const *ignore;
-    const char *filter_file;
-    uint64_t time_start_ns; /**< After the recording's first sample. */
-    uint64_t time_end_ns;   /**< 0: to the end. */
-
     /* Writers. */
     bool compress;        /**< perf and simpleperf: zstd. hiperf: gzip. */
     bool decompress;      /**< A copy within one dialect is unpacked. */
@@ -173,6 +159,20 @@ struct pc_options {
 
     /* diff. */
     bool normalize;
+
+    /* Filters. */
+    const char *const *events;
+    const char *const *dsos;
+    struct pc_ranges include_pids, exclude_pids, include_tids, exclude_tids, cpus;
+    const char *const *include_process_names; /**< Patterns, as are the next five. */
+    const char *const *exclude_process_names;
+    const char *const *include_thread_names;
+    const char *const *exclude_thread_names;
+    const char *const *focus;
+    const char *const *ignore;
+    const char *filter_file;
+    uint64_t time_start_ns; /**< After the recording's first sample. */
+    uint64_t time_end_ns;   /**< 0: to the end. */
 };
 
 #define PC_OPTIONS_INIT \

@@ -73,9 +73,9 @@ static void test_an_address_means_different_code_at_different_times(void) {
     for (int big_endian = 0; big_endian < 2; big_endian++) {
         struct symbols_rig *rig = symbols_rig_create();
         rig->recording.facts.text[PC_FACT_CLOCK] = "monotonic";
-        symbols_rig_write("symfs/work/jit-77.dump", jitdump(big_endian));
+        symbols_rig_write("symfs/srv/jit-77.dump", jitdump(big_endian));
         CHECK(!pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID));
-        symbols_rig_map(rig, "/work/jit-77.dump", NULL);
+        symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
         CHECK(pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID));
         CHECK(!pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID + 1));
         CHECK_STR(loads_until(rig, 99), "");
@@ -89,7 +89,7 @@ static void test_with_another_clock_only_unshared_addresses_are_named(void) {
     struct symbols_rig *rig = symbols_rig_create();
     rig->ctx.options.symfs = NULL;
     symbols_rig_write("jit-77.dump", jitdump(false));
-    symbols_rig_map(rig, "/work/jit-77.dump", NULL);
+    symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
     CHECK_STR(loads_until(rig, 0), "steady@7000 ");
     CHECK_CONTAINS(symbols_rig_report(rig), "-k monotonic");
     symbols_rig_destroy(rig);
@@ -97,9 +97,9 @@ static void test_with_another_clock_only_unshared_addresses_are_named(void) {
 
 static void test_a_missing_jitdump_is_reported(void) {
     struct symbols_rig *rig = symbols_rig_create();
-    symbols_rig_map(rig, "/work/jit-77.dump", NULL);
+    symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
     CHECK_STR(loads_until(rig, UINT64_MAX), "");
-    CHECK_CONTAINS(symbols_rig_report(rig), "/work/jit-77.dump is missing");
+    CHECK_CONTAINS(symbols_rig_report(rig), "/srv/jit-77.dump is missing");
     symbols_rig_destroy(rig);
 }
 
