@@ -104,7 +104,7 @@ static void end_input(struct pc_stage *stage) {
 static void report_left_out(const struct pc_perfdata_writer *w) {
     pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.frames, "frames beyond a record's 64 KiB");
     pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.dumps,
-                  "stack dumps of another byte order or architecture");
+                  "stack dumps of another byte order, architecture or word size");
     pc_write_note(w, PC_NOTE_OMITTED, w->left_out.fields, "sets of tracepoint fields");
     pc_write_note(w, PC_NOTE_OMITTED, w->left_out.counters, "values of counters that are not sampled");
     pc_write_note(w, PC_NOTE_OMITTED, w->left_out.switches, "context switches");

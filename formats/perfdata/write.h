@@ -38,6 +38,7 @@ struct pc_written_dialect {
     bool has_pipe_mode;
     bool cpu_is_optional;
     bool host_never_unwinds;
+    bool refuses_r8_in_i386; // The kernel dumps r8 to r15 for a 32-bit process too, which has none.
     bool holds_tracepoint_formats;
 
     bool ignores_suffix_names; // A thread cannot be renamed to the end of its name.
@@ -72,6 +73,7 @@ struct pc_perfdata_writer {
     size_t group_size;                      // How many of them are read along.
     uint64_t sample_type;                   // Without RAW.
     uint64_t regs_mask;
+    uint64_t spare_regs; // Cut from the end of a 32-bit process's registers.
     uint32_t stack_bytes;
 
     struct pc_buffer *out; // Where records go: the sink's buffer, or `staged` if they are compressed.

@@ -4,6 +4,7 @@
 #include "formats/perfdata/write_file.h"
 
 #define MAX_INTERVAL (UINT64_C(1) << 61)
+#define X86_FROM_R8 (UINT64_MAX << 16)
 
 enum {
     SOFTWARE_DUMMY = 9,
@@ -53,7 +54,7 @@ static void make_room_for_dumps(struct pc_perfdata_writer *w, const struct pc_co
     if (w->stack_bytes || !counter->user_stack_bytes || !counter->user_regs_mask)
         return;
     w->sample_type |= PC_FIELD_REGS_USER | PC_FIELD_STACK_USER;
-    w->regs_mask = counter->user_regs_mask;
+    w->regs_mask = counter->user_regs_mask & ~w->spare_regs;
     w->stack_bytes = counter->user_stack_bytes;
 }
 
@@ -65,6 +66,9 @@ void pc_write_first_events(struct pc_perfdata_writer *w, const struct pc_sample 
     w->sample_type = w->dialect->sample_type | (reads ? PC_FIELD_READ : 0);
     if (w->dialect->cpu_is_optional && sample && sample->cpu == PC_NO_ID && !w->job->merging)
         w->sample_type &= ~(uint64_t)PC_FIELD_CPU;
+    if (w->dialect->refuses_r8_in_i386 && payload && payload->dump.abi == 1 &&
+        pc_facts_arch(pc_written_facts(w)) == PC_ARCH_X86_64)
+        w->spare_regs = X86_FROM_R8;
 
     for (uint32_t id = 1; id < profile->events.count; id++) {
         const struct pc_event_type *type = &profile->events.at[id];

@@ -180,8 +180,8 @@ void pc_write_setup(struct pc_perfdata_writer *w) {
 /* ---- Samples ---- */
 
 bool pc_write_can_hold_dump(const struct pc_perfdata_writer *w, const struct pc_stack_dump *dump) {
-    return dump->abi && dump->stack.size && !dump->big_endian && w->stack_bytes &&
-           dump->regs_mask == w->regs_mask;
+    uint64_t mask = dump->abi == 1 ? dump->regs_mask & ~w->spare_regs : dump->regs_mask;
+    return dump->abi && dump->stack.size && !dump->big_endian && w->stack_bytes && mask == w->regs_mask;
 }
 
 static void write_fixed_fields(struct pc_perfdata_writer *w, const struct pc_sample *sample,
@@ -294,7 +294,10 @@ void pc_write_sample(struct pc_perfdata_writer *w, const struct pc_sample *sampl
     write_counters(w, sample, payload->counters);
 
     struct pc_bytes raw = raw_to_keep(w, sample, payload);
-    const struct pc_stack_dump *dump = pc_write_can_hold_dump(w, &payload->dump) ? &payload->dump : NULL;
+    struct pc_stack_dump kept = payload->dump;
+    const struct pc_stack_dump *dump = pc_write_can_hold_dump(w, &kept) ? &kept : NULL;
+    if (dump)
+        kept.regs.size -= WORD * (size_t)__builtin_popcountll(kept.regs_mask & ~w->regs_mask);
     w->left_out.dumps += !dump && payload->dump.abi && payload->dump.stack.size;
     // The counts of the chain and of the dump, a stack id, and a word of the dump at least.
     size_t rest = 5 * WORD + raw_field_bytes(raw.size) + (dump ? dump->regs.size : 0);

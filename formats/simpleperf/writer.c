@@ -71,6 +71,7 @@ struct pc_recording_writer *pc_simpleperf_open_writer(struct pc_job *job, struct
         .kernel_pid = PC_NO_ID,
         .java_jit_prot = PC_PROT_JIT,
         .has_sample_id = true,
+        .refuses_r8_in_i386 = true,
         .holds_tracepoint_formats = true,
         .counter_period = UINT64_C(1) << 62,
         .begin = begin,

@@ -185,3 +185,19 @@ class Unwinding(harness.TestCase):
                     "--unwind", "--symfs", SYMFS, "--to", dialect, "-o", output, FOLDER / "arm64-pac.data.gz"
                 )
                 self.assertEqual(sorted(self.convert(output, self.scratch / "nothing")), want)
+
+    def test_simpleperf_gets_only_the_registers_that_a_32_bit_process_has(self):
+        def make_32_bit(data, registers, _count, _dyn_size):
+            struct.pack_into("<Q", data, registers - 8, 1)
+
+        def translated(recording):
+            output = self.scratch / "out.data"
+            harness.perfconv("--no-unwind", "--to", "simpleperf", "-o", output, recording)
+            return harness.perfconv("dump", output).stdout.decode()
+
+        whole = translated(FOLDER / "x86_64.data.gz")
+        narrow = translated(self.edited("x86_64", make_32_bit))
+        self.assertIn("sample_regs_user=0xff01ff ", whole)
+        self.assertIn("sample_regs_user=0x1ff ", narrow)
+        self.assertEqual(narrow.count(" regs_user="), whole.count(" regs_user="))
+        self.assertGreater(narrow.count(" regs_user="), 150)
