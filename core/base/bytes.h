@@ -20,7 +20,8 @@ static inline struct pc_bytes pc_bytes_str(const char *text) {
     return text ? pc_bytes_of(text, strlen(text)) : pc_bytes_of("", 0);
 }
 
-/** What follows the first `skip` bytes; empty if there are not that many. */
+/** What follows the first `skip` bytes; empty if there are no more. An empty result does not point into `b`.
+ */
 static inline struct pc_bytes pc_bytes_after(struct pc_bytes b, uint64_t skip) {
     return skip < b.size ? pc_bytes_of(b.data + skip, b.size - (size_t)skip) : pc_bytes_of("", 0);
 }

@@ -62,8 +62,8 @@ void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation) {
 static void mark_variant(struct pc_buffer *path, uint32_t number) {
     struct pc_bytes text = pc_buffer_view(path);
     size_t at = text.size - pc_bytes_ends(text, "]");
-    const uint8_t *name = pc_text_basename(text).data;
-    const uint8_t *dot = memchr(name, '.', (size_t)(text.data + text.size - name));
+    struct pc_bytes name = pc_text_basename(text);
+    const uint8_t *dot = memchr(name.data, '.', name.size);
     if (dot && at == text.size)
         at = (size_t)(dot - text.data);
     for (; number; number = (number - 1) / 2)

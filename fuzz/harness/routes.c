@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum variant { RAW, DEFAULTS, OPTIONS, VARIANTS };
 
@@ -49,8 +50,10 @@ static bool add_sample(void *user, const struct pc_sample_info *sample) {
     return true;
 }
 
-// False if it passed a limit, which any step may. Other failures abort.
-static bool sum_samples(const char *format, struct pc_bytes bytes, struct totals *out) {
+// False if it passed a limit, which any step may. Other failures abort, but for two around a copy. It
+// counts records, and those whose counters stand still are no samples, so a damaged source may have none.
+// And it may repair the feature which shows that the file is of another dialect than we claimed.
+static bool sum_samples(const char *format, struct pc_bytes bytes, bool was_copied, struct totals *out) {
     struct pc_options options = pc_fuzz_options();
     options.from = format;
     options.raw = true;
@@ -59,17 +62,22 @@ static bool sum_samples(const char *format, struct pc_bytes bytes, struct totals
     struct pc_report *report = NULL;
     const enum pc_status status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
     check_report(status, report);
-    expect(status == PC_OK || status == PC_E_LIMIT, "what was converted or written can be read", report);
+    const bool read = status == PC_OK || (was_copied && status == PC_E_CORRUPT && out->count == 0);
+    const bool other_dialect = was_copied && strstr(pc_report_error(report), "or say --from");
+    expect(read || other_dialect || status == PC_E_LIMIT, "what was converted or written can be read",
+           report);
     pc_report_destroy(report);
     pc_input_destroy(input);
     pc_converter_destroy(converter);
-    return status == PC_OK;
+    return read;
 }
 
 static void check_totals(const char *from, struct pc_bytes input, const struct pc_format *to,
                          struct pc_bytes output, const struct pc_report *report) {
     struct totals before = {0}, after = {0};
-    if (!sum_samples(from, input, &before) || !sum_samples(to->info.name, output, &after))
+    const bool was_copied = to->open_writer && strcmp(from, to->info.name) == 0;
+    if (!sum_samples(from, input, was_copied, &before) ||
+        !sum_samples(to->info.name, output, was_copied, &after))
         return;
     // A format of one event has one number for each stack, which may be either of the two.
     const bool kept = after.period == before.period || (to->one_event && after.period == before.count);
