@@ -61,6 +61,23 @@ bool pc_gzip_at_member_end(const struct pc_gzip_reader *reader) {
     return reader->at_member_end;
 }
 
+bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size) {
+    if ((uint64_t)packed.size >> 32 || (uint64_t)size >> 32)
+        return false;
+    struct pc_arena scratch = {.ctx = ctx};
+    z_stream stream = {.next_in = packed.data,
+                       .avail_in = (unsigned)packed.size,
+                       .avail_out = (unsigned)size,
+                       .zalloc = allocate,
+                       .zfree = keep,
+                       .opaque = &scratch};
+    stream.next_out = out;
+    bool done = inflateInit(&stream) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    PC_WRITTEN_BY_LIBRARY(out, size);
+    pc_arena_release(&scratch);
+    return done && stream.avail_out == 0;
+}
+
 /* ---- Writing ---- */
 
 enum { PIECE_BYTES = 1 << 20, MOST_PIECES = 8 };

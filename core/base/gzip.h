@@ -1,4 +1,4 @@
-// gzip streams whose memory is within the budget.
+// gzip and zlib streams whose memory is within the budget.
 #pragma once
 
 #include "core/base/buffer.h"
@@ -11,6 +11,9 @@ struct pc_gzip_reader *pc_gzip_reader_create(struct pc_arena *arena);
 size_t pc_gzip_read(struct pc_gzip_reader *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
                     const char **error);
 bool pc_gzip_at_member_end(const struct pc_gzip_reader *reader);
+
+/** Unpacks a whole zlib stream. False unless it gives exactly `size` bytes. */
+bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size);
 
 /** Writes one member, since browsers read no second. Its pieces are compressed independently, on other
  *  threads if there may be any, and the bytes are the same either way. */

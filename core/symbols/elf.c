@@ -1,5 +1,6 @@
 #include "core/symbols/elf.h"
 
+#include "core/base/gzip.h"
 #include "core/symbols/unpack.h"
 
 enum {
@@ -238,7 +239,7 @@ static bool read_layout(struct pc_context *ctx, const struct layout *layout, uin
         return pc_extent_read(ctx, &layout->stored, 0, out, (size_t)layout->size);
     struct pc_arena scratch = {.ctx = ctx};
     struct pc_bytes packed = pc_extent_load(&scratch, &layout->stored, 0, layout->stored.size);
-    bool done = layout->packing == PACKING_ZLIB ? pc_unpack_zlib(ctx, packed, out, (size_t)layout->size)
+    bool done = layout->packing == PACKING_ZLIB ? pc_zlib_unpack(ctx, packed, out, (size_t)layout->size)
                                                 : pc_unpack_zstd(ctx, packed, out, (size_t)layout->size);
     pc_arena_release(&scratch);
     return done;

@@ -3,39 +3,11 @@
 #include "core/base/sanitizer.h"
 #include "core/symbols/extent.h"
 
-#define ZLIB_CONST
-#include <zlib.h>
 #define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 #if PC_HAVE_LZMA
 #include <lzma.h>
 #endif
-
-static void *zlib_allocate(void *arena, unsigned count, unsigned item_bytes) {
-    return pc_arena_array(arena, count, item_bytes);
-}
-
-static void free_with_arena(void *arena, void *block) {
-    (void)arena;
-    (void)block;
-}
-
-bool pc_unpack_zlib(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size) {
-    if ((uint64_t)packed.size >> 32 || (uint64_t)size >> 32)
-        return false;
-    struct pc_arena scratch = {.ctx = ctx};
-    z_stream stream = {.next_in = packed.data,
-                       .avail_in = (unsigned)packed.size,
-                       .avail_out = (unsigned)size,
-                       .zalloc = zlib_allocate,
-                       .zfree = free_with_arena,
-                       .opaque = &scratch};
-    stream.next_out = out;
-    bool done = inflateInit(&stream) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    PC_WRITTEN_BY_LIBRARY(out, size);
-    pc_arena_release(&scratch);
-    return done && stream.avail_out == 0;
-}
 
 // In one call zstd needs no window, so a frame cannot ask for memory.
 bool pc_unpack_zstd(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size) {
