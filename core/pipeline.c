@@ -26,7 +26,8 @@ static void review_binaries(struct pc_converter *converter) {
     enum pc_status status = (enum pc_status)atomic_load(&ctx->status);
     // Loading stops at any failure, and a reader on another thread can fail at any time.
     bool was_interrupted = status != PC_OK && status != PC_E_FORMAT;
-    if (was_interrupted || atomic_load(&ctx->used_bytes) > ctx->options.max_memory_bytes / 2) {
+    bool is_partial = atomic_exchange(&ctx->went_without, false);
+    if (was_interrupted || is_partial || atomic_load(&ctx->used_bytes) > ctx->options.max_memory_bytes / 2) {
         pc_binaries_destroy(converter->binaries);
         converter->binaries = NULL;
     }

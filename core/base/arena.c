@@ -105,7 +105,16 @@ void pc_arena_free(struct pc_arena *arena, void *block) {
     give_back(header);
 }
 
+bool pc_arena_charge(struct pc_arena *arena, size_t bytes) {
+    if (!charge(arena->ctx, bytes))
+        return past_the_budget(arena->ctx);
+    arena->charged_bytes += bytes;
+    return true;
+}
+
 void pc_arena_release(struct pc_arena *arena) {
+    if (arena->charged_bytes)
+        atomic_fetch_sub(&arena->ctx->used_bytes, arena->charged_bytes);
     for (struct pc_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
         atomic_fetch_sub(&arena->ctx->used_bytes, block->bytes);

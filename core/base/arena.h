@@ -12,6 +12,7 @@ struct pc_arena {
     uint8_t *free;
     size_t free_bytes;
     size_t chunk_bytes;
+    size_t charged_bytes;
 };
 
 /** Frees everything. The arena can be used again. */
@@ -31,6 +32,9 @@ PC_PRINTF(2, 3) const char *pc_arena_printf(struct pc_arena *arena, const char *
 void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes);
 /** `block` is NULL or from pc_arena_resize. */
 void pc_arena_free(struct pc_arena *arena, void *block);
+
+/** Counts memory that a library takes by itself against the budget, until the arena is released. */
+bool pc_arena_charge(struct pc_arena *arena, size_t bytes);
 
 /** Makes a zeroed object that begins with the arena that owns it, and pc_arena_destroy ends it. */
 void *pc_arena_create(struct pc_context *ctx, size_t object_bytes);

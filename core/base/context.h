@@ -30,6 +30,7 @@ struct pc_context {
     atomic_bool cancelled;
     atomic_flag in_progress_callback;
     atomic_size_t used_bytes;
+    atomic_bool went_without; // Something that a job can do without was left out for the budget's sake.
     atomic_long fail_at[PC_FAULT_KINDS]; // For tests: the nth such operation from now fails.
     char error[640];
 };

@@ -1,18 +1,12 @@
 #include "core/symbols/dwarf.h"
 
 #if PC_HAVE_LIBDW
-#include "core/symbols/dwarf_image.h"
+#include "core/symbols/dwarf_guard.h"
 #include "core/symbols/table.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
-enum { MAX_DIE_DEPTH = 2 * PC_DWARF_MAX_FRAMES, FIRST_LIVE_ADDRESS = 2 };
-
-struct handle {
-    Elf *elf;
-    Dwarf *dwarf;
-};
+enum { MAX_DIE_DEPTH = 2 * PC_DWARF_MAX_FRAMES, FIRST_LIVE_ADDRESS = 2, MAX_ORIGINS = 16 };
 
 /** A function with code, or a call that was inlined into one. */
 struct scope {
@@ -22,32 +16,41 @@ struct scope {
 
 struct unit {
     Dwarf_Die die;
-    bool indexed;
+    bool indexed, has_lines;
     struct pc_table code; // The values are indexes of scopes.
 };
 
 struct pc_dwarf {
     struct pc_arena arena;
-    struct handle main, shared;
+    struct pc_dwarf_file main, shared;
+    struct pc_dwarf_guard guard;
     PC_VEC(struct unit) units;
     struct pc_table unit_code; // Made from the units themselves, as clang writes no .debug_aranges.
     PC_VEC(struct scope) scopes;
     size_t ranges_left; // Entries can share one long list of ranges, which must not make the work quadratic.
 };
 
-static size_t open_handle(struct pc_arena *arena, struct pc_elf *elf, struct handle *out) {
-    size_t size = 0;
-    uint8_t *image = pc_dwarf_image(arena, elf, &size);
-    if (image && elf_version(EV_CURRENT) != EV_NONE)
-        out->elf = elf_memory((char *)image, size);
-    if (out->elf)
-        out->dwarf = dwarf_begin_elf(out->elf, DWARF_C_READ, NULL);
-    return size;
+static void close_file(struct pc_dwarf_file *file) {
+    dwarf_end(file->dwarf);
+    elf_end(file->elf);
+    *file = (struct pc_dwarf_file){0};
 }
 
-static void close_handle(const struct handle *handle) {
-    dwarf_end(handle->dwarf);
-    elf_end(handle->elf);
+static bool open_file(struct pc_dwarf *dwarf, struct pc_elf *elf, struct pc_dwarf_file *out) {
+    out->image = pc_dwarf_image(&dwarf->arena, elf);
+    if (out->image.data && elf_version(EV_CURRENT) != EV_NONE)
+        out->elf = elf_memory((char *)out->image.data, out->image.size);
+    if (out->elf)
+        out->dwarf = dwarf_begin_elf(out->elf, DWARF_C_READ, NULL);
+    if (out->dwarf && pc_dwarf_admit_file(&dwarf->guard, out))
+        return true;
+    close_file(out);
+    return false;
+}
+
+static bool may_read(struct pc_dwarf *dwarf, const Dwarf_Die *die) {
+    bool is_main = dwarf_cu_getdwarf(die->cu) == dwarf->main.dwarf;
+    return pc_dwarf_admit_entries(&dwarf->guard, is_main ? &dwarf->main : &dwarf->shared, die->cu);
 }
 
 /** Returns whether the entry has any code. A linker leaves code that it dropped at address 0 or 1. */
@@ -99,7 +102,7 @@ static uint32_t add_scope(struct pc_dwarf *dwarf, struct unit *unit, Dwarf_Die *
 static void index_scopes(struct pc_dwarf *dwarf, struct unit *unit) {
     struct scope path[MAX_DIE_DEPTH] = {{.die = unit->die}};
     const void *furthest = NULL; // Damaged sibling links must not lead anywhere twice.
-    size_t depth = 1;
+    size_t depth = may_read(dwarf, &unit->die) ? 1 : 0;
     while (depth && (uintptr_t)path[depth - 1].die.addr > (uintptr_t)furthest && pc_ok(dwarf->arena.ctx)) {
         struct scope *at = &path[depth - 1];
         furthest = at->die.addr;
@@ -113,6 +116,7 @@ static void index_scopes(struct pc_dwarf *dwarf, struct unit *unit) {
         depth = depth > 1 ? depth : 0;
     }
     finish(dwarf, &unit->code);
+    unit->has_lines = pc_dwarf_admit_lines(&dwarf->guard, &dwarf->main, &unit->die);
     unit->indexed = true;
 }
 
@@ -123,14 +127,13 @@ struct pc_dwarf *pc_dwarf_create(struct pc_elf *elf, struct pc_elf *shared) {
     struct pc_dwarf *dwarf = pc_arena_create(elf->arena->ctx, sizeof *dwarf);
     if (!dwarf)
         return NULL;
-    dwarf->ranges_left = open_handle(&dwarf->arena, elf, &dwarf->main);
-    if (!dwarf->main.dwarf) {
+    dwarf->guard.arena = &dwarf->arena;
+    if (!open_file(dwarf, elf, &dwarf->main)) {
         pc_dwarf_destroy(dwarf);
         return NULL;
     }
-    if (shared)
-        open_handle(&dwarf->arena, shared, &dwarf->shared);
-    if (dwarf->shared.dwarf)
+    dwarf->ranges_left = dwarf->main.image.size;
+    if (shared && open_file(dwarf, shared, &dwarf->shared))
         dwarf_setalt(dwarf->main.dwarf, dwarf->shared.dwarf);
     index_units(dwarf);
     return dwarf;
@@ -139,33 +142,42 @@ struct pc_dwarf *pc_dwarf_create(struct pc_elf *elf, struct pc_elf *shared) {
 void pc_dwarf_destroy(struct pc_dwarf *dwarf) {
     if (!dwarf)
         return;
-    close_handle(&dwarf->main);
-    close_handle(&dwarf->shared);
+    close_file(&dwarf->main);
+    close_file(&dwarf->shared);
     pc_arena_destroy(dwarf);
 }
 
-static const char *text_of(Dwarf_Die *die, unsigned name) {
-    Dwarf_Attribute attribute = {0};
-    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+/** As dwarf_attr_integrate(), which would enter units without asking the guard. */
+static Dwarf_Attribute *inherited(struct pc_dwarf *dwarf, Dwarf_Die die, unsigned name,
+                                  Dwarf_Attribute *out) {
+    for (unsigned step = 0; step < MAX_ORIGINS; step++) {
+        if (dwarf_attr(&die, name, out))
+            return out;
+        bool refers =
+            dwarf_attr(&die, DW_AT_abstract_origin, out) || dwarf_attr(&die, DW_AT_specification, out);
+        if (!refers || !dwarf_formref_die(out, &die) || !may_read(dwarf, &die))
+            break;
+    }
+    return NULL;
 }
 
-static bool number_of(Dwarf_Die *die, unsigned name, uint32_t *out) {
-    Dwarf_Attribute attribute = {0};
+static bool number_of(Dwarf_Attribute *attribute, uint32_t *out) {
     Dwarf_Word value = 0;
-    bool found = dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &value) == 0;
+    bool found = dwarf_formudata(attribute, &value) == 0;
     *out = (uint32_t)value;
     return found;
 }
 
-static void set_function(struct pc_source_frame *frame, Dwarf_Die *die) {
+static void set_function(struct pc_dwarf *dwarf, struct pc_source_frame *frame, Dwarf_Die die) {
     static const unsigned names[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    Dwarf_Attribute attribute = {0};
     for (size_t i = 0; i < PC_COUNT(names) && !frame->function; i++)
-        frame->function = text_of(die, names[i]);
-    number_of(die, DW_AT_decl_line, &frame->start_line);
+        frame->function = dwarf_formstring(inherited(dwarf, die, names[i], &attribute));
+    number_of(inherited(dwarf, die, DW_AT_decl_line, &attribute), &frame->start_line);
 }
 
 static struct pc_source_frame place_of_address(struct unit *unit, uint64_t vaddr) {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, vaddr);
+    Dwarf_Line *row = unit->has_lines ? dwarf_getsrc_die(&unit->die, vaddr) : NULL;
     int line = 0;
     if (!row || dwarf_lineno(row, &line) != 0)
         return (struct pc_source_frame){0};
@@ -174,11 +186,13 @@ static struct pc_source_frame place_of_address(struct unit *unit, uint64_t vaddr
 
 static struct pc_source_frame place_of_call(struct unit *unit, Dwarf_Die *call) {
     struct pc_source_frame frame = {0};
+    Dwarf_Attribute attribute = {0};
     Dwarf_Files *files = NULL;
     uint32_t file = 0;
-    if (number_of(call, DW_AT_call_file, &file) && dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
+    if (unit->has_lines && number_of(dwarf_attr(call, DW_AT_call_file, &attribute), &file) &&
+        dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
         frame.file = dwarf_filesrc(files, file, NULL, NULL);
-    number_of(call, DW_AT_call_line, &frame.line);
+    number_of(dwarf_attr(call, DW_AT_call_line, &attribute), &frame.line);
     return frame;
 }
 
@@ -205,13 +219,14 @@ size_t pc_dwarf_frames(struct pc_dwarf *dwarf, uint64_t vaddr,
     out[0] = place_of_address(unit, vaddr);
     for (uint32_t id = row ? row->value + 1 : 0; id; id = dwarf->scopes.at[id - 1].caller) {
         struct scope *scope = &dwarf->scopes.at[id - 1];
-        set_function(&out[count - 1], &scope->die);
+        set_function(dwarf, &out[count - 1], scope->die);
         if (!scope->caller)
             break;
         count -= count == PC_DWARF_MAX_FRAMES; // The real function must be the last, so a middle frame goes.
         out[count++] = place_of_call(unit, &scope->die);
     }
-    const char *folder = text_of(&unit->die, DW_AT_comp_dir);
+    Dwarf_Attribute attribute = {0};
+    const char *folder = dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute));
     for (size_t i = 0; i < count; i++)
         set_folder(&out[i], folder);
     return out[0].file || out[0].function ? count : 0;

@@ -1,8 +1,11 @@
 #include "core/symbols/dwarf_image.h"
 
-static const char *const wanted[] = {".debug_info",     ".debug_abbrev", ".debug_line",
-                                     ".debug_line_str", ".debug_str",    ".debug_str_offsets",
-                                     ".debug_addr",     ".debug_ranges", ".debug_rnglists"};
+static const char *const wanted[PC_DEBUG_SECTIONS] = {
+    [PC_DEBUG_INFO] = ".debug_info",        [PC_DEBUG_ABBREV] = ".debug_abbrev",
+    [PC_DEBUG_LINE] = ".debug_line",        [PC_DEBUG_LINE_STR] = ".debug_line_str",
+    [PC_DEBUG_STR] = ".debug_str",          [PC_DEBUG_STR_OFFSETS] = ".debug_str_offsets",
+    [PC_DEBUG_ADDR] = ".debug_addr",        [PC_DEBUG_RANGES] = ".debug_ranges",
+    [PC_DEBUG_RNGLISTS] = ".debug_rnglists"};
 
 /* The image is: the header, the section table, the sections' names, and their contents. */
 enum {
@@ -63,7 +66,7 @@ static uint64_t padded(uint64_t size) {
     return pc_saturating_add(size, GAP_BYTES + (0 - size) % 8);
 }
 
-uint8_t *pc_dwarf_image(struct pc_arena *arena, struct pc_elf *elf, size_t *size_out) {
+struct pc_dwarf_image pc_dwarf_image(struct pc_arena *arena, struct pc_elf *elf) {
     uint64_t sizes[PC_COUNT(wanted)];
     uint64_t total = CONTENTS_AT;
     for (size_t i = 0; i < PC_COUNT(wanted); i++) {
@@ -71,19 +74,21 @@ uint8_t *pc_dwarf_image(struct pc_arena *arena, struct pc_elf *elf, size_t *size
         total = pc_saturating_add(total, sizes[i] ? padded(sizes[i]) : 0);
     }
     const struct image image = {elf, total > CONTENTS_AT ? pc_symbols_allocate(arena, total, 1) : NULL};
+    struct pc_dwarf_image out = {.data = image.data, .big_endian = elf->big_endian};
     if (!image.data)
-        return NULL;
+        return out;
     memset(image.data, 0, CONTENTS_AT);
     write_header(&image);
     write_section(&image, 1, ".shstrtab", NAMES_AT, CONTENTS_AT - NAMES_AT);
-    *size_out = CONTENTS_AT;
+    out.size = CONTENTS_AT;
     for (size_t i = 0; i < PC_COUNT(wanted); i++) {
-        uint8_t *content = image.data + *size_out;
+        uint8_t *content = image.data + out.size;
         if (!sizes[i] || !pc_elf_read_content(elf, pc_elf_find(elf, wanted[i]), sizes[i], content))
             continue;
         memset(content + sizes[i], 0, (size_t)(padded(sizes[i]) - sizes[i]));
-        write_section(&image, FIRST_WANTED + i, wanted[i], *size_out, sizes[i]);
-        *size_out += (size_t)padded(sizes[i]);
+        write_section(&image, FIRST_WANTED + i, wanted[i], out.size, sizes[i]);
+        out.sections[i] = pc_bytes_of(content, (size_t)sizes[i]);
+        out.size += (size_t)padded(sizes[i]);
     }
-    return image.data;
+    return out;
 }

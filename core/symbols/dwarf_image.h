@@ -5,5 +5,24 @@
 
 #include "core/symbols/elf.h"
 
-/** Returns a block of `arena`, or NULL if there is no such section or they are too large. */
-uint8_t *pc_dwarf_image(struct pc_arena *arena, struct pc_elf *elf, size_t *size_out);
+enum pc_dwarf_section {
+    PC_DEBUG_INFO,
+    PC_DEBUG_ABBREV,
+    PC_DEBUG_LINE,
+    PC_DEBUG_LINE_STR,
+    PC_DEBUG_STR,
+    PC_DEBUG_STR_OFFSETS,
+    PC_DEBUG_ADDR,
+    PC_DEBUG_RANGES,
+    PC_DEBUG_RNGLISTS,
+    PC_DEBUG_SECTIONS
+};
+
+struct pc_dwarf_image {
+    uint8_t *data; // A block of the arena; NULL if there is no such section or they are too large.
+    size_t size;
+    bool big_endian;
+    struct pc_bytes sections[PC_DEBUG_SECTIONS]; // Within `data`.
+};
+
+struct pc_dwarf_image pc_dwarf_image(struct pc_arena *arena, struct pc_elf *elf);

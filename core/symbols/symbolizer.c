@@ -199,4 +199,8 @@ bool pc_symbolizer_vaddr(struct pc_symbolizer *symbolizer, uint32_t mapping, uin
 void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
     for (size_t i = 0; i < symbolizer->modules.modules.count; i++)
         pc_advise(&symbolizer->modules, symbolizer->modules.modules.at[i]);
+    if (atomic_load(&symbolizer->job->ctx->went_without))
+        pc_report_note(symbolizer->job->report, PC_NOTE_WARNING, 0,
+                       "Some symbols, lines or unwind tables were too large for the memory that was left; "
+                       "--max-memory raises the limit.");
 }
