@@ -87,6 +87,7 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     if (!input)
         return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
     job->ctx->input_name = input->name;
+    atomic_store(&job->ctx->expanded_bytes, 0);
     pipeline->damage_before = job->report->damage_count;
     pipeline->read_before = job->report->samples.read;
     pipeline->source = pc_source_open(job->ctx, input);

@@ -26,6 +26,16 @@ static inline struct pc_bytes pc_bytes_after(struct pc_bytes b, uint64_t skip) {
     return skip < b.size ? pc_bytes_of(b.data + skip, b.size - (size_t)skip) : pc_bytes_of("", 0);
 }
 
+/** The first `most` bytes, or all. */
+static inline struct pc_bytes pc_bytes_first(struct pc_bytes b, size_t most) {
+    return pc_bytes_of(b.data, b.size < most ? b.size : most);
+}
+
+/** As pc_bytes_first of pc_bytes_str, without going through the rest. */
+static inline struct pc_bytes pc_bytes_str_first(const char *text, size_t most) {
+    return text ? pc_bytes_of(text, strnlen(text, most)) : pc_bytes_of("", 0);
+}
+
 /** Up to the first NUL, or all. */
 static inline struct pc_bytes pc_bytes_until_nul(struct pc_bytes b) {
     const uint8_t *nul = b.size ? memchr(b.data, 0, b.size) : NULL;

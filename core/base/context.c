@@ -1,5 +1,6 @@
 #include "core/base/context.h"
 
+#include "core/base/bytes.h"
 #include "core/base/hash.h"
 
 #include <inttypes.h>
@@ -99,6 +100,9 @@ bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value
     case PC_LIMIT_UNPACKED:
         most = o->max_unpacked_bytes, what = "bytes of unpacked data", option = "--max-unpacked";
         break;
+    case PC_LIMIT_TEMPORARY:
+        most = o->max_unpacked_bytes, what = "bytes in temporary files", option = "--max-unpacked";
+        break;
     case PC_LIMIT_STACK_DEPTH:
         most = o->max_stack_depth, what = "frames in a stack", option = "--max-stack-depth";
         break;
@@ -114,4 +118,12 @@ bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value
     }
     return value <= most || pc_fail_at(ctx, PC_E_LIMIT, offset,
                                        "more than %" PRIu64 " %s; %s raises the limit", most, what, option);
+}
+
+bool pc_expand(struct pc_context *ctx, uint64_t count, uint64_t item_bytes) {
+    uint64_t bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes))
+        bytes = UINT64_MAX;
+    uint64_t total = pc_saturating_add(atomic_fetch_add(&ctx->expanded_bytes, bytes), bytes);
+    return pc_within_limit(ctx, PC_LIMIT_UNPACKED, total, PC_NO_OFFSET) && pc_poll(ctx);
 }

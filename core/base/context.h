@@ -30,7 +30,8 @@ struct pc_context {
     atomic_bool cancelled;
     atomic_flag in_progress_callback;
     atomic_size_t used_bytes;
-    atomic_bool went_without; // Something that a job can do without was left out for the budget's sake.
+    _Atomic uint64_t expanded_bytes, temporary_bytes;
+    atomic_bool went_without; // Something that a job can do without was left out for a limit's sake.
     atomic_long fail_at[PC_FAULT_KINDS]; // For tests: the nth such operation from now fails.
     char error[640];
 };
@@ -56,7 +57,23 @@ void pc_set_progress(struct pc_context *ctx, struct pc_progress progress);
 /** Whether a test wants this operation to fail. */
 bool pc_fault_injected(struct pc_context *ctx, enum pc_fault kind);
 
-enum pc_limit { PC_LIMIT_UNPACKED, PC_LIMIT_STACK_DEPTH, PC_LIMIT_NAME, PC_LIMIT_EVENTS, PC_LIMIT_NESTING };
+enum pc_limit {
+    PC_LIMIT_UNPACKED,
+    PC_LIMIT_TEMPORARY,
+    PC_LIMIT_STACK_DEPTH,
+    PC_LIMIT_NAME,
+    PC_LIMIT_EVENTS,
+    PC_LIMIT_NESTING
+};
 
 /** Fails, naming the limit and its option, if `value` is past it. */
 bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value, uint64_t offset);
+
+/** For what a few bytes of input stand for and cannot be shared, such as a stack that many samples take from
+ *  a table. It counts as unpacked data, since it can be as much larger. Returns pc_ok(). */
+bool pc_expand(struct pc_context *ctx, uint64_t count, uint64_t item_bytes);
+
+/** As pc_expand, where one thing is gone through again for each use. A small one is a constant factor. */
+static inline bool pc_expand_if_large(struct pc_context *ctx, uint64_t bytes) {
+    return bytes < 1024 || pc_expand(ctx, 1, bytes);
+}

@@ -15,6 +15,7 @@ struct pc_spool {
     struct pc_buffer memory;
     int fd; // -1 while the bytes are in memory.
     uint64_t size;
+    uint64_t charged_bytes; // To the limit on temporary files.
 };
 
 static const char *temporary_directory(void) {
@@ -37,8 +38,11 @@ struct pc_spool *pc_spool_create(struct pc_context *ctx) {
 }
 
 void pc_spool_destroy(struct pc_spool *spool) {
-    if (spool && spool->fd >= 0)
+    if (!spool)
+        return;
+    if (spool->fd >= 0)
         close(spool->fd);
+    atomic_fetch_sub(&spool->arena.ctx->temporary_bytes, spool->charged_bytes);
     pc_arena_destroy(spool);
 }
 
@@ -69,18 +73,27 @@ static bool move_to_file(struct pc_spool *spool) {
     return true;
 }
 
+static bool may_fill_file(struct pc_spool *spool, uint64_t size) {
+    struct pc_context *ctx = spool->arena.ctx;
+    uint64_t more = size - spool->charged_bytes;
+    spool->charged_bytes = size;
+    return pc_within_limit(ctx, PC_LIMIT_TEMPORARY, atomic_fetch_add(&ctx->temporary_bytes, more) + more,
+                           PC_NO_OFFSET);
+}
+
 bool pc_spool_append(struct pc_spool *spool, struct pc_bytes data) {
     const struct pc_options *options = &spool->arena.ctx->options;
-    uint64_t most = PC_MIN(MOST_IN_MEMORY_BYTES, options->max_memory_bytes / 16);
-    if (spool->fd < 0 && !options->no_files && spool->size + data.size > most && !move_to_file(spool))
-        return false;
-    if (spool->fd < 0) {
+    const uint64_t start = spool->size, end = start + data.size;
+    if (spool->fd < 0 &&
+        (options->no_files || end <= PC_MIN(MOST_IN_MEMORY_BYTES, options->max_memory_bytes / 16))) {
         pc_buffer_bytes(&spool->memory, data);
         spool->size = spool->memory.size;
         return pc_ok(spool->arena.ctx);
     }
-    spool->size += data.size;
-    return pc_spool_patch(spool, spool->size - data.size, data);
+    if (!pc_ok(spool->arena.ctx) || !may_fill_file(spool, end) || (spool->fd < 0 && !move_to_file(spool)))
+        return false;
+    spool->size = end;
+    return pc_spool_patch(spool, start, data);
 }
 
 bool pc_spool_patch(struct pc_spool *spool, uint64_t offset, struct pc_bytes data) {

@@ -101,8 +101,9 @@ struct pc_bytes pc_text_trim(struct pc_bytes text) {
 }
 
 struct pc_bytes pc_text_basename(struct pc_bytes path) {
+    enum { LONGEST_BYTES = 1024 };
     size_t start = path.size;
-    while (start && path.data[start - 1] != '/')
+    while (start && path.size - start < LONGEST_BYTES && path.data[start - 1] != '/')
         start--;
     return pc_bytes_after(path, start);
 }

@@ -20,7 +20,7 @@ static inline bool pc_text_contains(struct pc_bytes text, const char *needle) {
 struct pc_bytes pc_text_split(struct pc_bytes *rest, char separator);
 /** Without spaces, tabs, CRs and LFs at either end. */
 struct pc_bytes pc_text_trim(struct pc_bytes text);
-/** What follows the last slash, or all. */
+/** What follows the last slash, or all; but no more than the last KiB, so that it takes constant time. */
 struct pc_bytes pc_text_basename(struct pc_bytes path);
 /** Whether all of `text` is one number that fits, in base 10 or 16, with no sign or prefix. */
 bool pc_text_number(struct pc_bytes text, unsigned base, uint64_t *out);

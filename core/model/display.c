@@ -43,9 +43,8 @@ enum pc_category pc_frame_category(const struct pc_profile *profile, const struc
     }
 }
 
-static uint32_t made_up_name(struct pc_display *display, uint32_t module) {
+static uint32_t make_up_name(struct pc_display *display, struct pc_bytes path) {
     struct pc_profile *profile = display->job->profile;
-    struct pc_bytes path = pc_profile_text(profile, profile->modules.at[module].path);
     struct pc_bytes base = pc_bytes_starts(path, "[") ? path : pc_text_basename(path);
     if (display->job->options->raw || base.size == 0)
         return pc_profile_string(profile, pc_bytes_str("[unknown]"));
@@ -61,6 +60,17 @@ static uint32_t made_up_name(struct pc_display *display, uint32_t module) {
     uint32_t string = pc_profile_string(profile, pc_buffer_view(&name));
     pc_arena_free(display->arena, name.data);
     return string;
+}
+
+static uint32_t made_up_name(struct pc_display *display, uint32_t module) {
+    const struct pc_profile *profile = display->job->profile;
+    uint32_t path = profile->modules.at[module].path;
+    uint32_t name = pc_map_get(&display->made_up_names, path, 0);
+    if (!name) {
+        name = make_up_name(display, pc_profile_text(profile, path));
+        pc_map_put(display->arena, &display->made_up_names, path, 0, name);
+    }
+    return name;
 }
 
 /** Code without a module differs by category too, so that an unknown kernel address stays the kernel's. */

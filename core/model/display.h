@@ -30,6 +30,7 @@ struct pc_display {
     struct pc_arena *arena;
     PC_VEC(struct pc_shown) rows; // In order of first use; row 0 is "none".
     struct pc_map by_name;
+    struct pc_map made_up_names; // By path.
     pc_u32_vec by_frame;
 };
 

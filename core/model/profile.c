@@ -43,6 +43,10 @@ uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
     if (text.size > ctx->options.max_name_bytes &&
         !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))
         return 0;
+    return pc_profile_own_string(profile, text);
+}
+
+uint32_t pc_profile_own_string(struct pc_profile *profile, struct pc_bytes text) {
     return pc_strings_intern(&profile->arena, &profile->strings, text);
 }
 
@@ -67,6 +71,8 @@ uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
 /** Some recorders fill build ids up with zeros, so those at the end do not count. */
 static uint32_t significant_build_id(struct pc_profile *p, uint32_t build_id) {
     struct pc_bytes id = pc_profile_text(p, build_id);
+    if (id.size > PC_BUILD_ID_MAX_DIGITS)
+        return build_id;
     while (id.size && id.data[id.size - 1] == '0')
         id.size--;
     return pc_profile_string(p, id);
@@ -107,6 +113,8 @@ uint32_t pc_profile_function(struct pc_profile *profile, struct pc_function func
 }
 
 uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inlined) {
+    inlined.depth = inlined.function || inlined.inner ? profile->inlined.at[inlined.inner].depth + 1 : 0;
+    profile->most_inlined = PC_MAX(profile->most_inlined, inlined.depth);
     RETURN_INTERNED(profile, inlined, inlined);
 }
 
@@ -174,7 +182,8 @@ uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames,
 }
 
 static const char *copy_or_null(struct pc_arena *arena, const char *text) {
-    return text ? pc_arena_text(arena, text, strlen(text)) : NULL;
+    size_t size = text ? strlen(text) : 0;
+    return text && pc_expand_if_large(arena->ctx, size) ? pc_arena_text(arena, text, size) : NULL;
 }
 
 uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type *event) {

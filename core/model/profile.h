@@ -45,6 +45,7 @@ struct pc_inlined {
     uint32_t function;
     uint32_t line;
     uint32_t inner; // What was inlined into this one, or 0.
+    uint32_t depth; // Of the list from here on; interning sets it.
 };
 
 enum {
@@ -168,6 +169,7 @@ struct pc_profile {
     PC_VEC(struct pc_switch) switches; // Likewise.
     pc_u32_vec comments;               // Strings, from a pprof input.
 
+    uint32_t most_inlined; // The depth of the longest list.
     uint32_t main_event;   // The one that carries the profile. A reader may set it; else collecting does.
     uint32_t period_event; // With `period`, from a pprof input: the sampling interval.
     int64_t period;
@@ -182,6 +184,8 @@ void pc_profile_trim(struct pc_profile *profile);
 
 /** Fails past the limit on names. */
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text);
+/** For a text that perfconv derives from a name, which the limit must not refuse for what that adds. */
+uint32_t pc_profile_own_string(struct pc_profile *profile, struct pc_bytes text);
 /** In a merge, a build id that an earlier input had gives that input's module, whatever the path. */
 uint32_t pc_profile_module(struct pc_profile *profile, struct pc_module module);
 uint32_t pc_profile_mapping(struct pc_profile *profile, struct pc_mapping mapping);

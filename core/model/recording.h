@@ -40,6 +40,8 @@ struct pc_symbol {
     const char *name; // Perhaps mangled.
 };
 
+enum { PC_BUILD_ID_MAX_DIGITS = 128 }; // A longer text is no build id.
+
 /** What the recording says about one path. */
 struct pc_stored_file {
     const char *path;

@@ -58,13 +58,6 @@ static void write_single(struct pc_replay *replay, struct pc_sample *single, str
     replay->write_sample(replay, single, stack);
 }
 
-/** A few bytes of input can claim any number of samples. */
-static bool may_repeat(struct pc_replay *replay, uint64_t bytes, uint64_t times) {
-    uint64_t more = bytes > UINT64_MAX / times ? UINT64_MAX : bytes * times;
-    replay->expanded_bytes = pc_saturating_add(replay->expanded_bytes, more);
-    return pc_within_limit(replay->job->ctx, PC_LIMIT_UNPACKED, replay->expanded_bytes, PC_NO_OFFSET);
-}
-
 static void write_sum(struct pc_replay *replay, const struct pc_sample *sum, uint64_t pace) {
     struct pc_bytes stack = encode_stack(replay, sum->stack);
     uint64_t singles = singles_in(replay->job->profile, sum);
@@ -73,7 +66,7 @@ static void write_sum(struct pc_replay *replay, const struct pc_sample *sum, uin
     struct pc_sample single = *sum;
     single.count = 1;
     for (uint64_t i = 0; i < singles && pc_sink_step(replay->sink); i++) {
-        if (i == 1 && !may_repeat(replay, pc_sink_offset(replay->sink) - start, singles - 1))
+        if (i == 1 && !pc_expand(replay->job->ctx, singles - 1, pc_sink_offset(replay->sink) - start))
             return;
         single.period = (int64_t)(period / singles + (i < period % singles));
         write_single(replay, &single, stack, pace);

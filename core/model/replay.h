@@ -21,7 +21,7 @@ struct pc_replay {
 
     struct pc_buffer encoded, stack;
     PC_VEC(struct pc_replay_span) spans; // In `encoded`, beside the frames.
-    uint64_t clock_ns, expanded_bytes;
+    uint64_t clock_ns;
 };
 
 /** Fails on negative values, and if splitting would pass the limit on unpacked size. */

@@ -1,9 +1,22 @@
 #include "core/model/stream.h"
 
+/** Inlined calls count, since most writers spell them out in each stack. */
+static bool is_shallow_enough(struct pc_job *job, const uint32_t *frames, size_t depth) {
+    enum { USUAL_INLINED = 128 };
+    const struct pc_profile *profile = job->profile;
+    if (profile->most_inlined <= USUAL_INLINED &&
+        (uint64_t)depth * (1 + profile->most_inlined) <= job->options->max_stack_depth)
+        return true;
+    uint64_t inlined = 0;
+    for (size_t i = 0; i < depth; i++)
+        inlined += profile->inlined.at[profile->frames.at[frames[i]].inlined].depth;
+    return pc_within_limit(job->ctx, PC_LIMIT_STACK_DEPTH, depth + inlined, PC_NO_OFFSET) &&
+           pc_expand_if_large(job->ctx, inlined * sizeof(struct pc_inlined));
+}
+
 uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags) {
     struct pc_job *job = feed->job;
-    if (depth > job->options->max_stack_depth &&
-        !pc_within_limit(job->ctx, PC_LIMIT_STACK_DEPTH, depth, PC_NO_OFFSET))
+    if (!is_shallow_enough(job, frames, depth))
         return 0;
     return feed->rules ? feed->rules->apply(feed->rules, frames, depth, sample_flags)
                        : pc_profile_stack_of(job->profile, frames, depth);

@@ -24,6 +24,9 @@ enum { MOST_UNDERLAYS = 1024 }; // They are searched one by one; any more are or
 
 void pc_space_advance(struct pc_spaces *spaces, struct pc_space *space) {
     space->generation = ++spaces->clock;
+    if (spaces->clock >> PC_GENERATION_BITS)
+        pc_fail_at(spaces->arena->ctx, PC_E_LIMIT, PC_NO_OFFSET,
+                   "more forks and mappings than can be told apart");
 }
 
 void pc_space_reset(struct pc_spaces *spaces, struct pc_space *space, struct pc_space *parent) {

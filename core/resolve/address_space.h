@@ -11,6 +11,8 @@ struct pc_spaces {
     uint32_t clock; // Hands out generations and owners.
 };
 
+enum { PC_GENERATION_BITS = 30 };
+
 struct pc_space {
     /** Every address that was looked up during a generation still has the same mapping. It only advances
      *  when a new mapping covers such an address, as Android maps code all the time. No two spaces share one.

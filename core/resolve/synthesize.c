@@ -25,15 +25,6 @@ bool pc_synthesizer_init(struct pc_synthesizer *s, struct pc_job *job, struct pc
     return pc_layout_init(&s->layout, job, arena, rules) && PC_VEC_RESIZE(arena, &s->history, 1);
 }
 
-/** A sum, or a fork, takes a few bytes and may stand for any number of records, as compressed data may. */
-static bool may_repeat(struct pc_synthesizer *s, uint64_t records, uint64_t extra_bytes) {
-    uint64_t bytes = 0;
-    if (__builtin_mul_overflow(records, MIN_RECORD_BYTES + extra_bytes, &bytes))
-        bytes = UINT64_MAX;
-    s->repeated_bytes = pc_saturating_add(s->repeated_bytes, bytes);
-    return pc_within_limit(s->views.job->ctx, PC_LIMIT_UNPACKED, s->repeated_bytes, PC_NO_OFFSET);
-}
-
 /* ---- The mappings of a process ---- */
 
 static void map_span(struct pc_synthesizer *s, struct pc_process_view *process, struct pc_span span,
@@ -104,15 +95,17 @@ static void map_spots(struct pc_synthesizer *s, struct pc_process_view *process)
 }
 
 static void map_whole(struct pc_synthesizer *s, struct pc_process_view *process, uint32_t mapping) {
-    const struct pc_mapping *row = &s->views.job->profile->mappings.at[mapping];
+    const struct pc_profile *profile = s->views.job->profile;
+    const struct pc_mapping *row = &profile->mappings.at[mapping];
     uint32_t region = mapping ? pc_layout_mapping(&s->layout, mapping, false) : 0;
     struct pc_span span = pc_layout_real_extent(&s->layout, region);
     bool executable = !(row->flags & PC_MAPPING_DATA);
+    size_t path_bytes = pc_profile_text(profile, profile->modules.at[row->module].path).size;
     for (unsigned pieces = 0; span.start < span.end && pieces < MAX_PIECES; pieces++) {
         struct pc_span there = {0, UINT64_MAX, 0};
         if (!s->views.rules->replaces_mappings)
             there = pc_spans_find(&s->layout.spans, process->mapped, span.start);
-        if (!there.value)
+        if (!there.value && pc_expand(s->views.job->ctx, 1, (pieces ? MIN_RECORD_BYTES : 0) + path_bytes))
             map_span(s, process, within(span, there), executable);
         span.start = there.end;
     }
@@ -124,7 +117,7 @@ static void map_history(struct pc_synthesizer *s, struct pc_process_view *proces
     s->pending.count = 0;
     for (uint32_t at = last; at && at != process->told_from; at = s->history.at[at].previous)
         PC_VEC_PUSH(s->views.arena, &s->pending, s->history.at[at].mapping);
-    may_repeat(s, s->pending.count, 0);
+    pc_expand(s->views.job->ctx, s->pending.count, MIN_RECORD_BYTES); // One fork stands for them all.
     for (size_t i = 0, count = s->pending.count; i < count && pc_ok(s->views.job->ctx); i++)
         map_whole(s, process, s->pending.at[s->views.rules->replaces_mappings ? count - 1 - i : i]);
     process->told_from = last;
@@ -244,7 +237,8 @@ bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *samp
     if (s->spots.count && pc_ok(job->ctx))
         map_spots(s, process);
     make_chain(s, out);
-    return (out->count <= 1 || may_repeat(s, out->count - 1, out->chain.size)) && pc_ok(job->ctx);
+    return (out->count <= 1 || pc_expand(job->ctx, out->count - 1, MIN_RECORD_BYTES + out->chain.size)) &&
+           pc_ok(job->ctx);
 }
 
 struct pc_sample pc_synthesize_part(struct pc_synthesizer *s, const struct pc_sample *sample, uint64_t index,

@@ -19,7 +19,7 @@ struct pc_synthesizer {
     PC_VEC(struct pc_mapped) history; // The source's mappings; each links to its process's previous one.
     struct pc_map last_mapped;
     pc_u32_vec pending;
-    uint64_t clock_ns, repeated_bytes;
+    uint64_t clock_ns;
     uint64_t forks_and_exits, labelled;
 };
 

@@ -174,7 +174,10 @@ void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool e
         last = each_point ? first : last_of_run(row, first);
         uint64_t start = points[first].offset;
         uint64_t end = points[last].offset + 1;
-        struct pc_bytes name = pc_bytes_until_nul(pc_profile_text(files->job->profile, points[first].name));
+        struct pc_bytes name = pc_profile_text(files->job->profile, points[first].name);
+        if (!pc_expand_if_large(files->job->ctx, name.size)) // Each symbol has a copy of its name.
+            return;
+        name = pc_bytes_until_nul(name);
         if (name.size && !each_point) {
             uint64_t limit = last + 1 < count ? points[last + 1].offset : UINT64_MAX;
             start -= PC_MIN(PC_MIN(points[first].before, MAX_SYMBOL_BYTES / 2), start - free_from);

@@ -1,5 +1,8 @@
 #include "core/symbols/binaries.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 struct slot {
     void *item; // NULL for a file of another kind.
     bool filled;
@@ -51,18 +54,17 @@ static struct slot *vacancy_for_extent(struct pc_arena *arena, struct shelf *she
             *extent = pc_extent_of(pc_strings_get(&shelf->keys, (uint32_t)(slot - shelf->slots.at)));
         return slot;
     }
-    // The path is part of it since a debug link is looked for beside the file.
+    // A stamp can come again once its file is removed. A path alone would make a copy for each alias.
+    char real_path[PATH_MAX];
     struct pc_buffer key = {.arena = arena};
     pc_buffer_add(&key, &extent->stamp, sizeof extent->stamp);
     pc_buffer_le64(&key, extent->offset);
     pc_buffer_le64(&key, extent->size);
-    size_t path_at = key.size;
-    pc_buffer_str(&key, extent->path);
+    pc_buffer_str(&key, realpath(extent->path, real_path) ? real_path : extent->path);
     struct slot *slot = pc_ok(arena->ctx) ? vacancy(arena, shelf, pc_buffer_view(&key), item_out) : NULL;
     pc_arena_free(arena, key.data);
     if (slot)
-        extent->path =
-            (const char *)pc_strings_get(&shelf->keys, (uint32_t)(slot - shelf->slots.at)).data + path_at;
+        extent->path = pc_arena_text(arena, extent->path, strlen(extent->path));
     return slot;
 }
 

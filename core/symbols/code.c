@@ -2,7 +2,16 @@
 
 #include "core/symbols/elf_symbols.h"
 
-enum { SMALLEST_PAGE_BYTES = 4 << 10, LARGEST_PAGE_BYTES = 64 << 10 };
+enum { SMALLEST_PAGE_BYTES = 4 << 10, LARGEST_PAGE_BYTES = 64 << 10, MOST_ANCHOR_SEARCHES = 64 };
+
+static struct pc_elf *embedded_image(struct pc_modules *modules, const struct pc_known_module *module) {
+    if (!module->file->image_opened) {
+        struct pc_extent image = pc_extent_of(module->stored->image);
+        module->file->image = pc_binaries_elf(modules->binaries, &image);
+        module->file->image_opened = true;
+    }
+    return module->file->image;
+}
 
 static void search(struct pc_modules *modules, struct pc_known_module *module,
                    const struct pc_mapping *range) {
@@ -17,7 +26,7 @@ static void search(struct pc_modules *modules, struct pc_known_module *module,
         !pc_zip_is_package_name(pc_bytes_str(module->wanted.path)))
         return;
     if (stored && stored->image.size)
-        module->wanted.image = pc_extent_of(stored->image);
+        module->wanted.image = embedded_image(modules, module);
     if (stored && stored->build_id && !*module->wanted.build_id) // In a pipe it may follow the mapping.
         module->wanted.build_id = stored->build_id;
     module->wanted.is_64 = range->start > UINT32_MAX;
@@ -29,9 +38,10 @@ static void enter_package(struct pc_modules *modules, struct pc_known_mapping *m
     struct pc_extent content;
     const struct pc_table_row *entry =
         pc_zip_entry_at(modules->job->ctx, zip, mapping->range.pgoff, &content);
-    if (!entry || !pc_binaries_elf(modules->binaries, &content))
+    struct pc_elf *elf = entry ? pc_binaries_elf(modules->binaries, &content) : NULL;
+    if (!elf)
         return;
-    struct pc_known_module *library = pc_modules_add_entry(modules, mapping->module, entry->name, &content);
+    struct pc_known_module *library = pc_modules_add_entry(modules, mapping->module, entry->name, elf);
     if (!library)
         return;
     search(modules, library, &mapping->range);
@@ -39,12 +49,22 @@ static void enter_package(struct pc_modules *modules, struct pc_known_mapping *m
     mapping->code_offset = content.offset - zip->extent.offset;
 }
 
+/** It takes a pass over all symbols, and a real recording has one anchor. */
+static bool find_anchor(struct pc_anchor_search *last, struct pc_elf *elf, const char *anchor) {
+    if (last->elf == elf && strcmp(last->anchor, anchor) == 0)
+        return last->found;
+    if (last->count == MOST_ANCHOR_SEARCHES)
+        return false;
+    *last = (struct pc_anchor_search){.elf = elf, .anchor = anchor, .count = last->count + 1};
+    return last->found = pc_elf_symbol_address(elf, anchor, &last->address);
+}
+
 /** The kernel is loaded at a random place, which the anchor tells, or else the start of the mapping. */
-static bool kernel_bias(const struct pc_known_mapping *mapping, struct pc_elf *elf, uint64_t *out) {
-    uint64_t linked_at = 0;
+static bool kernel_bias(struct pc_modules *modules, const struct pc_known_mapping *mapping,
+                        struct pc_elf *elf, uint64_t *out) {
     const struct pc_elf_section *text = pc_elf_find(elf, ".text");
-    if (mapping->anchor && pc_elf_symbol_address(elf, mapping->anchor, &linked_at))
-        *out = linked_at - mapping->range.pgoff;
+    if (mapping->anchor && find_anchor(&modules->anchor_search, elf, mapping->anchor))
+        *out = modules->anchor_search.address - mapping->range.pgoff;
     else if (mapping->anchor || !text)
         return false;
     else
@@ -79,7 +99,7 @@ const struct pc_found *pc_code_find(struct pc_modules *modules, struct pc_known_
     if (found->package && !found->stub)
         enter_package(modules, mapping, found->package);
     else if (binary && mapping->module->kind == PC_MODULE_KERNEL)
-        mapping->has_bias = kernel_bias(mapping, binary->elf, &mapping->bias);
+        mapping->has_bias = kernel_bias(modules, mapping, binary->elf, &mapping->bias);
     else if (found->binary && found->only_debug_file)
         mapping->has_bias = debug_file_bias(&mapping->range, found->binary->elf, &mapping->bias);
     return &mapping->code->found;

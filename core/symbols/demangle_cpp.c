@@ -15,6 +15,8 @@ enum {
     OPTIONS = DMGL_PARAMS | DMGL_ANSI,
     MAX_NAME_BYTES = 1024, // libiberty refuses longer ones, to spare the stack.
     MAX_NODES = 20000,
+    MAX_BACKTRACKS = 6,
+    MAX_SCOPE_COPIES = 4096,
 };
 
 struct printer {
@@ -132,12 +134,32 @@ static bool may_have_pack(struct pc_bytes name) {
     return false;
 }
 
+/** After "cv", libiberty parses the arguments of each template template parameter twice, and they nest. */
+static bool may_backtrack_long(const char *name) {
+    unsigned count = 0;
+    for (const char *at = strstr(name, "cv"); at && (at = strchr(at + 1, 'T'));)
+        count += strncmp(at + 1 + strspn(at + 1, "0123456789"), "_I", 2) == 0;
+    return count > MAX_BACKTRACKS;
+}
+
+/** To print, libiberty puts on the stack a copy of each template for each reference to a parameter. */
+static bool may_need_deep_stack(const char *name) {
+    unsigned templates = 0, references = 0;
+    for (const char *at = name; *at; at++) {
+        templates += *at == 'I';
+        references += (*at == 'R' || *at == 'O') && (at[1] == 'T' || at[1] == 'S');
+    }
+    return templates * references > MAX_SCOPE_COPIES;
+}
+
 bool pc_demangle_cpp(struct pc_buffer *out, struct pc_bytes name) {
     char text[MAX_NAME_BYTES + 1];
     if (name.size > MAX_NAME_BYTES || pc_bytes_until_nul(name).size != name.size)
         return false;
     memcpy(text, name.data, name.size);
     text[name.size] = '\0';
+    if (may_backtrack_long(text) || may_need_deep_stack(text))
+        return false;
     return may_have_pack(name) ? print_if_small(out, text) : print_name(out, text, NULL);
 }
 #else

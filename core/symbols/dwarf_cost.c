@@ -82,7 +82,7 @@ static uint64_t read_offset(struct header *h) {
 }
 
 static void count_name(struct header *h, struct names *names, struct pc_bytes text) {
-    size_t size = pc_bytes_until_nul(pc_bytes_of(text.data, PC_MIN(text.size, LONGEST_NAME))).size;
+    size_t size = pc_bytes_until_nul(pc_bytes_first(text, LONGEST_NAME)).size;
     if (size == LONGEST_NAME)
         pc_cursor_fail(&h->c);
     names->bytes += size;
@@ -169,7 +169,7 @@ struct pc_line_cost pc_dwarf_line_cost(const struct pc_dwarf_image *image, uint6
     pc_cursor_bytes(&h.c, pc_cursor_u8(&h.c) - 1U); // opcode_base, standard_opcode_lengths
 
     struct names folders = {0}, files = {0};
-    count_name(&h, &folders, pc_bytes_of(folder, folder ? strnlen(folder, LONGEST_NAME) : 0));
+    count_name(&h, &folders, pc_bytes_str_first(folder, LONGEST_NAME));
     if (version >= 5) {
         read_names(&h, &folders);
         read_names(&h, &files);

@@ -13,6 +13,7 @@ enum {
     BUILD_ID_KEY_DIGITS = 40,
     MAX_SEGMENTS = 256, // They are searched one by one.
     MAX_PACKING_RATIO = 1100,
+    USUAL_SECTIONS = 64, // More are not searched twice for one name.
 };
 
 /** Where the header says that a table is. */
@@ -181,14 +182,34 @@ static bool has_old_packing(const struct pc_elf_section *section) {
     return strncmp(section->name, ".zdebug_", 8) == 0;
 }
 
+static bool is_called(const struct pc_elf_section *section, const char *name) {
+    return strcmp(section->name, name) == 0 ||
+           (has_old_packing(section) && name[0] == '.' && strcmp(section->name + 2, name + 1) == 0);
+}
+
+/** The number of sections if there is none. */
+static size_t index_of(const struct pc_elf *elf, const char *name) {
+    size_t index = 0;
+    while (index < elf->sections.count && !is_called(&elf->sections.at[index], name))
+        index++;
+    return index;
+}
+
+static size_t remembered_index_of(struct pc_elf *elf, const char *name) {
+    uint32_t id = pc_strings_intern(elf->arena, &elf->asked_names, pc_bytes_str(name));
+    if (!id || !PC_VEC_COVER(elf->arena, &elf->answers, id))
+        return elf->sections.count;
+    if (!elf->answers.at[id])
+        elf->answers.at[id] = (uint32_t)index_of(elf, name) + 1;
+    return elf->answers.at[id] - 1;
+}
+
 struct pc_elf_section *pc_elf_find(struct pc_elf *elf, const char *name) {
-    for (size_t i = 0; elf && i < elf->sections.count; i++) {
-        struct pc_elf_section *section = &elf->sections.at[i];
-        if (strcmp(section->name, name) == 0 ||
-            (has_old_packing(section) && name[0] == '.' && strcmp(section->name + 2, name + 1) == 0))
-            return section;
-    }
-    return NULL;
+    if (!elf)
+        return NULL;
+    size_t index =
+        elf->sections.count > USUAL_SECTIONS ? remembered_index_of(elf, name) : index_of(elf, name);
+    return index < elf->sections.count ? &elf->sections.at[index] : NULL;
 }
 
 bool pc_elf_has(struct pc_elf *elf, const char *name) {
@@ -219,7 +240,8 @@ static struct layout packed_layout(const struct pc_elf *elf, const struct pc_ext
         layout.packing = (enum packing)type;
         size = elf->is_64 ? pc_load64(header + 8, elf->big_endian) : pc_load32(header + 4, elf->big_endian);
     }
-    layout.size = size / MAX_PACKING_RATIO <= stored->size ? size : 0;
+    layout.size =
+        size / MAX_PACKING_RATIO <= stored->size && pc_symbols_may_unpack(elf->arena->ctx, size) ? size : 0;
     return layout;
 }
 

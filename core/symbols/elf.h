@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/cursor.h"
+#include "core/base/strings.h"
 #include "core/symbols/extent.h"
 
 /* The constants that are in use, since not every system has <elf.h>. */
@@ -36,6 +37,11 @@ struct pc_elf {
     PC_VEC(struct pc_elf_segment) segments;
     PC_VEC(struct pc_elf_section) sections;
     const char *build_id; // Lower-case hex; "" if it has none.
+
+    struct pc_strings asked_names;
+    pc_u32_vec answers; // Beside those: 1 + the index of the section.
+    bool has_checksum;
+    uint32_t checksum; // For a debug link.
 };
 
 /** NULL if it is no ELF file. It lives in `arena`, as does all that is read from it later; the extent's

@@ -83,13 +83,20 @@ struct pc_bytes pc_extent_load(struct pc_arena *arena, const struct pc_extent *e
     return pc_bytes_str("");
 }
 
+static bool or_go_without(struct pc_context *ctx, bool is_within_limit) {
+    if (!is_within_limit)
+        atomic_store(&ctx->went_without, true);
+    return is_within_limit;
+}
+
 bool pc_symbols_can_afford(struct pc_context *ctx, uint64_t size) {
     uint64_t budget = PC_MIN(ctx->options.max_memory_bytes, (uint64_t)SIZE_MAX);
     uint64_t used = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
-    bool affordable = used < budget && size <= (budget - used) / 2;
-    if (!affordable)
-        atomic_store(&ctx->went_without, true);
-    return affordable;
+    return or_go_without(ctx, used < budget && size <= (budget - used) / 2);
+}
+
+bool pc_symbols_may_unpack(struct pc_context *ctx, uint64_t size) {
+    return or_go_without(ctx, size <= ctx->options.max_unpacked_bytes);
 }
 
 void *pc_symbols_allocate(struct pc_arena *arena, uint64_t count, size_t item_bytes) {

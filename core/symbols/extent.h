@@ -36,5 +36,7 @@ struct pc_bytes pc_extent_load(struct pc_arena *arena, const struct pc_extent *e
 /** Whether one piece of a binary may take that much: half of what is left of the budget. A huge binary
  *  then costs its own names and not the job, whose report tells of it. */
 bool pc_symbols_can_afford(struct pc_context *ctx, uint64_t size);
+/** Likewise for the limit on unpacked size. */
+bool pc_symbols_may_unpack(struct pc_context *ctx, uint64_t size);
 /** A block that is not zeroed. NULL for a count of 0, and, without failing, if it cannot be afforded. */
 void *pc_symbols_allocate(struct pc_arena *arena, uint64_t count, size_t item_bytes);

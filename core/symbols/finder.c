@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <zlib.h>
 
+enum { LONGEST_PATH_BYTES = 4096, MOST_NAMESAKES = 16, MOST_COPIES = 16 };
+
 struct search {
     struct pc_places *places;
     struct pc_binaries *binaries;
@@ -136,11 +138,9 @@ static void try_package_entries(struct search *s, struct candidate candidate, co
     name = pc_bytes_after(name, whole_name ? 1 : 0);
     struct pc_extent content;
     size_t matches = 0;
-    for (size_t i = 0; i < zip->entries.rows.count; i++) {
-        const struct pc_table_row *entry = &zip->entries.rows.at[i];
-        struct pc_bytes listed = pc_bytes_str(entry->name);
-        if (!pc_bytes_equal(listed, name) && (whole_name || !pc_bytes_equal(pc_text_basename(listed), name)))
-            continue;
+    whole_name |= pc_text_contains(name, "/");
+    const struct pc_table_row *entry = pc_zip_first_named(zip, name, whole_name);
+    for (; entry && matches < MOST_NAMESAKES; entry = whole_name ? NULL : pc_zip_next_namesake(zip, entry)) {
         if (!pc_zip_content(s->scratch.ctx, zip, entry, &content))
             return;
         matches++;
@@ -266,7 +266,7 @@ static void try_symdir(struct search *s, const struct pc_tree *tree) {
     const struct pc_symdir_file *namesake = file ? NULL : pc_symdir_namesake(symdir, file_name(s));
     if (namesake)
         try_extent(s, (struct candidate){tree, CLAIM_NAME}, &namesake->extent);
-    for (; file; file = file->next)
+    for (size_t tried = 0; file && tried < MOST_COPIES * MOST_COPIES; file = file->next, tried++)
         try_extent(s, guess, &file->extent);
 }
 
@@ -291,16 +291,17 @@ static void try_debuginfod(struct search *s, enum pc_debuginfod_file kind) {
 
 /* ---- By debug link ---- */
 
-static bool has_checksum(struct pc_context *ctx, const struct pc_extent *file, uint32_t wanted) {
+static bool has_checksum(struct pc_context *ctx, struct pc_elf *elf, uint32_t wanted) {
     uint8_t piece[16 << 10];
     uLong checksum = 0;
-    for (uint64_t at = 0; at < file->size; at += sizeof piece) {
-        size_t size = (size_t)PC_MIN(file->size - at, sizeof piece);
-        if (!pc_poll(ctx) || !pc_extent_read(ctx, file, at, piece, size))
+    for (uint64_t at = 0; !elf->has_checksum && at < elf->extent.size; at += sizeof piece) {
+        size_t size = (size_t)PC_MIN(elf->extent.size - at, sizeof piece);
+        if (!pc_poll(ctx) || !pc_extent_read(ctx, &elf->extent, at, piece, size))
             return false;
-        checksum = crc32(checksum, piece, (uInt)size);
+        elf->checksum = (uint32_t)(checksum = crc32(checksum, piece, (uInt)size));
     }
-    return checksum == wanted;
+    elf->has_checksum = true;
+    return elf->checksum == wanted;
 }
 
 static void try_linked_file(struct search *s, const char *path, uint32_t checksum) {
@@ -310,24 +311,29 @@ static void try_linked_file(struct search *s, const char *path, uint32_t checksu
     struct pc_elf *elf = pc_binaries_elf(s->binaries, &extent);
     if (elf && has_id(s->build_id))
         judge(s, guess, elf);
-    else if (elf && has_checksum(s->scratch.ctx, &extent, checksum))
+    else if (elf && has_checksum(s->scratch.ctx, elf, checksum))
         take(s, elf);
+}
+
+/** Joins first and confines last: the module's path may be that of the root itself. */
+static const char *beside_module(struct search *s, const char *root, const char *folder, const char *name) {
+    struct pc_bytes path = path_on_disk(s);
+    int folder_bytes = (int)(path.size - pc_text_basename(path).size);
+    return pc_path_under(
+        &s->scratch, root,
+        pc_bytes_str(pc_arena_printf(&s->scratch, "%.*s%s%s", folder_bytes, path.data, folder, name)));
 }
 
 static void try_debug_link(struct search *s, const struct pc_tree *tree) {
     struct pc_bytes link = pc_elf_content(s->code, pc_elf_find(s->code, ".gnu_debuglink"));
-    const char *name = pc_arena_text(&s->scratch, link.data, link.size);
+    const char *name = pc_arena_text(&s->scratch, link.data, PC_MIN(link.size, LONGEST_PATH_BYTES));
     if (link.size < strlen(name) + 5 || strchr(name, '/'))
         return;
     uint32_t checksum = pc_load32(link.data + link.size - 4, s->code->big_endian);
-    const char *beside = pc_path_under(&s->scratch, tree->root, path_on_disk(s));
-    try_linked_file(s, pc_path_beside(&s->scratch, beside, pc_bytes_str(name)), checksum);
-    const char *hidden = pc_arena_printf(&s->scratch, ".debug/%s", name);
-    try_linked_file(s, pc_path_beside(&s->scratch, beside, pc_bytes_str(hidden)), checksum);
-    if (tree->debug_files) {
-        const char *mirrored = pc_path_under(&s->scratch, tree->debug_files, path_on_disk(s));
-        try_linked_file(s, pc_path_beside(&s->scratch, mirrored, pc_bytes_str(name)), checksum);
-    }
+    try_linked_file(s, beside_module(s, tree->root, "", name), checksum);
+    try_linked_file(s, beside_module(s, tree->root, ".debug/", name), checksum);
+    if (tree->debug_files)
+        try_linked_file(s, beside_module(s, tree->debug_files, "", name), checksum);
     if (tree->kind == PC_TREE_USER)
         try_linked_file(s, pc_path_under(&s->scratch, tree->root, pc_bytes_str(name)), checksum);
 }
@@ -357,9 +363,11 @@ static void try_input_tree_by_id(struct search *s, const struct pc_tree *tree) {
 
 static void look_everywhere(struct search *s) {
     const struct pc_options *options = s->places->job->options;
-    struct pc_elf *image = s->wanted->image.size ? pc_binaries_elf(s->binaries, &s->wanted->image) : NULL;
-    if (image)
-        take(s, image);
+    if (s->wanted->image)
+        take(s, s->wanted->image);
+    if (strnlen(s->wanted->path, LONGEST_PATH_BYTES) == LONGEST_PATH_BYTES ||
+        strnlen(s->build_id, PC_BUILD_ID_MAX_DIGITS + 1) > PC_BUILD_ID_MAX_DIGITS)
+        return; // No file has these, and many modules may share them.
     if (s->wanted->is_kernel && options->vmlinux && !options->no_files)
         try_file(s, (struct candidate){NULL, CLAIM_IDENTITY}, options->vmlinux);
     in_each_tree(s, try_input_tree_by_id);
@@ -374,7 +382,8 @@ static void look_everywhere(struct search *s) {
 
 /** dwz moves what the debug files of a package have in common into one more, and leaves its path and id. */
 static struct pc_elf *find_shared_file(const struct search *main, struct pc_elf *elf) {
-    struct pc_cursor link = pc_cursor_over(pc_elf_content(elf, pc_elf_find(elf, ".gnu_debugaltlink")), false);
+    struct pc_bytes content = pc_elf_content(elf, pc_elf_find(elf, ".gnu_debugaltlink"));
+    struct pc_cursor link = pc_cursor_over(pc_bytes_first(content, LONGEST_PATH_BYTES), false);
     struct pc_bytes path = pc_cursor_cstring(&link);
     if (!link.left)
         return NULL;
@@ -391,6 +400,21 @@ static struct pc_elf *find_shared_file(const struct search *main, struct pc_elf 
     return s.code ? s.code : s.stub;
 }
 
+/** Each pair of a binary and a debug file gets tables of its own, so past a few copies of one build, the
+ *  latest stands for the rest. */
+static struct pc_elf *copy_to_use(struct pc_places *places, struct pc_elf *code, const struct pc_elf *debug) {
+    uint32_t row = pc_map_get(&places->copies_by_debug_file, (uintptr_t)debug, 0);
+    if (!row && PC_VEC_PUSH(places->arena, &places->copies, (struct pc_copies){0}))
+        pc_map_put(places->arena, &places->copies_by_debug_file, (uintptr_t)debug, 0,
+                   row = (uint32_t)places->copies.count);
+    if (!row)
+        return code;
+    struct pc_copies *copies = &places->copies.at[row - 1];
+    if (copies->latest != code && copies->count < MOST_COPIES)
+        *copies = (struct pc_copies){code, copies->count + 1};
+    return copies->latest;
+}
+
 struct pc_found pc_find_binary(struct pc_places *places, struct pc_binaries *binaries,
                                const struct pc_wanted *wanted) {
     struct search s = {.places = places,
@@ -402,6 +426,8 @@ struct pc_found pc_find_binary(struct pc_places *places, struct pc_binaries *bin
     pc_arena_release(&s.scratch);
     if (s.stub)
         s.found.stub = pc_binaries_combine(binaries, s.stub, NULL, NULL);
+    if (s.code && s.debug)
+        s.code = copy_to_use(places, s.code, s.debug);
     if (s.code || s.debug) {
         struct pc_elf *shared =
             places->job->options->no_inline ? NULL : find_shared_file(&s, s.debug ? s.debug : s.code);

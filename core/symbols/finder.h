@@ -7,8 +7,8 @@
 
 struct pc_wanted {
     const char *path;
-    const char *build_id;   // "" if none was recorded.
-    struct pc_extent image; // The binary itself, if that is known; else of size 0.
+    const char *build_id; // "" if none was recorded.
+    struct pc_elf *image; // The binary itself, if that is known.
     bool is_kernel;
     bool is_64; // As far as its address tells.
 };

@@ -75,6 +75,8 @@ static struct pc_named named(struct pc_functions *functions, const char *name, e
     if (known)
         return functions->named.at[known - 1];
     struct pc_named row = {0};
+    if (!pc_expand_if_large(functions->job->ctx, strlen(name))) // In a string table, names can overlap.
+        return row;
     if (spelling != PC_SPELL_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
         row = (struct pc_named){
             .function = pc_profile_function(functions->job->profile,
@@ -137,7 +139,8 @@ static struct pc_located locate(struct pc_functions *functions, struct pc_dwarf 
         return row;
     row.line = sources[count - 1].line;
     for (size_t i = 0; i + 1 < count && !functions->job->options->raw; i++) {
-        struct pc_inlined call = {in_file(functions, 0, &sources[i]), sources[i].line, row.inlined};
+        struct pc_inlined call = {
+            .function = in_file(functions, 0, &sources[i]), .line = sources[i].line, .inner = row.inlined};
         if (call.function)
             row.inlined = pc_profile_inlined(functions->job->profile, call);
     }

@@ -81,24 +81,32 @@ bool pc_jit_has_dump(const struct pc_jit *jit, int32_t pid) {
     return process && process->dump_path;
 }
 
-static bool read_dump(struct pc_modules *modules, struct pc_jit_process *process) {
+/** One process writes a dump. If each that maps it got all its code, that would be their product. */
+static bool has_few_readers(struct pc_jit *jit, struct pc_modules *modules, const struct pc_extent *file) {
+    enum { MOST_READERS = 16 };
+    uint32_t readers = pc_map_get(&jit->readers_by_file, file->stamp.inode, (uint32_t)file->stamp.device);
+    return readers < MOST_READERS && pc_map_put(modules->arena, &jit->readers_by_file, file->stamp.inode,
+                                                (uint32_t)file->stamp.device, readers + 1);
+}
+
+static bool read_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_jit_process *process) {
     struct pc_arena scratch = {.ctx = modules->job->ctx};
     const char *path = pc_places_side_file(modules->places, pc_bytes_str(process->dump_path));
     struct pc_extent file;
     bool done =
-        path && pc_extent_of_file(scratch.ctx, path, &file) &&
+        path && pc_extent_of_file(scratch.ctx, path, &file) && has_few_readers(jit, modules, &file) &&
         pc_jitdump_parse(modules->arena, pc_extent_load(&scratch, &file, 0, file.size), &process->dump);
     pc_arena_release(&scratch);
     return done;
 }
 
-static void load_dump(struct pc_modules *modules, struct pc_jit_process *process) {
+static void load_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_jit_process *process) {
     struct pc_report *report = modules->job->report;
-    if (!read_dump(modules, process)) {
-        pc_report_note(
-            report, PC_NOTE_WARNING, 0,
-            "The jitdump %s is missing or unreadable: put it beside the recording, or in a --symdir.",
-            process->dump_path);
+    if (!read_dump(jit, modules, process)) {
+        pc_report_note(report, PC_NOTE_WARNING, 0,
+                       "The jitdump %s is missing, unreadable or mapped by many processes: put it beside the "
+                       "recording, or in a --symdir.",
+                       process->dump_path);
         return;
     }
     const char *clock = modules->recording ? modules->recording->facts.text[PC_FACT_CLOCK] : NULL;
@@ -118,7 +126,7 @@ uint32_t pc_jit_next_code_load(struct pc_jit *jit, struct pc_modules *modules, i
     if (!process || !process->dump_path)
         return 0;
     if (!process->dump_tried)
-        load_dump(modules, process);
+        load_dump(jit, modules, process);
     process->dump_tried = true;
     if (process->loads_given == process->dump.loads.count ||
         process->dump.loads.at[process->loads_given].time_ns > time_ns)

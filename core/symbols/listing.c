@@ -118,8 +118,10 @@ void pc_perf_map_parse(struct pc_arena *arena, char *text, size_t size, struct p
         if (!take_hex(&line, &row.address) || !take_hex(&line, &row.size) || !*line || row.size == 0)
             continue;
         row.name = line;
-        if (!pc_table_add(arena, out, row))
-            break;
+        if (!pc_table_add(arena, out, row)) {
+            out->rows.count = 0; // Later lines replace earlier ones, so half a map has wrong names.
+            return;
+        }
     }
     pc_table_finish(arena->ctx, out, PC_ALIASES_LAST);
     pc_table_link_nested(out);

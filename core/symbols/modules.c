@@ -11,10 +11,24 @@ static const struct pc_stored_file *find_stored(const struct pc_recording *recor
     return stored;
 }
 
+static struct pc_known_file *know_file(struct pc_modules *modules, const struct pc_stored_file *stored) {
+    uint32_t index = pc_map_get(&modules->file_index, (uintptr_t)stored, 0);
+    if (index)
+        return modules->files.at[index - 1];
+    struct pc_known_file *file = PC_NEW(modules->arena, struct pc_known_file);
+    if (!file || !PC_VEC_PUSH(modules->arena, &modules->files, file))
+        return NULL;
+    pc_map_put(modules->arena, &modules->file_index, (uintptr_t)stored, 0, (uint32_t)modules->files.count);
+    return file;
+}
+
 const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struct pc_known_module *module) {
     if (modules->recording && module->edition != modules->recording->edition) {
         module->edition = modules->recording->edition;
-        module->stored = find_stored(modules->recording, pc_bytes_str(module->wanted.path), module->kind);
+        const struct pc_stored_file *stored =
+            find_stored(modules->recording, pc_bytes_str(module->wanted.path), module->kind);
+        module->file = stored ? know_file(modules, stored) : NULL;
+        module->stored = module->file ? stored : NULL;
     }
     return module->stored;
 }
@@ -154,13 +168,13 @@ struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t
 
 struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
                                              const struct pc_known_module *package, const char *name,
-                                             const struct pc_extent *content) {
+                                             struct pc_elf *content) {
     struct pc_bytes path =
         pc_bytes_str(pc_arena_printf(modules->arena, "%s!/%s", package->wanted.path, name));
     path.size = PC_MIN(path.size, modules->job->ctx->options.max_name_bytes);
     struct pc_module row = {.path = pc_profile_string(modules->job->profile, path)};
     struct pc_known_module *module = know_module(modules, row);
     if (module)
-        module->wanted.image = *content;
+        module->wanted.image = content;
     return module;
 }

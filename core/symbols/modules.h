@@ -4,6 +4,24 @@
 
 #include "core/symbols/finder.h"
 
+/** What is made of a stored file, for all the modules of its path. */
+struct pc_known_file {
+    struct pc_table symbols;
+    size_t symbol_count; // How many that table was made from.
+    unsigned times_sorted;
+    bool image_opened;
+    struct pc_elf *image;
+};
+
+/** The latest search of a kernel's image for an anchor. */
+struct pc_anchor_search {
+    const struct pc_elf *elf;
+    const char *anchor;
+    bool found;
+    uint64_t address;
+    unsigned count; // Of all the searches.
+};
+
 struct pc_known_module {
     uint32_t id; // Among the known modules, from 1.
     struct pc_wanted wanted;
@@ -12,9 +30,7 @@ struct pc_known_module {
 
     uint32_t edition; // Of the recording, when `stored` was looked for.
     const struct pc_stored_file *stored;
-    struct pc_table stored_symbols;
-    size_t stored_count; // How many symbols that table was made from.
-    unsigned times_sorted;
+    struct pc_known_file *file; // If `stored`.
 
     bool searched;
     struct pc_found found;
@@ -49,7 +65,9 @@ struct pc_modules {
 
     PC_VEC(struct pc_known_module *) modules;
     PC_VEC(struct pc_known_mapping *) mappings;
-    struct pc_map module_index, mapping_index;
+    PC_VEC(struct pc_known_file *) files;
+    struct pc_map module_index, mapping_index, file_index;
+    struct pc_anchor_search anchor_search;
     struct pc_module last_file;
     uint32_t last_file_edition;
     struct pc_known_mapping *kernel; // The newest of the kernel itself, or NULL.
@@ -65,4 +83,4 @@ const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struc
 /** The module of a library inside a package. NULL on failure. */
 struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
                                              const struct pc_known_module *package, const char *name,
-                                             const struct pc_extent *content);
+                                             struct pc_elf *content);

@@ -90,6 +90,11 @@ bool pc_places_is_newer_than_input(const struct pc_places *places, uint64_t modi
            modified_ns > input.stamp.modified_ns;
 }
 
+static const char *path_beside(struct pc_arena *arena, const char *path, struct pc_bytes name) {
+    const char *slash = strrchr(path, '/');
+    return pc_path_under(arena, slash ? pc_arena_text(arena, path, (size_t)(slash - path)) : ".", name);
+}
+
 const char *pc_places_side_file(struct pc_places *places, struct pc_bytes path) {
     struct pc_bytes name = pc_text_basename(path);
     const struct pc_tree *tree;
@@ -105,7 +110,7 @@ const char *pc_places_side_file(struct pc_places *places, struct pc_bytes path) 
     }
     if (!places->input_path || places->job->options->symfs)
         return NULL;
-    const char *beside = pc_path_beside(places->arena, places->input_path, name);
+    const char *beside = path_beside(places->arena, places->input_path, name);
     return is_file(places, beside) ? beside : NULL;
 }
 
@@ -122,11 +127,6 @@ const char *pc_build_id_path(struct pc_arena *arena, const char *folder, const c
     const char *rest = build_id + strnlen(build_id, 2);
     return pc_path_under(arena, folder,
                          pc_bytes_str(pc_arena_printf(arena, "%.2s/%s%s", build_id, rest, ending)));
-}
-
-const char *pc_path_beside(struct pc_arena *arena, const char *path, struct pc_bytes name) {
-    const char *slash = strrchr(path, '/');
-    return pc_path_under(arena, slash ? pc_arena_text(arena, path, (size_t)(slash - path)) : ".", name);
 }
 
 char *pc_read_text_file(struct pc_arena *arena, const char *path, size_t *size_out) {

@@ -21,6 +21,12 @@ struct pc_tree {
     bool searched;           // All of it, by build id.
 };
 
+/** The binaries that were found for one debug file. */
+struct pc_copies {
+    struct pc_elf *latest;
+    unsigned count;
+};
+
 /** Ready for use once the first four fields are set and the rest is zero. */
 struct pc_places {
     struct pc_job *job;
@@ -31,6 +37,8 @@ struct pc_places {
     bool listed, debuginfod_tried;
     PC_VEC(struct pc_tree) trees; // In the order of their kinds.
     struct pc_debuginfod *debuginfod;
+    PC_VEC(struct pc_copies) copies;
+    struct pc_map copies_by_debug_file;
 };
 
 void pc_places_deinit(struct pc_places *places);
@@ -49,7 +57,5 @@ struct pc_debuginfod *pc_places_debuginfod(struct pc_places *places);
 /** "`folder`/xx/rest`ending`" for the build id xxrest. It cannot lead above `folder`. */
 const char *pc_build_id_path(struct pc_arena *arena, const char *folder, const char *build_id,
                              const char *ending);
-/** The file `name` in the folder of `path`. */
-const char *pc_path_beside(struct pc_arena *arena, const char *path, struct pc_bytes name);
 /** Reads a file, of unknown size too, and ends it with a NUL. Does not fail the context for its size. */
 char *pc_read_text_file(struct pc_arena *arena, const char *path, size_t *size_out);

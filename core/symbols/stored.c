@@ -5,10 +5,10 @@ enum { EAGER_SORTS = 64 };
 static void make_table(struct pc_modules *modules, struct pc_known_module *module) {
     const struct pc_stored_file *stored = module->stored;
     const struct pc_habits *habits = &modules->recording->habits;
-    struct pc_table *table = &module->stored_symbols;
+    struct pc_table *table = &module->file->symbols;
     table->rows.count = table->slices.count = 0;
-    module->times_sorted++;
-    module->stored_count = stored->symbols.count;
+    module->file->times_sorted++;
+    module->file->symbol_count = stored->symbols.count;
     if (!PC_VEC_RESERVE(modules->arena, &table->rows, stored->symbols.count))
         return;
     for (size_t i = 0; i < stored->symbols.count; i++) {
@@ -40,10 +40,10 @@ struct pc_hit pc_stored_symbol(struct pc_modules *modules, const struct pc_known
     if (!stored)
         return (struct pc_hit){0};
     // A stream that keeps adding symbols must not have them all sorted again each time.
-    size_t tolerated = module->times_sorted < EAGER_SORTS ? 0 : module->stored_count / 16;
-    if (stored->symbols.count > module->stored_count + tolerated)
+    size_t tolerated = module->file->times_sorted < EAGER_SORTS ? 0 : module->file->symbol_count / 16;
+    if (stored->symbols.count > module->file->symbol_count + tolerated)
         make_table(modules, module);
-    struct pc_hit hit = pc_table_hit(&module->stored_symbols, symbol_address(mapping, address));
+    struct pc_hit hit = pc_table_hit(&module->file->symbols, symbol_address(mapping, address));
     if (modules->recording->habits.stored_names_are_demangled && modules->job->options->raw)
         hit.spelling = PC_SPELL_AS_IT_IS;
     return hit;

@@ -201,6 +201,6 @@ void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
         pc_advise(&symbolizer->modules, symbolizer->modules.modules.at[i]);
     if (atomic_load(&symbolizer->job->ctx->went_without))
         pc_report_note(symbolizer->job->report, PC_NOTE_WARNING, 0,
-                       "Some symbols, lines or unwind tables were too large for the memory that was left; "
-                       "--max-memory raises the limit.");
+                       "Some symbols, lines or unwind tables were too large, and were left out; "
+                       "--max-memory and --max-unpacked raise the limits.");
 }

@@ -35,7 +35,8 @@ static void xz_free(void *arena, void *block) {
 static bool xz_run(lzma_stream *stream, struct pc_buffer *out) {
     uint64_t most = XZ_STEP_BYTES + (uint64_t)stream->avail_in * XZ_MAX_RATIO;
     lzma_ret status = LZMA_OK;
-    while (status == LZMA_OK && out->size < most && pc_symbols_can_afford(out->arena->ctx, 2 * out->size)) {
+    while (status == LZMA_OK && out->size < most && pc_symbols_may_unpack(out->arena->ctx, out->size) &&
+           pc_symbols_can_afford(out->arena->ctx, 2 * out->size)) {
         stream->next_out = pc_buffer_reserve(out, XZ_STEP_BYTES);
         if (!stream->next_out)
             return false;

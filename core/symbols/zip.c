@@ -1,6 +1,7 @@
 #include "core/symbols/zip.h"
 
 #include "core/base/cursor.h"
+#include "core/base/text.h"
 
 enum {
     END_BYTES = 22,
@@ -71,17 +72,61 @@ static bool read_entry(struct pc_arena *arena, struct pc_zip *zip, struct pc_cur
     return pc_table_add(arena, &zip->entries, entry);
 }
 
+/** Entries that share their bytes would each be loaded. */
+static void drop_overlaps(struct pc_table *entries) {
+    size_t kept = 0;
+    uint64_t end = 0;
+    for (size_t i = 0; i < entries->rows.count; i++) {
+        const struct pc_table_row entry = entries->rows.at[i];
+        if (entry.address >= end) {
+            entries->rows.at[kept++] = entry;
+            end = pc_saturating_add(entry.address, entry.size);
+        }
+    }
+    entries->rows.count = kept;
+}
+
+/** An entry's value becomes 1 + the index of its next namesake. */
+static void index_names(struct pc_zip *zip) {
+    for (uint32_t number = (uint32_t)zip->entries.rows.count; number && pc_ok(zip->arena->ctx); number--) {
+        struct pc_table_row *entry = &zip->entries.rows.at[number - 1];
+        struct pc_bytes name = pc_bytes_str(entry->name);
+        uint32_t base = pc_strings_intern(zip->arena, &zip->names, pc_text_basename(name));
+        entry->value = pc_map_get(&zip->first_named, base, false);
+        pc_map_put(zip->arena, &zip->first_named, base, false, number);
+        pc_map_put(zip->arena, &zip->first_named, pc_strings_intern(zip->arena, &zip->names, name), true,
+                   number);
+    }
+}
+
+static const struct pc_table_row *entry_numbered(const struct pc_zip *zip, uint32_t number) {
+    return number ? &zip->entries.rows.at[number - 1] : NULL;
+}
+
+const struct pc_table_row *pc_zip_first_named(const struct pc_zip *zip, struct pc_bytes name,
+                                              bool whole_name) {
+    uint32_t id = pc_strings_find(zip->arena, &zip->names, name);
+    return id ? entry_numbered(zip, pc_map_get(&zip->first_named, id, whole_name)) : NULL;
+}
+
+const struct pc_table_row *pc_zip_next_namesake(const struct pc_zip *zip, const struct pc_table_row *entry) {
+    return entry_numbered(zip, entry->value);
+}
+
 struct pc_zip *pc_zip_open(struct pc_arena *arena, struct pc_extent extent) {
     struct pc_arena scratch = {.ctx = arena->ctx};
     struct directory directory;
     struct pc_zip *zip = find_directory(&scratch, &extent, &directory) ? PC_NEW(arena, struct pc_zip) : NULL;
     if (zip) {
         zip->extent = extent;
+        zip->arena = arena;
         struct pc_cursor c =
             pc_cursor_over(pc_extent_load(&scratch, &extent, directory.offset, directory.size), false);
         while (read_entry(arena, zip, &c)) {
         }
         pc_table_finish(arena->ctx, &zip->entries, PC_ALIASES_FIRST);
+        drop_overlaps(&zip->entries);
+        index_names(zip);
     }
     pc_arena_release(&scratch);
     return zip;

@@ -196,8 +196,10 @@ static size_t depth_before_end(const struct slot *stack) {
 }
 
 static bool is_interpreter_or_bridge(struct pc_bytes name) {
-    return pc_text_contains(name, "terp") || pc_bytes_starts(name, "art_quick_") ||
-           pc_bytes_starts(name, "Execute") || pc_bytes_ends(name, "jni_trampoline");
+    enum { SEARCHED_BYTES = 256 }; // It is asked for each frame of each stack.
+    return pc_text_contains(pc_bytes_first(name, SEARCHED_BYTES), "terp") ||
+           pc_bytes_starts(name, "art_quick_") || pc_bytes_starts(name, "Execute") ||
+           pc_bytes_ends(name, "jni_trampoline");
 }
 
 /** An input that is no recording may have had its ART frames hidden already, and what is left next to Java

@@ -51,7 +51,7 @@ static const struct pc_dex_method *find_method(struct pc_jit *jit, struct pc_byt
 
 void pc_jit_note_dex_frame(struct pc_jit *jit, const struct pc_frame *frame) {
     const struct pc_profile *profile = jit->profile;
-    if (!jit->recording)
+    if (!jit->recording && pc_expand_if_large(jit->arena.ctx, pc_frame_name(profile, frame).size))
         add_method(
             jit, pc_frame_name(profile, frame),
             (struct pc_dex_method){.file_offset = pc_frame_file_offset(profile, frame) - frame->symbol_offset,
@@ -72,6 +72,8 @@ void pc_jit_merge(struct pc_jit *jit, struct pc_frame *frame) {
     if (pc_bytes_starts(path, "[JIT "))
         return; // Whoever wrote the input has merged what could be merged.
 
+    if (!pc_expand_if_large(jit->arena.ctx, path.size + pc_frame_name(profile, frame).size))
+        return;
     struct pc_bytes name = pc_java_method_name(pc_frame_name(profile, frame));
     const struct pc_dex_method *method = find_method(jit, name);
     if (!method) {

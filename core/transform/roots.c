@@ -8,11 +8,12 @@ struct roots {
     struct pc_transform base;
     struct pc_completeness completeness;
     struct pc_map edited; // From (chain and thread, what else matters) to 1 + the new chain.
+    struct pc_map tags;   // Frames, by name and whether it is a process's.
     pc_u32_vec frames;
     struct pc_buffer label;
 };
 
-static void add_label(struct roots *roots, const char *prefix, struct pc_bytes name) {
+static uint32_t make_label(struct roots *roots, const char *prefix, struct pc_bytes name) {
     struct pc_job *job = roots->base.job;
     roots->label.size = 0;
     pc_buffer_str(&roots->label, prefix);
@@ -22,7 +23,7 @@ static void add_label(struct roots *roots, const char *prefix, struct pc_bytes n
     struct pc_function function = {.name = pc_profile_string(job->profile, pc_buffer_view(&roots->label))};
     struct pc_frame frame = {.function = pc_profile_function(job->profile, function),
                              .flags = PC_FRAME_PSEUDO};
-    PC_VEC_PUSH(&roots->base.arena, &roots->frames, pc_profile_frame(job->profile, &frame));
+    return pc_profile_frame(job->profile, &frame);
 }
 
 static void add_tags(struct roots *roots, struct pc_thread thread) {
@@ -31,8 +32,13 @@ static void add_tags(struct roots *roots, struct pc_thread thread) {
     for (size_t i = pc_list_length(tags); i-- > 0;) {
         bool of_process = strcmp(tags[i], "comm") == 0;
         uint32_t name = of_process ? thread.process_name : thread.name;
-        add_label(roots, of_process ? "process:" : "thread:",
-                  name ? pc_profile_text(job->profile, name) : pc_bytes_str("unknown"));
+        uint32_t frame = pc_map_get(&roots->tags, name, of_process);
+        if (!frame) {
+            frame = make_label(roots, of_process ? "process:" : "thread:",
+                               name ? pc_profile_text(job->profile, name) : pc_bytes_str("unknown"));
+            pc_map_put(&roots->base.arena, &roots->tags, name, of_process, frame);
+        }
+        PC_VEC_PUSH(&roots->base.arena, &roots->frames, frame);
     }
 }
 
@@ -46,7 +52,8 @@ static void edit_callers(struct roots *roots, uint32_t callers, uint32_t thread,
     for (uint32_t i = limit && limit < chain.depth ? chain.depth - limit : 0; i < chain.depth; i++)
         PC_VEC_PUSH(&roots->base.arena, &roots->frames, chain.frames[i]);
     if (incomplete)
-        add_label(roots, "", pc_bytes_str("[incomplete stack]"));
+        PC_VEC_PUSH(&roots->base.arena, &roots->frames,
+                    make_label(roots, "", pc_bytes_str("[incomplete stack]")));
     add_tags(roots, job->profile->threads.at[thread]);
 }
 

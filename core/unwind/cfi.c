@@ -6,6 +6,8 @@
 
 enum { PAIR_BYTES = 8, PAIR_ENCODING = 0x3b }; // DW_EH_PE_datarel | DW_EH_PE_sdata4: what all linkers write.
 
+enum { USUAL_STEPS = 1 << 14 };
+
 #define NO_FDE UINT64_MAX
 
 struct header {
@@ -95,5 +97,9 @@ enum pc_lookup pc_cfi_find(struct pc_arena *arena, struct pc_cfi *cfi, const str
         return PC_LOOKUP_GARBAGE;
     if (address - (fde.start & machine->code_mask) >= fde.size)
         return PC_LOOKUP_NONE;
-    return pc_cfi_run(&cfi->section, &fde, machine, address, out) ? PC_LOOKUP_FOUND : PC_LOOKUP_GARBAGE;
+    uint32_t steps = 0;
+    bool found = pc_cfi_run(&cfi->section, &fde, machine, address, out, &steps);
+    if (steps > USUAL_STEPS) // The program runs from its start for each address.
+        pc_expand(arena->ctx, steps, 1);
+    return found ? PC_LOOKUP_FOUND : PC_LOOKUP_GARBAGE;
 }

@@ -1,7 +1,7 @@
 #include "core/unwind/cfi_program.h"
 
 // Compilers nest one deep, and write some kilobytes for the largest functions.
-enum { MAX_REMEMBERED = 8, MAX_INSTRUCTIONS = 1 << 18 };
+enum { MAX_REMEMBERED = 8, MAX_STEPS = 1 << 20, STEPS_FOR_A_ROW = 8 };
 
 // clang-format off
 enum {
@@ -26,6 +26,7 @@ struct run {
     const struct pc_row *initial; // As the CIE leaves it.
     struct pc_row *remembered;
     size_t remembered_count;
+    uint32_t steps;
 };
 
 static uint8_t tracked_column(const struct pc_machine *machine, uint64_t number) {
@@ -109,6 +110,7 @@ static void advance(struct run *r, uint64_t units) {
 }
 
 static void remember(struct run *r) {
+    r->steps += STEPS_FOR_A_ROW;
     if (r->remembered_count < MAX_REMEMBERED)
         r->remembered[r->remembered_count++] = *r->row;
     else
@@ -116,6 +118,7 @@ static void remember(struct run *r) {
 }
 
 static void recall(struct run *r) {
+    r->steps += STEPS_FOR_A_ROW;
     if (r->remembered_count)
         *r->row = r->remembered[--r->remembered_count];
     else
@@ -164,8 +167,8 @@ static void execute_extended(struct run *r, uint8_t op) {
 
 static bool run_until(struct run *r, struct pc_cursor program, uint64_t address) {
     r->c = program;
-    for (unsigned count = 0; r->c.left && r->location <= address; count++) {
-        if (count == MAX_INSTRUCTIONS)
+    for (; r->c.left && r->location <= address; r->steps++) {
+        if (r->steps >= MAX_STEPS)
             return false;
         uint8_t op = pc_cursor_u8(&r->c), operand = op & CFA_INLINE_OPERAND;
         if (op >= CFA_RESTORE)
@@ -181,7 +184,7 @@ static bool run_until(struct run *r, struct pc_cursor program, uint64_t address)
 }
 
 bool pc_cfi_run(const struct pc_cfi_section *section, const struct pc_fde *fde,
-                const struct pc_machine *machine, uint64_t address, struct pc_row *out) {
+                const struct pc_machine *machine, uint64_t address, struct pc_row *out, uint32_t *steps_out) {
     struct pc_row remembered[MAX_REMEMBERED];
     struct pc_row initial = {.return_column = tracked_column(machine, fde->cie.return_column),
                              .flags = fde->cie.signal_frame ? PC_RULE_SIGNAL : 0};
@@ -191,10 +194,11 @@ bool pc_cfi_run(const struct pc_cfi_section *section, const struct pc_fde *fde,
                     .row = &initial,
                     .initial = &initial,
                     .remembered = remembered};
-    if (!run_until(&r, fde->cie.program, UINT64_MAX))
-        return false;
+    bool found = run_until(&r, fde->cie.program, UINT64_MAX);
     *out = initial;
     r.row = out;
     r.location = fde->start & machine->code_mask;
-    return run_until(&r, fde->program, address) && out->cfa.kind != PC_PLACE_SAME;
+    found = found && run_until(&r, fde->program, address) && out->cfa.kind != PC_PLACE_SAME;
+    *steps_out = r.steps;
+    return found;
 }

@@ -4,6 +4,7 @@
 #include "core/unwind/cfi_entry.h"
 #include "core/unwind/rule.h"
 
-/** False if they are malformed. The row's expressions point into the section. */
+/** False if they are malformed. The row's expressions point into the section. Steps measure the time taken.
+ */
 bool pc_cfi_run(const struct pc_cfi_section *section, const struct pc_fde *fde,
-                const struct pc_machine *machine, uint64_t address, struct pc_row *out);
+                const struct pc_machine *machine, uint64_t address, struct pc_row *out, uint32_t *steps_out);

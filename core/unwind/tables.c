@@ -119,7 +119,7 @@ static enum pc_exit_kind exit_without_tables(struct tables *t, uint64_t vaddr, b
         pc_instructions_read(&prologue, t->machine, t->binary->elf, vaddr - symbol.offset);
         // V8's bytecode handlers and stubs are meant to run in the frame of the script's function.
         if (pc_instructions_set_frame_pointer(&prologue, symbol.offset) ||
-            pc_bytes_starts(pc_bytes_str(symbol.name), "Builtins_"))
+            strncmp(symbol.name, "Builtins_", strlen("Builtins_")) == 0)
             return PC_EXIT_FRAME_POINTER;
     }
     if (!interrupted && is_near_entry(t, vaddr))

@@ -18,7 +18,8 @@ struct writer {
     struct pc_display display;
     struct pc_fold_tree tree;
     PC_VEC(struct spellings) by_row; // Beside the display's rows.
-    pc_u32_vec thread_names;         // Beside the profile's threads.
+    struct pc_map function_names;    // By string, category and place.
+    struct pc_map thread_names;      // By string, or by tid for a thread without a name.
     pc_u32_vec caller_names;         // Beside the profile's frames, for those that make one name.
     struct pc_map callers;           // Nodes, by chain and thread name.
     pc_u32_vec rows;
@@ -52,16 +53,27 @@ static const char *annotation(enum pc_category category, unsigned place) {
     return category == PC_CATEGORY_JIT ? "_[j]" : "";
 }
 
+/** Many modules may have a function of this name. */
+static uint32_t name_of_function(struct writer *w, uint32_t string, enum pc_category category,
+                                 unsigned place) {
+    uint32_t name = pc_map_get(&w->function_names, string, category * SPELLINGS + place);
+    if (name)
+        return name;
+    pc_line_add_name(&w->text, pc_profile_text(w->job->profile, string), ";", ':');
+    if (w->job->options->annotate_frames)
+        pc_buffer_str(&w->text, annotation(category, place));
+    name = intern_text(w, place);
+    pc_map_put(&w->arena, &w->function_names, string, category * SPELLINGS + place, name);
+    return name;
+}
+
 static uint32_t name_of_row(struct writer *w, uint32_t row, unsigned place) {
     if (!PC_VEC_COVER(&w->arena, &w->by_row, row) || row == 0)
         return 0;
     uint32_t *name = &w->by_row.at[row].names[place];
     if (!*name) {
         const struct pc_shown *shown = &w->display.rows.at[row];
-        pc_line_add_name(&w->text, pc_profile_text(w->job->profile, shown->name), ";", ':');
-        if (w->job->options->annotate_frames)
-            pc_buffer_str(&w->text, annotation(shown->category, place));
-        *name = intern_text(w, place);
+        *name = name_of_function(w, shown->name, shown->category, place);
     }
     return *name;
 }
@@ -71,16 +83,18 @@ static uint32_t name_of_thread(struct writer *w, uint32_t id) {
     const struct pc_options *options = w->job->options;
     const struct pc_thread *thread = &w->job->profile->threads.at[id];
     bool other_roots = options->tagroots && options->tagroots[0];
-    if (other_roots || options->no_thread_labels || (!thread->name && thread->tid == PC_NO_ID) ||
-        !PC_VEC_COVER(&w->arena, &w->thread_names, id))
+    if (other_roots || options->no_thread_labels || (!thread->name && thread->tid == PC_NO_ID))
         return 0;
-    if (!w->thread_names.at[id]) {
+    uint32_t tid = thread->name ? 0 : (uint32_t)thread->tid;
+    uint32_t name = pc_map_get(&w->thread_names, thread->name, tid);
+    if (!name) {
         pc_line_add_name(&w->text, pc_profile_text(w->job->profile, thread->name), "; ", '_');
         if (!thread->name)
             pc_buffer_printf(&w->text, ":%d", thread->tid);
-        w->thread_names.at[id] = intern_text(w, AS_ROOT);
+        name = intern_text(w, AS_ROOT);
+        pc_map_put(&w->arena, &w->thread_names, thread->name, tid, name);
     }
-    return w->thread_names.at[id];
+    return name;
 }
 
 static unsigned place_after(uint32_t node, size_t index_in_frame) {

@@ -35,7 +35,8 @@ bool pc_hiperf_take_file(struct pc_arena *arena, struct pc_cursor *c, struct pc_
 }
 
 static const char *build_id_of(struct pc_arena *arena, struct pc_bytes text) {
-    char *id = text.size ? pc_arena_copy(arena, text.data, text.size) : NULL;
+    char *id =
+        text.size && text.size <= PC_BUILD_ID_MAX_DIGITS ? pc_arena_copy(arena, text.data, text.size) : NULL;
     for (size_t i = 0; id && i < text.size; i++) {
         uint64_t digit = 0;
         if (!pc_text_number(pc_bytes_of(id + i, 1), 16, &digit))

@@ -91,6 +91,7 @@ static void read_sample(struct reader *r, const struct pc_record *record, struct
             PC_DAMAGE(r->base.container, record->offset,
                       "a sample's stack leaves the stack table, or runs in a circle");
         chain = pc_buffer_view(&r->expanded);
+        pc_expand_if_large(r->base.job->ctx, chain.size);
     }
     if (wire->servers.size || is_kernel_process(r, wire->pid))
         chain = with_servers(r, wire, chain);

@@ -45,6 +45,7 @@ static struct pc_bytes with_deferred_part(struct pc_perf_samples *s, struct pc_b
     if (pc_load_le64(chain.data + chain.size - 8) == s->cookie && s->user_chain.size) {
         pc_buffer_le64(&s->joined, PC_MARKER_USER);
         pc_buffer_bytes(&s->joined, pc_buffer_view(&s->user_chain));
+        pc_expand_if_large(s->reader->job->ctx, s->user_chain.size);
     }
     return pc_buffer_view(&s->joined);
 }
@@ -99,7 +100,10 @@ static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event 
     out->sample.period = pc_perfdata_counter_increase(reader, read, is_per_thread ? s->wire.tid : 0);
     if (out->attr != s->wire.attr)
         out->sample.raw.size = 0; // Those are the leader's fields.
-    return out->sample.period != 0;
+    // Each is a whole sample, with the stack and the dump.
+    size_t shared_bytes =
+        index ? out->sample.callers.size + out->sample.dump.stack.size + out->sample.raw.size : 0;
+    return out->sample.period != 0 && pc_expand_if_large(reader->job->ctx, shared_bytes);
 }
 
 /* ---- Holding and releasing ---- */

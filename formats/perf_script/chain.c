@@ -71,8 +71,9 @@ static uint32_t join_group(struct pc_job *job, const struct pc_script_line *grou
     for (size_t i = 0; i < count && frame.function; i++) {
         const struct pc_frame *inner = &profile->frames.at[group[i].frame];
         if (i != outer && inner->function && (group[i].inlined || inner->function != frame.function))
-            frame.inlined =
-                pc_profile_inlined(profile, (struct pc_inlined){inner->function, inner->line, frame.inlined});
+            frame.inlined = pc_profile_inlined(profile, (struct pc_inlined){.function = inner->function,
+                                                                            .line = inner->line,
+                                                                            .inner = frame.inlined});
     }
     return pc_profile_frame(profile, &frame);
 }

@@ -19,6 +19,7 @@ struct reader {
     bool open;
     struct pc_sample sample;
     struct pc_buffer rest; // Of the header; what it means shows only when the sample closes.
+    bool rest_searched;    // For a frame.
 };
 
 static enum pc_match judge_line(struct pc_bytes line, struct pc_bytes next) {
@@ -55,6 +56,7 @@ static void open_sample(struct reader *r, const struct pc_script_header *header)
     r->sample.event = pc_counted_event(r->profile, header->event, header->has_period);
     r->sample.thread = thread_of(r, header);
     r->rest.size = 0;
+    r->rest_searched = false;
     pc_buffer_bytes(&r->rest, header->rest);
 }
 
@@ -62,7 +64,9 @@ static void open_sample(struct reader *r, const struct pc_script_header *header)
 static void take_header_frame(struct reader *r) {
     struct pc_bytes rest = pc_buffer_view(&r->rest);
     struct pc_script_frame frame;
-    if (r->chain.lines.count == 0 && pc_script_take_frame(&rest, &frame)) {
+    bool may_have_one = !r->rest_searched && r->chain.lines.count == 0;
+    r->rest_searched = true;
+    if (may_have_one && pc_script_take_frame(&rest, &frame)) {
         pc_script_chain_add(&r->chain, &frame);
         r->rest.size = rest.size;
     }

@@ -50,7 +50,8 @@ static void encode_frame(struct pc_replay *replay, uint32_t id, struct pc_buffer
 static void write_comm(struct writer *w, struct pc_buffer *out, struct pc_thread thread) {
     struct pc_bytes name = pc_profile_text(w->replay.job->profile, thread.name);
     w->comm.size = 0;
-    pc_line_add_name(&w->comm, name, "", 0);
+    if (pc_expand_if_large(w->arena.ctx, name.size)) // All of it may be blanks, which no output would show.
+        pc_line_add_name(&w->comm, name, "", 0);
     struct pc_bytes comm = pc_text_trim(pc_buffer_view(&w->comm));
     struct pc_script_header header;
     bool holds_time = pc_script_parse_header(comm, &header) && header.has_time;

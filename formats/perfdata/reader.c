@@ -95,7 +95,9 @@ static const char *clock_name(const struct pc_wire_attr *attr) {
 void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader) {
     struct pc_recording *recording = &reader->recording;
     const struct pc_container *container = reader->container;
-    if (!PC_VEC_RESIZE(&recording->arena, &recording->attrs, container->attrs.count))
+    // A record of a few bytes can have them all published again.
+    if (!pc_expand_if_large(recording->arena.ctx, recording->attrs.count * sizeof(struct pc_attr)) ||
+        !PC_VEC_RESIZE(&recording->arena, &recording->attrs, container->attrs.count))
         return;
     for (size_t i = 0; i < container->attrs.count; i++) {
         const struct pc_wire_attr *attr = &container->attrs.at[i];

@@ -8,6 +8,7 @@
 #include "proto/perfetto.pb-c.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { VIEWER_LIMIT_MB = 1000, VIEWER_CPUS = 4096 };
 enum { STATE_CLEARED = 1, NEEDS_STATE = 2 };
@@ -179,11 +180,12 @@ static void begin_sequence(struct writer *w, uint32_t event) {
 
 /** Sets how many samples a packet stands for: 1, unless the event's sums are too large to spell out. */
 static void choose_scale(struct writer *w, uint32_t event, const size_t *next, size_t first) {
-    uint64_t rows = 0, samples = 0;
+    uint64_t rows = 0;
+    double samples = 0; // Their sum may not fit in 64 bits.
     for (size_t i = first; i != SIZE_MAX; i = next[i], rows++)
-        samples = pc_saturating_add(samples, samples_in(w, &w->profile->timeline.at[i]));
+        samples += (double)samples_in(w, &w->profile->timeline.at[i]);
     uint64_t budget = rows + PC_MIN(rows * REPEATS_PER_SAMPLE, MAX_REPEATS / w->profile->events.count * 2);
-    w->samples_per_packet = samples > budget && budget ? (samples - 1) / budget + 1 : 1;
+    w->samples_per_packet = (uint64_t)fmin(fmax(ceil(samples / (double)budget), 1), 0x1p63);
     if (w->samples_per_packet > 1)
         pc_report_note(w->job->report, PC_NOTE_WARNING, 0,
                        "Perfetto counts samples; each one of %s stands for about %" PRIu64 " of the input's.",

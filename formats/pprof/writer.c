@@ -53,14 +53,16 @@ struct comments {
     size_t count;
 };
 
-static void add_comment(struct pc_pprof_tables *t, struct comments *comments, const char *text) {
-    if (comments->count == MOST_COMMENTS)
-        return;
-    int64_t string = pc_pprof_text(t, pc_bytes_str(text));
+static void add_comment_string(struct comments *comments, int64_t string) {
     for (size_t i = 0; i < comments->count; i++)
         if (comments->at[i] == string)
             return;
     comments->at[comments->count++] = string;
+}
+
+static void add_comment(struct pc_pprof_tables *t, struct comments *comments, const char *text) {
+    if (comments->count < MOST_COMMENTS)
+        add_comment_string(comments, pc_pprof_text(t, pc_bytes_str(text)));
 }
 
 static void add_facts(struct pc_pprof_tables *t, struct comments *comments, const struct pc_origin *origin) {
@@ -99,8 +101,8 @@ static void write_description(struct pc_pprof_tables *t, const struct sums *sums
     const struct pc_profile *profile = t->profile;
     Pc__Pprof__Profile message = PC__PPROF__PROFILE__INIT;
     struct comments comments = {0};
-    for (size_t i = 0; i < profile->comments.count; i++)
-        add_comment(t, &comments, pc_profile_cstr(profile, profile->comments.at[i]));
+    for (size_t i = 0; i < profile->comments.count && comments.count < MOST_COMMENTS; i++)
+        add_comment_string(&comments, pc_pprof_string(t, profile->comments.at[i]));
     for (size_t i = 0; i < profile->origins.count; i++) {
         const struct pc_origin *origin = &profile->origins.at[i];
         int64_t start = (int64_t)pc_origin_wall_start_ns(origin);

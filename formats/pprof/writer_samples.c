@@ -22,30 +22,36 @@ struct encoder {
     const struct pc_pprof_columns *columns;
     struct pc_buffer encoded_labels, text;
     extents of_thread, of_labels;
-    uint32_t chain; // The one in `callers`.
+    struct pc_map pools; // Strings, by the thread's name.
+    uint32_t chain;      // The one in `callers`.
     struct pc_buffer callers, values;
     int64_t *sums;
 };
 
 /* ---- Labels, encoded once for each thread and each list ---- */
 
-static void add_label(struct encoder *e, const char *key, struct pc_bytes text) {
+static void add_label(struct encoder *e, const char *key, uint32_t string) {
+    if (!string)
+        return;
     Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
-    label.key = text.size ? pc_pprof_text(e->tables, pc_bytes_str(key)) : 0;
-    label.str = pc_pprof_text(e->tables, text);
-    if (text.size)
-        pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
+    label.key = pc_pprof_text(e->tables, pc_bytes_str(key));
+    label.str = pc_pprof_string(e->tables, string);
+    pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
 }
 
 /** As text, since pprof loses a numeric label of 0, which is the idle thread. */
 static void add_id_label(struct encoder *e, const char *key, int32_t id) {
     e->text.size = 0;
     pc_buffer_int(&e->text, id);
-    add_label(e, key, pc_buffer_view(&e->text));
+    add_label(e, key, pc_profile_own_string(e->profile, pc_buffer_view(&e->text)));
 }
 
 /** The name with "%d" for each run of digits, which the threads of a pool share. */
-static struct pc_bytes pool_name_of(struct encoder *e, struct pc_bytes name) {
+static uint32_t pool_name_of(struct encoder *e, uint32_t thread_name) {
+    uint32_t pool = pc_map_get(&e->pools, thread_name, 0);
+    if (pool)
+        return pool;
+    struct pc_bytes name = pc_profile_text(e->profile, thread_name);
     e->text.size = 0;
     for (size_t i = 0; i < name.size; i++) {
         if ((unsigned)name.data[i] - '0' > 9)
@@ -53,7 +59,9 @@ static struct pc_bytes pool_name_of(struct encoder *e, struct pc_bytes name) {
         else if (i == 0 || (unsigned)name.data[i - 1] - '0' > 9)
             pc_buffer_str(&e->text, "%d");
     }
-    return pc_buffer_view(&e->text);
+    pool = pc_profile_own_string(e->profile, pc_buffer_view(&e->text));
+    pc_map_put(e->tables->arena, &e->pools, thread_name, 0, pool);
+    return pool;
 }
 
 static void encode_thread(struct encoder *e, uint32_t id) {
@@ -64,10 +72,10 @@ static void encode_thread(struct encoder *e, uint32_t id) {
         add_id_label(e, "pid", thread.pid);
     if (thread.tid != PC_NO_ID || thread.pid != PC_NO_ID || is_dying)
         add_id_label(e, "tid", thread.tid);
-    add_label(e, "thread", name);
-    add_label(e, "threadpool", pool_name_of(e, name));
-    add_label(e, "process", pc_profile_text(e->profile, thread.process_name));
-    add_label(e, "recording", pc_profile_text(e->profile, thread.recording));
+    add_label(e, "thread", thread.name);
+    add_label(e, "threadpool", pool_name_of(e, thread.name));
+    add_label(e, "process", thread.process_name);
+    add_label(e, "recording", thread.recording);
 }
 
 static void encode_labels(struct encoder *e, uint32_t id) {

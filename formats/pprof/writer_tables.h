@@ -30,7 +30,7 @@ static inline int64_t pc_pprof_string(struct pc_pprof_tables *tables, uint32_t s
 }
 
 static inline int64_t pc_pprof_text(struct pc_pprof_tables *tables, struct pc_bytes text) {
-    return pc_pprof_string(tables, pc_profile_string(tables->profile, text));
+    return pc_pprof_string(tables, pc_profile_own_string(tables->profile, text));
 }
 
 /** The locations that have been numbered, all that they refer to, and last the strings. */

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "formats/simpleperf/features.h"
 
-enum { PAGE_MASK = 4095 };
+enum { PAGE_MASK = 4095, LONGEST_PATH_BYTES = 4096 };
 
 /** Pages that hold the symbols of a perf-PID.map; no record maps them. */
 struct symbol_pages {
@@ -33,8 +33,8 @@ static bool pid_of_symbol_map(const char *path, int32_t *out) {
     struct pc_bytes name = pc_text_basename(pc_bytes_str(path));
     struct pc_bytes digits = pc_bytes_after(name, strlen("perf-"));
     uint64_t pid = 0;
-    bool fits = pc_bytes_starts(name, "perf-") && pc_text_number(pc_text_split(&digits, '.'), 10, &pid) &&
-                pid <= INT32_MAX;
+    bool fits = strlen(path) <= LONGEST_PATH_BYTES && pc_bytes_starts(name, "perf-") &&
+                pc_text_number(pc_text_split(&digits, '.'), 10, &pid) && pid <= INT32_MAX;
     *out = (int32_t)pid;
     return fits;
 }
@@ -218,6 +218,10 @@ static void open_init_map(struct reader *r) {
         r->init_map = pc_source_open(
             r->base.job->ctx,
             &(struct pc_input){.kind = PC_INPUT_MEMORY, .name = "INIT_MAP", .memory = feature->data});
+    if (r->init_map && r->init_map->wrapped) { // Records only happen to begin as gzip or zstd do.
+        pc_perfdata_feature_is_broken(&r->base, feature);
+        close_init_map(r);
+    }
     if (r->init_map)
         pc_records_init(&r->init_records, r->base.container, r->init_map, UINT64_MAX);
 }

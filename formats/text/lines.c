@@ -143,6 +143,9 @@ void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *u
     size_t start = out->size;
     pc_text_utf8(out, name);
     for (size_t i = start; i < out->size; i++) {
+        if (out->data[i] == 0xc2 && i + 1 < out->size &&
+            out->data[i + 1] < 0xa0) // U+0080 to U+009F are controls too.
+            out->data[i] = out->data[i + 1] = ' ';
         uint8_t byte = out->data[i] < ' ' || out->data[i] == 0x7f ? ' ' : out->data[i];
         for (const char *other = unfit; *other; other++)
             byte = byte == (uint8_t)*other ? (uint8_t)replacement : byte;

@@ -224,6 +224,7 @@ class Terminal(StreamCase):
             ([name, "--to", "folded"], 0),
             ([name, "--to", "perf-script"], 0),
             ([name, "-o", "-"], 0),
+            ([name, "--to", "report-sample", "-o", "/dev/stdout"], 0),
             ([name], 0),
             (["info", name, name], 0),
             (["diff", name, name], 0),
@@ -235,6 +236,11 @@ class Terminal(StreamCase):
                 shown = self.on_terminal(*arguments, status=status).replace(b"\r\x1b[K", b"")
                 self.assertNotRegex(shown, rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
         self.assertIn("§".encode(), self.on_terminal(name, "--to", "folded"))
+
+    def test_text_formats_hold_no_control_characters_either(self):
+        for target in ("folded", "perf-script"):
+            output = perfconv("--to", target, "-", stdin="main;a\x1b\x9bb 5\n".encode()).stdout
+            self.assertIn(b"a   b", output)
 
     def test_long_work_shows_progress_and_erases_it(self):
         def feed_until(word, portion):

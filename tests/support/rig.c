@@ -87,8 +87,8 @@ static uint32_t frame_of(struct pc_profile *profile, struct pc_bytes text) {
     frame.symbol_offset = (uint32_t)frame.address % METHOD_BYTES;
     frame.symbol_size = METHOD_BYTES;
     if (names.size)
-        frame.inlined =
-            pc_profile_inlined(profile, (struct pc_inlined){function_of(profile, names), frame.line, 0});
+        frame.inlined = pc_profile_inlined(
+            profile, (struct pc_inlined){.function = function_of(profile, names), .line = frame.line});
     if (place.size) {
         struct pc_module module = {.path = pc_profile_string(profile, place),
                                    .kind = pc_module_kind_of_path(place)};

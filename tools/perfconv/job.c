@@ -7,8 +7,10 @@
 #include "terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct job {
@@ -38,9 +40,24 @@ static bool write_terminal(void *user, const void *data, size_t size) {
     return pc_cli_terminal_write(&job->terminal, data, size);
 }
 
+/** Such as /dev/tty. The descriptor stays open until the command ends. */
+static bool open_terminal(struct job *job, const char *path) {
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISCHR(status.st_mode) ? open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)
+                                                                 : -1;
+    if (fd >= 0 && isatty(fd)) {
+        job->terminal.fd = fd;
+        return true;
+    }
+    if (fd >= 0)
+        close(fd);
+    return false;
+}
+
 static struct pc_output *open_output(struct job *job, const char *path) {
     if (!pc_cli_is_standard(path))
-        return pc_output_to_path(path);
+        return open_terminal(job, path) ? pc_output_to_callback(write_terminal, job, path)
+                                        : pc_output_to_path(path);
     if (isatty(STDOUT_FILENO))
         return pc_output_to_callback(write_terminal, job, "standard output");
     return pc_output_to_fd(STDOUT_FILENO, "standard output");

@@ -7,8 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-bool pc_cli_terminal_write(void *terminal, const void *data, size_t size) {
-    struct pc_cli_terminal *state = terminal;
+enum { PIECE_BYTES = 64 << 10 };
+
+static bool write_piece(struct pc_cli_terminal *state, const unsigned char *data, size_t size) {
     struct pc_cli_text shown = {0};
     for (const unsigned char *at = data; size; at++, size--) {
         bool c1 = state->holds_c2 && *at >= 0x80 && *at < 0xa0;
@@ -25,6 +26,14 @@ bool pc_cli_terminal_write(void *terminal, const void *data, size_t size) {
     free(shown.data);
     errno = cause;
     return written;
+}
+
+bool pc_cli_terminal_write(void *terminal, const void *data, size_t size) {
+    for (size_t at = 0; at < size; at += PIECE_BYTES)
+        if (!write_piece(terminal, (const unsigned char *)data + at,
+                         size - at < PIECE_BYTES ? size - at : PIECE_BYTES))
+            return false;
+    return true;
 }
 
 void pc_cli_say(const char *format, ...) {

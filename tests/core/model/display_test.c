@@ -59,9 +59,10 @@ static void test_a_stack_runs_from_the_root_to_the_innermost_inlined_call(void) 
 
     struct pc_frame root = frame_in(profile, "/app", PC_MODULE_NATIVE, "f"), leaf = root;
     leaf.address++;
-    leaf.inlined = pc_profile_inlined(profile, (struct pc_inlined){add_function(profile, "inner"), 0, 0});
     leaf.inlined =
-        pc_profile_inlined(profile, (struct pc_inlined){add_function(profile, "outer"), 0, leaf.inlined});
+        pc_profile_inlined(profile, (struct pc_inlined){.function = add_function(profile, "inner")});
+    leaf.inlined = pc_profile_inlined(
+        profile, (struct pc_inlined){.function = add_function(profile, "outer"), .inner = leaf.inlined});
     uint32_t frames[2];
     frames[0] = pc_profile_frame(profile, &leaf);
     frames[1] = pc_profile_frame(profile, &root);
