@@ -45,41 +45,62 @@ static uint32_t message_size(struct pc_bytes lead) {
     return !c.failed && is_field && length + (uint64_t)(c.pos - message) == size ? size : 0;
 }
 
+static bool is_another_export(struct pc_bytes lead) {
+    if (lead.size < SIZE_BYTES + HEADER_BYTES || pc_load_le32(lead.data) != 0)
+        return false;
+    for (size_t i = SIZE_BYTES; i < SIZE_BYTES + PC_EXPORT_MAGIC_BYTES; i++)
+        if (lead.data[i] < 'A' || lead.data[i] > '_')
+            return false;
+    return pc_load_le16(lead.data + SIZE_BYTES + PC_EXPORT_MAGIC_BYTES) == PC_EXPORT_VERSION;
+}
+
+/** Whether all of a message is here. */
+static bool has_message(struct pc_source *source) {
+    uint64_t size = message_size(pc_source_peek(source, LEAD_BYTES)) + (uint64_t)SIZE_BYTES;
+    if (size == SIZE_BYTES || (source->seekable && size > source->size - source->offset))
+        return false;
+    return pc_source_peek(source, (size_t)PC_MIN(size, SIZE_MAX)).size >= size;
+}
+
 /** Moves on to the next message, or to the last bytes. Another export that was appended is passed over:
  *  its ids would be taken for this one's. */
-static void skip_noise(struct pc_report *report, struct pc_source *source) {
-    uint64_t start = source->offset;
-    struct pc_bytes lead = pc_source_peek(source, SIZE_BYTES + HEADER_BYTES);
-    if (lead.size >= SIZE_BYTES + HEADER_BYTES && pc_load_le32(lead.data) == 0 &&
-        pc_load_le16(lead.data + SIZE_BYTES + PC_EXPORT_MAGIC_BYTES) == PC_EXPORT_VERSION)
+static bool skip_noise(struct pc_source *source) {
+    if (is_another_export(pc_source_peek(source, SIZE_BYTES + HEADER_BYTES)))
         pc_source_skip(source, UINT64_MAX);
-    while ((lead = pc_source_peek(source, LEAD_BYTES)).size > SIZE_BYTES && message_size(lead) == 0 &&
-           (source->offset % POLL_BYTES != 0 || pc_poll(source->ctx)))
+    while (!has_message(source)) {
+        if (source->window.size <= SIZE_BYTES || (source->offset % POLL_BYTES == 0 && !pc_poll(source->ctx)))
+            return false;
         pc_source_advance(source, 1);
-    pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
-                     source->offset - start);
+    }
+    return true;
 }
 
 static bool is_end_mark(struct pc_bytes rest) {
     return rest.size == SIZE_BYTES && pc_load_le32(rest.data) == 0;
 }
 
+/** Tells of what is here in place of a message, and returns whether one follows. */
+static bool recover(struct pc_report *report, struct pc_source *source) {
+    const uint64_t start = source->offset;
+    struct pc_bytes rest = pc_source_peek(source, LEAD_BYTES);
+    if (is_end_mark(rest))
+        return false;
+    bool begins_message = rest.size < LEAD_BYTES || message_size(rest) != 0;
+    bool found = skip_noise(source);
+    if (found || !begins_message)
+        pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
+                         source->offset - start);
+    else if (!source->wrapper_damage)
+        pc_report_damage(report, source->ctx, start, "the file is cut short");
+    return found;
+}
+
 bool pc_export_next(struct pc_report *report, struct pc_source *source, struct pc_bytes *out,
                     uint64_t *offset_out) {
-    struct pc_bytes rest = pc_source_peek(source, LEAD_BYTES);
-    if (rest.size >= LEAD_BYTES && message_size(rest) == 0) {
-        skip_noise(report, source);
-        rest = pc_source_peek(source, LEAD_BYTES);
-        if (rest.size <= SIZE_BYTES)
-            return false;
-    }
-    uint32_t size = message_size(rest);
-    rest = pc_source_peek(source, (size_t)PC_MIN((uint64_t)size + SIZE_BYTES, SIZE_MAX));
-    if (size == 0 || rest.size - SIZE_BYTES < size) {
-        if (!is_end_mark(rest) && !source->wrapper_damage && pc_ok(source->ctx))
-            pc_report_damage(report, source->ctx, source->offset, "the file is cut short");
+    if (!has_message(source) && !recover(report, source))
         return false;
-    }
+    struct pc_bytes rest = source->window;
+    uint32_t size = message_size(rest);
     *offset_out = source->offset;
     *out = pc_bytes_of(rest.data + SIZE_BYTES, size);
     pc_source_advance(source, SIZE_BYTES + out->size);

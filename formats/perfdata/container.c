@@ -36,6 +36,7 @@ bool pc_container_add_attr(struct pc_container *container, struct pc_bytes store
         return false;
     struct pc_wire_attr attr = pc_wire_attr_parse(stored, container->header.big_endian);
     attr.offset = offset;
+    container->largest_sample_id_bytes = PC_MAX(container->largest_sample_id_bytes, attr.sample_id_bytes);
     for (struct pc_cursor list = pc_container_cursor(container, ids); list.left >= 8 && pc_ok(arena->ctx);) {
         uint64_t id = pc_cursor_u64(&list);
         PC_VEC_PUSH(arena, &attr.ids, id);
@@ -110,23 +111,42 @@ static bool is_feature_table(struct pc_container *c, uint64_t offset) {
     return sound_bytes > place.size / 2;
 }
 
+static bool is_all_zeros(struct pc_bytes data) {
+    enum { LONGEST_EMPTY_FEATURE_BYTES = 127 };
+    return data.size > LONGEST_EMPTY_FEATURE_BYTES && data.data[0] == 0 &&
+           memcmp(data.data, data.data + 1, data.size - 1) == 0;
+}
+
+static void add_feature(struct pc_container *c, unsigned bit, struct pc_section section) {
+    struct pc_bytes data = load(c, section);
+    if (is_all_zeros(data))
+        PC_DAMAGE(c, section.offset, "feature %u (%s) is all zeros", bit, pc_feature_name(c->dialect, bit));
+    else
+        PC_VEC_PUSH(&c->arena, &c->features, (struct pc_feature_section){bit, section.offset, data, false});
+}
+
 static void read_features(struct pc_container *c) {
+    enum {
+        MOST_OVERLAPS = 4
+    }; // One whose size is wrong must not crowd out the others, nor all fill the memory.
     struct pc_bytes table = load(c, feature_table_at(c, c->data_end));
-    uint64_t room = c->source->size;
+    uint64_t room = MOST_OVERLAPS * c->source->size;
     size_t at = 0;
     for (unsigned bit = 0; bit < PC_FEATURE_BITS; bit++) {
         if (!pc_header_has_feature(&c->header, bit))
             continue;
         struct pc_section section = section_at(c, table, at);
-        if (section.size == 0 || (lies_in_file(c, section) && section.size <= room)) {
+        const char *name = pc_feature_name(c->dialect, bit);
+        if (section.offset == 0) {
+            PC_DAMAGE(c, c->data_end + at, "feature %u (%s) has no place in the file", bit, name);
+        } else if (section.size == 0 || (lies_in_file(c, section) && section.size <= room)) {
             room -= section.size;
-            PC_VEC_PUSH(&c->arena, &c->features,
-                        (struct pc_feature_section){bit, section.offset, load(c, section), false});
+            add_feature(c, bit, section);
         } else if (at + PC_SECTION_BYTES > table.size || section.offset >= c->source->size) {
             PC_DAMAGE(c, c->source->size, "the file ends before a feature begins; names may be missing");
         } else {
-            PC_DAMAGE(c, section.offset, "feature %u (%s) runs past the end of the file", bit,
-                      pc_feature_name(c->dialect, bit));
+            PC_DAMAGE(c, section.offset, "feature %u (%s) runs %s", bit, name,
+                      lies_in_file(c, section) ? "over the others" : "past the end of the file");
         }
         at += PC_SECTION_BYTES;
     }
@@ -157,8 +177,9 @@ static void find_data_end(struct pc_container *c) {
         c->data_end = data.offset + data.size;
         return;
     }
-    uint64_t found = has_features ? end_of_record_chain(c) : 0;
-    if (has_features && is_feature_table(c, found)) {
+    bool leaves_bytes_over = c->data_end < c->source->size;
+    uint64_t found = has_features || leaves_bytes_over ? end_of_record_chain(c) : 0;
+    if (has_features ? is_feature_table(c, found) : leaves_bytes_over && found == c->source->size) {
         PC_DAMAGE(c, 48, "the header has the wrong size for the data section");
         c->data_end = found;
     } else if (c->header.zeroed) {

@@ -22,6 +22,7 @@ struct pc_container {
     uint64_t data_end;   // UINT64_MAX if the records run to the end of the input.
 
     PC_VEC(struct pc_wire_attr) attrs;
+    size_t largest_sample_id_bytes;
     struct pc_map attr_of_id;                   // To the index plus 1.
     PC_VEC(struct pc_feature_section) features; // Those that are whole.
     struct pc_bytes event_types;                // The obsolete section of that name.

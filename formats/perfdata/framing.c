@@ -6,6 +6,7 @@ enum {
     LONGEST_NAME_BYTES = 4096 + 64,
     LARGEST_SAMPLE_ID_BYTES = 48,
     MOST_UNKNOWN_IN_A_ROW = 32,
+    LARGEST_PID = 1 << 22,
     FIRST_IMPLAUSIBLE_TYPE = 128, // Of those that a newer recorder may add.
 };
 
@@ -33,9 +34,13 @@ static struct pc_frame_result broken(const char *fault) {
     return (struct pc_frame_result){PC_FRAMING_BROKEN, 0, fault};
 }
 
+/** A record that is sound but for its size. */
+static struct pc_frame_result mended(size_t size, const char *fault) {
+    return (struct pc_frame_result){PC_FRAMING_SOUND, size, fault};
+}
+
 static struct pc_frame_result short_of(size_t size, bool is_all) {
-    return is_all ? broken("a record is cut short")
-                  : (struct pc_frame_result){PC_FRAMING_NEEDS_MORE, size, NULL};
+    return is_all ? broken(PC_FAULT_CUT_SHORT) : (struct pc_frame_result){PC_FRAMING_NEEDS_MORE, size, NULL};
 }
 
 /** The shape of the records whose content tells their size: fixed bytes, and whether a name follows. */
@@ -80,11 +85,18 @@ static size_t content_bytes(const struct pc_container *c, uint32_t type, struct 
     return bytes <= record.size ? bytes : 0;
 }
 
-/** How many bytes may follow a record's fields. */
+/** How many bytes may follow a record's fields, in any file. */
 static size_t usual_slack(const struct pc_container *c, uint32_t type) {
     if (type == PC_RECORD_SAMPLE)
         return c->dialect == PC_DIALECT_HIPERF ? 8 : 7; // A stack id, or padding.
     return 7 + LARGEST_SAMPLE_ID_BYTES;
+}
+
+/** How many are to be expected in this file. */
+static size_t expected_slack(const struct pc_container *c, uint32_t type) {
+    if (type == PC_RECORD_SAMPLE)
+        return usual_slack(c, type);
+    return type < PC_RECORD_ATTR ? 7 + c->largest_sample_id_bytes : 0;
 }
 
 static bool has_unknown_fields(const struct pc_container *c, const struct pc_wire_sample *sample) {
@@ -99,7 +111,7 @@ static struct pc_frame_result frame_strictly(const struct pc_container *c, struc
     struct header header = header_of(c, bytes.data);
     bool has_name = false;
     size_t fixed = fixed_bytes_of(header.type, &has_name);
-    bool is_packed = header.type == PC_RECORD_COMPRESSED || header.type == PC_RECORD_COMPRESSED2;
+    bool is_packed = pc_record_is_compressed(header.type);
     bool is_sample = header.type == PC_RECORD_SAMPLE;
     if (header.size < PC_RECORD_HEADER_BYTES || (is_packed ? header.misc != 0 : !is_sample && fixed == 0) ||
         (fixed && header.size > fixed + (has_name ? LONGEST_NAME_BYTES : LARGEST_SAMPLE_ID_BYTES)))
@@ -140,12 +152,12 @@ struct pc_frame_result pc_frame_resume(const struct pc_container *container, str
     return next.verdict == PC_FRAMING_SOUND ? first : next;
 }
 
-/** Nothing vouches for the size of a record whose fields we cannot count, or that is longer than they are.
- *  If samples lie inside it, it is noise that would hide them. */
+/** Nothing vouches for the bytes from `from` on of a record whose fields we cannot count, or that is longer
+ *  than they are. If samples lie there, it is noise that would hide them. */
 static struct pc_frame_result frame_unvouched(const struct pc_container *c, struct pc_bytes bytes,
-                                              size_t size, bool is_all) {
+                                              size_t from, size_t size, bool is_all) {
     size_t low_byte = c->header.big_endian ? 3 : 0;
-    for (size_t at = 1; at + low_byte < size; at++) {
+    for (size_t at = from; at + low_byte < size; at++) {
         const uint8_t *found = memchr(bytes.data + at + low_byte, PC_RECORD_SAMPLE, size - at - low_byte);
         if (!found)
             break;
@@ -155,32 +167,50 @@ static struct pc_frame_result frame_unvouched(const struct pc_container *c, stru
             pc_load32(inside.data, c->header.big_endian) != PC_RECORD_SAMPLE)
             continue;
         struct pc_frame_result sample = pc_frame_resume(c, inside, is_all);
-        if (sample.verdict == PC_FRAMING_NEEDS_MORE)
-            return short_of(at + sample.size, false);
+        if (sample.verdict ==
+            PC_FRAMING_NEEDS_MORE) // Enough for any, so that the search is repeated only once.
+            return short_of(size + PC_RECORD_MAX_BYTES + PC_RECORD_HEADER_BYTES, false);
         if (sample.verdict == PC_FRAMING_SOUND)
-            return broken("a record runs over the samples that follow it");
+            return (struct pc_frame_result){PC_FRAMING_BROKEN, at,
+                                            "a record runs over the samples that follow it"};
     }
     return sound(size);
 }
 
 static bool may_hold_anything(const struct pc_container *c, uint32_t type) {
-    return type == PC_RECORD_COMPRESSED || type == PC_RECORD_COMPRESSED2 ||
-           (c->dialect == PC_DIALECT_SIMPLEPERF &&
-            (type == PC_RECORD_SPLIT || type == PC_RECORD_UNWINDING_RESULT));
+    return pc_record_is_compressed(type) || (c->dialect == PC_DIALECT_SIMPLEPERF &&
+                                             (type == PC_RECORD_SPLIT || type == PC_RECORD_UNWINDING_RESULT));
 }
 
 /** A record is longer than its fields. If a sound one lies where it should have ended, its size is wrong. */
 static struct pc_frame_result frame_with_slack(const struct pc_container *c, struct pc_bytes bytes,
                                                struct header header, size_t content, bool is_all) {
+    static const char too_long[] = "a record claims to be longer than it is";
     for (size_t end = content; end <= content + usual_slack(c, header.type) && end < header.size; end++) {
-        struct pc_frame_result inside = frame_strictly(c, pc_bytes_after(bytes, end), is_all);
+        struct pc_frame_result inside = pc_frame_resume(c, pc_bytes_after(bytes, end), is_all);
         if (inside.verdict == PC_FRAMING_NEEDS_MORE)
             return short_of(end + inside.size, false);
         if (inside.verdict == PC_FRAMING_SOUND)
-            return (struct pc_frame_result){PC_FRAMING_SOUND, end, "a record claims to be longer than it is"};
+            return mended(end, too_long);
     }
-    return header.type == PC_RECORD_SAMPLE ? sound(header.size)
-                                           : frame_unvouched(c, bytes, header.size, is_all);
+    struct pc_frame_result rest = frame_unvouched(c, bytes, content, header.size, is_all);
+    return rest.verdict == PC_FRAMING_BROKEN && header.type == PC_RECORD_SAMPLE ? mended(content, too_long)
+                                                                                : rest;
+}
+
+static bool is_like_noise(const struct pc_container *c, const struct pc_wire_sample *sample) {
+    return (uint32_t)sample->pid + 1 > LARGEST_PID || (uint32_t)sample->tid + 1 > LARGEST_PID ||
+           sample->period >> 48 || sample->time >> 62 ||
+           (sample->time == 0 && c->attrs.at[sample->attr].layout.time);
+}
+
+/** Noise that begins inside a sample leaves its header whole. Odd values alone prove nothing. */
+static struct pc_frame_result frame_odd_sample(const struct pc_container *c, struct pc_bytes bytes,
+                                               size_t size, bool is_all) {
+    struct pc_frame_result next = leads_on(c, bytes, size, is_all, MOST_UNKNOWN_IN_A_ROW);
+    if (next.verdict == PC_FRAMING_BROKEN)
+        return broken("a sample and what follows it make no sense");
+    return next.verdict == PC_FRAMING_SOUND ? sound(size) : next;
 }
 
 struct pc_frame_result pc_frame_record(const struct pc_container *container, struct pc_bytes bytes,
@@ -192,8 +222,9 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
         return broken("a record is shorter than its header");
     if (header.type == 0)
         return broken("a record has type 0");
-    if (bytes.size < header.size)
-        return short_of(header.size, is_all);
+    if (bytes.size < header.size) // What there is of compressed data may hold whole records.
+        return is_all && pc_record_is_compressed(header.type) ? mended(bytes.size, PC_FAULT_CUT_SHORT)
+                                                              : short_of(header.size, is_all);
 
     if (header.type >= FIRST_IMPLAUSIBLE_TYPE && !*pc_record_name(container->dialect, header.type)) {
         struct pc_frame_result next = leads_on(container, bytes, header.size, is_all, MOST_UNKNOWN_IN_A_ROW);
@@ -206,11 +237,18 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
         return broken(header.type != PC_RECORD_SAMPLE ? "a record's fields overrun it"
                       : container->attrs.count        ? "a sample's fields overrun it"
                                                       : "a sample comes before any attr");
+    if (header.type == PC_RECORD_SAMPLE && is_like_noise(container, sample)) {
+        struct pc_frame_result odd = frame_odd_sample(container, bytes, header.size, is_all);
+        if (odd.verdict != PC_FRAMING_SOUND)
+            return odd;
+    }
     if (header.size - content > usual_slack(container, header.type))
         return frame_with_slack(container, bytes, header, content, is_all);
+    if (header.size - content > expected_slack(container, header.type)) // Most likely it is padding.
+        return frame_unvouched(container, bytes, content, header.size, is_all);
     bool has_name = false;
     if (header.type == PC_RECORD_SAMPLE || fixed_bytes_of(header.type, &has_name) ||
         may_hold_anything(container, header.type))
         return sound(header.size);
-    return frame_unvouched(container, bytes, header.size, is_all);
+    return frame_unvouched(container, bytes, 1, header.size, is_all);
 }

@@ -4,11 +4,14 @@
 
 #include "formats/perfdata/record.h"
 
+#define PC_FAULT_CUT_SHORT "a record is cut short"
+
 enum pc_framing { PC_FRAMING_SOUND, PC_FRAMING_BROKEN, PC_FRAMING_NEEDS_MORE };
 
 struct pc_frame_result {
     enum pc_framing verdict;
-    size_t size;       // Of a sound record, or how many bytes are needed.
+    size_t
+        size; // Of a sound record; or how many bytes are needed; or where in a broken one a sample was seen.
     const char *fault; // Of a broken record, or of a sound one whose size had to be corrected; else NULL.
 };
 

@@ -22,6 +22,10 @@ static inline struct pc_record pc_record_of(const struct pc_container *container
                               {bytes.data, 0}};
 }
 
+static inline bool pc_record_is_compressed(uint32_t type) {
+    return type == PC_RECORD_COMPRESSED || type == PC_RECORD_COMPRESSED2;
+}
+
 static inline struct pc_cursor pc_record_body(const struct pc_container *container,
                                               const struct pc_record *record) {
     return pc_container_cursor(container, pc_bytes_after(record->bytes, PC_RECORD_HEADER_BYTES));

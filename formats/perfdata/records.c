@@ -5,7 +5,13 @@
 
 #include <inttypes.h>
 
-enum { UNPACK_STEP_BYTES = 128 << 10 };
+enum {
+    UNPACK_STEP_BYTES = 128 << 10,
+    SHORTEST_COMPRESSED_BYTES = PC_RECORD_HEADER_BYTES + 4, // A zstd block has a header of three.
+    FURTHEST_LOOK_AHEAD_BYTES = 4 << 20,                    // Of framing, past the record that it judges.
+};
+
+#define LARGEST_PAYLOAD_BYTES (UINT64_C(4) << 30) // A trace buffer holds less.
 
 void pc_records_init(struct pc_records *records, struct pc_container *container, struct pc_source *source,
                      uint64_t end) {
@@ -22,19 +28,41 @@ void pc_records_deinit(struct pc_records *records) {
     pc_arena_release(&records->arena);
 }
 
+static void begin_resync(struct pc_resync *resync, const char *fault, uint64_t offset) {
+    resync->fault = fault;
+    resync->offset = offset;
+    resync->skipped_bytes = 0;
+}
+
 static void end_resync(struct pc_records *r, struct pc_resync *resync, bool found_more) {
-    if (resync->fault) {
-        PC_DAMAGE(r->container, resync->offset, "%s; skipped %" PRIu64 " bytes to %s", resync->fault,
-                  resync->skipped_bytes, found_more ? "the next sound record" : "the end");
-    }
-    *resync = (struct pc_resync){0};
+    if (!resync->fault)
+        return;
+    PC_DAMAGE(r->container, resync->offset, "%s; skipped %" PRIu64 " bytes to %s", resync->fault,
+              resync->skipped_bytes, found_more ? "the next sound record" : "the end");
+    // zstd would not notice a missing block, and would copy from the wrong history into plausible samples.
+    if (resync == &r->in_file && r->zstd && resync->skipped_bytes >= SHORTEST_COMPRESSED_BYTES)
+        r->stream_broken = true;
+    resync->fault = NULL;
+}
+
+static void pass(struct pc_resync *resync, size_t bytes) {
+    resync->searched_bytes -= PC_MIN(resync->searched_bytes, bytes);
+}
+
+/** The records between a broken one and a sample inside it may be sound. But if one of them runs over the
+ *  sample too, all might, and searching each would take quadratic time. */
+static size_t bytes_to_skip(struct pc_resync *resync, struct pc_frame_result broken) {
+    if (broken.size && resync->searched_bytes)
+        return broken.size;
+    resync->searched_bytes = PC_MAX(resync->searched_bytes, broken.size);
+    return 1;
 }
 
 /** Looks for the next record in `bytes`, which lie at `offset`. `*skipped` is how many come before it. */
 static struct pc_frame_result find_record(struct pc_records *r, struct pc_resync *resync,
                                           struct pc_bytes bytes, bool is_all, uint64_t offset,
                                           size_t *skipped) {
-    for (*skipped = 0; bytes.size; bytes = pc_bytes_after(bytes, 1), ++*skipped, resync->skipped_bytes++) {
+    for (*skipped = 0; bytes.size;) {
         struct pc_frame_result frame = {0};
         if (resync->fault) {
             frame = pc_frame_resume(r->container, bytes, is_all);
@@ -43,13 +71,20 @@ static struct pc_frame_result find_record(struct pc_records *r, struct pc_resync
         }
         if (!resync->fault)
             frame = pc_frame_record(r->container, bytes, is_all, &r->sample);
+        uint64_t place = offset + (resync == &r->in_file ? *skipped : 0);
         if (frame.verdict != PC_FRAMING_BROKEN) {
             if (frame.fault)
-                PC_DAMAGE(r->container, offset + *skipped, "%s", frame.fault);
+                PC_DAMAGE(r->container, place, "%s", frame.fault);
+            pass(resync, frame.verdict == PC_FRAMING_SOUND ? frame.size : 0);
             return frame;
         }
         if (!resync->fault)
-            *resync = (struct pc_resync){frame.fault, offset + (resync == &r->in_file ? *skipped : 0), 0};
+            begin_resync(resync, frame.fault, place);
+        size_t step = bytes_to_skip(resync, frame);
+        pass(resync, step);
+        bytes = pc_bytes_after(bytes, step);
+        *skipped += step;
+        resync->skipped_bytes += step;
     }
     return (struct pc_frame_result){PC_FRAMING_NEEDS_MORE, PC_RECORD_HEADER_BYTES, NULL};
 }
@@ -71,24 +106,36 @@ static uint64_t payload_bytes(const struct pc_records *r, const struct pc_record
                : 0;
 }
 
+/** UINT64_MAX, or nearly, if that is not known. */
+static uint64_t bytes_left(const struct pc_records *r) {
+    uint64_t end = r->source->seekable ? PC_MIN(r->end, r->source->size) : r->end;
+    return end - PC_MIN(end, r->source->offset);
+}
+
+/** Takes the record at the source's offset for broken, and goes past its first bytes. */
+static void give_up_record(struct pc_records *r, const char *fault, size_t bytes) {
+    begin_resync(&r->in_file, fault, r->source->offset);
+    r->in_file.skipped_bytes = pc_source_skip(r->source, bytes);
+}
+
 /** Moves past the record and its payload. False if that leaves no record to hand out. */
 static bool take_with_payload(struct pc_records *r, struct pc_record *record, uint64_t payload) {
+    static const char cut_short[] = "a record's payload is cut short";
     uint64_t whole = pc_saturating_add(record->bytes.size, payload);
-    uint64_t limit = r->source->seekable ? PC_MIN(r->end, r->source->size) : r->end;
     bool keep = record->type != PC_RECORD_AUXTRACE || r->keeps_trace_data;
-    if (whole > limit - record->offset || (keep && peek(r, whole).size < whole)) {
-        r->in_file =
-            (struct pc_resync){"a record's payload is cut short", record->offset, record->bytes.size};
-        pc_source_skip(r->source, record->bytes.size);
+    if (whole > (r->source->seekable ? bytes_left(r) : LARGEST_PAYLOAD_BYTES) ||
+        (keep && peek(r, whole).size < whole)) {
+        give_up_record(r, cut_short, record->bytes.size);
         return false;
     }
     if (keep) {
         record->bytes.data = r->source->window.data;
         record->payload = pc_bytes_of(record->bytes.data + record->bytes.size, (size_t)payload);
     }
-    if (pc_source_skip(r->source, whole) < whole)
-        PC_DAMAGE(r->container, record->offset, "a record's payload is cut short");
-    r->skipped_trace_bytes += keep ? 0 : payload;
+    uint64_t there = pc_source_skip(r->source, whole);
+    if (there < whole)
+        PC_DAMAGE(r->container, record->offset, "%s", cut_short);
+    r->skipped_trace_bytes += keep ? 0 : there - record->bytes.size;
     return keep;
 }
 
@@ -103,6 +150,11 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
         if (frame.verdict == PC_FRAMING_NEEDS_MORE && is_all)
             break;
         wanted = frame.size;
+        // Learning by reading that a size is wrong could take all the memory.
+        if (wanted > FURTHEST_LOOK_AHEAD_BYTES && wanted - FURTHEST_LOOK_AHEAD_BYTES > bytes_left(r)) {
+            give_up_record(r, PC_FAULT_CUT_SHORT, 1);
+            wanted = PC_RECORD_HEADER_BYTES;
+        }
         if (frame.verdict == PC_FRAMING_NEEDS_MORE)
             continue;
 
@@ -121,19 +173,28 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
 
 /* ---- The zstd stream, which all compressed records continue ---- */
 
-static void begin_packed(struct pc_records *r, const struct pc_record *record) {
+static struct pc_bytes packed_data(struct pc_records *r, const struct pc_record *record) {
     struct pc_cursor body = pc_record_body(r->container, record);
-    r->packed =
-        pc_cursor_bytes(&body, record->type == PC_RECORD_COMPRESSED2 ? pc_cursor_u64(&body) : body.left);
+    uint64_t size = record->type == PC_RECORD_COMPRESSED2 ? pc_cursor_u64(&body) : body.left;
+    bool is_cut = record->bytes.size < pc_load16(record->bytes.data + 6, r->container->header.big_endian);
+    if (!is_cut && (body.failed || size > body.left)) {
+        PC_DAMAGE(r->container, record->offset, "a compressed record's data overruns it");
+        r->stream_broken = true;
+    }
+    return pc_cursor_bytes(&body, is_cut ? PC_MIN(size, body.left) : size);
+}
+
+static void begin_packed(struct pc_records *r, const struct pc_record *record) {
+    r->packed = packed_data(r, record);
     r->packed_offset = record->offset;
     r->was_compressed = true;
-    if (body.failed)
-        PC_DAMAGE(r->container, record->offset, "a compressed record's data overruns it");
     if (!r->zstd)
         r->zstd = pc_zstd_reader_create(&r->arena);
     if (r->zstd && r->stream_broken && pc_bytes_starts(r->packed, "\x28\xb5\x2f\xfd")) { // A new frame.
         pc_zstd_reader_reset(r->zstd);
         r->stream_broken = false;
+        r->unpacked.size = r->unpacked_at; // It does not go on with a record that the old one began.
+        r->unpacked_wanted = 0;
     }
     if (r->stream_broken)
         PC_DAMAGE(r->container, record->offset,
@@ -168,9 +229,11 @@ static bool next_in_stream(struct pc_records *r, struct pc_record *out) {
         struct pc_bytes bytes = pc_bytes_after(pc_buffer_view(&r->unpacked), r->unpacked_at);
         bool is_all = r->file_ended || r->stream_broken;
         size_t skipped = 0;
-        struct pc_frame_result frame =
-            find_record(r, &r->in_stream, bytes, is_all, r->packed_offset, &skipped);
+        struct pc_frame_result frame = {PC_FRAMING_NEEDS_MORE, r->unpacked_wanted, NULL};
+        if (is_all || bytes.size >= r->unpacked_wanted)
+            frame = find_record(r, &r->in_stream, bytes, is_all, r->packed_offset, &skipped);
         r->unpacked_at += skipped;
+        r->unpacked_wanted = frame.verdict == PC_FRAMING_NEEDS_MORE ? frame.size : 0;
         if (frame.verdict == PC_FRAMING_SOUND) {
             *out =
                 pc_record_of(r->container, pc_bytes_of(bytes.data + skipped, frame.size), r->packed_offset);
@@ -182,10 +245,6 @@ static bool next_in_stream(struct pc_records *r, struct pc_record *out) {
         if (!r->more_to_unpack)
             return false;
     }
-}
-
-static bool is_compressed(const struct pc_record *record) {
-    return record->type == PC_RECORD_COMPRESSED || record->type == PC_RECORD_COMPRESSED2;
 }
 
 /** Each file of a directory is bare records, and a zstd stream of its own. */
@@ -216,7 +275,7 @@ static bool open_next_file(struct pc_records *r) {
 static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
     while (pc_ok(r->arena.ctx)) {
         if (r->zstd && next_in_stream(r, out)) {
-            if (!is_compressed(out) && payload_bytes(r, out) == 0)
+            if (!pc_record_is_compressed(out->type) && payload_bytes(r, out) == 0)
                 return true;
             PC_DAMAGE(r->container, out->offset,
                       "a record that cannot be compressed is inside the zstd stream");
@@ -225,7 +284,7 @@ static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
                 return false;
         } else if (!next_in_file(r, out)) {
             r->file_ended = true;
-        } else if (is_compressed(out)) {
+        } else if (pc_record_is_compressed(out->type)) {
             begin_packed(r, out);
         } else {
             return true;
@@ -242,8 +301,8 @@ static bool finish_joining(struct pc_records *r, struct pc_record *out) {
     struct pc_frame_result frame = pc_frame_record(r->container, bytes, true, &r->sample);
     if (frame.verdict == PC_FRAMING_SOUND && frame.size == bytes.size) {
         *out = pc_record_of(r->container, bytes, r->joined_offset);
-        if (!is_compressed(out) && payload_bytes(r, out) == 0 && out->type != PC_RECORD_SPLIT &&
-            out->type != PC_RECORD_SPLIT_END)
+        if (!pc_record_is_compressed(out->type) && payload_bytes(r, out) == 0 &&
+            out->type != PC_RECORD_SPLIT && out->type != PC_RECORD_SPLIT_END)
             return true;
     }
     PC_DAMAGE(r->container, bytes.size ? r->joined_offset : out->offset,

@@ -9,6 +9,7 @@
 struct pc_resync {
     const char *fault; // NULL while all is well.
     uint64_t offset, skipped_bytes;
+    size_t searched_bytes; // From here to a sample that a broken record ran over. It outlasts the fault.
 };
 
 struct pc_records {
@@ -25,14 +26,15 @@ struct pc_records {
     size_t next_file;
 
     struct pc_resync in_file, in_stream;
+
     bool file_ended;
     struct pc_zstd_reader *zstd;
     struct pc_bytes packed; // What is left of the latest compressed record.
     uint64_t packed_offset, unpacked_total;
     bool more_to_unpack, stream_broken;
     struct pc_buffer unpacked;
-    size_t unpacked_at;
-    struct pc_buffer joined; // SPLIT bodies.
+    size_t unpacked_at, unpacked_wanted; // The second counts from the first.
+    struct pc_buffer joined;             // SPLIT bodies.
     uint64_t joined_offset;
 };
 

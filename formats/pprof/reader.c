@@ -8,6 +8,8 @@
 
 #define COUNT_SUFFIX "_samples"
 
+enum { LONGEST_ID_BYTES = 20 };
+
 /** A sample type. A counted event has two, and the first of them no `event`. */
 struct column {
     uint32_t name, unit;
@@ -18,6 +20,7 @@ struct column {
 struct reader {
     struct pc_pprof_tables tables;
     PC_VEC(struct column) columns;
+    uint32_t period_type; // Its name.
     pc_u32_vec frames;
     PC_VEC(struct pc_label) labels;
 };
@@ -29,6 +32,9 @@ static struct reader *reader_of(struct pc_pprof_tables *tables) {
 /* ---- Sample types ---- */
 
 static void add_column(struct reader *r, uint32_t name, uint32_t unit) {
+    // Equal ones are one event, so interning would not count them.
+    if (!pc_within_limit(r->tables.arena.ctx, PC_LIMIT_EVENTS, r->columns.count / 2 + 1, r->tables.offset))
+        return;
     if (!name) { // Unlike values are never summed, even in a file that has lost its names.
         char text[sizeof "unknown_18446744073709551615"];
         snprintf(text, sizeof text, "unknown_%zu", r->columns.count + 1);
@@ -39,8 +45,8 @@ static void add_column(struct reader *r, uint32_t name, uint32_t unit) {
 
 static void load_sample_type(struct pc_pprof_tables *tables, const void *message) {
     const Pc__Pprof__ValueType *from = message;
-    uint32_t name = pc_pprof_string(tables, from->type);
-    add_column(reader_of(tables), name, pc_pprof_string(tables, from->unit));
+    uint32_t name = from ? pc_pprof_string(tables, from->type) : 0; // A broken one still has its values.
+    add_column(reader_of(tables), name, from ? pc_pprof_string(tables, from->unit) : 0);
 }
 
 static bool counts_samples_of(const struct pc_profile *profile, struct column count, struct column sum) {
@@ -77,8 +83,8 @@ static bool take_id(const struct pc_profile *profile, const struct pc_label *lab
     uint64_t number = (uint64_t)label->number;
     if (pc_bytes_is(text, "-1")) // Unknown, as for a dying thread.
         return true;
-    if (*out != PC_NO_ID || label->unit || (label->text && !pc_text_number(text, 10, &number)) ||
-        number > INT32_MAX)
+    if (*out != PC_NO_ID || label->unit || text.size > LONGEST_ID_BYTES ||
+        (label->text && !pc_text_number(text, 10, &number)) || number > INT32_MAX)
         return false;
     *out = (int32_t)number;
     return true;
@@ -188,8 +194,7 @@ static uint32_t last_used_event(const struct reader *r) {
 
 static void load_period_type(struct pc_pprof_tables *tables, const void *message) {
     const Pc__Pprof__ValueType *from = message;
-    if (!tables->profile->period_event)
-        tables->profile->period_event = event_named(reader_of(tables), pc_pprof_string(tables, from->type));
+    reader_of(tables)->period_type = pc_pprof_string(tables, from->type);
 }
 
 static void load_scalars(struct reader *r) {
@@ -197,8 +202,8 @@ static void load_scalars(struct reader *r) {
     struct pc_profile *profile = tables->profile;
     struct pc_job *job = tables->feed->job;
     uint64_t values[PC_PPROF_DOC_URL + 1] = {0};
-    struct pc_cursor fields = pc_cursor_over(tables->input, false);
-    for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field);) {
+    struct pc_pprof_walk walk = {0};
+    for (struct pc_wire_field field; pc_pprof_next_field(tables, &walk, &field);) {
         if (field.number == PC_PPROF_COMMENT)
             add_comments(tables, &field);
         else if (field.number < PC_COUNT(values))
@@ -206,6 +211,8 @@ static void load_scalars(struct reader *r) {
     }
     pc_job_origin(job)->facts.wall_start_ns = values[PC_PPROF_TIME_NANOS];
     pc_job_origin(job)->facts.duration_ns = values[PC_PPROF_DURATION_NANOS];
+    if (!profile->period_event)
+        profile->period_event = event_named(r, r->period_type);
     if (profile->period_event && !profile->period)
         profile->period = (int64_t)values[PC_PPROF_PERIOD];
     if (!profile->main_event)

@@ -1,5 +1,6 @@
 #include "formats/pprof/reader_tables.h"
 
+#include "formats/pprof/reader_resume.h"
 #include "proto/pprof.pb-c.h"
 
 enum { POLL_FIELDS = 4096 };
@@ -51,24 +52,34 @@ uint32_t pc_pprof_frame(struct pc_pprof_tables *tables, uint64_t location_id) {
     return frame ? frame : pc_profile_frame(tables->profile, &(struct pc_frame){0});
 }
 
+bool pc_pprof_next_field(struct pc_pprof_tables *tables, struct pc_pprof_walk *walk,
+                         struct pc_wire_field *out) {
+    while (walk->fields.left == 0) {
+        if (walk->stretches_begun == tables->stretches.count)
+            return false;
+        walk->fields = pc_cursor_over(tables->stretches.at[walk->stretches_begun++], false);
+    }
+    tables->offset = (uint64_t)(walk->fields.pos - tables->input.data);
+    return pc_protobuf_next_field(&walk->fields, out);
+}
+
 void pc_pprof_visit(struct pc_pprof_tables *tables, enum pc_pprof_field kind,
                     const ProtobufCMessageDescriptor *type, pc_pprof_visitor *visit) {
     struct pc_context *ctx = tables->arena.ctx;
-    struct pc_cursor fields = pc_cursor_over(tables->input, false);
+    struct pc_pprof_walk walk = {0};
     struct pc_wire_field field;
     for (size_t i = 0; i % POLL_FIELDS ? pc_ok(ctx) : pc_poll(ctx); i++) {
-        tables->offset = tables->input.size - fields.left;
-        if (!pc_protobuf_next_field(&fields, &field))
+        if (!pc_pprof_next_field(tables, &walk, &field))
             return;
         if (field.number != kind)
             continue;
         struct pc_arena scratch = {.ctx = ctx};
         const void *message =
             field.type == PC_WIRE_BYTES ? pc_protobuf_unpack(&scratch, type, field.bytes) : NULL;
-        if (message)
-            visit(tables, message);
-        else
+        if (!message)
             pc_pprof_damage(tables, "a message cannot be decoded");
+        if (message || (kind == PC_PPROF_SAMPLE_TYPE && field.type == PC_WIRE_BYTES))
+            visit(tables, message);
         pc_arena_release(&scratch);
     }
 }
@@ -115,8 +126,10 @@ static void set_lines(struct pc_pprof_tables *tables, struct pc_frame *frame,
         if (!function)
             continue;
         if (frame->function && !tables->feed->job->options->no_inline)
-            frame->inlined = pc_profile_inlined(
-                tables->profile, (struct pc_inlined){frame->function, frame->line, frame->inlined});
+            frame->inlined =
+                pc_profile_inlined(tables->profile, (struct pc_inlined){.function = frame->function,
+                                                                        .line = frame->line,
+                                                                        .inner = frame->inlined});
         frame->function = function;
         frame->line = line_number(from->line[i]->line);
     }
@@ -136,24 +149,42 @@ static void load_location(struct pc_pprof_tables *tables, const void *message) {
     put_row(tables, PC_PPROF_LOCATION, from->id, pc_profile_frame(tables->profile, &frame));
 }
 
-/** There is no going on after a broken field: if it hid a string, all later names would be wrong. */
-static void load_strings(struct pc_pprof_tables *tables, bool known_to_be_cut) {
-    struct pc_cursor fields = pc_cursor_over(tables->input, false);
-    for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field);) {
-        if (field.number == PC_PPROF_STRING &&
-            (field.type != PC_WIRE_BYTES ||
-             !PC_VEC_PUSH(&tables->arena, &tables->strings, (struct pc_pprof_string){field.bytes, 0})))
+static bool add_string(struct pc_pprof_tables *tables, const struct pc_wire_field *field) {
+    if (field->type != PC_WIRE_BYTES || (tables->strings.count == 0 && field->bytes.size > 0))
+        return false;
+    return PC_VEC_PUSH(&tables->arena, &tables->strings, (struct pc_pprof_string){field->bytes, 0});
+}
+
+/** Takes the whole fields that `rest` begins with, and returns their size. Strings go by their position, so
+ *  after damage that may have hidden one, all would be wrong. */
+static size_t load_stretch(struct pc_pprof_tables *tables, struct pc_bytes rest) {
+    const bool takes_strings = tables->strings.count == 0;
+    struct pc_cursor fields = pc_cursor_over(rest, false);
+    size_t size = 0;
+    for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field); size = rest.size - fields.left)
+        if (field.number == PC_PPROF_STRING && takes_strings && !add_string(tables, &field))
             break;
-        tables->offset = tables->input.size - fields.left;
+    if (size)
+        PC_VEC_PUSH(&tables->arena, &tables->stretches, pc_bytes_first(rest, size));
+    return size;
+}
+
+static void load_strings(struct pc_pprof_tables *tables, bool known_to_be_cut) {
+    struct pc_context *ctx = tables->arena.ctx;
+    for (size_t at = 0; at < tables->input.size && pc_ok(ctx);) {
+        tables->offset = at += load_stretch(tables, pc_bytes_after(tables->input, at));
+        struct pc_bytes rest = pc_bytes_after(tables->input, at);
+        size_t skipped = pc_pprof_find_resumption(ctx, rest);
+        if (skipped < rest.size)
+            pc_report_damage(tables->feed->job->report, ctx, at,
+                             "a field is broken; skipped %zu bytes to the next sound one", skipped);
+        else if (rest.size && !known_to_be_cut)
+            pc_report_damage(tables->feed->job->report, ctx, at,
+                             "the file is cut short or broken; skipped %zu bytes to the end", skipped);
+        at += skipped;
     }
-    if (tables->offset < tables->input.size && !known_to_be_cut)
-        pc_pprof_damage(tables, "the file is cut short or broken");
-    else if (tables->strings.count == 0)
+    if (tables->strings.count == 0)
         note_lack(tables, PC_PPROF_STRING);
-    tables->input.size = (size_t)tables->offset;
-    if (tables->strings.count > 0 && tables->strings.at[0].text.size > 0)
-        pc_fail_at(tables->arena.ctx, PC_E_FORMAT, PC_NO_OFFSET,
-                   "it is no pprof: its first string is not empty");
 }
 
 void pc_pprof_load_tables(struct pc_pprof_tables *tables, bool known_to_be_cut) {

@@ -33,18 +33,30 @@ struct pc_pprof_tables {
     struct pc_feed *feed;
     struct pc_profile *profile;
     struct pc_arena arena;
-    struct pc_bytes input; // Its whole fields, up to any that is broken.
-    uint64_t offset;       // Of the field at hand.
+    struct pc_bytes input;
+    PC_VEC(struct pc_bytes) stretches; // Of whole fields, between the damage in `input`.
+    uint64_t offset;                   // Of the field at hand.
     PC_VEC(struct pc_pprof_string) strings;
     struct pc_map rows; // The profile's, by id and kind of field.
     unsigned lacks;     // A bit for each kind of field that was referred to in vain.
 };
 
+/** All zero is before the first field. */
+struct pc_pprof_walk {
+    struct pc_cursor fields;
+    size_t stretches_begun;
+};
+
+/** Sets `offset` too. */
+bool pc_pprof_next_field(struct pc_pprof_tables *tables, struct pc_pprof_walk *walk,
+                         struct pc_wire_field *out);
+
 typedef void pc_pprof_visitor(struct pc_pprof_tables *tables, const void *message);
 
-/** Loads the strings, mappings, functions and locations, and cuts `input` at any damage. */
+/** Loads the strings, mappings, functions and locations, and finds the stretches. */
 void pc_pprof_load_tables(struct pc_pprof_tables *tables, bool known_to_be_cut);
-/** Unpacks each field of one kind in turn. One that is broken goes into the report. */
+/** Unpacks each field of one kind in turn. One that is broken goes into the report; if it is a sample type,
+ *  the visitor gets NULL for it. */
 void pc_pprof_visit(struct pc_pprof_tables *tables, enum pc_pprof_field kind,
                     const ProtobufCMessageDescriptor *type, pc_pprof_visitor *visit);
 void pc_pprof_damage(struct pc_pprof_tables *tables, const char *what);

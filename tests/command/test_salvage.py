@@ -1,0 +1,141 @@
+"""Damage in the middle: what is sound is saved, nothing is made up, and the loss is told."""
+
+import gzip
+import json
+import random
+from struct import pack, unpack_from
+
+import harness
+import recording_builder as build
+from protobuf_builder import export, field, message, varint
+from recording_builder import COMPRESSED, FINISHED_ROUND, PAGE, PERF, SIMPLEPERF, record, recording
+
+SAMPLE = build.sample(PAGE)
+
+
+def overwritten(data, at, new):
+    return data[:at] + new + data[at + len(new) :]
+
+
+def offsets_of(kind, data):
+    at, size = unpack_from("<QQ", data, 40)
+    end, found = at + size, []
+    while at < end:
+        this_kind, _, size = unpack_from("<IHH", data, at)
+        found += [at] if this_kind == kind else []
+        at += size
+    return found
+
+
+def feature_entry(data, index):
+    return sum(unpack_from("<QQ", data, 40)) + 16 * index
+
+
+class Case(harness.TestCase):
+    def salvage(self, data, *options, piped=False, status=3):
+        """Returns how many samples were written, and the damage as one text."""
+        report = self.scratch / "report.json"
+        source, stdin = ("-", data) if piped else (self.write("input", data), None)
+        arguments = [source, "-o", self.scratch / "out", "--report", report, "--symfs", self.scratch, *options]
+        harness.perfconv(*arguments, stdin=stdin, status=status)
+        parsed = json.loads(report.read_text())
+        return parsed["samples"]["written"], " ".join(entry["what"] for entry in parsed["damage"])
+
+
+class Records(Case):
+    def test_noise_that_begins_inside_a_sample(self):
+        plain = [record(build.SAMPLE, pack("<QIIQQ", PAGE, 1, 1, time, 1)) for time in range(1, 101)]
+        data = recording(plain, attrs=[build.attr(build.USUAL & ~build.CALLCHAIN)])
+        for noise in (bytes(72), random.Random(1).randbytes(72)):
+            self.assertEqual(self.salvage(overwritten(data, offsets_of(build.SAMPLE, data)[50] + 8, noise))[0], 98)
+
+    def test_a_sample_that_runs_over_others(self):
+        symbol = build.side_record(build.KSYMBOL, pack("<QIHH8s", 1, 1, 1, 0, b"f"))
+        self.assertEqual(self.salvage(recording([build.sample(PAGE, tail=symbol + SAMPLE * 10), SAMPLE]))[0], 12)
+
+    def test_a_short_record_that_runs_over_a_short_sample(self):
+        short = record(build.SAMPLE, pack("<QIIQ", PAGE, 1, 1, 1))
+        attrs = [build.attr(build.IP | build.TID | build.TIME)]
+        self.assertEqual(self.salvage(recording([record(FINISHED_ROUND, short), short], attrs=attrs))[0], 2)
+
+    def test_a_data_size_that_ends_at_an_earlier_record(self):
+        self.assertEqual(self.salvage(overwritten(recording([SAMPLE] * 9, {}), 48, pack("<Q", len(SAMPLE))))[0], 9)
+
+    def test_a_size_past_the_end_takes_no_memory(self):
+        data = recording([SAMPLE, build.wide_header(build.DEBUG, 1 << 30), SAMPLE * 400000], SIMPLEPERF)
+        self.assertEqual(self.salvage(data, "--max-memory", "16M", "--to", "top")[0], 400001)
+
+    def test_a_trace_too_large_to_be_one_in_a_pipe(self):
+        data = build.stream([SAMPLE, record(build.AUXTRACE, pack("<Q32x", 1 << 40)), SAMPLE * 9])
+        self.assertEqual(self.salvage(data, piped=True)[0], 10)
+
+
+class Compression(Case):
+    BLOCKS = tuple(record(COMPRESSED, build.zstd_block(SAMPLE * 10, first=i == 0), 0) for i in range(3))
+
+    def test_a_lost_record_ends_the_frame(self):
+        """Later blocks may copy from the lost one, and zstd would not notice."""
+        lost = record(COMPRESSED, build.zstd_block(b"\xff" * 99), 0)
+        data = recording([self.BLOCKS[0], lost, self.BLOCKS[1], self.BLOCKS[0]])
+        samples, damage = self.salvage(overwritten(data, offsets_of(COMPRESSED, data)[1], bytes(4)))
+        self.assertEqual(samples, 20)
+        self.assertIn("continues the broken zstd stream", damage)
+
+    def test_a_broken_round_does_not(self):
+        self.assertEqual(self.salvage(recording([self.BLOCKS[0], bytes(8), *self.BLOCKS[1:]]))[0], 30)
+
+    def test_a_cut_inside_a_record(self):
+        blocks = build.zstd_block(SAMPLE * 10, first=True) + build.zstd_block(SAMPLE)
+        self.assertEqual(self.salvage(build.stream([record(COMPRESSED, blocks, 0)])[:-1])[0], 10)
+
+
+class Features(Case):
+    FEATURES = build.stored_symbols(b"/l", [(16 * i, 16, b"named") for i in range(100)])
+    DATA = recording([build.mmap(b"/l"), SAMPLE], FEATURES)
+
+    def test_a_wrong_size_costs_no_other(self):
+        entry = feature_entry(self.DATA, 0)
+        data = overwritten(self.DATA, entry + 8, pack("<Q", len(self.DATA) - unpack_from("<Q", self.DATA, entry)[0]))
+        self.assertIn(b"named", harness.perfconv("--to", "folded", "-", stdin=data).stdout)
+
+    def test_zeros(self):
+        entry = feature_entry(self.DATA, 1)
+        offset, size = unpack_from("<QQ", self.DATA, entry)
+        self.assertIn("(FILE) has no place", self.salvage(overwritten(self.DATA, entry, bytes(16)))[1])
+        self.assertIn("(FILE) is all zeros", self.salvage(overwritten(self.DATA, offset, bytes(size)))[1])
+
+    def test_first_mappings_that_look_compressed(self):
+        features = {**SIMPLEPERF, 134: gzip.compress(build.mmap(b"/l"))[:-8]}
+        self.assertIn("(INIT_MAP) is broken", self.salvage(recording([SAMPLE], features))[1])
+
+    def test_a_sound_file_has_no_damage(self):
+        self.assertEqual(self.salvage(recording([SAMPLE], PERF), status=0), (1, ""))
+
+
+class Protobuf(Case):
+    def test_a_real_pprof_with_a_broken_key(self):
+        data = gzip.decompress((harness.CORPUS / "pprof" / "demo.pb.gz").read_bytes())
+        whole = harness.decode_pprof(gzip.compress(data))
+        names = {frame.function for sample in whole.samples for frame in sample.frames}
+        at, keys = 0, []
+        while data[at] >> 3 != 3:  # The samples, which are short, come before the mappings.
+            keys += [at] if data[at] >> 3 == 2 else []
+            at += 2 + data[at + 1] if data[at] & 7 == 2 else 1 + next(i for i in range(1, 11) if data[at + i] < 128)
+        broken = overwritten(data, keys[len(keys) // 2], b"\x17")
+        self.assertIn("to the next sound one", self.salvage(broken)[1])
+        saved = harness.to_pprof("-", stdin=broken, status=3)
+        self.assertGreaterEqual(len(saved.samples), len(harness.to_pprof("-", stdin=data).samples) - 1)
+        self.assertLessEqual({frame.function for sample in saved.samples for frame in sample.frames}, names)
+
+    def test_a_broken_sample_type_keeps_its_values(self):
+        types = field(1, b"\x0f\x01") + field(1, message(1, 1))
+        data = types + field(2, message(None, [1, 1])) * 5 + field(6, "") + field(6, "cpu")
+        self.assertEqual(self.salvage(data, "--from", "pprof")[0], 10)
+
+    def test_a_size_past_the_end_of_an_export(self):
+        sample = field(1, message(1, 1, None, 1))
+        data = export(b"SIMPLEPERF", field(5, message("cpu")), *[sample] * 10)
+        at = len(data) - 4 - 5 * (4 + len(sample))
+        false_size = pack("<I", 2**20 + 4) + b"\x0a" + varint(2**20)
+        for piped in (False, True):
+            self.assertEqual(self.salvage(data[:at] + false_size + data[at:], piped=piped)[0], 10)
