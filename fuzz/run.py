@@ -40,6 +40,27 @@ def build(sanitizer: str) -> Path:
     return Path(scene["OUT"])
 
 
+def run(program: Path, arguments: list[str], options: argparse.Namespace, all_routes: bool = False) -> bool:
+    """Adds a line to the ledger. Returns whether nothing was found."""
+    folder = options.work / program.name
+    command = [str(program), *FLAGS, "-print_final_stats=1", f"-artifact_prefix={folder}/findings/", *arguments]
+    environment = os.environ | ({"PERFCONV_FUZZ_ALL_ROUTES": "1"} if all_routes else {})
+    log = folder / f"{options.sanitizer}.log"
+    with log.open("w") as stream:
+        process = subprocess.Popen(command, stdout=stream, stderr=stream, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+    text = log.read_text(errors="replace")
+    runs = ["0", *re.findall(r"number_of_executed_units: (\d+)", text)][-1]
+    with (options.work / "ledger.tsv").open("a") as ledger:
+        kind = options.sanitizer + (", all routes" if all_routes else "")
+        print(
+            program.name, kind, f"{usage.ru_utime + usage.ru_stime:.1f}", runs, int(status != 0), sep="\t", file=ledger
+        )
+    if status != 0:
+        print(f"==== {program.name} failed; the end of {log}:", *text.splitlines()[-60:], sep="\n", flush=True)
+    return status == 0
+
+
 def fuzz(program: Path, options: argparse.Namespace) -> bool:
     """Returns whether nothing was found."""
     folder = options.work / program.name
@@ -47,25 +68,14 @@ def fuzz(program: Path, options: argparse.Namespace) -> bool:
     (folder / "corpus").mkdir(exist_ok=True)
     with zipfile.ZipFile(f"{program}_seed_corpus.zip") as seeds:
         seeds.extractall(folder / "corpus")
-    command = [str(program), *FLAGS, f"-max_total_time={options.seconds}", "-print_final_stats=1"]
-    command += [f"-artifact_prefix={folder}/findings/", str(folder / "corpus")]
+    if options.replay:
+        return run(program, ["-runs=0", str(folder / "corpus")], options, all_routes=True)
+    arguments = [f"-max_total_time={options.seconds}", str(folder / "corpus")]
     if options.runs:
-        command += [f"-runs={options.runs}", "-seed=1"]
+        arguments += [f"-runs={options.runs}", "-seed=1"]
     if program.with_suffix(".dict").exists():
-        command.append(f"-dict={program}.dict")
-
-    log = folder / f"{options.sanitizer}.log"
-    with log.open("w") as stream:
-        process = subprocess.Popen(command, stdout=stream, stderr=stream)
-        _, status, usage = os.wait4(process.pid, 0)
-    text = log.read_text(errors="replace")
-    runs = ["0", *re.findall(r"number_of_executed_units: (\d+)", text)][-1]
-    with (options.work / "ledger.tsv").open("a") as ledger:
-        seconds = usage.ru_utime + usage.ru_stime
-        print(program.name, options.sanitizer, f"{seconds:.1f}", runs, int(status != 0), sep="\t", file=ledger)
-    if status != 0:
-        print(f"==== {program.name} failed; the end of {log}:", *text.splitlines()[-60:], sep="\n", flush=True)
-    return status == 0
+        arguments.append(f"-dict={program}.dict")
+    return run(program, arguments, options)
 
 
 def print_totals(ledger: Path) -> None:
@@ -83,6 +93,7 @@ def main() -> None:
     parser.add_argument("targets", nargs="*", metavar="TARGET", help="default: all")
     parser.add_argument("--seconds", type=int, default=30, help="for each target (default 30); 0 only builds")
     parser.add_argument("--runs", type=int, help="stop after this many inputs, chosen from a fixed seed")
+    parser.add_argument("--replay", action="store_true", help="only take each input of the corpora on all routes")
     parser.add_argument("--sanitizer", choices=SANITIZERS, default="address", help="address includes UBSan")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="targets at a time")
     parser.add_argument("--work", type=Path, default=ROOT / "build-fuzz" / "work", help="default: build-fuzz/work")

@@ -9,6 +9,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+from symfs_seeds import symfs_seeds
+
 FUZZ = Path(__file__).resolve().parent
 CORPUS = FUZZ.parent / "corpus"
 MAX_BYTES = 65536
@@ -41,6 +43,8 @@ def conversions_to(format_name: str) -> dict[str, bytes]:
 def seeds_of(target: str) -> dict[str, bytes]:
     format_name = target.replace("_", "-")
     seeds = {**files_in(CORPUS / format_name), **conversions_to(format_name), **files_in(FUZZ / "seeds" / target)}
+    if target == "symfs":
+        seeds |= symfs_seeds()
     if target == "detect":
         for folder in sorted((FUZZ.parent / "formats").glob("*/")):
             for name, data in sorted(seeds_of(folder.name).items(), key=lambda seed: len(seed[1]))[:2]:

@@ -50,6 +50,14 @@ static bool add_sample(void *user, const struct pc_sample_info *sample) {
     return true;
 }
 
+static bool is_of_another_format(const char *name, struct pc_bytes bytes) {
+    for (const struct pc_format *const *format = pc_formats; *format; format++)
+        if ((*format)->open_reader && strcmp((*format)->info.name, name) != 0 &&
+            (*format)->probe(pc_bytes_first(bytes, PC_PROBE_BYTES)) >= PC_MATCH_LIKELY)
+            return true;
+    return false;
+}
+
 // False if it passed a limit, which any step may. Other failures abort, but for two around a copy. It
 // counts records, and those whose counters stand still are no samples, so a damaged source may have none.
 // And it may repair the feature which shows that the file is of another dialect than we claimed.
@@ -63,7 +71,7 @@ static bool sum_samples(const char *format, struct pc_bytes bytes, bool was_copi
     const enum pc_status status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
     check_report(status, report);
     const bool read = status == PC_OK || (was_copied && status == PC_E_CORRUPT && out->count == 0);
-    const bool other_dialect = was_copied && strstr(pc_report_error(report), "or say --from");
+    const bool other_dialect = was_copied && status == PC_E_FORMAT && is_of_another_format(format, bytes);
     expect(read || other_dialect || status == PC_E_LIMIT, "what was converted or written can be read",
            report);
     pc_report_destroy(report);
