@@ -67,8 +67,8 @@ def string(text: bytes) -> bytes:
     return pack("<I", len(text) + 1) + text + b"\0"
 
 
-PERF = {6: string(b"x86_64")}
-SIMPLEPERF = {**PERF, 129: b"simpleperf_version\0001\0"}
+PERF = {3: string(b"host"), 6: string(b"x86_64")}
+SIMPLEPERF = {6: PERF[6], 129: b"simpleperf_version\0001\0"}
 
 
 def stored_symbols(path: bytes, symbols: list[tuple[int, int, bytes]], kind: int = 2) -> dict[int, bytes]:

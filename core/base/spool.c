@@ -93,7 +93,7 @@ bool pc_spool_append(struct pc_spool *spool, struct pc_bytes data) {
     if (!pc_ok(spool->arena.ctx) || !may_fill_file(spool, end) || (spool->fd < 0 && !move_to_file(spool)))
         return false;
     spool->size = end;
-    return pc_spool_patch(spool, start, data);
+    return pc_file_write(spool->arena.ctx, spool->fd, start, data) || fail_with_errno(spool);
 }
 
 bool pc_spool_patch(struct pc_spool *spool, uint64_t offset, struct pc_bytes data) {

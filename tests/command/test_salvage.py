@@ -85,7 +85,8 @@ class Compression(Case):
         self.assertEqual(self.salvage(recording([self.BLOCKS[0], bytes(8), *self.BLOCKS[1:]]))[0], 30)
 
     def test_a_cut_inside_a_record(self):
-        blocks = build.zstd_block(SAMPLE * 10, first=True) + build.zstd_block(SAMPLE)
+        halves = [SAMPLE[:20], SAMPLE[20:]] * 11  # So that no sample can be found without unpacking.
+        blocks = b"".join(build.zstd_block(half, first=i == 0) for i, half in enumerate(halves))
         self.assertEqual(self.salvage(build.stream([record(COMPRESSED, blocks, 0)])[:-1])[0], 10)
 
 

@@ -23,10 +23,11 @@ static void repeat(struct pc_buffer *out, size_t count, struct pc_bytes bytes) {
 #define BYTES(literal) pc_bytes_of(literal, sizeof(literal) - 1)
 
 static struct pc_bytes with_length(const struct pc_buffer *content) {
-    struct pc_buffer out = {.arena = pc_test_arena()};
-    test_put(&out, content->size, 4, false);
-    pc_buffer_bytes(&out, pc_buffer_view(content));
-    return pc_buffer_view(&out);
+    uint8_t *out = pc_arena_array(pc_test_arena(), 4 + content->size, 1);
+    REQUIRE(out && content->data);
+    pc_store_le32(out, (uint32_t)content->size);
+    memcpy(out + 4, content->data, content->size);
+    return pc_bytes_of(out, 4 + content->size);
 }
 
 static struct pc_bytes abbrevs_of(const struct shape *shape) {
