@@ -3,6 +3,7 @@
 // What we hand to them is checked first. fuzz/CMakeLists.txt finds the names in this file.
 #include <protobuf-c/protobuf-c.h>
 #include <sanitizer/msan_interface.h>
+#include <sys/stat.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -79,4 +80,24 @@ WRAP(ProtobufCMessage *, protobuf_c_message_unpack, const ProtobufCMessageDescri
     __msan_check_mem_is_initialized(data, size);
     UNCHECKED(message = __real_protobuf_c_message_unpack(type, &written, size, data));
     return message;
+}
+
+/* glibc has had these as functions since 2.33, and the MSan of clang 14 does not know them. */
+
+static int with_status_written(int result, struct stat *status) {
+    if (result == 0)
+        __msan_unpoison(status, sizeof *status);
+    return result;
+}
+
+WRAP(int, stat64, const char *path, struct stat *status) {
+    return with_status_written(__real_stat64(path, status), status);
+}
+
+WRAP(int, lstat64, const char *path, struct stat *status) {
+    return with_status_written(__real_lstat64(path, status), status);
+}
+
+WRAP(int, fstat64, int fd, struct stat *status) {
+    return with_status_written(__real_fstat64(fd, status), status);
 }

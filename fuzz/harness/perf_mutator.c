@@ -1,6 +1,7 @@
 // A mutator that knows the PERFILE2 container. It takes a file apart, changes one part, and puts it
 // together with the offsets and sizes right, so that the change is not refused at the first check.
 // It shares no code with the container's reader or writer.
+#include "core/base/sanitizer.h"
 #include "core/base/zstd.h"
 #include "fuzz/harness/fuzz.h"
 
@@ -119,6 +120,7 @@ static struct pc_bytes mutated(struct container *c, struct pc_bytes bytes, size_
     if (bytes.size)
         memcpy(copy, bytes.data, bytes.size);
     const size_t size = LLVMFuzzerMutate(copy, PC_MIN(bytes.size, max_size), max_size);
+    PC_WRITTEN_BY_LIBRARY(copy, size);
     // Half the time the size stays, since most records have a tail that is found from their end.
     return pc_bytes_of(copy, below(c, 2) ? size : bytes.size);
 }
@@ -303,6 +305,7 @@ static struct pc_bytes put_together(struct container *c) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed) {
+    PC_WRITTEN_BY_LIBRARY(data, size);
     struct pc_context ctx;
     pc_context_init(&ctx, NULL);
     struct container c = {.arena = {.ctx = &ctx}, .random = seed};
