@@ -10,6 +10,7 @@ bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_converter *conver
         return false;
     struct pc_context *ctx = &converter->ctx;
     atomic_store(&ctx->status, PC_OK);
+    atomic_store(&ctx->packed_bytes, 0);
     ctx->progress = (struct pc_progress){0};
     pipeline->job = (struct pc_job){.ctx = ctx, .options = &ctx->options, .report = pc_report_create()};
     if (!pipeline->job.report)
@@ -26,7 +27,7 @@ static void review_binaries(struct pc_converter *converter) {
     enum pc_status status = (enum pc_status)atomic_load(&ctx->status);
     // Loading stops at any failure, and a reader on another thread can fail at any time.
     bool was_interrupted = status != PC_OK && status != PC_E_FORMAT;
-    bool is_partial = atomic_exchange(&ctx->went_without, false);
+    bool is_partial = atomic_exchange(&ctx->went_without, 0) != 0;
     if (was_interrupted || is_partial || atomic_load(&ctx->used_bytes) > ctx->options.max_memory_bytes / 2) {
         pc_binaries_destroy(converter->binaries);
         converter->binaries = NULL;

@@ -19,6 +19,9 @@
 
 enum pc_fault { PC_FAULT_ALLOC, PC_FAULT_READ, PC_FAULT_WRITE, PC_FAULT_KINDS };
 
+/** Why something that a job can do without was left out. */
+enum pc_without { PC_WITHOUT_TOO_LARGE = 1, PC_WITHOUT_UNSAFE = 2 };
+
 /** Safe to use from several threads. */
 struct pc_context {
     struct pc_options options; // With the limits' defaults filled in.
@@ -31,7 +34,8 @@ struct pc_context {
     atomic_flag in_progress_callback;
     atomic_size_t used_bytes;
     _Atomic uint64_t expanded_bytes, temporary_bytes;
-    atomic_bool went_without; // Something that a job can do without was left out for a limit's sake.
+    _Atomic uint64_t packed_bytes;       // Of the job's inputs, as they were read.
+    atomic_uint went_without;            // Bits of pc_without.
     atomic_long fail_at[PC_FAULT_KINDS]; // For tests: the nth such operation from now fails.
     char error[640];
 };

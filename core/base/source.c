@@ -152,6 +152,8 @@ void pc_source_fill(struct pc_source *source, size_t wanted) {
         size_t got = pc_buffer_reserve(buffer, room) ? read_some(source, next, buffer->data + held, room) : 0;
         state->ended = got == 0;
         held += got;
+        if (state->backing != FROM_WRAPPER && state->backing != FROM_SPOOL)
+            atomic_fetch_add(&source->ctx->packed_bytes, got);
     }
     source->window = held ? pc_bytes_of(buffer->data, held) : pc_bytes_str("");
     if (state->backing != FROM_WRAPPER)

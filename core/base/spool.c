@@ -73,12 +73,15 @@ static bool move_to_file(struct pc_spool *spool) {
     return true;
 }
 
+/** An input may be in a file for seeking, another for sorting and a third for the output, at no risk. */
 static bool may_fill_file(struct pc_spool *spool, uint64_t size) {
+    enum { HARMLESS_COPIES = 4 };
     struct pc_context *ctx = spool->arena.ctx;
     uint64_t more = size - spool->charged_bytes;
     spool->charged_bytes = size;
-    return pc_within_limit(ctx, PC_LIMIT_TEMPORARY, atomic_fetch_add(&ctx->temporary_bytes, more) + more,
-                           PC_NO_OFFSET);
+    uint64_t total = atomic_fetch_add(&ctx->temporary_bytes, more) + more;
+    uint64_t harmless = HARMLESS_COPIES * atomic_load(&ctx->packed_bytes);
+    return pc_within_limit(ctx, PC_LIMIT_TEMPORARY, total - PC_MIN(total, harmless), PC_NO_OFFSET);
 }
 
 bool pc_spool_append(struct pc_spool *spool, struct pc_bytes data) {

@@ -5,7 +5,7 @@
 enum {
     ABBREV_BYTES = 128,
     ENTRY_BYTES = 96,     // A folder or a file, without its name.
-    DECODING_BYTES = 176, // For a row, which one byte of a program can give.
+    DECODING_BYTES = 176, // For a row.
     MOST_ATTRIBUTES = 64, // Some take no bytes, so they would cost time without bound.
     LONGEST_NAME = 4096,
 };
@@ -23,6 +23,7 @@ enum {
     DW_FORM_line_strp = 0x1f,
     DW_FORM_implicit_const = 0x21,
     DW_LNCT_path = 1,
+    DW_LNS_copy = 1,
     DW_LNE_define_file = 3,
 };
 
@@ -148,12 +149,19 @@ static void read_names(struct header *h, struct names *out) {
     }
 }
 
-/** A program can add files. This counts all that looks so, wherever the instructions begin. */
-static uint64_t count_defined_files(struct pc_cursor program) {
-    uint64_t count = 0;
-    for (size_t i = 2; i < program.left; i++)
-        count += program.pos[i] == DW_LNE_define_file && program.pos[i - 2] == 0;
-    return count;
+struct program {
+    uint64_t rows, files;
+};
+
+/** Counts all that looks like an instruction that adds one, wherever libdw finds the instructions to begin.
+ */
+static struct program bound_program(struct pc_cursor code, uint8_t opcode_base) {
+    struct program most = {0};
+    for (size_t i = 0; i < code.left; i++) {
+        most.rows += code.pos[i] >= opcode_base || code.pos[i] == DW_LNS_copy; // Also DW_LNE_end_sequence.
+        most.files += i >= 2 && code.pos[i] == DW_LNE_define_file && code.pos[i - 2] == 0;
+    }
+    return most;
 }
 
 struct pc_line_cost pc_dwarf_line_cost(const struct pc_dwarf_image *image, uint64_t offset,
@@ -163,10 +171,11 @@ struct pc_line_cost pc_dwarf_line_cost(const struct pc_dwarf_image *image, uint6
     h.is_64 = length == UINT32_MAX;
     h.c = pc_cursor_sub(&h.c, h.is_64 ? pc_cursor_u64(&h.c) : length);
     const uint16_t version = pc_cursor_u16(&h.c);
-    pc_cursor_bytes(&h.c, version >= 5 ? 2 : 0);    // address_size, segment_selector_size
-    read_offset(&h);                                // header_length
-    pc_cursor_bytes(&h.c, version >= 4 ? 5 : 4);    // minimum_instruction_length to line_range
-    pc_cursor_bytes(&h.c, pc_cursor_u8(&h.c) - 1U); // opcode_base, standard_opcode_lengths
+    pc_cursor_bytes(&h.c, version >= 5 ? 2 : 0); // address_size, segment_selector_size
+    read_offset(&h);                             // header_length
+    pc_cursor_bytes(&h.c, version >= 4 ? 5 : 4); // minimum_instruction_length to line_range
+    const uint8_t opcode_base = pc_cursor_u8(&h.c);
+    pc_cursor_bytes(&h.c, opcode_base - 1U); // standard_opcode_lengths
 
     struct names folders = {0}, files = {0};
     count_name(&h, &folders, pc_bytes_str_first(folder, LONGEST_NAME));
@@ -179,10 +188,11 @@ struct pc_line_cost pc_dwarf_line_cost(const struct pc_dwarf_image *image, uint6
     }
     if (h.c.failed)
         return (struct pc_line_cost){PC_DWARF_UNBOUNDED, PC_DWARF_UNBOUNDED};
+    const struct program program = bound_program(h.c, opcode_base);
+    files.count += program.files;
     // libdw keeps each file's whole path.
-    files.count += count_defined_files(h.c);
     return (struct pc_line_cost){.names = folders.count * ENTRY_BYTES +
                                           files.count * (ENTRY_BYTES + folders.longest) + files.bytes +
                                           h.c.left,
-                                 .decoding = (uint64_t)h.c.left * DECODING_BYTES};
+                                 .decoding = program.rows * DECODING_BYTES};
 }

@@ -12,6 +12,7 @@ enum verdict { UNDECIDED, ADMITTED, REFUSED };
 /** Whether libdw may take that much for a while. */
 static bool allow(struct pc_dwarf_guard *guard, uint64_t bytes) {
     if (bytes > guard->allowance) {
+        atomic_fetch_or(&guard->arena->ctx->went_without, PC_WITHOUT_UNSAFE);
         guard->allowance /= 2; // Counting took time too, so only a few tables may be like this one.
         return false;
     }

@@ -85,7 +85,7 @@ struct pc_bytes pc_extent_load(struct pc_arena *arena, const struct pc_extent *e
 
 static bool or_go_without(struct pc_context *ctx, bool is_within_limit) {
     if (!is_within_limit)
-        atomic_store(&ctx->went_without, true);
+        atomic_fetch_or(&ctx->went_without, PC_WITHOUT_TOO_LARGE);
     return is_within_limit;
 }
 

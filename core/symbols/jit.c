@@ -81,12 +81,11 @@ bool pc_jit_has_dump(const struct pc_jit *jit, int32_t pid) {
     return process && process->dump_path;
 }
 
-/** One process writes a dump. If each that maps it got all its code, that would be their product. */
-static bool has_few_readers(struct pc_jit *jit, struct pc_modules *modules, const struct pc_extent *file) {
-    enum { MOST_READERS = 16 };
-    uint32_t readers = pc_map_get(&jit->readers_by_file, file->stamp.inode, (uint32_t)file->stamp.device);
-    return readers < MOST_READERS && pc_map_put(modules->arena, &jit->readers_by_file, file->stamp.inode,
-                                                (uint32_t)file->stamp.device, readers + 1);
+/** Each process that maps a dump gets all of its code, so but for the first they count as unpacking it. */
+static bool may_read(struct pc_jit *jit, struct pc_modules *modules, const struct pc_extent *file) {
+    if (pc_map_get(&jit->dumps_read, file->stamp.inode, (uint32_t)file->stamp.device))
+        return pc_expand(modules->job->ctx, 1, file->size);
+    return pc_map_put(modules->arena, &jit->dumps_read, file->stamp.inode, (uint32_t)file->stamp.device, 1);
 }
 
 static bool read_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_jit_process *process) {
@@ -94,7 +93,7 @@ static bool read_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
     const char *path = pc_places_side_file(modules->places, pc_bytes_str(process->dump_path));
     struct pc_extent file;
     bool done =
-        path && pc_extent_of_file(scratch.ctx, path, &file) && has_few_readers(jit, modules, &file) &&
+        path && pc_extent_of_file(scratch.ctx, path, &file) && may_read(jit, modules, &file) &&
         pc_jitdump_parse(modules->arena, pc_extent_load(&scratch, &file, 0, file.size), &process->dump);
     pc_arena_release(&scratch);
     return done;
@@ -104,7 +103,7 @@ static void load_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
     struct pc_report *report = modules->job->report;
     if (!read_dump(jit, modules, process)) {
         pc_report_note(report, PC_NOTE_WARNING, 0,
-                       "The jitdump %s is missing, unreadable or mapped by many processes: put it beside the "
+                       "The jitdump %s is missing or unreadable: put it beside the "
                        "recording, or in a --symdir.",
                        process->dump_path);
         return;

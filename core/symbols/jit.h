@@ -7,7 +7,7 @@
 /** All zero is ready for use. */
 struct pc_jit {
     PC_VEC(struct pc_jit_process) processes;
-    struct pc_map by_pid, readers_by_file;
+    struct pc_map by_pid, dumps_read;
 };
 
 /** From the process's perf-PID.map. */

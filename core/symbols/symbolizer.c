@@ -199,7 +199,11 @@ bool pc_symbolizer_vaddr(struct pc_symbolizer *symbolizer, uint32_t mapping, uin
 void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
     for (size_t i = 0; i < symbolizer->modules.modules.count; i++)
         pc_advise(&symbolizer->modules, symbolizer->modules.modules.at[i]);
-    if (atomic_load(&symbolizer->job->ctx->went_without))
+    unsigned without = atomic_load(&symbolizer->job->ctx->went_without);
+    if (without & PC_WITHOUT_UNSAFE)
+        pc_report_note(symbolizer->job->report, PC_NOTE_WARNING, 0,
+                       "Some debug information is malformed, so lines and inlined calls are missing.");
+    if (without & PC_WITHOUT_TOO_LARGE)
         pc_report_note(symbolizer->job->report, PC_NOTE_WARNING, 0,
                        "Some symbols, lines or unwind tables were too large, and were left out; "
                        "--max-memory and --max-unpacked raise the limits.");

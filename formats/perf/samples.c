@@ -2,7 +2,7 @@
 
 #define MARKER_DEFERRED (UINT64_MAX - 639) // A cookie follows it, and ends the chain.
 
-enum { BRANCH_BYTES = 24 };
+enum { BRANCH_BYTES = 24, USUAL_COUNTERS = 32 };
 
 /** A copy of a sample record. */
 struct pc_perf_held {
@@ -101,9 +101,9 @@ static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event 
     if (out->attr != s->wire.attr)
         out->sample.raw.size = 0; // Those are the leader's fields.
     // Each is a whole sample, with the stack and the dump.
-    size_t shared_bytes =
-        index ? out->sample.callers.size + out->sample.dump.stack.size + out->sample.raw.size : 0;
-    return out->sample.period != 0 && pc_expand_if_large(reader->job->ctx, shared_bytes);
+    size_t shared_bytes = out->sample.callers.size + out->sample.dump.stack.size + out->sample.raw.size;
+    return out->sample.period != 0 &&
+           (index < USUAL_COUNTERS || pc_expand_if_large(reader->job->ctx, shared_bytes));
 }
 
 /* ---- Holding and releasing ---- */

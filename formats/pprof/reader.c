@@ -14,12 +14,14 @@ enum { LONGEST_ID_BYTES = 20 };
 struct column {
     uint32_t name, unit;
     uint32_t event;
-    bool used; // By a value other than 0.
+    bool used;      // By a value other than 0.
+    bool is_broken; // It could not be decoded, and may be noise.
 };
 
 struct reader {
     struct pc_pprof_tables tables;
     PC_VEC(struct column) columns;
+    bool has_events;
     uint32_t period_type; // Its name.
     pc_u32_vec frames;
     PC_VEC(struct pc_label) labels;
@@ -31,22 +33,24 @@ static struct reader *reader_of(struct pc_pprof_tables *tables) {
 
 /* ---- Sample types ---- */
 
-static void add_column(struct reader *r, uint32_t name, uint32_t unit) {
+static void add_column(struct reader *r, struct column column) {
     // Equal ones are one event, so interning would not count them.
     if (!pc_within_limit(r->tables.arena.ctx, PC_LIMIT_EVENTS, r->columns.count / 2 + 1, r->tables.offset))
         return;
-    if (!name) { // Unlike values are never summed, even in a file that has lost its names.
+    if (!column.name) { // Unlike values are never summed, even in a file that has lost its names.
         char text[sizeof "unknown_18446744073709551615"];
         snprintf(text, sizeof text, "unknown_%zu", r->columns.count + 1);
-        name = pc_profile_string(r->tables.profile, pc_bytes_str(text));
+        column.name = pc_profile_string(r->tables.profile, pc_bytes_str(text));
     }
-    PC_VEC_PUSH(&r->tables.arena, &r->columns, (struct column){.name = name, .unit = unit});
+    PC_VEC_PUSH(&r->tables.arena, &r->columns, column);
 }
 
 static void load_sample_type(struct pc_pprof_tables *tables, const void *message) {
     const Pc__Pprof__ValueType *from = message;
-    uint32_t name = from ? pc_pprof_string(tables, from->type) : 0; // A broken one still has its values.
-    add_column(reader_of(tables), name, from ? pc_pprof_string(tables, from->unit) : 0);
+    uint32_t name = from ? pc_pprof_string(tables, from->type) : 0;
+    add_column(reader_of(tables), (struct column){.name = name,
+                                                  .unit = from ? pc_pprof_string(tables, from->unit) : 0,
+                                                  .is_broken = !from});
 }
 
 static bool counts_samples_of(const struct pc_profile *profile, struct column count, struct column sum) {
@@ -66,6 +70,17 @@ static void make_events(struct reader *r) {
             .name = columns[i].name, .unit = columns[i].unit, .counted = counted, .is_column = true};
         columns[i].event = pc_profile_event(profile, &event);
     }
+}
+
+/** A broken sample type was one if the samples have a value for it. */
+static void settle_columns(struct reader *r, size_t value_count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < r->columns.count; i++)
+        if (!r->columns.at[i].is_broken || value_count == r->columns.count)
+            r->columns.at[kept++] = r->columns.at[i];
+    r->columns.count = kept;
+    r->has_events = true;
+    make_events(r);
 }
 
 /** The event that has a column of this name, or 0. */
@@ -144,13 +159,15 @@ static void make_up_columns(struct reader *r, size_t count) {
     if (!pc_within_limit(r->tables.arena.ctx, PC_LIMIT_EVENTS, count, r->tables.offset))
         return;
     for (size_t i = 0; i < count; i++)
-        add_column(r, 0, 0);
+        add_column(r, (struct column){0});
     make_events(r);
 }
 
 static void load_sample(struct pc_pprof_tables *tables, const void *message) {
     struct reader *r = reader_of(tables);
     const Pc__Pprof__Sample *from = message;
+    if (!r->has_events)
+        settle_columns(r, from->n_value);
     if (r->columns.count == 0 && from->n_value > 0)
         make_up_columns(r, from->n_value);
     if (from->n_value != r->columns.count) {
@@ -230,8 +247,9 @@ void pc_pprof_read(struct pc_feed *feed, struct pc_source *source) {
     r.tables.input = pc_source_peek(source, SIZE_MAX);
     pc_pprof_load_tables(&r.tables, source->wrapper_damage != NULL);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE_TYPE, &pc__pprof__value_type__descriptor, load_sample_type);
-    make_events(&r);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE, &pc__pprof__sample__descriptor, load_sample);
+    if (!r.has_events)
+        settle_columns(&r, 0);
     pc_pprof_visit(&r.tables, PC_PPROF_PERIOD_TYPE, &pc__pprof__value_type__descriptor, load_period_type);
     if (pc_ok(feed->job->ctx))
         load_scalars(&r);

@@ -1,5 +1,6 @@
 """Recordings that make converters quadratic. See awkward.py."""
 
+import gzip
 from struct import pack
 
 import awkward
@@ -126,4 +127,7 @@ class Expansions(awkward.TestCase):
             self.check_expansion(data, "--to", target)
 
     def test_temporary_files(self):
-        self.check_expansion(recording([sample() * 80000]), "--max-memory", "16M")
+        data = recording([sample() * 80000])
+        self.check(data, 80000, "--max-memory", "16M", "--max-unpacked", "1M")
+        report = self.convert(gzip.compress(data), "--max-memory", "16M", "--max-unpacked", "5M", status=1)
+        self.assertIn("in temporary files; --max-unpacked", report["error"])

@@ -71,10 +71,6 @@ class Aliases(awkward.TestCase):
         images = {b"/l%d" % i: elf([BUILD_ID_NOTE]) + b"%d" % i for i in range(1000)}
         self.check(recording(visits(images), embedded(images)), 1000)
 
-    def test_a_jitdump_in_many_processes(self):
-        self.write("symfs/jit-1.dump", build.jitdump([2 * PAGE + 16 * i for i in range(FEW)]))
-        self.check(recording([mmap(b"/jit-1.dump", pid=p) + sample(2 * PAGE, pid=p) for p in range(2, 1002)]), 1000)
-
     def test_entries_of_a_package_that_overlap(self):
         def header(i):
             return pack("<16sHHI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, 94 * (FEW - i) - 30, 0, 64, 0, 0, 64, FEW, 0)
@@ -110,6 +106,12 @@ class Expansions(awkward.TestCase):
         image = elf(symtab(symbols, b"x" * 20000), text_bytes=100)
         samples = [sample(TEXT + i) for i in range(100)]
         self.check_expansion(recording([mmap(b"/l"), *samples], embedded({b"/l": image})))
+
+    def test_a_jitdump_in_many_processes(self):
+        self.write("symfs/jit-1.dump", build.jitdump([2 * PAGE + 16 * i for i in range(500)]))
+        data = recording([mmap(b"/jit-1.dump", pid=pid) + sample(2 * PAGE, pid=pid) for pid in range(100, 200)])
+        self.assertEqual(self.folded(data), "jitted 100\n")
+        self.check_expansion(data)
 
     def test_a_long_unwind_program_and_many_addresses(self):
         cie = pack("<IB", 0xFFFFFFFF, 1) + b"\0\1\x78\x10\x0c\7\x08\x90\1"

@@ -133,6 +133,10 @@ class Protobuf(Case):
         data = types + field(2, message(None, [1, 1])) * 5 + field(6, "") + field(6, "cpu")
         self.assertEqual(self.salvage(data, "--from", "pprof")[0], 10)
 
+    def test_noise_that_looks_like_a_broken_sample_type(self):
+        data = field(1, message(1, 1)) + field(2, message(None, 1)) * 5 + field(6, "", "cpu") + field(1, b"\xff\xff")
+        self.assertEqual(self.salvage(data)[0], 5)
+
     def test_a_size_past_the_end_of_an_export(self):
         sample = field(1, message(1, 1, None, 1))
         data = export(b"SIMPLEPERF", field(5, message("cpu")), *[sample] * 10)

@@ -12,7 +12,8 @@ enum { BUDGET_BYTES = 32 << 20, FUNCTION_BYTES = 16 };
 struct shape {
     const char *name;
     size_t units, unused_abbrevs, empty_attributes, files, folder_bytes, rows;
-    bool has_function, has_line, is_past_budget;
+    bool has_function, has_line;
+    unsigned without;
 };
 
 static void repeat(struct pc_buffer *out, size_t count, struct pc_bytes bytes) {
@@ -87,7 +88,7 @@ static void check_shape(const struct shape *shape) {
     CHECK_ROW(shape->name, pc_ok(&ctx));
     CHECK_ROW(shape->name, (frames[0].function != NULL) == shape->has_function);
     CHECK_ROW(shape->name, frames[0].line == (shape->has_line ? 7 : 0));
-    CHECK_ROW(shape->name, ctx.went_without == shape->is_past_budget);
+    CHECK_ROW(shape->name, ctx.went_without == shape->without);
     CHECK_ROW(shape->name,
               !shape->has_line || ctx.used_bytes > shape->files * shape->folder_bytes + 32 * shape->rows);
     pc_dwarf_destroy(dwarf);
@@ -97,12 +98,12 @@ static void check_shape(const struct shape *shape) {
 
 static void test_libdw_is_kept_within_the_budget(void) {
     static const struct shape shapes[] = {
-        {"a little of everything", 20, 100, 20, 100, 1000, 10000, true, true, false},
-        {"many units", 20000, 0, 0, 1, 1, 1, false, false, true},
-        {"units that share many abbreviations", 1000, 10000, 0, 1, 1, 1, false, false, false},
-        {"attributes without bytes", 1, 0, 1000, 1, 1, 1, false, true, false},
-        {"many files in a long folder", 1, 0, 0, 20000, 4000, 1, true, false, false},
-        {"many rows", 1, 0, 0, 1, 1, 500000, true, false, true},
+        {"a little of everything", 20, 100, 20, 100, 1000, 10000, true, true, 0},
+        {"many units", 20000, 0, 0, 1, 1, 1, false, false, PC_WITHOUT_TOO_LARGE},
+        {"units that share many abbreviations", 1000, 10000, 0, 1, 1, 1, false, false, PC_WITHOUT_UNSAFE},
+        {"attributes without bytes", 1, 0, 1000, 1, 1, 1, false, true, PC_WITHOUT_UNSAFE},
+        {"many files in a long folder", 1, 0, 0, 20000, 4000, 1, true, false, PC_WITHOUT_UNSAFE},
+        {"many rows", 1, 0, 0, 1, 1, 500000, true, false, PC_WITHOUT_TOO_LARGE},
     };
     for (size_t i = 0; i < PC_COUNT(shapes); i++)
         check_shape(&shapes[i]);
