@@ -208,6 +208,15 @@ static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
     profile->timeline.count = kept;
 }
 
+/** An event may have values and yet count no sample. */
+static void report_event_left_out(struct pc_job *job, uint32_t event, uint64_t tally) {
+    const struct pc_profile *profile = job->profile;
+    pc_report_note(job->report, tally ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, tally ? tally : 1,
+                   "%s of %s, as this format holds one event (%s); --event picks another",
+                   tally ? "samples" : "sum", pc_profile_cstr(profile, profile->events.at[event].name),
+                   pc_profile_cstr(profile, profile->events.at[profile->main_event].name));
+}
+
 void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t *boundary) {
     struct pc_job *job = collector->job;
     struct pc_profile *profile = job->profile;
@@ -215,14 +224,10 @@ void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t 
         return;
     profile->main_event = choose_main_event(collector);
     for (uint32_t id = 0; id < profile->events.count; id++) {
-        uint64_t tally = collector->events.at[id].tally;
         if (!one_event || id == profile->main_event)
-            job->report->samples.written += tally;
-        else
-            pc_report_note(job->report, PC_NOTE_DROPPED, tally,
-                           "samples of %s, as this format holds one event (%s); --event picks another",
-                           pc_profile_cstr(profile, profile->events.at[id].name),
-                           pc_profile_cstr(profile, profile->events.at[profile->main_event].name));
+            job->report->samples.written += collector->events.at[id].tally;
+        else if (collector->events.at[id].has_samples)
+            report_event_left_out(job, id, collector->events.at[id].tally);
     }
     if (one_event)
         keep_only_main_event(collector, boundary);

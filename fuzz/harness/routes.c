@@ -80,6 +80,13 @@ static bool sum_samples(const char *format, struct pc_bytes bytes, bool was_copi
     return read;
 }
 
+static bool tells_of_degrading(const struct pc_report *report) {
+    for (size_t i = 0; i < report->notes.count; i++)
+        if (report->notes.at[i].kind == PC_NOTE_DEGRADED)
+            return true;
+    return false;
+}
+
 static void check_totals(const char *from, struct pc_bytes input, const struct pc_format *to,
                          struct pc_bytes output, const struct pc_report *report) {
     struct totals before = {0}, after = {0};
@@ -87,8 +94,10 @@ static void check_totals(const char *from, struct pc_bytes input, const struct p
     if (!sum_samples(from, input, was_copied, &before) ||
         !sum_samples(to->info.name, output, was_copied, &after))
         return;
-    // A format of one event has one number for each stack, which may be either of the two.
-    const bool kept = after.period == before.period || (to->one_event && after.period == before.count);
+    // A format of one event has one number for each stack, which may be either of the two. It may
+    // also have left out an event that counts no sample, if it says so.
+    const bool kept = after.period == before.period ||
+                      (to->one_event && (after.period == before.count || tells_of_degrading(report)));
     if (!kept)
         fprintf(stderr, "%" PRIu64 " samples, period %" PRIu64 "; as %s, %" PRIu64 ", period %" PRIu64 "\n",
                 before.count, before.period, to->info.name, after.count, after.period);

@@ -74,6 +74,10 @@ class Limits(awkward.TestCase):
         data = pprof(strings, [m(1, [1000, 1000], m(6, 5))], types=[m(4, 2), m(1, 2)])
         self.check_expansion(data, "--to", "perf-script")
 
+    def test_an_event_that_counts_no_sample_is_not_left_out_in_silence(self):
+        data = pprof(["f_samples"], [m(1, [0, 8, 5])], types=[m(4, 2), m(3, 2), m(1, 2)])
+        self.assertIn("sum of f", self.convert(data, "--to", "folded", "--strict", status=1)["error"])
+
     def test_counts_whose_sum_overflows(self):
         self.check(pprof(samples=[m(1, 2**63 - 1)] * 10), 10, "--to", "perfetto")
         self.assertLess((self.scratch / "out").stat().st_size, 2 << 20)
