@@ -11,6 +11,7 @@ enum variant { RAW, DEFAULTS, OPTIONS, VARIANTS };
 
 struct totals {
     uint64_t count, period; // Both may wrap.
+    bool is_damaged;
 };
 
 struct pc_options pc_fuzz_options(void) {
@@ -70,6 +71,7 @@ static bool sum_samples(const char *format, struct pc_bytes bytes, bool was_copi
     struct pc_report *report = NULL;
     const enum pc_status status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
     check_report(status, report);
+    out->is_damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
     const bool read = status == PC_OK || (was_copied && status == PC_E_CORRUPT && out->count == 0);
     const bool other_dialect = was_copied && status == PC_E_FORMAT && is_of_another_format(format, bytes);
     expect(read || other_dialect || status == PC_E_LIMIT, "what was converted or written can be read",
@@ -93,6 +95,9 @@ static void check_totals(const char *from, struct pc_bytes input, const struct p
     const bool was_copied = to->open_writer && strcmp(from, to->info.name) == 0;
     if (!sum_samples(from, input, was_copied, &before) ||
         !sum_samples(to->info.name, output, was_copied, &after))
+        return;
+    // A copy keeps the bytes that a record has over. Beside sound records, a sample may show among them.
+    if (was_copied && before.is_damaged && after.is_damaged && after.count > before.count)
         return;
     // A format of one event has one number for each stack, which may be either of the two. It may
     // also have left out an event that counts no sample, if it says so.
