@@ -242,8 +242,15 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
         if (odd.verdict != PC_FRAMING_SOUND)
             return odd;
     }
-    if (header.size - content > usual_slack(container, header.type))
-        return frame_with_slack(container, bytes, header, content, is_all);
+    if (header.size - content > usual_slack(container, header.type)) {
+        struct pc_frame_result frame = frame_with_slack(container, bytes, header, content, is_all);
+        // The id that chose a sample's attr may have been among the bytes that are not its own.
+        bool is_mended = frame.verdict == PC_FRAMING_SOUND && frame.size != header.size;
+        if (is_mended &&
+            content_bytes(container, header.type, pc_bytes_first(bytes, frame.size), sample) != content)
+            return broken("a sample's fields do not fit its size");
+        return frame;
+    }
     if (header.size - content > expected_slack(container, header.type)) // Most likely it is padding.
         return frame_unvouched(container, bytes, content, header.size, is_all);
     bool has_name = false;
