@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <zlib.h>
 
-enum { LONGEST_PATH_BYTES = 4096, MOST_NAMESAKES = 16, MOST_COPIES = 16 };
+enum { LONGEST_PATH_BYTES = 4096, MOST_NAMESAKES = 16, MOST_COPIES = 16, MOST_FILES_OF_A_BUILD = 256 };
 
 struct search {
     struct pc_places *places;
@@ -266,7 +266,7 @@ static void try_symdir(struct search *s, const struct pc_tree *tree) {
     const struct pc_symdir_file *namesake = file ? NULL : pc_symdir_namesake(symdir, file_name(s));
     if (namesake)
         try_extent(s, (struct candidate){tree, CLAIM_NAME}, &namesake->extent);
-    for (size_t tried = 0; file && tried < MOST_COPIES * MOST_COPIES; file = file->next, tried++)
+    for (size_t tried = 0; file && tried < MOST_FILES_OF_A_BUILD; file = file->next, tried++)
         try_extent(s, guess, &file->extent);
 }
 
@@ -291,17 +291,22 @@ static void try_debuginfod(struct search *s, enum pc_debuginfod_file kind) {
 
 /* ---- By debug link ---- */
 
-static bool has_checksum(struct pc_context *ctx, struct pc_elf *elf, uint32_t wanted) {
+static bool find_checksum(struct pc_context *ctx, struct pc_elf *elf) {
     uint8_t piece[16 << 10];
     uLong checksum = 0;
-    for (uint64_t at = 0; !elf->has_checksum && at < elf->extent.size; at += sizeof piece) {
+    for (uint64_t at = 0; at < elf->extent.size; at += sizeof piece) {
         size_t size = (size_t)PC_MIN(elf->extent.size - at, sizeof piece);
         if (!pc_poll(ctx) || !pc_extent_read(ctx, &elf->extent, at, piece, size))
             return false;
-        elf->checksum = (uint32_t)(checksum = crc32(checksum, piece, (uInt)size));
+        checksum = crc32(checksum, piece, (uInt)size);
     }
+    elf->checksum = (uint32_t)checksum;
     elf->has_checksum = true;
-    return elf->checksum == wanted;
+    return true;
+}
+
+static bool has_checksum(struct pc_context *ctx, struct pc_elf *elf, uint32_t wanted) {
+    return (elf->has_checksum || find_checksum(ctx, elf)) && elf->checksum == wanted;
 }
 
 static void try_linked_file(struct search *s, const char *path, uint32_t checksum) {

@@ -36,7 +36,7 @@ bool pc_export_begin(struct pc_source *source, const char *magic) {
 /** The size of the message that starts here, or 0. The size is there twice, in effect, and noise hardly
  *  ever makes the two agree. */
 static uint32_t message_size(struct pc_bytes lead) {
-    struct pc_cursor c = pc_cursor_over(pc_bytes_of(lead.data, PC_MIN(lead.size, (size_t)LEAD_BYTES)), false);
+    struct pc_cursor c = pc_cursor_over(pc_bytes_first(lead, LEAD_BYTES), false);
     uint32_t size = pc_cursor_u32(&c);
     const uint8_t *message = c.pos;
     uint8_t key = pc_cursor_u8(&c);

@@ -218,7 +218,7 @@ void pc_describe_record(struct pc_describer *describer, const struct pc_record *
         pc_describe_layout(describer, &body, "pid:i tid:i start:X length:X pgoff:X");
         uint8_t length = pc_cursor_u8(&body);
         struct pc_bytes stored = pc_bytes_after(pc_cursor_bytes(&body, 3 + PC_BUILD_ID_BYTES), 3);
-        pc_describe_hex(describer, "build_id", pc_bytes_of(stored.data, PC_MIN(stored.size, length)));
+        pc_describe_hex(describer, "build_id", pc_bytes_first(stored, length));
         pc_describe_layout(describer, &body, "prot:x flags:x path:z");
     } else {
         pc_describe_layout(describer, &body, layout_of(container, record));

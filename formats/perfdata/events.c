@@ -31,7 +31,7 @@ static void read_map(const struct pc_record *record, struct pc_cursor *body, str
         uint8_t id_bytes = pc_cursor_u8(body);
         struct pc_bytes id = pc_bytes_after(pc_cursor_bytes(body, 3 + PC_BUILD_ID_BYTES), 3);
         if (record->misc & PC_MISC_MMAP_BUILD_ID)
-            map->build_id = pc_bytes_of(id.data, PC_MIN(id.size, id_bytes));
+            map->build_id = pc_bytes_first(id, id_bytes);
         map->executable = pc_cursor_u32(body) & PC_PROT_EXEC;
         pc_cursor_u32(body);
     }

@@ -125,8 +125,7 @@ static enum pc_dialect dialect_by_attr(struct pc_bytes stored) {
 enum pc_match pc_dialect_probe(struct pc_bytes head, enum pc_dialect dialect) {
     struct pc_header header;
     bool may_be_text =
-        pc_bytes_until_nul(pc_bytes_of(head.data, PC_MIN(head.size, PC_PIPE_HEADER_BYTES))).size ==
-        PC_PIPE_HEADER_BYTES;
+        pc_bytes_until_nul(pc_bytes_first(head, PC_PIPE_HEADER_BYTES)).size == PC_PIPE_HEADER_BYTES;
     if (may_be_text || !pc_header_parse(head, &header))
         return has_magic(head) ? PC_MATCH_POSSIBLE : PC_MATCH_NO;
     enum pc_dialect found = PC_DIALECT_PERF;

@@ -116,7 +116,7 @@ static void write_map(struct pc_perfdata_writer *w, const struct pc_setup *setup
 
 static struct pc_bytes thread_name(const struct pc_perfdata_writer *w, uint32_t name) {
     struct pc_bytes text = pc_bytes_until_nul(pc_profile_text(w->job->profile, name));
-    return pc_bytes_of(text.data, PC_MIN(text.size, MAX_THREAD_NAME_BYTES));
+    return pc_bytes_first(text, MAX_THREAD_NAME_BYTES);
 }
 
 static void write_comm(struct pc_perfdata_writer *w, const struct pc_setup *setup, const char *suffix) {
