@@ -65,11 +65,11 @@ if(PERFCONV_SHARED)
 endif()
 
 # Linked statically, so that it starts fast and runs from anywhere.
-file(GLOB command_sources CONFIGURE_DEPENDS tools/perfconv/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tools/perfconv/*.c)
 add_executable(perfconv ${command_sources})
 add_executable(perfconv::command ALIAS perfconv)
 set_target_properties(perfconv PROPERTIES EXPORT_NAME command)
-target_link_libraries(perfconv PRIVATE perfconv_static perfconv_flags Threads::Threads)
+target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside Threads::Threads)
 file(CREATE_LINK perfconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)
 
 if(PERFCONV_INSTALL)

@@ -50,6 +50,8 @@ perfconv_require(ZLIB zlib1g-dev zlib.h z)
 perfconv_require(ZSTD libzstd-dev zstd.h zstd)
 perfconv_require(PROTOBUF_C libprotobuf-c-dev protobuf-c/protobuf-c.h protobuf-c)
 perfconv_require(XXHASH libxxhash-dev xxhash.h)
+perfconv_require(PCRE2 libpcre2-dev pcre2.h pcre2-8)
+perfconv_require(UTF8PROC libutf8proc-dev utf8proc.h utf8proc)
 
 perfconv_optional(LZMA "MiniDebugInfo" lzma.h lzma)
 perfconv_optional(LIBDW "Source lines and inlined calls" elfutils/libdw.h dw elf)

@@ -1,5 +1,5 @@
 // Every format, in the order in which `perfconv formats` lists them and detection breaks ties.
-#include "core/model/format.h"
+#include "core/api/registry.h"
 
 // clang-format off
 #define FORMATS(X) \

@@ -37,7 +37,8 @@ function(perfconv_python_test name label)
 endfunction()
 
 # command/test_info.py is the test command_info, with the label "command".
-file(GLOB script_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS command/test_*.py interop/test_*.py)
+file(GLOB script_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS command/test_*.py compatibility/test_*.py
+     interop/test_*.py)
 foreach(script ${script_tests})
   string(REGEX REPLACE "/test_(.*)\\.py$" "_\\1" name ${script})
   get_filename_component(label ${script} DIRECTORY)

@@ -1,7 +1,7 @@
 #include "core/base/arena.h"
 
-#include "core/base/platform.h"
 #include "core/base/sanitizer.h"
+#include "core/os/system.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -31,13 +31,13 @@ static void *out_of_memory(struct pc_context *ctx) {
 static void *past_the_budget(struct pc_context *ctx) {
     pc_fail_at(ctx, PC_E_LIMIT, PC_NO_OFFSET,
                "needs more than %" PRIu64 " bytes of memory; --max-memory raises the limit",
-               ctx->options.max_memory_bytes);
+               ctx->limits.memory_bytes);
     return NULL;
 }
 
 static bool charge(struct pc_context *ctx, size_t bytes) {
     size_t before = atomic_fetch_add(&ctx->used_bytes, bytes);
-    if ((uint64_t)before + bytes <= PC_MIN(ctx->options.max_memory_bytes, SIZE_MAX / 2))
+    if ((uint64_t)before + bytes <= PC_MIN(ctx->limits.memory_bytes, SIZE_MAX / 2))
         return true;
     atomic_fetch_sub(&ctx->used_bytes, bytes);
     return false;
@@ -52,7 +52,7 @@ static void link_neighbours(struct pc_arena *arena, const struct pc_block *block
 
 static void give_back(struct pc_block *block) {
     if (block->is_pages)
-        pc_platform_free_pages(block, block->bytes);
+        pc_os_free_pages(block, block->bytes);
     else
         free(block);
 }
@@ -60,8 +60,9 @@ static void give_back(struct pc_block *block) {
 /** As realloc(), to no less than its size. */
 static struct pc_block *reallocate(struct pc_block *old, size_t bytes) {
     if (old && old->is_pages)
-        return pc_platform_resize_pages(old, old->bytes, bytes);
-    struct pc_block *pages = bytes >= PC_HUGE_PAGE_BYTES ? pc_platform_resize_pages(NULL, 0, bytes) : NULL;
+        return pc_os_resize_pages(old, old->bytes, bytes);
+    struct pc_block *pages =
+        bytes >= PC_HUGE_PAGE_BYTES && !PC_SANITIZED ? pc_os_resize_pages(NULL, 0, bytes) : NULL;
     if (pages && old) {
         memcpy(pages, old, old->bytes);
         free(old);

@@ -1,44 +1,42 @@
 #include "core/base/context.h"
 
 #include "core/base/bytes.h"
-#include "core/base/hash.h"
+#include "core/base/message.h"
+#include "core/os/system.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <time.h>
 
-static void fill_in_limits(struct pc_options *o) {
-    if (!o->max_memory_bytes)
-        o->max_memory_bytes = UINT64_C(4) << 30;
-    if (!o->max_unpacked_bytes)
-        o->max_unpacked_bytes = UINT64_C(16) << 30;
-    if (!o->max_stack_depth)
-        o->max_stack_depth = 1 << 15;
-    if (!o->max_name_bytes)
-        o->max_name_bytes = 1 << 20;
-    if (!o->max_events)
-        o->max_events = 1 << 12;
-    if (!o->max_nesting)
-        o->max_nesting = 4;
+void pc_context_set_limits(struct pc_context *ctx, struct pc_limits given) {
+    struct pc_limits *limits = &ctx->limits;
+    *limits = given;
+    if (!limits->memory_bytes)
+        limits->memory_bytes = UINT64_C(4) << 30;
+    if (!limits->unpacked_bytes)
+        limits->unpacked_bytes = UINT64_C(16) << 30;
+    if (!limits->stack_depth)
+        limits->stack_depth = 1 << 15;
+    if (!limits->name_bytes)
+        limits->name_bytes = 1 << 20;
+    if (!limits->events)
+        limits->events = 1 << 12;
+    if (!limits->nesting)
+        limits->nesting = 4;
 }
 
-void pc_context_init(struct pc_context *ctx, const struct pc_options *options) {
-    *ctx = (struct pc_context){.in_progress_callback = ATOMIC_FLAG_INIT};
-    if (options)
-        memcpy(&ctx->options, options, PC_MIN(options->size, sizeof ctx->options));
-    ctx->options.size = sizeof ctx->options;
-    fill_in_limits(&ctx->options);
-
+void pc_context_init(struct pc_context *ctx, const struct pc_limits *limits) {
+    *ctx = (struct pc_context){.seed = UINT64_C(0x243f6a8885a308d3)};
+    pc_context_set_limits(ctx, limits ? *limits : (struct pc_limits){0});
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION // There, an input has to take the same path each time.
     // The author of a file can guess neither the nanosecond nor where we were loaded.
-    struct timespec now = {0};
-    clock_gettime(CLOCK_REALTIME, &now);
-    ctx->seed = pc_hash_word(pc_hash_word((uintptr_t)ctx, (uint64_t)now.tv_nsec), (uint64_t)now.tv_sec);
-#else
-    ctx->seed = UINT64_C(0x243f6a8885a308d3);
+    ctx->seed = ((ctx->seed ^ pc_os_wall_ns()) * ctx->seed ^ (uintptr_t)ctx) * ctx->seed;
 #endif
+}
+
+void pc_context_recover(struct pc_context *ctx) {
+    atomic_store(&ctx->status, PC_OK);
+    ctx->is_in_input = false;
+    ctx->error[0] = 0;
 }
 
 static bool is_first_failure(struct pc_context *ctx, enum pc_status status) {
@@ -50,41 +48,38 @@ bool pc_fail(struct pc_context *ctx, enum pc_status status, const char *format, 
     if (is_first_failure(ctx, status)) {
         va_list arguments;
         va_start(arguments, format);
-        (void)vsnprintf(ctx->error, sizeof ctx->error, format, arguments);
+        pc_message_vprintf(ctx->error, sizeof ctx->error, format, arguments);
         va_end(arguments);
     }
     return false;
 }
 
 bool pc_fail_at(struct pc_context *ctx, enum pc_status status, uint64_t offset, const char *format, ...) {
-    char cause[sizeof ctx->error];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    if (is_first_failure(ctx, status)) {
+        size_t used = 0;
+        if (offset != PC_NO_OFFSET)
+            used = (size_t)snprintf(ctx->error, sizeof ctx->error, "offset %" PRIu64 ": ", offset);
+        va_list arguments;
+        va_start(arguments, format);
+        pc_message_vprintf(ctx->error + used, sizeof ctx->error - used, format, arguments);
+        va_end(arguments);
+        ctx->is_in_input = true;
+    }
+    return false;
+}
 
-    if (!ctx->input_name)
-        return pc_fail(ctx, status, "%s", cause);
-    if (offset == PC_NO_OFFSET)
-        return pc_fail(ctx, status, "%.300s: %s", ctx->input_name, cause);
-    return pc_fail(ctx, status, "%.300s: offset %" PRIu64 ": %s", ctx->input_name, offset, cause);
+void pc_fail_in_input(struct pc_context *ctx, const char *name) {
+    if (pc_ok(ctx) || !ctx->is_in_input)
+        return;
+    char cause[sizeof ctx->error];
+    memcpy(cause, ctx->error, sizeof cause);
+    pc_message_printf(ctx->error, sizeof ctx->error, "%s: %s", name, cause);
+    ctx->is_in_input = false;
 }
 
 bool pc_poll(struct pc_context *ctx) {
-    bool go_on = !atomic_load_explicit(&ctx->cancelled, memory_order_relaxed);
-    if (go_on && ctx->options.progress && !atomic_flag_test_and_set(&ctx->in_progress_callback)) {
-        go_on = ctx->options.progress(ctx->options.progress_user, &ctx->progress);
-        atomic_flag_clear(&ctx->in_progress_callback);
-    }
-    return go_on ? pc_ok(ctx) : pc_fail(ctx, PC_E_CANCELLED, "cancelled");
-}
-
-void pc_set_progress(struct pc_context *ctx, struct pc_progress progress) {
-    // If another thread is in the callback, the next update will do.
-    if (!atomic_flag_test_and_set(&ctx->in_progress_callback)) {
-        ctx->progress = progress;
-        atomic_flag_clear(&ctx->in_progress_callback);
-    }
+    return !ctx->go_on || ctx->go_on(ctx->go_on_user) ? pc_ok(ctx)
+                                                      : pc_fail(ctx, PC_E_CANCELLED, "cancelled");
 }
 
 bool pc_fault_injected(struct pc_context *ctx, enum pc_fault kind) {
@@ -93,27 +88,27 @@ bool pc_fault_injected(struct pc_context *ctx, enum pc_fault kind) {
 }
 
 bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value, uint64_t offset) {
-    const struct pc_options *o = &ctx->options;
+    const struct pc_limits *limits = &ctx->limits;
     uint64_t most = 0;
     const char *what = "", *option = "";
     switch (limit) {
     case PC_LIMIT_UNPACKED:
-        most = o->max_unpacked_bytes, what = "bytes of unpacked data", option = "--max-unpacked";
+        most = limits->unpacked_bytes, what = "bytes of unpacked data", option = "--max-unpacked";
         break;
     case PC_LIMIT_TEMPORARY:
-        most = o->max_unpacked_bytes, what = "bytes in temporary files", option = "--max-unpacked";
+        most = limits->unpacked_bytes, what = "bytes in temporary files", option = "--max-unpacked";
         break;
     case PC_LIMIT_STACK_DEPTH:
-        most = o->max_stack_depth, what = "frames in a stack", option = "--max-stack-depth";
+        most = limits->stack_depth, what = "frames in a stack", option = "--max-stack-depth";
         break;
     case PC_LIMIT_NAME:
-        most = o->max_name_bytes, what = "bytes in a name", option = "--max-name-length";
+        most = limits->name_bytes, what = "bytes in a name", option = "--max-name-length";
         break;
     case PC_LIMIT_EVENTS:
-        most = o->max_events, what = "kinds of event", option = "--max-events";
+        most = limits->events, what = "kinds of event", option = "--max-events";
         break;
     case PC_LIMIT_NESTING:
-        most = o->max_nesting, what = "layers of compression", option = "--max-nesting";
+        most = limits->nesting, what = "layers of compression", option = "--max-nesting";
         break;
     }
     return value <= most || pc_fail_at(ctx, PC_E_LIMIT, offset,

@@ -18,6 +18,8 @@
 
 #if defined(PC_ASAN) || defined(PC_MSAN) || defined(PC_TSAN) || defined(__SANITIZE_THREAD__)
 #define PC_SANITIZED 1 // So all memory has to come from malloc().
+#else
+#define PC_SANITIZED 0
 #endif
 
 #ifdef PC_ASAN

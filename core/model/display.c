@@ -46,13 +46,13 @@ enum pc_category pc_frame_category(const struct pc_profile *profile, const struc
 static uint32_t make_up_name(struct pc_display *display, struct pc_bytes path) {
     struct pc_profile *profile = display->job->profile;
     struct pc_bytes base = pc_bytes_starts(path, "[") ? path : pc_text_basename(path);
-    if (display->job->options->raw || base.size == 0)
+    if (!display->job->plan.makes_up_names || base.size == 0)
         return pc_profile_string(profile, pc_bytes_str("[unknown]"));
     if (pc_bytes_starts(base, "[") && pc_bytes_ends(base, "]"))
         return pc_profile_string(profile, base);
 
     // The brackets must not take a name past the limit that the input kept to.
-    size_t limit = display->job->ctx->options.max_name_bytes;
+    size_t limit = display->job->ctx->limits.name_bytes;
     struct pc_buffer name = {.arena = display->arena};
     pc_buffer_char(&name, '[');
     pc_buffer_add(&name, base.data, limit >= 2 ? PC_MIN(base.size, limit - 2) : 0);

@@ -1,8 +1,8 @@
 // A format is one constant descriptor, and one line in formats/registry.c.
 #pragma once
 
-#include "core/base/sink.h"
-#include "core/base/source.h"
+#include "core/io/sink.h"
+#include "core/io/source.h"
 #include "core/model/stream.h"
 
 /** The surest match wins; among equals, the first in the registry. */
@@ -51,18 +51,9 @@ struct pc_format {
 
     /* A profile format. */
     void (*read)(struct pc_feed *feed, struct pc_source *source);
-    /** The collected samples count as written; a writer that leaves some out says so (see `one_event`). */
+    /** The collected samples count as written; a writer that leaves some out says so in the report. */
     void (*write)(struct pc_job *job, struct pc_sink *sink);
     /** Draws what changed: the totals of the first origin are those of `base_totals` rows of the profile. */
     void (*write_difference)(struct pc_job *job, size_t base_totals, struct pc_sink *sink);
-    /** Whether `write` needs single samples in time order, in place of totals. NULL means no. */
-    bool (*wants_timeline)(const struct pc_options *options);
-    bool one_event;    // Only the samples of `main_event` reach `write`; core reports the others.
-    bool wants_digest; // Each origin has its digest, and each thread its `recording`.
+    struct pc_needs needs; // Of `write` and `write_difference`.
 };
-
-/** All formats; ends in NULL. Core is handed this table, and never names a format. */
-extern const struct pc_format *const pc_formats[];
-
-/** For `wants_timeline`. */
-bool pc_always_timeline(const struct pc_options *options);

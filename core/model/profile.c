@@ -4,7 +4,7 @@ struct pc_profile_indexes {
     struct pc_index modules, mappings, functions, inlined, frames, chains, stacks, threads, labels;
     struct pc_map events;
     struct pc_map module_of_build_id; // Of the inputs before the current one.
-    size_t modules_of_earlier_inputs, origins_seen;
+    size_t modules_of_earlier_inputs, inputs_seen;
 };
 
 struct pc_profile *pc_profile_create(struct pc_context *ctx) {
@@ -40,8 +40,7 @@ void pc_profile_trim(struct pc_profile *profile) {
 
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
     struct pc_context *ctx = profile->arena.ctx;
-    if (text.size > ctx->options.max_name_bytes &&
-        !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))
+    if (text.size > ctx->limits.name_bytes && !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))
         return 0;
     return pc_profile_own_string(profile, text);
 }
@@ -80,8 +79,8 @@ static uint32_t significant_build_id(struct pc_profile *p, uint32_t build_id) {
 
 static uint32_t module_of_earlier_input(struct pc_profile *p, const struct pc_module *module) {
     struct pc_profile_indexes *x = p->indexes;
-    if (x->origins_seen != p->origins.count) {
-        x->origins_seen = p->origins.count;
+    if (x->inputs_seen != p->inputs.count) {
+        x->inputs_seen = p->inputs.count;
         for (; x->modules_of_earlier_inputs < p->modules.count; x->modules_of_earlier_inputs++) {
             struct pc_module known = p->modules.at[x->modules_of_earlier_inputs];
             uint32_t build_id = significant_build_id(p, known.build_id);
@@ -217,13 +216,13 @@ bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc
     return true;
 }
 
-uint64_t pc_origin_duration_ns(const struct pc_origin *origin) {
-    return origin->has_times ? origin->last_ns - origin->first_ns : origin->facts.duration_ns;
+uint64_t pc_input_duration_ns(const struct pc_input_info *origin) {
+    return origin->has_times ? origin->last_ns - origin->first_ns : origin->metadata.duration_ns;
 }
 
-uint64_t pc_origin_wall_start_ns(const struct pc_origin *origin) {
-    uint64_t duration_ns = pc_origin_duration_ns(origin);
-    if (origin->facts.wall_start_ns || origin->facts.wall_end_ns <= duration_ns)
-        return origin->facts.wall_start_ns;
-    return origin->facts.wall_end_ns - duration_ns;
+uint64_t pc_input_wall_start_ns(const struct pc_input_info *origin) {
+    uint64_t duration_ns = pc_input_duration_ns(origin);
+    if (origin->metadata.wall_start_ns || origin->metadata.wall_end_ns <= duration_ns)
+        return origin->metadata.wall_start_ns;
+    return origin->metadata.wall_end_ns - duration_ns;
 }

@@ -104,11 +104,11 @@ struct pc_event_type {
 };
 
 /** One input. */
-struct pc_origin {
+struct pc_input_info {
     const char *name;
     const char *format;
     const char *digest; // Of the content; NULL unless merging or the writer asks.
-    struct pc_facts facts;
+    struct pc_metadata metadata;
     bool has_times;
     uint64_t first_ns, last_ns;
     uint64_t samples_read, samples_lost;
@@ -163,7 +163,7 @@ struct pc_profile {
     PC_VEC(struct pc_event_type) events;
 
     /* These have no row "none". The tables above may hold rows that no sample uses. */
-    PC_VEC(struct pc_origin) origins;
+    PC_VEC(struct pc_input_info) inputs;
     PC_VEC(struct pc_total) totals;    // In order of first sample, unless there is a timeline.
     PC_VEC(struct pc_sample) timeline; // In time order, for a writer that asks; totals are then empty.
     PC_VEC(struct pc_switch) switches; // Likewise.
@@ -237,5 +237,5 @@ bool pc_event_name_is_switch_out(struct pc_bytes name);
 bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event);
 bool pc_event_in_nanoseconds(const struct pc_profile *profile, uint32_t event);
 /** When the first sample was taken, since 1970; 0 if unknown. */
-uint64_t pc_origin_wall_start_ns(const struct pc_origin *origin);
-uint64_t pc_origin_duration_ns(const struct pc_origin *origin);
+uint64_t pc_input_wall_start_ns(const struct pc_input_info *origin);
+uint64_t pc_input_duration_ns(const struct pc_input_info *origin);

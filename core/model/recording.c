@@ -3,7 +3,7 @@
 void pc_recording_edit(struct pc_recording *recording) {
     if (recording->before_edit)
         recording->before_edit(recording->before_edit_user);
-    recording->edition++;
+    recording->generation++;
 }
 
 const struct pc_stored_file *pc_recording_find_file(const struct pc_recording *recording,

@@ -1,11 +1,12 @@
-// What the profiler saw, in no dialect: attrs, facts and symbol tables in memory, and events that are
+// What the profiler saw, in no dialect: attrs, metadata and symbol tables in memory, and events that are
 // pulled one at a time. Where the recorders disagree on a record's meaning, the reader either turns
-// it into the one meaning given here or sets one of the recording's habits.
+// it into the one meaning given here or sets one of the recording's quirks.
 #pragma once
 
 #include "core/base/strings.h"
 #include "core/model/counter.h"
-#include "core/model/facts.h"
+#include "core/model/metadata.h"
+#include "core/model/payload.h"
 
 struct pc_attr {
     const char *name;
@@ -55,8 +56,8 @@ struct pc_stored_file {
 };
 
 /** What cannot be settled in the reader without touching every address. */
-struct pc_habits {
-    uint64_t unknown_marker;          // The marker that any unknown one stands for; 0 if they are ignored.
+struct pc_quirks {
+    uint64_t unknown_context;         // The context that any unknown one stands for; 0 if they are ignored.
     bool callers_point_into_call;     // Else they are return addresses.
     bool low_addresses_are_padding;   // 0 and 1 among the callers are no frames.
     bool sizeless_symbols_extend;     // A stored symbol of size 0 reaches to the next; else it is empty.
@@ -72,13 +73,13 @@ struct pc_habits {
 struct pc_recording {
     struct pc_arena arena;
     PC_VEC(struct pc_attr) attrs;
-    struct pc_facts facts;
-    struct pc_habits habits;
+    struct pc_metadata metadata;
+    struct pc_quirks quirks;
     PC_VEC(struct pc_stored_file *) files; // Row n belongs to id n + 1 of `paths`.
     struct pc_strings paths;
     struct pc_bytes kallsyms;   // Embedded text; may be empty.
     uint64_t pointer_auth_mask; // Bits to clear from return addresses; 0 if not recorded.
-    uint32_t edition;           // Advances whenever any of the above changes in mid-stream.
+    uint32_t generation;        // Advances whenever any of the above changes in mid-stream.
 
     // Events are resolved behind the reader, perhaps on another thread; this lets them catch up.
     void (*before_edit)(void *user);
@@ -95,37 +96,26 @@ struct pc_stored_file *pc_recording_file(struct pc_recording *recording, struct 
 
 /* ---- Events ---- */
 
-/* Values from PC_MARKER_FIRST up in a call chain are no frames, but say where the frames after them
+/* Values from PC_CONTEXT_FIRST up in a call chain are no frames, but say where the frames after them
  * are looked up. */
-#define PC_MARKER_FIRST (UINT64_MAX - 4094)
-#define PC_MARKER_KERNEL (UINT64_MAX - 127)
-#define PC_MARKER_USER (UINT64_MAX - 511)
-#define PC_MARKER_NOWHERE (UINT64_MAX - 31)
-#define PC_MARKER_EITHER (UINT64_MAX - 4093) // The process, then the kernel.
-// The next entry is the pid of a microkernel's server, whose mappings are tried first until the next marker.
-#define PC_MARKER_SERVER (UINT64_MAX - 4092)
+#define PC_CONTEXT_FIRST (UINT64_MAX - 4094)
+#define PC_CONTEXT_KERNEL (UINT64_MAX - 127)
+#define PC_CONTEXT_USER (UINT64_MAX - 511)
+#define PC_CONTEXT_NOWHERE (UINT64_MAX - 31)
+#define PC_CONTEXT_EITHER (UINT64_MAX - 4093) // The process, then the kernel.
+// The next entry is the pid of a microkernel's server, whose mappings are tried first until the next context.
+#define PC_CONTEXT_SERVER (UINT64_MAX - 4092)
 
 #define PC_NO_ID (-1)
-
-/** The user registers and stack at a sample, still to be unwound. */
-struct pc_stack_dump {
-    uint8_t abi;           // 0: there are no registers. 1: a 32-bit process. 2: a 64-bit one.
-    bool big_endian;       // Of `stack`.
-    uint64_t regs_mask;    // In perf's numbering.
-    struct pc_bytes regs;  // A little-endian u64 for each bit of the mask, the lowest first.
-    struct pc_bytes stack; // The valid bytes, from the stack pointer up. Empty with frame pointers.
-};
 
 struct pc_sample_event {
     uint64_t period;
     uint64_t leaf;
-    uint64_t leaf_marker; // Where `leaf` and the callers up to their first marker are looked up; 0: no stack.
-    int32_t leaf_server;  // As after PC_MARKER_SERVER, for the same frames; or 0.
-    struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with markers.
-    struct pc_stack_dump dump;
-    struct pc_bytes raw;      // A tracepoint's fields.
-    struct pc_bytes counters; // Read along with the sample: little-endian u64 pairs (attr, increase).
-    bool raw_big_endian;
+    uint64_t
+        leaf_context;    // Where `leaf` and the callers up to their first context are looked up; 0: no stack.
+    int32_t leaf_server; // As after PC_CONTEXT_SERVER, for the same frames; or 0.
+    struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with contexts.
+    struct pc_sample_payload payload;
     bool cut_short; // The recorder's own unwinding failed.
 };
 

@@ -8,10 +8,9 @@ enum { MOST_NOTES_OF_A_KIND = 48, MOST_UNNAMED_MODULES = 1000, MOST_NOTE_BYTES =
 
 struct pc_report *pc_report_create(void) {
     struct pc_report *report = calloc(1, sizeof *report);
-    if (!report || pthread_mutex_init(&report->lock, NULL) != 0) {
-        free(report);
+    if (!report)
         return NULL;
-    }
+    pc_os_mutex_init(&report->lock);
     pc_context_init(&report->memory, NULL);
     report->arena.ctx = &report->memory;
     report->error = report->summary = report->json = "";
@@ -21,7 +20,7 @@ struct pc_report *pc_report_create(void) {
 void pc_report_destroy(struct pc_report *report) {
     if (report) {
         pc_arena_release(&report->arena);
-        pthread_mutex_destroy(&report->lock);
+        pc_os_mutex_deinit(&report->lock);
         free(report);
     }
 }
@@ -45,7 +44,7 @@ static struct pc_note *find(struct pc_report *report, const struct pc_note *want
 }
 
 static void add(struct pc_report *report, struct pc_note wanted) {
-    pthread_mutex_lock(&report->lock);
+    pc_os_lock(&report->lock);
     if (wanted.kind == PC_NOTE_DROPPED || wanted.kind == PC_NOTE_FILTERED)
         report->samples.dropped += wanted.count;
     report->damage_count += wanted.kind == PC_NOTE_DAMAGE;
@@ -64,7 +63,7 @@ static void add(struct pc_report *report, struct pc_note wanted) {
         wanted.input = keep(report, wanted.input);
         PC_VEC_PUSH(&report->arena, &report->notes, wanted);
     }
-    pthread_mutex_unlock(&report->lock);
+    pc_os_unlock(&report->lock);
 }
 
 void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
@@ -74,7 +73,7 @@ void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t c
     char text[MOST_NOTE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     add(report, (struct pc_note){kind, text, "", PC_NO_OFFSET, count});
 }
@@ -86,13 +85,14 @@ void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, ui
     char text[MOST_NOTE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    add(report, (struct pc_note){PC_NOTE_DAMAGE, text, ctx->input_name ? ctx->input_name : "", offset, 1});
+    add(report,
+        (struct pc_note){PC_NOTE_DAMAGE, text, report->input_name ? report->input_name : "", offset, 1});
 }
 
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module) {
-    pthread_mutex_lock(&report->lock);
+    pc_os_lock(&report->lock);
     struct pc_unnamed_module *same = NULL;
     for (size_t i = 0; i < report->unnamed.count && !same; i++) {
         struct pc_unnamed_module *known = &report->unnamed.at[i];
@@ -109,12 +109,12 @@ void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module 
                     (struct pc_unnamed_module){keep(report, module->path), keep(report, module->build_id),
                                                module->reason, keep(report, module->advice),
                                                module->addresses});
-    pthread_mutex_unlock(&report->lock);
+    pc_os_unlock(&report->lock);
 }
 
 void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx) {
     pc_report_sort(report);
-    for (size_t i = 0; ctx->options.strict && i < report->notes.count; i++) {
+    for (size_t i = 0; report->strict && i < report->notes.count; i++) {
         const struct pc_note *note = &report->notes.at[i];
         if (note->kind == PC_NOTE_DAMAGE && note->offset != PC_NO_OFFSET)
             pc_fail(ctx, PC_E_STRICT, "%s: offset %" PRIu64 ": %s (refused by --strict)", note->input,

@@ -2,9 +2,8 @@
 // and can tell of a job that ran out. Notes may be added from any thread.
 #pragma once
 
-#include "core/base/json.h"
-
-#include <pthread.h>
+#include "core/io/json.h"
+#include "core/os/thread.h"
 
 enum pc_note_kind {
     PC_NOTE_DAMAGE,   // In the input. Makes the outcome "damaged", and fails `strict`.
@@ -45,16 +44,18 @@ struct pc_unnamed_module {
 struct pc_report {
     struct pc_context memory;
     struct pc_arena arena;
-    pthread_mutex_t lock;
+    struct pc_os_mutex lock;
 
     const char *format, *target; // Static names; NULL if unknown.
     const char *output_name;
+    const char *input_name;          // Borrowed, while an input is being read; else NULL.
     struct pc_sample_counts samples; // `dropped` follows from the notes.
     PC_VEC(struct pc_note) notes;
     PC_VEC(struct pc_unnamed_module) unnamed;
     uint64_t unnamed_unlisted; // Modules beyond those.
     uint64_t damage_count;
     double worst_regression;
+    bool strict; // The option.
 
     /* Set by pc_report_finish(). */
     enum pc_outcome outcome;
@@ -70,14 +71,14 @@ struct pc_report *pc_report_create(void);
 PC_PRINTF(4, 5)
 void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
                     ...);
-/** Notes damage in the input that `ctx` is reading. Equal texts are counted under the first offset. */
+/** Notes damage in the input that is being read. Equal texts are counted under the first offset. */
 PC_PRINTF(4, 5)
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
                       const char *format, ...);
 /** Copies the strings. */
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module);
 
-/** Fails the context if `strict` is set and the report holds something that it forbids. */
+/** Fails the context if the report holds something that `strict` forbids. */
 void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx);
 /** Puts notes and modules in an order that does not depend on which thread was first. */
 void pc_report_sort(struct pc_report *report);

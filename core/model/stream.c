@@ -5,7 +5,7 @@ static bool is_shallow_enough(struct pc_job *job, const uint32_t *frames, size_t
     enum { USUAL_INLINED = 128 };
     const struct pc_profile *profile = job->profile;
     if (profile->most_inlined <= USUAL_INLINED &&
-        (uint64_t)depth * (1 + profile->most_inlined) <= job->options->max_stack_depth)
+        (uint64_t)depth * (1 + profile->most_inlined) <= job->ctx->limits.stack_depth)
         return true;
     uint64_t inlined = 0;
     for (size_t i = 0; i < depth; i++)
@@ -33,7 +33,7 @@ uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t it
 
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
     struct pc_profile *profile = feed->job->profile;
-    struct pc_origin *origin = pc_job_origin(feed->job);
+    struct pc_input_info *origin = pc_job_input(feed->job);
     origin->has_threads |= thread.pid != PC_NO_ID || thread.tid != PC_NO_ID || thread.name;
     if (!thread.recording)
         thread.recording = pc_profile_string(profile, pc_bytes_str(origin->digest));
@@ -45,7 +45,7 @@ void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
     struct pc_job *job = feed->job;
     if (!pc_ok(job->ctx))
         return;
-    struct pc_origin *origin = pc_job_origin(job);
+    struct pc_input_info *origin = pc_job_input(job);
     uint64_t tally = pc_sample_tally(job->profile, sample);
     origin->samples_read += tally;
     job->report->samples.read += tally;
@@ -61,7 +61,7 @@ void pc_feed_change(struct pc_feed *feed, const struct pc_change *change) {
     if (!pc_ok(feed->job->ctx))
         return;
     if (change->kind == PC_CHANGE_LOST) {
-        pc_job_origin(feed->job)->samples_lost += change->lost_samples;
+        pc_job_input(feed->job)->samples_lost += change->lost_samples;
         feed->job->report->samples.lost += change->lost_samples;
     }
     feed->next->change(feed->next, change);

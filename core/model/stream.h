@@ -2,16 +2,7 @@
 // stage collects them, or is a recording writer.
 #pragma once
 
-#include "core/model/profile.h"
-#include "core/model/report.h"
-
-/** What a sample of a recording carries beyond its meaning. Valid during the call. */
-struct pc_sample_payload {
-    struct pc_bytes raw; // A tracepoint's fields, as its event's format describes them.
-    bool raw_big_endian;
-    struct pc_stack_dump dump; // If `abi` is not 0, it was not unwound, and a writer should keep it.
-    struct pc_bytes counters;  // Little-endian u64 pairs (event type, increase).
-};
+#include "core/model/job.h"
 
 enum pc_change_kind { PC_CHANGE_MAP, PC_CHANGE_FORK, PC_CHANGE_EXIT, PC_CHANGE_SWITCH, PC_CHANGE_LOST };
 
@@ -44,24 +35,6 @@ struct pc_stage {
 /** For a last stage that has no use for these. */
 void pc_stage_ignore_change(struct pc_stage *stage, const struct pc_change *change);
 void pc_stage_ignore_end(struct pc_stage *stage);
-
-/** What every stage, reader and writer of one job is given. */
-struct pc_job {
-    struct pc_context *ctx;
-    const struct pc_options *options;
-    struct pc_report *report;
-    struct pc_profile *profile;
-    bool to_recording; // So the defaults that are meant for viewers are off.
-    bool wants_timeline;
-    bool merging;
-    bool verbatim;        // Records are copied or shown as they are, so none is left out.
-    bool keeps_no_stacks; // So a reader should not keep many either.
-};
-
-/** The input that is being read. */
-static inline struct pc_origin *pc_job_origin(const struct pc_job *job) {
-    return &job->profile->origins.at[job->profile->origins.count - 1];
-}
 
 /** Turns a stack as recorded into the stack to show. Embedded, as a stage is. */
 struct pc_frame_rules {

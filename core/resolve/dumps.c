@@ -12,16 +12,16 @@ static uint32_t find_mapping(void *user, uint64_t address) {
 
 /** How a recorded chain divides at its user part. */
 struct division {
-    struct pc_bytes kernel, user; // Callers, without the marker between them.
+    struct pc_bytes kernel, user; // Callers, without the context between them.
     bool leaf_is_user;
 };
 
 static struct division divide(const struct pc_raw_stack *raw) {
     struct pc_bytes callers = raw->callers;
-    if (raw->leaf_marker == PC_MARKER_USER || raw->leaf_marker == PC_MARKER_EITHER)
+    if (raw->leaf_context == PC_CONTEXT_USER || raw->leaf_context == PC_CONTEXT_EITHER)
         return (struct division){pc_bytes_of(callers.data, 0), callers, true};
     size_t at = 0;
-    while (at < callers.size && pc_load_le64(callers.data + at) != PC_MARKER_USER)
+    while (at < callers.size && pc_load_le64(callers.data + at) != PC_CONTEXT_USER)
         at += 8;
     return (struct division){pc_bytes_of(callers.data, at), pc_bytes_after(callers, at + 8), false};
 }
@@ -46,7 +46,7 @@ static void restore_leaf_caller(struct pc_dumps *dumps, const struct pc_unwind_s
 static size_t count_frames(struct pc_bytes callers) {
     size_t frames = 0;
     for (size_t at = 0; at < callers.size; at += 8)
-        frames += pc_load_le64(callers.data + at) < PC_MARKER_FIRST;
+        frames += pc_load_le64(callers.data + at) < PC_CONTEXT_FIRST;
     return frames;
 }
 
@@ -54,12 +54,12 @@ static void join(struct pc_dumps *dumps, struct division parts, struct pc_unwoun
                  struct pc_raw_stack *raw) {
     if (parts.leaf_is_user) {
         raw->leaf = unwound.addresses[0];
-        raw->leaf_marker = PC_MARKER_USER;
+        raw->leaf_context = PC_CONTEXT_USER;
     } else {
         pc_buffer_bytes(&dumps->callers, parts.kernel);
-        pc_buffer_le64(&dumps->callers, PC_MARKER_USER);
+        pc_buffer_le64(&dumps->callers, PC_CONTEXT_USER);
     }
-    for (size_t i = parts.leaf_is_user; i < unwound.depth && unwound.addresses[i] < PC_MARKER_FIRST; i++)
+    for (size_t i = parts.leaf_is_user; i < unwound.depth && unwound.addresses[i] < PC_CONTEXT_FIRST; i++)
         pc_buffer_le64(&dumps->callers, unwound.addresses[i]);
     raw->unwound = true;
     raw->sample_flags = unwound.end == PC_UNWIND_COMPLETE ? 0 : PC_SAMPLE_INCOMPLETE;

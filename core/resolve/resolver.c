@@ -1,9 +1,9 @@
 #include "core/resolve/resolver.h"
 
 #include "core/resolve/dumps.h"
-#include "core/resolve/pump.h"
+#include "core/resolve/event_queue.h"
 
-enum { PREFETCH_DISTANCE = 8, MOST_SHAPE_BYTES = 512 << 20, FEW_SHAPE_BYTES = 40 << 20 };
+enum { PREFETCH_DISTANCE = 8, MOST_RAW_STACK_BYTES = 512 << 20, FEW_RAW_STACK_BYTES = 40 << 20 };
 
 struct known_attr {
     const char *name;
@@ -15,15 +15,15 @@ struct resolver {
     struct pc_feed *feed;
     struct pc_job *job;
     const struct pc_recording *recording;
-    uint32_t edition, oldest_valid_generation;
+    uint32_t generation, oldest_valid_generation;
     PC_VEC(struct known_attr) attrs;
     struct pc_threads threads;
     struct pc_symbolizer *symbolizer;
     struct pc_space kernel;
     struct pc_stacks stacks;
     struct pc_dumps dumps;
-    // A stack is only known once it is unwound, so its shape cannot be found ahead.
-    struct pc_shapes unwound_shapes;
+    // A stack is only known once it is unwound, so its raw_id cannot be found ahead.
+    struct pc_raw_stacks unwound_raw_stacks;
     struct pc_stacks unwound_stacks;
     struct pc_buffer counters;
 };
@@ -54,8 +54,8 @@ static uint32_t event_of(struct resolver *r, uint64_t attr_index) {
 
 static void catch_up_with_recording(struct resolver *r) {
     const struct pc_recording *recording = r->recording;
-    r->edition = recording->edition;
-    pc_job_origin(r->job)->facts = recording->facts;
+    r->generation = recording->generation;
+    pc_job_input(r->job)->metadata = recording->metadata;
     pc_space_advance(&r->threads.spaces, &r->kernel); // There may be new symbols.
     r->oldest_valid_generation = r->kernel.generation;
     if (!PC_VEC_RESIZE(&r->arena, &r->attrs, recording->attrs.count))
@@ -87,7 +87,7 @@ static void add_mapping(struct resolver *r, const struct pc_event *cause, struct
     pc_space_map(&r->threads.spaces, space, start, pc_saturating_add(start, length - 1), mapping, underlay);
     if (thread && thread->process->is_server) // Any cached chain may run through it.
         pc_space_advance(&r->threads.spaces, &r->kernel);
-    if (r->job->to_recording) {
+    if (r->job->plan.translates) {
         struct pc_change change = change_of(r, PC_CHANGE_MAP, cause, thread);
         change.mapping = mapping;
         pc_feed_change(r->feed, &change);
@@ -118,11 +118,11 @@ static void apply_code_loads(struct resolver *r, const struct pc_event *event,
 
 static void apply_fork(struct resolver *r, const struct pc_event *event) {
     struct pc_live_thread *parent = pc_threads_get(&r->threads, event->fork.ppid, event->fork.ptid);
-    uint32_t parent_row = parent && r->job->to_recording ? pc_threads_row(&r->threads, parent) : 0;
+    uint32_t parent_row = parent && r->job->plan.translates ? pc_threads_row(&r->threads, parent) : 0;
     struct pc_live_thread *child = parent ? pc_threads_fork(&r->threads, parent, event) : NULL;
     if (child && child->process->is_server)
         pc_space_advance(&r->threads.spaces, &r->kernel);
-    if (child && r->job->to_recording) {
+    if (child && r->job->plan.translates) {
         struct pc_change change = change_of(r, PC_CHANGE_FORK, event, child);
         change.parent_thread = parent_row;
         change.copies_mappings = event->fork.copies_mappings;
@@ -140,7 +140,7 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
     }
     bool is_switch = event->kind == PC_EVENT_SWITCH;
     if (!is_switch && event->tid == event->pid)
-        pc_shapes_retire(&r->unwound_shapes, event->pid);
+        pc_raw_stacks_retire(&r->unwound_raw_stacks, event->pid);
     struct pc_change change = change_of(r, is_switch ? PC_CHANGE_SWITCH : PC_CHANGE_EXIT, event, thread);
     change.out = is_switch && event->context_switch.out;
     change.preempted = is_switch && event->context_switch.preempted;
@@ -180,17 +180,18 @@ static bool unwind(struct resolver *r, const struct pc_stack_dump *dump, struct 
                    struct pc_raw_stack *raw, uint32_t *stack_out) {
     const struct pc_options *options = r->job->options;
     bool has_stack = dump->stack.size != 0;
-    bool unwinds = options->unwind != PC_UNWIND_NEVER && (has_stack || !options->raw); // `raw` adds no frame.
+    bool unwinds = options->unwind != PC_UNWIND_NEVER && (has_stack || r->job->plan.adds_frames);
     bool keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &process->space, dump, raw) : has_stack;
-    if (pc_shapes_are_crowded(&r->unwound_shapes))
-        pc_shapes_forget(&r->unwound_shapes);
-    struct pc_shape shape;
-    pc_shapes_find(&r->unwound_shapes, raw, 1, &shape);
-    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &shape);
+    if (pc_raw_stacks_are_crowded(&r->unwound_raw_stacks))
+        pc_raw_stacks_forget(&r->unwound_raw_stacks);
+    struct pc_raw_stack_id raw_id;
+    pc_raw_stacks_find(&r->unwound_raw_stacks, raw, 1, &raw_id);
+    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &raw_id);
     return keeps_dump;
 }
 
-static void apply_sample(struct resolver *r, const struct pc_event *event, const struct pc_shape *shape) {
+static void apply_sample(struct resolver *r, const struct pc_event *event,
+                         const struct pc_raw_stack_id *raw_id) {
     struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
     if (!thread)
         return;
@@ -204,34 +205,33 @@ static void apply_sample(struct resolver *r, const struct pc_event *event, const
         .time_ns = event->time_ns, .count = 1, .period = (int64_t)recorded->period, .cpu = event->cpu};
     sample.event = event_of(r, event->attr);
     sample.thread = pc_threads_row(&r->threads, thread);
-    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, shape);
-    bool keeps_dump = recorded->dump.abi && recorded->leaf_marker &&
-                      unwind(r, &recorded->dump, thread->process, &raw, &sample.stack);
+    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, raw_id);
+    bool keeps_dump = recorded->payload.dump.abi && recorded->leaf_context &&
+                      unwind(r, &recorded->payload.dump, thread->process, &raw, &sample.stack);
     sample.flags = raw.sample_flags & PC_SAMPLE_INCOMPLETE ? PC_SAMPLE_INCOMPLETE : 0;
-    if (recorded->raw.size == 0 && recorded->counters.size == 0 && !keeps_dump) {
+    if (recorded->payload.raw.size == 0 && recorded->payload.counters.size == 0 && !keeps_dump) {
         pc_feed_sample(r->feed, &sample, NULL);
         return;
     }
-    struct pc_sample_payload payload = {.raw = recorded->raw,
-                                        .raw_big_endian = recorded->raw_big_endian,
-                                        .counters = counters_of(r, recorded->counters)};
-    if (keeps_dump)
-        payload.dump = recorded->dump;
+    struct pc_sample_payload payload = recorded->payload;
+    payload.counters = counters_of(r, payload.counters);
+    if (!keeps_dump)
+        payload.dump = (struct pc_stack_dump){0};
     pc_feed_sample(r->feed, &sample, &payload);
 }
 
 static void consume(void *user, const struct pc_batched_event *events, size_t count) {
     struct resolver *r = user;
-    if (count && r->edition != r->recording->edition)
+    if (count && r->generation != r->recording->generation)
         catch_up_with_recording(r);
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
         if (i + PREFETCH_DISTANCE < count)
-            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].shape);
-        for (unsigned step = 1; step <= 3 && r->job->to_recording && i + PREFETCH_DISTANCE < count; step++)
-            pc_stacks_prefetch_frames(&r->stacks, &events[i + PREFETCH_DISTANCE - (size_t)2 * step].shape,
+            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].raw_id);
+        for (unsigned step = 1; step <= 3 && r->job->plan.translates && i + PREFETCH_DISTANCE < count; step++)
+            pc_stacks_prefetch_frames(&r->stacks, &events[i + PREFETCH_DISTANCE - (size_t)2 * step].raw_id,
                                       step);
         if (events[i].event.kind == PC_EVENT_SAMPLE)
-            apply_sample(r, &events[i].event, &events[i].shape);
+            apply_sample(r, &events[i].event, &events[i].raw_id);
         else
             apply(r, &events[i].event);
     }
@@ -247,28 +247,29 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     r->feed = feed;
     r->job = job;
     r->recording = recording;
-    r->edition = recording->edition - 1;
+    r->generation = recording->generation - 1;
     r->threads = (struct pc_threads){
-        .feed = feed, .habits = &recording->habits, .arena = &r->arena, .spaces.arena = &r->arena};
+        .feed = feed, .quirks = &recording->quirks, .arena = &r->arena, .spaces.arena = &r->arena};
     r->symbolizer = symbolizer;
     r->stacks = r->unwound_stacks = (struct pc_stacks){
         .arena = &r->arena, .threads = &r->threads, .symbolizer = symbolizer, .kernel = &r->kernel};
-    struct pc_shapes shapes = {.arena.ctx = job->ctx,
-                               .most_bytes = job->keeps_no_stacks ? FEW_SHAPE_BYTES : MOST_SHAPE_BYTES};
-    r->unwound_shapes = shapes;
+    struct pc_raw_stacks raw_stacks = {.arena.ctx = job->ctx,
+                                       .most_bytes = job->plan.keeps_stacks ? MOST_RAW_STACK_BYTES
+                                                                            : FEW_RAW_STACK_BYTES};
+    r->unwound_raw_stacks = raw_stacks;
     r->dumps = (struct pc_dumps){
         &r->threads.spaces, pc_unwinder_create(job, symbolizer, recording), {.arena = &r->arena}};
     r->counters.arena = &r->arena;
     pc_space_reset(&r->threads.spaces, &r->kernel, NULL);
 
     if (r->dumps.unwinder) {
-        pc_pump(&shapes, reader, consume, r);
+        pc_event_queue_run(&raw_stacks, reader, consume, r);
         catch_up_with_recording(r);
         pc_unwinder_report(r->dumps.unwinder);
     }
-    pc_facts_copy(&job->profile->arena, &pc_job_origin(job)->facts, &recording->facts);
+    pc_metadata_copy(&job->profile->arena, &pc_job_input(job)->metadata, &recording->metadata);
     pc_unwinder_destroy(r->dumps.unwinder);
-    pc_arena_release(&shapes.arena);
-    pc_arena_release(&r->unwound_shapes.arena);
+    pc_arena_release(&raw_stacks.arena);
+    pc_arena_release(&r->unwound_raw_stacks.arena);
     pc_arena_destroy(r);
 }

@@ -4,5 +4,5 @@
 #include "core/model/format.h"
 #include "core/symbols/symbolizer.h"
 
-/** Reads the recording to its end, and gives the current origin its facts. */
+/** Reads the recording to its end, and gives the current origin its metadata. */
 void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct pc_symbolizer *symbolizer);

@@ -2,19 +2,19 @@
 
 /** Where the addresses at some point of a chain are looked up, and what kind of address they are. */
 struct place {
-    uint64_t marker;
+    uint64_t context;
     int32_t server;
     uint32_t frame_flags;
-    uint32_t stamp; // For the memos of its sites; 0 in the rare places that have none.
+    uint32_t space_generation; // For the cache of its address_ids; 0 in the rare places that have none.
 };
 
 static struct place place_of(const struct pc_stacks *stacks, const struct pc_process *process,
-                             uint64_t marker, int32_t server, uint32_t frame_flags) {
-    struct place place = {marker, server, frame_flags, 0};
-    if (!server && (marker == PC_MARKER_USER || marker == PC_MARKER_KERNEL))
-        place.stamp = (marker == PC_MARKER_USER ? process->space.generation : stacks->kernel->generation)
-                          << 2 |
-                      frame_flags >> 1;
+                             uint64_t context, int32_t server, uint32_t frame_flags) {
+    struct place place = {context, server, frame_flags, 0};
+    if (!server && (context == PC_CONTEXT_USER || context == PC_CONTEXT_KERNEL))
+        place.space_generation =
+            (context == PC_CONTEXT_USER ? process->space.generation : stacks->kernel->generation) << 2 |
+            frame_flags >> 1;
     return place;
 }
 
@@ -26,66 +26,70 @@ static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, co
     if (!owner)
         return 0;
     owner->is_server |= place->server != 0;
-    if (place->server || place->marker == PC_MARKER_USER || place->marker == PC_MARKER_EITHER)
+    if (place->server || place->context == PC_CONTEXT_USER || place->context == PC_CONTEXT_EITHER)
         frame.mapping = pc_space_find(spaces, &owner->space, address);
-    if (!frame.mapping && (place->marker == PC_MARKER_KERNEL || place->marker == PC_MARKER_EITHER)) {
+    if (!frame.mapping && (place->context == PC_CONTEXT_KERNEL || place->context == PC_CONTEXT_EITHER)) {
         frame.mapping = pc_space_find(spaces, stacks->kernel, address);
         frame.flags |= frame.mapping ? PC_FRAME_KERNEL : 0;
     }
-    frame.flags |= place->marker == PC_MARKER_KERNEL ? PC_FRAME_KERNEL : 0;
+    frame.flags |= place->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
     if (frame.mapping)
         pc_symbolizer_name(stacks->symbolizer, owner->pid, &frame);
     return pc_profile_frame(stacks->threads->feed->job->profile, &frame);
 }
 
-/** The frame of a site that is known in this place; else 0. */
-static inline uint32_t known_frame(const struct pc_stacks *stacks, const struct place *place, uint32_t site) {
-    return site < stacks->of_site.count && place->stamp && stacks->of_site.at[site].stamp == place->stamp
-               ? stacks->of_site.at[site].value
+/** The frame of a address_id that is known in this place; else 0. */
+static inline uint32_t known_frame(const struct pc_stacks *stacks, const struct place *place,
+                                   uint32_t address_id) {
+    return address_id < stacks->of_address_id.count && place->space_generation &&
+                   stacks->of_address_id.at[address_id].space_generation == place->space_generation
+               ? stacks->of_address_id.at[address_id].value
                : 0;
 }
 
 static inline uint32_t frame_at(struct pc_stacks *stacks, struct pc_process *process,
-                                const struct place *place, uint32_t site, uint64_t address) {
-    uint32_t frame = known_frame(stacks, place, site);
-    if (!frame && PC_VEC_COVER(stacks->arena, &stacks->of_site, site)) {
+                                const struct place *place, uint32_t address_id, uint64_t address) {
+    uint32_t frame = known_frame(stacks, place, address_id);
+    if (!frame && PC_VEC_COVER(stacks->arena, &stacks->of_address_id, address_id)) {
         frame = look_up(stacks, process, place, address);
-        stacks->of_site.at[site] = (struct pc_memo){frame, place->stamp};
+        stacks->of_address_id.at[address_id] = (struct pc_cache_entry){frame, place->space_generation};
     }
     return frame;
 }
 
 static struct place place_of_callers(const struct pc_stacks *stacks, const struct pc_process *process,
-                                     const struct pc_raw_stack *raw, uint64_t marker, int32_t server) {
+                                     const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
     bool within_call =
-        stacks->threads->habits->callers_point_into_call || (raw->unwound && marker == PC_MARKER_USER);
-    return place_of(stacks, process, marker, server, within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
+        stacks->threads->quirks->callers_point_into_call || (raw->unwound && context == PC_CONTEXT_USER);
+    return place_of(stacks, process, context, server,
+                    within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
 }
 
 /** Stores the callers' frames, and returns how many there are. */
 static size_t add_callers(struct pc_stacks *stacks, struct pc_process *process,
-                          const struct pc_raw_stack *raw, const uint8_t *sites, uint32_t *frames) {
-    const struct pc_habits *habits = stacks->threads->habits;
-    const uint64_t lowest = habits->low_addresses_are_padding ? 2 : 0;
-    struct place callers = place_of_callers(stacks, process, raw, raw->leaf_marker, raw->leaf_server),
+                          const struct pc_raw_stack *raw, const uint8_t *address_ids, uint32_t *frames) {
+    const struct pc_quirks *quirks = stacks->threads->quirks;
+    const uint64_t lowest = quirks->low_addresses_are_padding ? 2 : 0;
+    struct place callers = place_of_callers(stacks, process, raw, raw->leaf_context, raw->leaf_server),
                  interrupted = callers;
     const struct place *place = &callers;
     size_t depth = 0;
     for (size_t i = 0, entries = raw->callers.size / 8; i < entries; i++) {
         uint64_t entry = pc_load_le64(raw->callers.data + 8 * i);
-        if (entry >= lowest && entry < PC_MARKER_FIRST) {
-            frames[depth++] = frame_at(stacks, process, place, pc_site_at(sites, i), entry);
+        if (entry >= lowest && entry < PC_CONTEXT_FIRST) {
+            frames[depth++] = frame_at(stacks, process, place, pc_address_id_at(address_ids, i), entry);
             place = &callers;
-        } else if (entry >= PC_MARKER_FIRST) {
-            bool is_known = entry == PC_MARKER_KERNEL || entry == PC_MARKER_USER || entry == PC_MARKER_EITHER;
-            if (entry == PC_MARKER_SERVER && i + 1 < entries)
-                callers = place_of_callers(stacks, process, raw, callers.marker,
+        } else if (entry >= PC_CONTEXT_FIRST) {
+            bool is_known =
+                entry == PC_CONTEXT_KERNEL || entry == PC_CONTEXT_USER || entry == PC_CONTEXT_EITHER;
+            if (entry == PC_CONTEXT_SERVER && i + 1 < entries)
+                callers = place_of_callers(stacks, process, raw, callers.context,
                                            (int32_t)pc_load_le64(raw->callers.data + 8 * ++i));
-            else if (is_known || habits->unknown_marker)
+            else if (is_known || quirks->unknown_context)
                 callers =
-                    place_of_callers(stacks, process, raw, is_known ? entry : habits->unknown_marker, 0);
-            // The first address after a marker is where that context stood.
-            interrupted = place_of(stacks, process, callers.marker, callers.server, 0);
+                    place_of_callers(stacks, process, raw, is_known ? entry : quirks->unknown_context, 0);
+            // The first address after a context is where that context stood.
+            interrupted = place_of(stacks, process, callers.context, callers.server, 0);
             place = &interrupted;
         }
     }
@@ -93,57 +97,60 @@ static size_t add_callers(struct pc_stacks *stacks, struct pc_process *process,
 }
 
 static uint32_t make_stack(struct pc_stacks *stacks, struct pc_process *process,
-                           const struct pc_raw_stack *raw, const struct pc_shape *shape, uint32_t stamp) {
+                           const struct pc_raw_stack *raw, const struct pc_raw_stack_id *raw_id,
+                           uint32_t space_generation) {
     struct pc_feed *feed = stacks->threads->feed;
-    struct place place = place_of(stacks, process, raw->leaf_marker, raw->leaf_server, 0);
-    uint32_t leaf = frame_at(stacks, process, &place, shape->leaf_site, raw->leaf);
-    struct pc_memo sibling = stacks->of_shape.at[shape->sibling];
-    uint32_t its_leaf =
-        leaf && sibling.stamp == stamp ? known_frame(stacks, &place, shape->sibling_leaf_site) : 0;
+    struct place place = place_of(stacks, process, raw->leaf_context, raw->leaf_server, 0);
+    uint32_t leaf = frame_at(stacks, process, &place, raw_id->leaf_address_id, raw->leaf);
+    struct pc_cache_entry sibling = stacks->of_raw_stack.at[raw_id->sibling];
+    uint32_t its_leaf = leaf && sibling.space_generation == space_generation
+                            ? known_frame(stacks, &place, raw_id->sibling_leaf_address_id)
+                            : 0;
     uint32_t stack = its_leaf ? pc_feed_sibling_stack(feed, sibling.value, its_leaf, leaf) : 0;
     if (stack || !PC_VEC_RESERVE(stacks->arena, &stacks->frames, raw->callers.size / 8 + 1))
         return stack;
     stacks->frames.at[0] = leaf;
-    size_t depth = 1 + add_callers(stacks, process, raw, shape->sites, stacks->frames.at + 1);
+    size_t depth = 1 + add_callers(stacks, process, raw, raw_id->address_ids, stacks->frames.at + 1);
     return pc_ok(feed->job->ctx) ? pc_feed_stack(feed, stacks->frames.at, depth, raw->sample_flags) : 0;
 }
 
 uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
-                       const struct pc_shape *shape) {
-    if (shape->id && shape->era != stacks->era) {
-        stacks->of_site.count = stacks->of_shape.count = 0;
-        stacks->era = shape->era;
+                       const struct pc_raw_stack_id *raw_id) {
+    if (raw_id->id && raw_id->id_generation != stacks->id_generation) {
+        stacks->of_address_id.count = stacks->of_raw_stack.count = 0;
+        stacks->id_generation = raw_id->id_generation;
     }
-    if (!shape->id || !PC_VEC_COVER(stacks->arena, &stacks->of_shape, shape->id))
+    if (!raw_id->id || !PC_VEC_COVER(stacks->arena, &stacks->of_raw_stack, raw_id->id))
         return 0;
     // Generations come from one clock, so this changes whenever either does.
-    uint32_t stamp = PC_MAX(process->space.generation, stacks->kernel->generation);
-    if (stacks->of_shape.at[shape->id].stamp != stamp)
-        stacks->of_shape.at[shape->id] =
-            (struct pc_memo){make_stack(stacks, process, raw, shape, stamp), stamp};
-    return stacks->of_shape.at[shape->id].value;
+    uint32_t space_generation = PC_MAX(process->space.generation, stacks->kernel->generation);
+    if (stacks->of_raw_stack.at[raw_id->id].space_generation != space_generation)
+        stacks->of_raw_stack.at[raw_id->id] = (struct pc_cache_entry){
+            make_stack(stacks, process, raw, raw_id, space_generation), space_generation};
+    return stacks->of_raw_stack.at[raw_id->id].value;
 }
 
-void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_shape *shape) {
-    if (shape->sibling < stacks->of_shape.count)
+void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id) {
+    if (raw_id->sibling < stacks->of_raw_stack.count)
         __builtin_prefetch(
-            &stacks->of_shape.at[shape->id < stacks->of_shape.count ? shape->id : shape->sibling]);
-    if (shape->id < stacks->of_shape.count)
+            &stacks->of_raw_stack.at[raw_id->id < stacks->of_raw_stack.count ? raw_id->id : raw_id->sibling]);
+    if (raw_id->id < stacks->of_raw_stack.count)
         return;
-    if (shape->leaf_site < stacks->of_site.count)
-        __builtin_prefetch(&stacks->of_site.at[shape->leaf_site]);
-    if (shape->sibling_leaf_site < stacks->of_site.count)
-        __builtin_prefetch(&stacks->of_site.at[shape->sibling_leaf_site]);
-    __builtin_prefetch(shape->sites);
+    if (raw_id->leaf_address_id < stacks->of_address_id.count)
+        __builtin_prefetch(&stacks->of_address_id.at[raw_id->leaf_address_id]);
+    if (raw_id->sibling_leaf_address_id < stacks->of_address_id.count)
+        __builtin_prefetch(&stacks->of_address_id.at[raw_id->sibling_leaf_address_id]);
+    __builtin_prefetch(raw_id->address_ids);
 }
 
-void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_shape *shape, unsigned step) {
+void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id,
+                               unsigned step) {
     enum { CACHE_LINE_FRAMES = 16 };
     const struct pc_profile *profile = stacks->threads->feed->job->profile;
-    if (shape->sibling >= stacks->of_shape.count)
+    if (raw_id->sibling >= stacks->of_raw_stack.count)
         return;
-    uint32_t known = shape->id < stacks->of_shape.count ? shape->id : shape->sibling;
-    const struct pc_stack *stack = &profile->stacks.at[stacks->of_shape.at[known].value];
+    uint32_t known = raw_id->id < stacks->of_raw_stack.count ? raw_id->id : raw_id->sibling;
+    const struct pc_stack *stack = &profile->stacks.at[stacks->of_raw_stack.at[known].value];
     if (step < 3) {
         __builtin_prefetch(step == 1 ? (const void *)stack : &profile->chains.at[stack->callers]);
         return;

@@ -27,7 +27,7 @@ struct pc_live_thread *pc_threads_get(struct pc_threads *threads, int32_t pid, i
         return NULL;
     // A dying thread's records can lack its pid. Otherwise the tid now belongs to another thread.
     bool is_same = thread && (pid == PC_NO_ID || thread->process->pid == PC_NO_ID);
-    uint32_t name = is_same ? thread->name : threads->habits->threads_inherit_name ? process->name : 0;
+    uint32_t name = is_same ? thread->name : threads->quirks->threads_inherit_name ? process->name : 0;
     if (!thread) {
         thread = PC_NEW(threads->arena, struct pc_live_thread);
         if (!thread || !PC_VEC_PUSH(threads->arena, &threads->threads, thread) ||

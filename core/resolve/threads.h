@@ -19,10 +19,10 @@ struct pc_live_thread {
     uint32_t row, process_name_in_row; // In the profile; 0 if it has to be made anew.
 };
 
-/** Ready once `feed`, `habits`, `arena` and `spaces.arena` are set. Threads and processes never move. */
+/** Ready once `feed`, `quirks`, `arena` and `spaces.arena` are set. Threads and processes never move. */
 struct pc_threads {
     struct pc_feed *feed;
-    const struct pc_habits *habits;
+    const struct pc_quirks *quirks;
     struct pc_arena *arena;
     struct pc_spaces spaces;
     PC_VEC(struct pc_process *) processes;

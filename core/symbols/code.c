@@ -1,13 +1,13 @@
 #include "core/symbols/code.h"
 
-#include "core/symbols/elf_symbols.h"
+#include "core/symbols/binary/elf_symbols.h"
 
 enum { SMALLEST_PAGE_BYTES = 4 << 10, LARGEST_PAGE_BYTES = 64 << 10, MOST_ANCHOR_SEARCHES = 64 };
 
 static struct pc_elf *embedded_image(struct pc_modules *modules, const struct pc_known_module *module) {
     if (!module->file->image_opened) {
-        struct pc_extent image = pc_extent_of(module->stored->image);
-        module->file->image = pc_binaries_elf(modules->binaries, &image);
+        struct pc_byte_range image = pc_byte_range_of(module->stored->image);
+        module->file->image = pc_binary_cache_elf(modules->binaries, &image);
         module->file->image_opened = true;
     }
     return module->file->image;
@@ -30,15 +30,15 @@ static void search(struct pc_modules *modules, struct pc_known_module *module,
     if (stored && stored->build_id && !*module->wanted.build_id) // In a pipe it may follow the mapping.
         module->wanted.build_id = stored->build_id;
     module->wanted.is_64 = range->start > UINT32_MAX;
-    module->found = pc_find_binary(modules->places, modules->binaries, &module->wanted);
+    module->found = pc_find_binary(modules->search_paths, modules->binaries, &module->wanted);
 }
 
 static void enter_package(struct pc_modules *modules, struct pc_known_mapping *mapping,
                           const struct pc_zip *zip) {
-    struct pc_extent content;
+    struct pc_byte_range content;
     const struct pc_table_row *entry =
         pc_zip_entry_at(modules->job->ctx, zip, mapping->range.pgoff, &content);
-    struct pc_elf *elf = entry ? pc_binaries_elf(modules->binaries, &content) : NULL;
+    struct pc_elf *elf = entry ? pc_binary_cache_elf(modules->binaries, &content) : NULL;
     if (!elf)
         return;
     struct pc_known_module *library = pc_modules_add_entry(modules, mapping->module, entry->name, elf);
@@ -46,7 +46,7 @@ static void enter_package(struct pc_modules *modules, struct pc_known_mapping *m
         return;
     search(modules, library, &mapping->range);
     mapping->code = library;
-    mapping->code_offset = content.offset - zip->extent.offset;
+    mapping->code_offset = content.offset - zip->range.offset;
 }
 
 /** It takes a pass over all symbols, and a real recording has one anchor. */

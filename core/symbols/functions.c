@@ -1,7 +1,7 @@
 #include "core/symbols/functions.h"
 
 #include "core/base/text.h"
-#include "core/symbols/demangle.h"
+#include "core/symbols/demangle/demangle.h"
 
 struct pc_named {
     uint32_t function, line;
@@ -13,7 +13,7 @@ struct pc_located {
 
 /** A name that is too long is cut, so that one odd binary does not fail the job. */
 static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes text) {
-    text.size = PC_MIN(text.size, functions->job->ctx->options.max_name_bytes);
+    text.size = PC_MIN(text.size, functions->job->ctx->limits.name_bytes);
     return pc_profile_string(functions->job->profile, text);
 }
 
@@ -22,9 +22,9 @@ static struct pc_function function_of_symbol(struct pc_functions *functions, str
     const struct pc_job *job = functions->job;
     struct pc_buffer *text = &functions->text;
     text->size = 0;
-    bool demangles = !job->options->no_demangle && spelling != PC_SPELL_AS_IT_IS;
+    bool demangles = job->plan.demangles && spelling != PC_SPELL_AS_IT_IS;
     bool plt_slot = spelling == PC_SPELL_PLT_SLOT;
-    bool of_linker = demangles && functions->habits->linker_prefix && pc_bytes_starts(name, "__dl_");
+    bool of_linker = demangles && functions->quirks->linker_prefix && pc_bytes_starts(name, "__dl_");
     struct pc_bytes own = pc_bytes_after(name, of_linker ? 5 : 0);
     pc_buffer_str(text, of_linker ? "[linker]" : "");
     bool was_mangled = demangles && pc_demangle(text, own);
@@ -90,8 +90,7 @@ static struct pc_named named(struct pc_functions *functions, const char *name, e
 void pc_functions_name(struct pc_functions *functions, const struct pc_hit *hit, bool is_script,
                        struct pc_frame *frame) {
     const struct pc_job *job = functions->job;
-    bool split = is_script && functions->habits->script_names_hold_position && !job->options->raw &&
-                 !job->to_recording;
+    bool split = is_script && functions->quirks->script_names_hold_position && job->plan.viewer_defaults;
     struct pc_named row = named(functions, hit->name, split ? PC_SPELL_SCRIPT : hit->spelling);
     frame->function = row.function;
     frame->line = row.line;
@@ -138,7 +137,7 @@ static struct pc_located locate(struct pc_functions *functions, struct pc_dwarf 
     if (!count || !row.function)
         return row;
     row.line = sources[count - 1].line;
-    for (size_t i = 0; i + 1 < count && !functions->job->options->raw; i++) {
+    for (size_t i = 0; i + 1 < count && functions->job->plan.adds_frames; i++) {
         struct pc_inlined call = {
             .function = in_file(functions, 0, &sources[i]), .line = sources[i].line, .inner = row.inlined};
         if (call.function)

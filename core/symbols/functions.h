@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/model/stream.h"
-#include "core/symbols/binary.h"
+#include "core/symbols/binary/binary.h"
 
 /** Ready for use once the first three fields are set, and the arena of `text`, and the rest is zero. */
 struct pc_functions {
     struct pc_job *job;
     struct pc_arena *arena;
-    const struct pc_habits *habits;
+    const struct pc_quirks *quirks;
 
     struct pc_buffer text;
     struct pc_map by_name; // By its address; the index of a row.

@@ -1,7 +1,7 @@
 #include "core/symbols/jit.h"
 
 #include "core/base/text.h"
-#include "core/symbols/listing.h"
+#include "core/symbols/binary/listing.h"
 
 struct pc_jit_process {
     bool map_tried, dump_tried;
@@ -40,7 +40,7 @@ static const struct pc_table *map_of(struct pc_jit *jit, struct pc_modules *modu
     if (process && !process->map_tried) {
         process->map_tried = true;
         const char *usual = pc_arena_printf(modules->arena, "/tmp/perf-%d.map", (int)pid);
-        const char *path = pc_places_side_file(modules->places, pc_bytes_str(usual));
+        const char *path = pc_search_paths_side_file(modules->search_paths, pc_bytes_str(usual));
         size_t size = 0;
         char *text = path ? pc_read_text_file(modules->arena, path, &size) : NULL;
         if (text)
@@ -82,19 +82,20 @@ bool pc_jit_has_dump(const struct pc_jit *jit, int32_t pid) {
 }
 
 /** Each process that maps a dump gets all of its code, so but for the first they count as unpacking it. */
-static bool may_read(struct pc_jit *jit, struct pc_modules *modules, const struct pc_extent *file) {
-    if (pc_map_get(&jit->dumps_read, file->stamp.inode, (uint32_t)file->stamp.device))
+static bool may_read(struct pc_jit *jit, struct pc_modules *modules, const struct pc_byte_range *file) {
+    if (pc_map_get(&jit->dumps_read, file->identity.inode, (uint32_t)file->identity.device))
         return pc_expand(modules->job->ctx, 1, file->size);
-    return pc_map_put(modules->arena, &jit->dumps_read, file->stamp.inode, (uint32_t)file->stamp.device, 1);
+    return pc_map_put(modules->arena, &jit->dumps_read, file->identity.inode, (uint32_t)file->identity.device,
+                      1);
 }
 
 static bool read_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_jit_process *process) {
     struct pc_arena scratch = {.ctx = modules->job->ctx};
-    const char *path = pc_places_side_file(modules->places, pc_bytes_str(process->dump_path));
-    struct pc_extent file;
+    const char *path = pc_search_paths_side_file(modules->search_paths, pc_bytes_str(process->dump_path));
+    struct pc_byte_range file;
     bool done =
-        path && pc_extent_of_file(scratch.ctx, path, &file) && may_read(jit, modules, &file) &&
-        pc_jitdump_parse(modules->arena, pc_extent_load(&scratch, &file, 0, file.size), &process->dump);
+        path && pc_byte_range_of_file(scratch.ctx, path, &file) && may_read(jit, modules, &file) &&
+        pc_jitdump_parse(modules->arena, pc_byte_range_load(&scratch, &file, 0, file.size), &process->dump);
     pc_arena_release(&scratch);
     return done;
 }
@@ -108,7 +109,7 @@ static void load_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
                        process->dump_path);
         return;
     }
-    const char *clock = modules->recording ? modules->recording->facts.text[PC_FACT_CLOCK] : NULL;
+    const char *clock = modules->recording ? modules->recording->metadata.text[PC_META_CLOCK] : NULL;
     if (clock && strcmp(clock, "monotonic") == 0 && !process->dump.has_cpu_times)
         return;
     size_t before = process->dump.loads.count;

@@ -1,7 +1,7 @@
 // Names for generated code, from the files that a JIT compiler leaves for each process.
 #pragma once
 
-#include "core/symbols/jitdump.h"
+#include "core/symbols/binary/jitdump.h"
 #include "core/symbols/modules.h"
 
 /** All zero is ready for use. */

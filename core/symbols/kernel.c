@@ -1,7 +1,7 @@
 #include "core/symbols/kernel.h"
 
-#include "core/base/file.h"
-#include "core/symbols/host.h"
+#include "core/io/file.h"
+#include "core/symbols/locate/host.h"
 
 #include <errno.h>
 
@@ -59,7 +59,8 @@ struct pc_hit pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modu
         mapping->module->has_list = true;
         return embedded_symbol(kernel, modules, address);
     }
-    const struct pc_tree *tree = kernel->beside_input.tried ? NULL : pc_places_tree(modules->places, 0);
+    const struct pc_tree *tree =
+        kernel->beside_input.tried ? NULL : pc_search_paths_tree(modules->search_paths, 0);
     if (tree && tree->kind == PC_TREE_INPUT)
         load(&kernel->beside_input, modules, pc_arena_printf(modules->arena, "%s/kallsyms", tree->root),
              true);
@@ -79,7 +80,7 @@ static void load_users(struct pc_kernel_list *list, struct pc_modules *modules, 
 
 static bool is_running_kernel(struct pc_modules *modules, const struct pc_tree *tree, const char *build_id) {
     if (!*build_id)
-        return pc_places_trust(modules->places, tree);
+        return pc_search_paths_trust(modules->search_paths, tree);
     return pc_bytes_equal(pc_build_id_key(build_id),
                           pc_build_id_key(pc_host_kernel_build_id(modules->arena)));
 }
@@ -106,7 +107,7 @@ static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules
         return;
     }
     const struct pc_tree *tree;
-    for (size_t i = 0; !has_symbols(list) && (tree = pc_places_tree(modules->places, i)); i++)
+    for (size_t i = 0; !has_symbols(list) && (tree = pc_search_paths_tree(modules->search_paths, i)); i++)
         load_from_tree(list, modules, tree);
 }
 

@@ -1,7 +1,7 @@
 // Kernel names from a kallsyms: the recording's own, the user's, perf's cached copy or the running kernel's.
 #pragma once
 
-#include "core/symbols/listing.h"
+#include "core/symbols/binary/listing.h"
 #include "core/symbols/modules.h"
 
 struct pc_kernel_list {

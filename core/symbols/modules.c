@@ -23,8 +23,8 @@ static struct pc_known_file *know_file(struct pc_modules *modules, const struct 
 }
 
 const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struct pc_known_module *module) {
-    if (modules->recording && module->edition != modules->recording->edition) {
-        module->edition = modules->recording->edition;
+    if (modules->recording && module->generation != modules->recording->generation) {
+        module->generation = modules->recording->generation;
         const struct pc_stored_file *stored =
             find_stored(modules->recording, pc_bytes_str(module->wanted.path), module->kind);
         module->file = stored ? know_file(modules, stored) : NULL;
@@ -49,7 +49,7 @@ static struct pc_known_module *know_module(struct pc_modules *modules, struct pc
     module->wanted.path = pc_profile_cstr(profile, row.path);
     module->wanted.build_id = pc_profile_cstr(profile, row.build_id);
     module->wanted.is_kernel = module->kind == PC_MODULE_KERNEL;
-    module->edition = modules->recording ? modules->recording->edition - 1 : 0;
+    module->generation = modules->recording ? modules->recording->generation - 1 : 0;
     pc_map_put(modules->arena, &modules->module_index, key, subkey, module->id);
     return module;
 }
@@ -113,16 +113,16 @@ static struct pc_module module_of(struct pc_modules *modules, int32_t pid, const
 /** A file's segments are mapped one after the other. */
 static struct pc_module module_of_next(struct pc_modules *modules, int32_t pid,
                                        const struct pc_map_event *map) {
-    uint32_t edition = modules->recording ? modules->recording->edition : 0;
+    uint32_t generation = modules->recording ? modules->recording->generation : 0;
     struct pc_module *last = &modules->last_file;
     bool is_plain = map->kind == PC_MODULE_NATIVE && !map->kernel && map->build_id.size == 0;
-    if (is_plain && last->path && modules->last_file_edition == edition &&
+    if (is_plain && last->path && modules->last_file_generation == generation &&
         pc_bytes_equal(pc_profile_text(modules->job->profile, last->path), map->path))
         return *last;
     struct pc_module module = module_of(modules, pid, map);
     if (is_plain && !may_be_generated(module.kind, map->path)) {
         *last = module;
-        modules->last_file_edition = edition;
+        modules->last_file_generation = generation;
     }
     return module;
 }
@@ -171,7 +171,7 @@ struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
                                              struct pc_elf *content) {
     struct pc_bytes path =
         pc_bytes_str(pc_arena_printf(modules->arena, "%s!/%s", package->wanted.path, name));
-    path.size = PC_MIN(path.size, modules->job->ctx->options.max_name_bytes);
+    path.size = PC_MIN(path.size, modules->job->ctx->limits.name_bytes);
     struct pc_module row = {.path = pc_profile_string(modules->job->profile, path)};
     struct pc_known_module *module = know_module(modules, row);
     if (module)

@@ -2,7 +2,7 @@
 // another input's, under another path, so these keep what this input recorded.
 #pragma once
 
-#include "core/symbols/finder.h"
+#include "core/symbols/locate/finder.h"
 
 /** What is made of a stored file, for all the modules of its path. */
 struct pc_known_file {
@@ -28,7 +28,7 @@ struct pc_known_module {
     enum pc_module_kind kind;
     int32_t owner;
 
-    uint32_t edition; // Of the recording, when `stored` was looked for.
+    uint32_t generation; // Of the recording, when `stored` was looked for.
     const struct pc_stored_file *stored;
     struct pc_known_file *file; // If `stored`.
 
@@ -60,8 +60,8 @@ struct pc_modules {
     struct pc_job *job;
     struct pc_arena *arena;
     const struct pc_recording *recording; // May be NULL.
-    struct pc_places *places;
-    struct pc_binaries *binaries;
+    struct pc_search_paths *search_paths;
+    struct pc_binary_cache *binaries;
 
     PC_VEC(struct pc_known_module *) modules;
     PC_VEC(struct pc_known_mapping *) mappings;
@@ -69,7 +69,7 @@ struct pc_modules {
     struct pc_map module_index, mapping_index, file_index;
     struct pc_anchor_search anchor_search;
     struct pc_module last_file;
-    uint32_t last_file_edition;
+    uint32_t last_file_generation;
     struct pc_known_mapping *kernel; // The newest of the kernel itself, or NULL.
 };
 

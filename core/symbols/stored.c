@@ -4,7 +4,7 @@ enum { EAGER_SORTS = 64 };
 
 static void make_table(struct pc_modules *modules, struct pc_known_module *module) {
     const struct pc_stored_file *stored = module->stored;
-    const struct pc_habits *habits = &modules->recording->habits;
+    const struct pc_quirks *quirks = &modules->recording->quirks;
     struct pc_table *table = &module->file->symbols;
     table->rows.count = table->slices.count = 0;
     module->file->times_sorted++;
@@ -18,8 +18,8 @@ static void make_table(struct pc_modules *modules, struct pc_known_module *modul
             (struct pc_table_row){symbol->address, size, symbol->name, 0, 0};
     }
     pc_table_finish(modules->job->ctx, table,
-                    habits->first_stored_alias_wins ? PC_ALIASES_FIRST : PC_ALIASES_LAST);
-    if (habits->sizeless_symbols_extend)
+                    quirks->first_stored_alias_wins ? PC_ALIASES_FIRST : PC_ALIASES_LAST);
+    if (quirks->sizeless_symbols_extend)
         pc_table_extend_sizeless(table);
     pc_table_index(modules->arena, table);
 }
@@ -44,7 +44,7 @@ struct pc_hit pc_stored_symbol(struct pc_modules *modules, const struct pc_known
     if (stored->symbols.count > module->file->symbol_count + tolerated)
         make_table(modules, module);
     struct pc_hit hit = pc_table_hit(&module->file->symbols, symbol_address(mapping, address));
-    if (modules->recording->habits.stored_names_are_demangled && modules->job->options->raw)
+    if (modules->recording->quirks.stored_names_are_demangled && modules->job->plan.exact_names)
         hit.spelling = PC_SPELL_AS_IT_IS;
     return hit;
 }

@@ -10,13 +10,13 @@
 struct pc_symbolizer {
     struct pc_arena arena;
     struct pc_job *job;
-    const struct pc_habits *habits;
-    struct pc_places places;
+    const struct pc_quirks *quirks;
+    struct pc_search_paths search_paths;
     struct pc_modules modules;
     struct pc_functions functions;
     struct pc_kernel kernel;
     struct pc_jit jit;
-    struct pc_map unnamed; // The places that were counted, by offset and module.
+    struct pc_map unnamed; // The search_paths that were counted, by offset and module.
 };
 
 /** What is known about one address. */
@@ -28,29 +28,32 @@ struct lookup {
     uint64_t vaddr;
 };
 
-struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binaries *binaries,
+struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binary_cache *binaries,
                                            const struct pc_recording *recording, const char *input_path) {
-    static const struct pc_habits no_habits = {0};
+    static const struct pc_quirks no_quirks = {0};
     struct pc_symbolizer *s = pc_arena_create(job->ctx, sizeof *s);
     if (!s)
         return NULL;
     s->job = job;
-    s->habits = recording ? &recording->habits : &no_habits;
-    s->places = (struct pc_places){.job = job,
-                                   .arena = &s->arena,
-                                   .facts = recording ? &recording->facts : NULL,
-                                   .input_path = input_path};
-    s->modules = (struct pc_modules){
-        .job = job, .arena = &s->arena, .recording = recording, .places = &s->places, .binaries = binaries};
+    s->quirks = recording ? &recording->quirks : &no_quirks;
+    s->search_paths = (struct pc_search_paths){.job = job,
+                                               .arena = &s->arena,
+                                               .metadata = recording ? &recording->metadata : NULL,
+                                               .input_path = input_path};
+    s->modules = (struct pc_modules){.job = job,
+                                     .arena = &s->arena,
+                                     .recording = recording,
+                                     .search_paths = &s->search_paths,
+                                     .binaries = binaries};
     s->functions = (struct pc_functions){
-        .job = job, .arena = &s->arena, .habits = s->habits, .text = {.arena = &s->arena}};
+        .job = job, .arena = &s->arena, .quirks = s->quirks, .text = {.arena = &s->arena}};
     return s;
 }
 
 void pc_symbolizer_destroy(struct pc_symbolizer *symbolizer) {
     if (!symbolizer)
         return;
-    pc_places_deinit(&symbolizer->places);
+    pc_search_paths_deinit(&symbolizer->search_paths);
     pc_arena_destroy(symbolizer);
 }
 
@@ -73,7 +76,7 @@ static void ask_binary(struct pc_symbolizer *s, struct lookup *l, struct pc_bina
                        bool may_improve) {
     if (!binary || !pc_code_vaddr(l->mapping, binary, l->address, &l->vaddr))
         return;
-    struct pc_hit hit = pc_binary_symbol(binary, l->vaddr, s->habits->plt_is_one_symbol);
+    struct pc_hit hit = pc_binary_symbol(binary, l->vaddr, s->quirks->plt_is_one_symbol);
     if (hit.name && (!l->hit.name || (may_improve && hit.offset < l->hit.offset)))
         l->hit = hit;
     if (hit.name ? hit.offset == l->hit.offset : !is_of_kernel(l->mapping))
@@ -125,9 +128,8 @@ static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *m
  *  of the symbol at the address; where there is none, they can give a name, though not one as recorded. */
 static void add_lines(struct pc_symbolizer *s, const struct lookup *l, struct pc_frame *frame) {
     bool returns_here = frame->flags & PC_FRAME_RETURN_ADDRESS;
-    const struct pc_options *options = s->job->options;
-    bool past_the_end = returns_here && l->hit.offset == 0 && (l->hit.name || options->raw);
-    if (!l->binary || options->no_inline || s->job->to_recording || past_the_end)
+    bool past_the_end = returns_here && l->hit.offset == 0 && (l->hit.name || s->job->plan.exact_names);
+    if (!l->binary || !s->job->plan.lines || past_the_end)
         return;
     struct pc_dwarf *dwarf = pc_binary_dwarf(l->binary);
     if (dwarf)
@@ -146,7 +148,7 @@ static void note_load(struct pc_symbolizer *s, const struct lookup *l) {
     struct pc_profile *profile = s->job->profile;
     const struct pc_known_mapping *mapping = l->mapping;
     const struct pc_stored_file *stored = mapping->module->stored;
-    if (!s->job->to_recording || !PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
+    if (!s->job->plan.translates || !PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
         return;
     struct pc_load *load = &profile->loads.at[mapping->id];
     if (l->binary)
@@ -164,7 +166,7 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
         return;
     struct lookup l = look_up(s, mapping, pid, frame->address);
     if (!l.hit.name && mapping->module->kind == PC_MODULE_KERNEL_MODULE &&
-        s->habits->modules_fall_back_to_kernel && s->modules.kernel) {
+        s->quirks->modules_fall_back_to_kernel && s->modules.kernel) {
         l = look_up(s, s->modules.kernel, pid, frame->address);
         frame->mapping = l.hit.name ? l.mapping->id : frame->mapping;
     }

@@ -4,17 +4,17 @@
 #include "core/model/stream.h"
 
 /** The binaries that have been found and loaded. It belongs to a converter, and outlives jobs. */
-struct pc_binaries;
+struct pc_binary_cache;
 
-struct pc_binaries *pc_binaries_create(struct pc_context *ctx);
-void pc_binaries_destroy(struct pc_binaries *binaries);
+struct pc_binary_cache *pc_binary_cache_create(struct pc_context *ctx);
+void pc_binary_cache_destroy(struct pc_binary_cache *binaries);
 
 /** The names of one input. */
 struct pc_symbolizer;
 
 /** `recording` is NULL for a profile format, and may be edited between calls. `input_path` is NULL
  *  unless the input is a file, beside which there may be `input_path`.symfs. Opens nothing yet. */
-struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binaries *binaries,
+struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binary_cache *binaries,
                                            const struct pc_recording *recording, const char *input_path);
 void pc_symbolizer_destroy(struct pc_symbolizer *symbolizer);
 

@@ -26,7 +26,7 @@ void pc_completeness_init(struct pc_completeness *completeness, const struct pc_
 }
 
 bool pc_sample_is_incomplete(struct pc_completeness *completeness, const struct pc_sample *sample) {
-    size_t input = completeness->marks.profile->origins.count;
+    size_t input = completeness->marks.profile->inputs.count;
     unsigned marks = pc_stack_marks_of(&completeness->marks, sample->stack);
     if (marks & IN_ANDROID)
         completeness->android_input = input;

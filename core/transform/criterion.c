@@ -75,7 +75,7 @@ static bool has_id(struct pc_ranges ranges, int32_t id) {
 }
 
 static bool in_time(const struct pc_job *job, uint64_t time_ns) {
-    const struct pc_origin *origin = pc_job_origin(job);
+    const struct pc_input_info *origin = pc_job_input(job);
     uint64_t since_ns = origin->has_times && time_ns > origin->first_ns ? time_ns - origin->first_ns : 0;
     return time_ns && since_ns >= job->options->time_start_ns &&
            (!job->options->time_end_ns || since_ns < job->options->time_end_ns);
@@ -128,7 +128,7 @@ bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample 
     return matches(criterion, sample) != criterion->excludes;
 }
 
-static void take_census(struct pc_criterion *criterion, const struct pc_sample *sample) {
+static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sample *sample) {
     const struct pc_profile *profile = criterion->job->profile;
     const struct pc_thread *thread = &profile->threads.at[sample->thread];
     const struct {
@@ -142,26 +142,26 @@ static void take_census(struct pc_criterion *criterion, const struct pc_sample *
         [PC_SUBJECT_LEAF_MODULE] = {.value = leaf_path(profile, sample)},
         [PC_SUBJECT_FUNCTION] = {.value = profile->functions.at[leaf_of(profile, sample)->function].name},
     };
-    pc_census_add(&criterion->census, criterion->arena, rows[criterion->subject].value,
-                  criterion->ids.count != 0, rows[criterion->subject].name);
+    pc_filter_statistics_add(&criterion->statistics, criterion->arena, rows[criterion->subject].value,
+                             criterion->ids.count != 0, rows[criterion->subject].name);
 }
 
 bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *sample) {
     bool match = matches(criterion, sample);
     criterion->any_match |= match;
     if (!criterion->any_match)
-        take_census(criterion, sample);
+        add_to_statistics(criterion, sample);
     return match != criterion->excludes;
 }
 
 static void warn_of_times(const struct pc_criterion *criterion) {
-    const struct pc_origin *origin = pc_job_origin(criterion->job);
+    const struct pc_input_info *origin = pc_job_input(criterion->job);
     struct pc_buffer text = {.arena = criterion->arena};
     if (!origin->has_times) {
         pc_buffer_str(&text, "the input has no times");
     } else if (criterion->subject == PC_SUBJECT_TIME) {
         pc_buffer_str(&text, "the recording lasts ");
-        pc_buffer_fixed(&text, (double)pc_origin_duration_ns(origin) / 1e9, 3);
+        pc_buffer_fixed(&text, (double)pc_input_duration_ns(origin) / 1e9, 3);
         pc_buffer_str(&text, " s");
     } else {
         pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, origin->first_ns,
@@ -179,11 +179,11 @@ void pc_criterion_warn(struct pc_criterion *criterion) {
         [PC_SUBJECT_FUNCTION] = "functions",
     };
     if (criterion->any_match || criterion->subject == PC_SUBJECT_EMPTY_STACK ||
-        !criterion->job->profile->origins.count)
+        !criterion->job->profile->inputs.count)
         return;
     if (plurals[criterion->subject])
-        pc_census_warn(&criterion->census, criterion->job, criterion->arena, criterion->option,
-                       plurals[criterion->subject]);
+        pc_filter_statistics_warn(&criterion->statistics, criterion->job, criterion->arena, criterion->option,
+                                  plurals[criterion->subject]);
     else
         warn_of_times(criterion);
 }

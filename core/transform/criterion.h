@@ -1,7 +1,7 @@
 // One option that selects samples.
 #pragma once
 
-#include "core/transform/census.h"
+#include "core/transform/filter_statistics.h"
 #include "core/transform/patterns.h"
 #include "core/transform/stack_marks.h"
 #include "core/transform/time_ranges.h"
@@ -33,7 +33,7 @@ struct pc_criterion {
     struct pc_stack_marks marks;
     struct pc_time_ranges time_ranges;
     bool any_match;
-    struct pc_census census; // Until there is a match.
+    struct pc_filter_statistics statistics; // Until there is a match.
 };
 
 enum { PC_MAX_CRITERIA = 15 };

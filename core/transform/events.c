@@ -1,7 +1,7 @@
 // What happens to a sample by its event: counters that were read along become events of their own, events
 // are selected, and like ones are brought under one name.
-#include "core/transform/census.h"
 #include "core/transform/event_names.h"
+#include "core/transform/filter_statistics.h"
 #include "core/transform/patterns.h"
 #include "core/transform/stages.h"
 
@@ -16,7 +16,7 @@ struct events {
     bool unifies;
     PC_VEC(struct fate) fates; // By event.
     bool *matched;             // For each of the options' `events`.
-    struct pc_census names;
+    struct pc_filter_statistics names;
     struct pc_buffer name, wanted;
     uint64_t dropped;
     bool any_counter;
@@ -70,8 +70,8 @@ static void pass_on(struct events *events, struct pc_sample sample, const struct
     const struct pc_job *job = events->base.job;
     struct fate fate = fate_of(events, sample.event);
     if (pc_listed(job->options->events))
-        pc_census_add(&events->names, &events->base.arena, job->profile->events.at[sample.event].name, false,
-                      0);
+        pc_filter_statistics_add(&events->names, &events->base.arena,
+                                 job->profile->events.at[sample.event].name, false, 0);
     if (fate.selected) {
         sample.event = fate.shown_as;
         events->base.next->sample(events->base.next, &sample, payload);
@@ -151,7 +151,7 @@ static void report(struct pc_transform *base) {
         if (!events->matched[i])
             pc_buffer_printf(&option, "%s%s", option.size ? "," : "--event ", options->events[i]);
     if (option.size)
-        pc_census_warn(&events->names, base->job, &base->arena, pc_buffer_cstr(&option), "events");
+        pc_filter_statistics_warn(&events->names, base->job, &base->arena, pc_buffer_cstr(&option), "events");
 }
 
 bool pc_events_requested(const struct pc_options *options) {

@@ -21,7 +21,7 @@ struct filter {
 
 static struct process *process_of(struct filter *filter, uint32_t thread) {
     const struct pc_profile *profile = filter->base.job->profile;
-    uint32_t pid = (uint32_t)profile->threads.at[thread].pid, input = (uint32_t)profile->origins.count;
+    uint32_t pid = (uint32_t)profile->threads.at[thread].pid, input = (uint32_t)profile->inputs.count;
     uint32_t id = pc_map_get(&filter->process_of_pid, pid, input);
     if (!id && PC_VEC_PUSH(&filter->base.arena, &filter->processes, (struct process){0})) {
         id = (uint32_t)filter->processes.count;
@@ -95,7 +95,7 @@ static void on_change(struct pc_stage *stage, const struct pc_change *change) {
 static void on_end_input(struct pc_stage *stage) {
     struct filter *filter = PC_TRANSFORM(struct filter, stage);
     const struct pc_job *job = filter->base.job;
-    const char *recorded = pc_job_origin(job)->facts.text[PC_FACT_CLOCK];
+    const char *recorded = pc_job_input(job)->metadata.text[PC_META_CLOCK];
     for (size_t i = 0; i < filter->count; i++) {
         const char *wanted = filter->criteria[i].time_ranges.clock;
         if (recorded && wanted && strcmp(recorded, wanted) != 0)

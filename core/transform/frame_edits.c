@@ -89,7 +89,7 @@ static void store_calls(struct pc_frame_edits *edits, struct pc_frame *frame) {
 static uint32_t without_address(struct pc_profile *profile, struct pc_frame frame) {
     struct pc_mapping mapping = profile->mappings.at[frame.mapping];
     if (frame.mapping)
-        frame.mapping = pc_made_up_mapping(profile, mapping.module, mapping.flags & PC_MAPPING_KERNEL);
+        frame.mapping = pc_mapping_of_module(profile, mapping.module, mapping.flags & PC_MAPPING_KERNEL);
     frame.address = 0;
     frame.symbol_offset = frame.symbol_size = 0;
     frame.flags &= PC_FRAME_KERNEL | PC_FRAME_PSEUDO;
@@ -100,7 +100,7 @@ static uint32_t without_address(struct pc_profile *profile, struct pc_frame fram
 static uint32_t coarsen(struct pc_frame_edits *edits, const struct pc_frame *frame) {
     struct pc_profile *profile = edits->job->profile;
     uint32_t coarse = without_address(profile, *frame);
-    if (!edits->job->to_recording)
+    if (!edits->job->plan.translates)
         return coarse;
     uint32_t first = pc_map_get(&edits->first_frames, coarse, frame->mapping);
     if (!first) {

@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/transform/frame_edits.h"
 #include "core/transform/frames.h"
-#include "core/transform/jit.h"
+#include "core/transform/java_jit.h"
 
 /** What a frame means to its neighbours. The values are such that the loops can test bits. */
 enum role {
@@ -57,7 +57,7 @@ struct rules {
     /* These are of one input. */
     size_t input_count;
     const struct pc_recording *recording;
-    struct pc_jit jit;
+    struct pc_java_jit jit;
     pc_u32_vec entries;   // By frame.
     pc_u64_vec untouched; // A bit for each plain frame that is shown as it is.
     pc_u32_vec methods;   // By frame: what tells one dex method from another, or 0.
@@ -127,11 +127,11 @@ static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_fram
     case PC_MODULE_DEX:
         if (!is_known_java(rules, frame))
             return ROLE_PLAIN;
-        pc_jit_note_dex_frame(&rules->jit, frame);
+        pc_java_jit_note_dex_frame(&rules->jit, frame);
         note_method(rules, id, frame);
         return ROLE_JAVA;
     case PC_MODULE_JAVA_JIT:
-        pc_jit_merge(&rules->jit, frame);
+        pc_java_jit_merge(&rules->jit, frame);
         if (!(frame->flags & PC_FRAME_MERGED_JIT))
             return ROLE_JAVA;
         note_method(rules, id, frame);
@@ -261,10 +261,10 @@ static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
 /** What a frame becomes depends on its input's symbols, though inputs share frames. */
 static void begin_input(struct rules *rules, const struct pc_recording *recording) {
     pc_arena_release(&rules->jit.arena);
-    rules->jit = (struct pc_jit){
+    rules->jit = (struct pc_java_jit){
         .arena = {.ctx = rules->job->ctx}, .profile = rules->job->profile, .recording = recording};
     rules->recording = recording;
-    rules->input_count = rules->job->profile->origins.count;
+    rules->input_count = rules->job->profile->inputs.count;
     rules->entries.count = 0;
     rules->untouched.count = 0;
     rules->methods.count = 0;
@@ -280,7 +280,7 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     (void)flags;
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
     struct pc_profile *profile = rules->job->profile;
-    if (rules->input_count != profile->origins.count)
+    if (rules->input_count != profile->inputs.count)
         begin_input(rules, rules->recording);
     if (!cover_frames(rules) || !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
         return 0;

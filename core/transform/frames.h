@@ -14,7 +14,7 @@ static inline struct pc_bytes pc_frame_path(const struct pc_profile *profile, co
 }
 
 /** A mapping that only says which module a frame is in. */
-static inline uint32_t pc_made_up_mapping(struct pc_profile *profile, uint32_t module, uint32_t flags) {
+static inline uint32_t pc_mapping_of_module(struct pc_profile *profile, uint32_t module, uint32_t flags) {
     return pc_profile_mapping(
         profile,
         (struct pc_mapping){.end = UINT64_MAX, .module = module, .flags = flags | PC_MAPPING_MADE_UP});

@@ -1,7 +1,7 @@
 // The lines of a text file that an option names.
 #pragma once
 
-#include "core/base/source.h"
+#include "core/io/source.h"
 
 /** Gives the next line without its line feed, valid until the next call. False at the end. */
 static inline bool pc_next_line(struct pc_source *source, struct pc_bytes *out) {

@@ -174,7 +174,7 @@ static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
                       const struct pc_sample_payload *payload) {
     struct offcpu *offcpu = PC_TRANSFORM(struct offcpu, stage);
     struct pc_job *job = offcpu->base.job;
-    enum pc_offcpu_habit habit = pc_job_origin(job)->facts.offcpu;
+    enum pc_offcpu_timing habit = pc_job_input(job)->metadata.offcpu;
     if (habit == PC_OFFCPU_NOT_TRACED && !pc_offcpu_requested(job->options)) {
         offcpu->base.next->sample(offcpu->base.next, sample, payload);
         return;
@@ -195,7 +195,8 @@ static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
 static void on_change(struct pc_stage *stage, const struct pc_change *change) {
     struct offcpu *offcpu = PC_TRANSFORM(struct offcpu, stage);
     struct pc_job *job = offcpu->base.job;
-    if (change->kind == PC_CHANGE_SWITCH && pc_job_origin(job)->facts.offcpu != PC_OFFCPU_UNTIL_NEXT_SAMPLE) {
+    if (change->kind == PC_CHANGE_SWITCH &&
+        pc_job_input(job)->metadata.offcpu != PC_OFFCPU_UNTIL_NEXT_SAMPLE) {
         offcpu->has_switch_records = true;
         if (!change->out)
             end_wait(offcpu, open_wait(offcpu, pc_thread_key(job->profile, change->thread)), change->time_ns);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/base/source.h"
+#include "core/io/source.h"
 
 struct pc_proguard;
 

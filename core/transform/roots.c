@@ -19,7 +19,7 @@ static uint32_t make_label(struct roots *roots, const char *prefix, struct pc_by
     pc_buffer_str(&roots->label, prefix);
     pc_buffer_bytes(&roots->label, name);
     // The prefix must not take a name past the limit that the input kept to.
-    roots->label.size = PC_MIN(roots->label.size, job->ctx->options.max_name_bytes);
+    roots->label.size = PC_MIN(roots->label.size, job->ctx->limits.name_bytes);
     struct pc_function function = {.name = pc_profile_string(job->profile, pc_buffer_view(&roots->label))};
     struct pc_frame frame = {.function = pc_profile_function(job->profile, function),
                              .flags = PC_FRAME_PSEUDO};

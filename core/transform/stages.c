@@ -28,7 +28,8 @@ void *pc_transform_create(struct pc_job *job, size_t size) {
 
 /** The copy and all its bytes are one block. */
 static struct pc_sample_payload *copy_payload(struct pc_arena *arena, struct pc_sample_payload payload) {
-    struct pc_bytes *parts[] = {&payload.raw, &payload.dump.regs, &payload.dump.stack, &payload.counters};
+    struct pc_bytes *parts[PC_PAYLOAD_PARTS];
+    pc_payload_parts(&payload, parts);
     size_t size = sizeof payload;
     for (size_t i = 0; i < PC_COUNT(parts); i++)
         size += parts[i]->size;

@@ -1,6 +1,6 @@
 // Two stages that give samples another thread: one for a whole pool, or none. What a replaced thread did
 // between its samples is left out, since the switches of many threads make no sense as one's.
-#include "core/transform/census.h"
+#include "core/transform/filter_statistics.h"
 #include "core/transform/patterns.h"
 #include "core/transform/stages.h"
 
@@ -21,7 +21,7 @@ struct aggregate {
     struct pc_transform base;
     struct pc_patterns patterns;
     struct pc_map pools; // From (pattern, `recording` label) to the thread that stands for them.
-    struct pc_census names;
+    struct pc_filter_statistics names;
 };
 
 /** As in simpleperf, a pool has the ids of its first thread that is sampled, and the pattern as its name. */
@@ -43,7 +43,7 @@ static void aggregate_sample(struct pc_stage *stage, const struct pc_sample *sam
     struct pc_thread thread = aggregate->base.job->profile->threads.at[sample->thread];
     uint32_t pattern = pc_patterns_find(&aggregate->patterns, thread.name);
     if (!aggregate->pools.count)
-        pc_census_add(&aggregate->names, &aggregate->base.arena, thread.name, false, 0);
+        pc_filter_statistics_add(&aggregate->names, &aggregate->base.arena, thread.name, false, 0);
     pass_with_thread(&aggregate->base, *sample,
                      pattern ? pool_of(aggregate, pattern, thread) : sample->thread, payload);
 }
@@ -58,8 +58,8 @@ static void aggregate_change(struct pc_stage *stage, const struct pc_change *cha
 static void aggregate_report(struct pc_transform *base) {
     struct aggregate *aggregate = (struct aggregate *)base;
     if (!aggregate->pools.count)
-        pc_census_warn(&aggregate->names, base->job, &base->arena,
-                       "--aggregate-threads, which must fit a whole name,", "threads");
+        pc_filter_statistics_warn(&aggregate->names, base->job, &base->arena,
+                                  "--aggregate-threads, which must fit a whole name,", "threads");
 }
 
 static void aggregate_deinit(struct pc_transform *base) {
@@ -98,7 +98,7 @@ static void threadless_change(struct pc_stage *stage, const struct pc_change *ch
 
 static void threadless_end_input(struct pc_stage *stage) {
     struct pc_transform *transform = PC_TRANSFORM(struct pc_transform, stage);
-    pc_job_origin(transform->job)->has_threads = false;
+    pc_job_input(transform->job)->has_threads = false;
     transform->next->end_input(transform->next);
 }
 

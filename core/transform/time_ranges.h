@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/hash.h"
-#include "core/base/source.h"
+#include "core/io/source.h"
 
 /** All zero holds all times. */
 struct pc_time_ranges {

@@ -5,7 +5,7 @@
 #include "core/transform/stages.h"
 
 static bool is_for_viewers(const struct pc_job *job) {
-    return !job->options->raw && !job->to_recording;
+    return job->plan.viewer_defaults;
 }
 
 static bool is_merge(const struct pc_job *job) {

@@ -34,10 +34,10 @@ uint64_t pc_cfi_header_target(const struct pc_cfi_section *header) {
     return read_header(header).eh_frame;
 }
 
-void pc_cfi_init(struct pc_cfi *cfi, struct pc_cfi_section section, struct pc_region header) {
+void pc_cfi_init(struct pc_cfi *cfi, struct pc_cfi_section section, struct pc_loaded_bytes header) {
     *cfi = (struct pc_cfi){.section = section};
     section.region = header;
-    cfi->search_table = (struct pc_region){read_header(&section).pairs, header.address};
+    cfi->search_table = (struct pc_loaded_bytes){read_header(&section).pairs, header.address};
 }
 
 static int compare_functions(const void *left, const void *right) {

@@ -11,8 +11,8 @@ struct pc_cfi_function {
 
 struct pc_cfi {
     struct pc_cfi_section section;
-    struct pc_region search_table; // The linker's sorted pairs, which count from `address`.
-    bool indexed;                  // Without those we sort the FDEs ourselves, on first use.
+    struct pc_loaded_bytes search_table; // The linker's sorted pairs, which count from `address`.
+    bool indexed;                        // Without those we sort the FDEs ourselves, on first use.
     PC_VEC(struct pc_cfi_function) functions;
 };
 
@@ -20,7 +20,7 @@ struct pc_cfi {
 uint64_t pc_cfi_header_target(const struct pc_cfi_section *header);
 
 /** `header` is the .eh_frame_hdr, and may be empty. The bytes are borrowed. */
-void pc_cfi_init(struct pc_cfi *cfi, struct pc_cfi_section section, struct pc_region header);
+void pc_cfi_init(struct pc_cfi *cfi, struct pc_cfi_section section, struct pc_loaded_bytes header);
 
 enum pc_lookup pc_cfi_find(struct pc_arena *arena, struct pc_cfi *cfi, const struct pc_machine *machine,
                            uint64_t address, struct pc_row *out);

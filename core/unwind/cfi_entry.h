@@ -4,13 +4,13 @@
 #include "core/unwind/numbers.h"
 
 /** Bytes of a binary, and the address that it was linked to have them at. */
-struct pc_region {
+struct pc_loaded_bytes {
     struct pc_bytes bytes;
     uint64_t address;
 };
 
 struct pc_cfi_section {
-    struct pc_region region;
+    struct pc_loaded_bytes region;
     bool is_debug_frame;
     bool big_endian;
     uint8_t word_bytes;

@@ -5,8 +5,8 @@
 #include "core/unwind/rule.h"
 
 struct pc_exidx {
-    struct pc_region index; // .ARM.exidx
-    struct pc_region table; // Holds .ARM.extab, and may be larger.
+    struct pc_loaded_bytes index; // .ARM.exidx
+    struct pc_loaded_bytes table; // Holds .ARM.extab, and may be larger.
     bool big_endian;
 };
 

@@ -30,8 +30,8 @@ void pc_instructions_read(struct pc_instructions *code, const struct pc_machine 
             continue;
         size_t before = (size_t)PC_MIN(offset, PC_INSTRUCTIONS_REACH);
         size_t after = (size_t)PC_MIN(segment->filesz - offset, PC_INSTRUCTIONS_REACH);
-        code->present = pc_extent_read(elf->arena->ctx, &elf->extent, segment->offset + offset - before,
-                                       code->bytes + PC_INSTRUCTIONS_REACH - before, before + after);
+        code->present = pc_byte_range_read(elf->arena->ctx, &elf->range, segment->offset + offset - before,
+                                           code->bytes + PC_INSTRUCTIONS_REACH - before, before + after);
         if (after)
             return;
     }

@@ -1,7 +1,7 @@
 // What a few instructions say about a frame, for the places that tables leave out or get wrong.
 #pragma once
 
-#include "core/symbols/elf.h"
+#include "core/symbols/binary/elf.h"
 #include "core/unwind/rule.h"
 
 #define PC_INSTRUCTIONS_REACH 64

@@ -1,6 +1,6 @@
 #include "core/unwind/machine.h"
 
-#include "core/symbols/elf.h"
+#include "core/symbols/binary/elf.h"
 
 #define NONE PC_NO_COLUMN
 #define WORDS(bits) .word_bytes = (bits) / 8, .word_mask = UINT##bits##_MAX

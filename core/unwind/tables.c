@@ -19,20 +19,20 @@ struct tables {
 
 /* ---- Opening them ---- */
 
-static struct pc_region section_region(struct pc_elf *elf, const char *name) {
+static struct pc_loaded_bytes section_region(struct pc_elf *elf, const char *name) {
     struct pc_elf_section *section = pc_elf_find(elf, name);
-    return section ? (struct pc_region){pc_elf_content(elf, section), section->address}
-                   : (struct pc_region){0};
+    return section ? (struct pc_loaded_bytes){pc_elf_content(elf, section), section->address}
+                   : (struct pc_loaded_bytes){0};
 }
 
-static struct pc_region loaded_region(struct pc_elf *elf, uint64_t vaddr, uint64_t size) {
-    return (struct pc_region){pc_elf_load_vaddr(elf, vaddr, size), vaddr};
+static struct pc_loaded_bytes loaded_region(struct pc_elf *elf, uint64_t vaddr, uint64_t size) {
+    return (struct pc_loaded_bytes){pc_elf_load_vaddr(elf, vaddr, size), vaddr};
 }
 
 /** A binary may have lost its section headers, but never the segment by which exceptions find a table. */
-static struct pc_region segment_region(struct pc_elf *elf, uint32_t type) {
+static struct pc_loaded_bytes segment_region(struct pc_elf *elf, uint32_t type) {
     const struct pc_elf_segment *segment = pc_elf_find_segment(elf, type);
-    return segment ? loaded_region(elf, segment->vaddr, segment->filesz) : (struct pc_region){0};
+    return segment ? loaded_region(elf, segment->vaddr, segment->filesz) : (struct pc_loaded_bytes){0};
 }
 
 static void open_cfi(struct tables *t, enum source source) {
@@ -40,7 +40,7 @@ static void open_cfi(struct tables *t, enum source source) {
     struct pc_cfi_section section = {.is_debug_frame = source != EH_FRAME,
                                      .big_endian = elf->big_endian,
                                      .word_bytes = t->machine->word_bytes};
-    struct pc_region header = {0};
+    struct pc_loaded_bytes header = {0};
     if (source == EH_FRAME) {
         section.region = header = segment_region(elf, PC_PT_GNU_EH_FRAME);
         uint64_t target = pc_cfi_header_target(&section);
@@ -52,7 +52,7 @@ static void open_cfi(struct tables *t, enum source source) {
             elf = source == DEBUG_FILE ? pc_binary_debug_file(t->binary) : pc_binary_mini_debug(t->binary);
         section.region = section_region(elf, ".debug_frame");
     }
-    pc_cfi_init(&t->cfi[source], section, section.region.bytes.size ? header : (struct pc_region){0});
+    pc_cfi_init(&t->cfi[source], section, section.region.bytes.size ? header : (struct pc_loaded_bytes){0});
     t->cfi_open[source] = pc_ok(t->binary->arena.ctx);
 }
 
@@ -105,7 +105,7 @@ static bool is_near_entry(struct tables *t, uint64_t vaddr) {
     enum { E_ENTRY = 24, LONGEST_START = 64 };
     const struct pc_elf *elf = t->binary->elf;
     uint8_t field[8];
-    if (!pc_extent_read(elf->arena->ctx, &elf->extent, E_ENTRY, field, sizeof field))
+    if (!pc_byte_range_read(elf->arena->ctx, &elf->range, E_ENTRY, field, sizeof field))
         return false;
     uint64_t entry = elf->is_64 ? pc_load64(field, elf->big_endian) : pc_load32(field, elf->big_endian);
     return vaddr - (entry & t->machine->code_mask) < LONGEST_START;

@@ -2,7 +2,7 @@
 // for every process and job that maps it.
 #pragma once
 
-#include "core/symbols/binary.h"
+#include "core/symbols/binary/binary.h"
 #include "core/unwind/rule.h"
 
 /** How the frame at an address is left. */

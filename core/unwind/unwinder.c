@@ -8,9 +8,9 @@ struct pc_unwinder {
     struct pc_arena arena;
     struct pc_job *job;
     const struct pc_recording *recording;
-    uint32_t edition; // Of the recording, when `arch` and `sites` were made.
+    uint32_t generation; // Of the recording, when `arch` and `rule_cache` were made.
     enum pc_arch arch;
-    struct pc_sites sites;
+    struct pc_rule_cache rule_cache;
     pc_u64_vec addresses;
 
     uint64_t ends[PC_UNWIND_ENDS];
@@ -25,7 +25,8 @@ struct pc_unwinder *pc_unwinder_create(struct pc_job *job, struct pc_symbolizer 
         return NULL;
     u->job = job;
     u->recording = recording;
-    u->sites = (struct pc_sites){.arena = &u->arena, .profile = job->profile, .symbolizer = symbolizer};
+    u->rule_cache =
+        (struct pc_rule_cache){.arena = &u->arena, .profile = job->profile, .symbolizer = symbolizer};
     return u;
 }
 
@@ -36,19 +37,19 @@ void pc_unwinder_destroy(struct pc_unwinder *unwinder) {
 /** False if the machine is unknown, or memory is short. */
 static bool prepare_walk(struct pc_unwinder *u, const struct pc_unwind_space *space,
                          const struct pc_stack_dump *dump, struct pc_walk *out) {
-    *out = (struct pc_walk){.sites = &u->sites,
+    *out = (struct pc_walk){.rule_cache = &u->rule_cache,
                             .pointer_auth_mask = u->recording->pointer_auth_mask,
                             .addresses = &u->addresses,
                             .end = PC_UNWIND_UNKNOWN_ARCH};
-    if (!u->sites.slots || u->edition != u->recording->edition) {
-        u->edition = u->recording->edition;
-        u->arch = pc_facts_arch(&u->recording->facts);
-        if (!pc_sites_reset(&u->sites))
+    if (!u->rule_cache.slots || u->generation != u->recording->generation) {
+        u->generation = u->recording->generation;
+        u->arch = pc_metadata_arch(&u->recording->metadata);
+        if (!pc_rule_cache_reset(&u->rule_cache))
             return false;
     }
-    u->sites.space = space;
-    u->sites.machine = pc_machine_of(u->arch, dump);
-    return u->sites.machine;
+    u->rule_cache.space = space;
+    u->rule_cache.machine = pc_machine_of(u->arch, dump);
+    return u->rule_cache.machine;
 }
 
 static void count_end(struct pc_unwinder *u, const struct pc_walk *walk) {

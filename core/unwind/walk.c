@@ -20,11 +20,11 @@ static bool give_up(struct pc_walk *w) {
 }
 
 static bool add_frame(struct pc_walk *w, uint64_t address) {
-    return PC_VEC_PUSH(w->sites->arena, w->addresses, address) || stop(w, PC_UNWIND_BAD_FRAME);
+    return PC_VEC_PUSH(w->rule_cache->arena, w->addresses, address) || stop(w, PC_UNWIND_BAD_FRAME);
 }
 
 static bool is_mapped(const struct pc_walk *w, uint64_t address) {
-    return w->sites->space->find_mapping(w->sites->space->user, address);
+    return w->rule_cache->space->find_mapping(w->rule_cache->space->user, address);
 }
 
 /** The code fills the bits above the kernel's address size, which few recordings give. But the shorter
@@ -56,7 +56,7 @@ static bool read_frame_record(struct pc_walk *w, struct frame_record *out) {
         at -= 2 * word;
     // On Arm, clang's frame pointer points at the saved one, and GCC's at the return address after it.
     if (machine->arch == PC_ARCH_ARM && pc_cpu_read_word(cpu, at, &first) &&
-        pc_sites_find(w->sites, first & machine->code_mask, false).mapping)
+        pc_rule_cache_find(w->rule_cache, first & machine->code_mask, false).mapping)
         at -= word;
     if (!pc_cpu_knows(cpu, machine->fp) || at % word || at < cpu->value[machine->sp] ||
         !pc_cpu_read_word(cpu, at, &out->fp) || !pc_cpu_read_word(cpu, at + word, &out->return_address))
@@ -72,8 +72,8 @@ static uint64_t unused_link(struct pc_walk *w) {
     const struct pc_machine *machine = w->cpu.machine;
     if (machine->arch != PC_ARCH_ARM64 || !w->site.interrupted || !pc_cpu_knows(&w->cpu, machine->link))
         return 0;
-    struct pc_site target =
-        pc_sites_find(w->sites, strip_authentication(w, w->cpu.value[machine->link]), false);
+    struct pc_cached_rule target =
+        pc_rule_cache_find(w->rule_cache, strip_authentication(w, w->cpu.value[machine->link]), false);
     return target.mapping && (target.mapping != w->site.mapping || target.rule) ? target.address : 0;
 }
 
@@ -134,7 +134,7 @@ static bool leave_frame(struct pc_walk *w) {
 
 /** The kernel's pages call nothing outside them, so what returns there is a signal handler. That holds
  *  without the vDSO's bytes, which seldom travel with a recording. x86-64 has no trampoline there. */
-static bool is_signal_frame(struct pc_walk *w, const struct pc_site *site) {
+static bool is_signal_frame(struct pc_walk *w, const struct pc_cached_rule *site) {
     if (site->exit == PC_EXIT_SIGRETURN || (site->rule && site->rule->flags & PC_RULE_SIGNAL))
         return true;
     if (!site->kernel_page || w->cpu.machine->arch == PC_ARCH_X86_64)
@@ -142,7 +142,7 @@ static bool is_signal_frame(struct pc_walk *w, const struct pc_site *site) {
     return site->interrupted ? pc_signal_frame_is_marked(&w->cpu) : site->mapping != w->site.mapping;
 }
 
-static bool enter_frame(struct pc_walk *w, struct pc_site site) {
+static bool enter_frame(struct pc_walk *w, struct pc_cached_rule site) {
     w->signal_frame = is_signal_frame(w, &site);
     w->site = site;
     return add_frame(w, site.address - !(site.interrupted || w->signal_frame));
@@ -166,33 +166,33 @@ static bool step(struct pc_walk *w) {
     // A handler may have a stack of its own, on either side of the thread's.
     if ((new_sp < sp && !w->signal_frame) || (stalled && ++w->stalls > MAX_STALLS))
         return give_up(w);
-    struct pc_site caller = pc_sites_find(w->sites, pc, w->signal_frame);
+    struct pc_cached_rule caller = pc_rule_cache_find(w->rule_cache, pc, w->signal_frame);
     if (!caller.mapping || (w->wary && !caller.interrupted && !is_signal_frame(w, &caller) &&
-                            !pc_sites_may_follow_call(w->sites, pc)))
+                            !pc_rule_cache_may_follow_call(w->rule_cache, pc)))
         return give_up(w);
     return enter_frame(w, caller);
 }
 
 void pc_walk_run(struct pc_walk *walk, const struct pc_stack_dump *dump) {
-    const struct pc_machine *machine = walk->sites->machine;
+    const struct pc_machine *machine = walk->rule_cache->machine;
     pc_cpu_init(&walk->cpu, machine, dump);
     walk->end = PC_UNWIND_BAD_FRAME;
     if (!pc_cpu_knows(&walk->cpu, machine->pc))
         return;
-    bool more = enter_frame(walk, pc_sites_find(walk->sites, walk->cpu.value[machine->pc], true)) &&
+    bool more = enter_frame(walk, pc_rule_cache_find(walk->rule_cache, walk->cpu.value[machine->pc], true)) &&
                 pc_cpu_knows(&walk->cpu, machine->sp);
     while (more)
         more = step(walk);
 }
 
 uint64_t pc_walk_leaf_caller(struct pc_walk *walk, const struct pc_stack_dump *dump, uint64_t leaf) {
-    const struct pc_machine *machine = walk->sites->machine;
+    const struct pc_machine *machine = walk->rule_cache->machine;
     pc_cpu_init(&walk->cpu, machine, dump);
     if (machine->arch != PC_ARCH_ARM64 || !pc_cpu_knows(&walk->cpu, machine->link))
         return 0;
-    const struct pc_rule *rule = pc_sites_find(walk->sites, leaf, true).rule;
+    const struct pc_rule *rule = pc_rule_cache_find(walk->rule_cache, leaf, true).rule;
     if (!rule || rule->return_column != machine->link || rule->return_kind != PC_PLACE_SAME)
         return 0;
     uint64_t caller = strip_authentication(walk, walk->cpu.value[machine->link]);
-    return pc_sites_find(walk->sites, caller, false).mapping ? caller : 0;
+    return pc_rule_cache_find(walk->rule_cache, caller, false).mapping ? caller : 0;
 }

@@ -1,19 +1,19 @@
 // One sample's walk from its leaf to its root.
 #pragma once
 
-#include "core/unwind/sites.h"
+#include "core/unwind/rule_cache.h"
 
 /** Set the first three, and leave the rest zero. */
 struct pc_walk {
-    struct pc_sites *sites;
+    struct pc_rule_cache *rule_cache;
     uint64_t pointer_auth_mask; // As in pc_recording.
-    pc_u64_vec *addresses;      // Receives the frames, in the sites' arena.
+    pc_u64_vec *addresses;      // Receives the frames, in the rule_cache' arena.
 
     struct pc_cpu cpu;
-    struct pc_site site; // The frame that `cpu` is in; at the end, the one that could not be left.
-    bool signal_frame;   // That frame is a signal's trampoline.
-    bool wary;           // A step was taken on less than exact tables, so every caller is checked.
-    unsigned stalls;     // Steps that did not move up the stack.
+    struct pc_cached_rule site; // The frame that `cpu` is in; at the end, the one that could not be left.
+    bool signal_frame;          // That frame is a signal's trampoline.
+    bool wary;                  // A step was taken on less than exact tables, so every caller is checked.
+    unsigned stalls;            // Steps that did not move up the stack.
     enum pc_unwind_end end;
 };
 

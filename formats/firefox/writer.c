@@ -56,28 +56,28 @@ static void write_entry(struct pc_firefox *w, const char *label, const char *val
 }
 
 /** A section of the information panel. */
-static void write_origin(struct pc_firefox *w, const struct pc_origin *origin) {
+static void write_input(struct pc_firefox *w, const struct pc_input_info *origin) {
     pc_json_open(&w->json, NULL, '{');
     pc_json_string(&w->json, "label", "Recording");
     pc_json_open(&w->json, "entries", '[');
     write_entry(w, "event", pc_profile_cstr(w->profile, w->profile->events.at[w->profile->main_event].name));
-    for (enum pc_fact fact = 0; fact < PC_FACT_COUNT; fact++)
-        if (origin->facts.text[fact])
-            write_entry(w, pc_fact_name(fact), origin->facts.text[fact]);
+    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
+        if (origin->metadata.text[fact])
+            write_entry(w, pc_metadata_name(fact), origin->metadata.text[fact]);
     pc_json_close(&w->json, ']');
     pc_json_close(&w->json, '}');
 }
 
-static void write_machine(struct pc_firefox *w, const struct pc_facts *facts) {
-    static const char *const keys[PC_FACT_COUNT] = {
-        [PC_FACT_COMMAND] = "arguments", [PC_FACT_DEVICE] = "device", [PC_FACT_KERNEL] = "oscpu",
-        [PC_FACT_ARCH] = "abi",          [PC_FACT_CPU] = "CPUName",
+static void write_machine(struct pc_firefox *w, const struct pc_metadata *metadata) {
+    static const char *const keys[PC_META_COUNT] = {
+        [PC_META_COMMAND] = "arguments", [PC_META_DEVICE] = "device", [PC_META_KERNEL] = "oscpu",
+        [PC_META_ARCH] = "abi",          [PC_META_CPU] = "CPUName",
     };
-    for (size_t fact = 0; fact < PC_FACT_COUNT; fact++)
-        if (keys[fact] && facts->text[fact])
-            pc_json_string(&w->json, keys[fact], facts->text[fact]);
-    if (facts->cpu_count)
-        pc_json_uint(&w->json, "logicalCPUs", facts->cpu_count);
+    for (size_t fact = 0; fact < PC_META_COUNT; fact++)
+        if (keys[fact] && metadata->text[fact])
+            pc_json_string(&w->json, keys[fact], metadata->text[fact]);
+    if (metadata->cpu_count)
+        pc_json_uint(&w->json, "logicalCPUs", metadata->cpu_count);
 }
 
 /** Left to itself the viewer would compare the tracks of unlike events, and might hide the main one's. */
@@ -90,14 +90,14 @@ static void write_first_view(struct pc_firefox *w) {
 }
 
 static void write_meta(struct pc_firefox *w) {
-    const struct pc_origin *first = &w->profile->origins.at[0];
+    const struct pc_input_info *first = &w->profile->inputs.at[0];
     pc_json_open(&w->json, "meta", '{');
     pc_json_uint(&w->json, "version", GECKO_VERSION);
     pc_json_uint(&w->json, "preprocessedProfileVersion", PROCESSED_VERSION);
     pc_json_bytes(&w->json, "product", pc_viewer_title(w->profile, &w->arena));
     pc_json_string(&w->json, "importedFrom", "perfconv");
     pc_firefox_milliseconds(w, "interval", (double)w->interval_ns);
-    pc_json_uint(&w->json, "startTime", pc_origin_wall_start_ns(first) / 1000000);
+    pc_json_uint(&w->json, "startTime", pc_input_wall_start_ns(first) / 1000000);
     pc_json_uint(&w->json, "processType", 0);
     pc_json_uint(&w->json, "stackwalk", 1);
     pc_json_bool(&w->json, "symbolicated", true); // Else the viewer sends the build ids to a server.
@@ -107,10 +107,10 @@ static void write_meta(struct pc_firefox *w) {
     write_categories(w);
     pc_firefox_write_marker_schema(w);
     write_first_view(w);
-    if (w->profile->origins.count == 1)
-        write_machine(w, &first->facts);
-    PC_FIREFOX_COLUMN (w, "extra", i, w->profile->origins.count)
-        write_origin(w, &w->profile->origins.at[i]);
+    if (w->profile->inputs.count == 1)
+        write_machine(w, &first->metadata);
+    PC_FIREFOX_COLUMN (w, "extra", i, w->profile->inputs.count)
+        write_input(w, &w->profile->inputs.at[i]);
     pc_json_close(&w->json, '}');
 }
 
@@ -151,5 +151,5 @@ const struct pc_format pc_format_firefox = {
              .extensions = (const char *const[]){".firefox.json", ".json", NULL},
              .writable = true},
     .write = write_firefox,
-    .wants_timeline = pc_always_timeline,
+    .needs.single_samples = true,
 };

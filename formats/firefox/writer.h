@@ -2,11 +2,11 @@
 // and one that Perfetto reads too. The threads are written first, and then the tables that they used.
 #pragma once
 
-#include "core/base/json.h"
-#include "core/model/call_tree.h"
+#include "core/io/json.h"
 #include "core/model/display.h"
-#include "core/model/tracks.h"
-#include "core/model/viewer.h"
+#include "core/view/call_tree.h"
+#include "core/view/tracks.h"
+#include "core/view/viewer.h"
 
 enum { PC_FIREFOX_OFF_CPU = PC_CATEGORY_COUNT }; // A category, after those of the display.
 

@@ -1,9 +1,9 @@
 #include "formats/flamegraph/data.h"
 
-#include "core/base/json.h"
-#include "core/model/call_tree.h"
+#include "core/io/json.h"
 #include "core/model/display.h"
-#include "core/model/viewer.h"
+#include "core/view/call_tree.h"
+#include "core/view/viewer.h"
 
 // What comes next in the tree: a step back to an earlier parent, or a node below the last one, whose
 // function is either new as a callee of its parent's or the nth that has been seen there.
@@ -136,12 +136,12 @@ static void write_threads(struct writer *w) {
     pc_json_close(&w->json, ']');
 }
 
-static void write_recording(struct writer *w, const struct pc_origin *origin) {
+static void write_recording(struct writer *w, const struct pc_input_info *origin) {
     pc_json_open(&w->json, "recording", '{');
-    for (enum pc_fact fact = 0; fact < PC_FACT_COUNT; fact++)
-        if (origin->facts.text[fact])
-            pc_json_string(&w->json, pc_fact_name(fact), origin->facts.text[fact]);
-    pc_json_uint(&w->json, "duration_ns", pc_origin_duration_ns(origin));
+    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
+        if (origin->metadata.text[fact])
+            pc_json_string(&w->json, pc_metadata_name(fact), origin->metadata.text[fact]);
+    pc_json_uint(&w->json, "duration_ns", pc_input_duration_ns(origin));
     pc_json_uint(&w->json, "lost_samples", origin->samples_lost);
     pc_json_bool(&w->json, "damaged", origin->damaged);
     pc_json_close(&w->json, '}');
@@ -154,9 +154,9 @@ static void write_tables(struct writer *w) {
     pc_json_bool(&w->json, "normalize", w->job->options->normalize);
     pc_json_uint(&w->json, "nodeCount", PC_MAX(w->tree.nodes.count, 1));
     pc_json_uint(&w->json, "sampleCount", w->profile->totals.count);
-    pc_json_uint(&w->json, "recordingCount", w->profile->origins.count);
-    if (w->profile->origins.count == 1)
-        write_recording(w, &w->profile->origins.at[0]);
+    pc_json_uint(&w->json, "recordingCount", w->profile->inputs.count);
+    if (w->profile->inputs.count == 1)
+        write_recording(w, &w->profile->inputs.at[0]);
     write_events(w);
     write_threads(w);
     write_functions(w);

@@ -1,7 +1,7 @@
 // The profile as the page's script reads it (profile.js): the whole call tree, in three script elements.
 #pragma once
 
-#include "core/base/sink.h"
+#include "core/io/sink.h"
 #include "core/model/stream.h"
 
 /** For a difference, the first `base_totals` of the profile's totals are the base's. */

@@ -1,6 +1,6 @@
 // One HTML page that needs nothing else: its markup, style and scripts, and the profile as data.
 #include "core/model/format.h"
-#include "core/model/viewer.h"
+#include "core/view/viewer.h"
 #include "formats/flamegraph/data.h"
 
 enum { VIEWER_LIMIT_MB = 150 };

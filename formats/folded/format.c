@@ -10,5 +10,5 @@ const struct pc_format pc_format_folded = {
     .probe = pc_folded_probe,
     .read = pc_folded_read,
     .write = pc_folded_write,
-    .one_event = true,
+    .needs.one_event = true,
 };

@@ -1,8 +1,8 @@
 // Folded lines as a prefix tree, which merges equal ones, and sorts them without comparing whole lines.
 #pragma once
 
-#include "core/base/sink.h"
 #include "core/base/strings.h"
+#include "core/io/sink.h"
 
 /** A piece of a line: "name;" or, at its end, "name count". Node 0 is the start of every line. */
 struct pc_fold_node {

@@ -32,7 +32,7 @@ static uint32_t intern_text(struct writer *w, unsigned place) {
     struct pc_bytes stem = name;
     int64_t count;
     // flamegraph.pl takes "leaf 2 31" for the two counts of a difference.
-    if (place & AS_LEAF && !w->job->options->raw && pc_folded_take_count(&stem, &count))
+    if (place & AS_LEAF && !w->job->plan.exact_names && pc_folded_take_count(&stem, &count))
         for (size_t i = (size_t)(stem.data - name.data) + stem.size; w->text.data[i] == ' '; i++)
             w->text.data[i] = '_';
     if (place & AS_ROOT && pc_line_is_comment(name))

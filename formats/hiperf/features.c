@@ -124,8 +124,8 @@ static bool read_unistack(struct pc_arena *arena, const struct pc_feature_sectio
 bool pc_unistack_expand(const struct pc_unistack *unistack, int32_t pid, uint64_t stack_id,
                         struct pc_buffer *chain) {
     const uint64_t address_mask = (UINT64_C(1) << 40) - 1;
-    // One more than the limit allows, with its markers, is enough to be refused.
-    uint64_t most = PC_MIN(stack_id >> 23, 2 * (uint64_t)chain->arena->ctx->options.max_stack_depth + 2);
+    // One more than the limit allows, with its contexts, is enough to be refused.
+    uint64_t most = PC_MIN(stack_id >> 23, 2 * (uint64_t)chain->arena->ctx->limits.stack_depth + 2);
     uint32_t index = stack_id & INDEX_MASK, landmark = 0;
     for (uint64_t steps = 1; index && steps <= most; steps++) {
         uint32_t row = pc_map_get(&unistack->rows, index, (uint32_t)pid);
@@ -177,20 +177,20 @@ static bool read_text(struct pc_perfdata_reader *reader, const struct pc_feature
     struct pc_bytes text = pc_text_trim(pc_take_string(&c));
     uint64_t pid = 0;
     if (feature->bit == PC_FEATURE_WORKLOAD)
-        pc_facts_set(&recording->arena, &recording->facts, PC_FACT_APP, text);
+        pc_metadata_set(&recording->arena, &recording->metadata, PC_META_APP, text);
     else if (feature->bit == PC_FEATURE_RECORD_TIME)
-        recording->facts.wall_end_ns = parse_time(text);
+        recording->metadata.wall_end_ns = parse_time(text);
     else if (pc_text_number(text, 10, &pid) && pid <= INT32_MAX) // Else it lists the added counters.
         out->devhost_pid = (int32_t)pid;
     return !c.failed;
 }
 
 static void read_command(struct pc_recording *recording) {
-    for (struct pc_bytes words = pc_bytes_str(recording->facts.text[PC_FACT_COMMAND]); words.size;) {
+    for (struct pc_bytes words = pc_bytes_str(recording->metadata.text[PC_META_COMMAND]); words.size;) {
         struct pc_bytes word = pc_text_split(&words, ' ');
-        recording->facts.system_wide |= pc_bytes_is(word, "-a");
+        recording->metadata.system_wide |= pc_bytes_is(word, "-a");
         if (pc_bytes_is(word, "--app"))
-            pc_facts_set(&recording->arena, &recording->facts, PC_FACT_APP, pc_text_split(&words, ' '));
+            pc_metadata_set(&recording->arena, &recording->metadata, PC_META_APP, pc_text_split(&words, ' '));
     }
 }
 
@@ -223,7 +223,7 @@ void pc_hiperf_read_features(struct pc_perfdata_reader *reader, struct pc_hiperf
         if (feature->bit == PC_FEATURE_FILES_SYMBOL)
             sound = read_files(reader, feature);
         else if (feature->bit == PC_FEATURE_CPU_OFF)
-            reader->recording.facts.offcpu = PC_OFFCPU_UNTIL_NEXT_SAMPLE;
+            reader->recording.metadata.offcpu = PC_OFFCPU_UNTIL_NEXT_SAMPLE;
         else if (pc_hiperf_is_unistack(feature))
             sound = read_unistack(&reader->arena, feature, &out->unistack);
         else if (feature->bit >= PC_FEATURE_WORKLOAD && feature->bit <= PC_FEATURE_ADD_COUNTER)
@@ -235,7 +235,7 @@ void pc_hiperf_read_features(struct pc_perfdata_reader *reader, struct pc_hiperf
     }
     read_command(&reader->recording);
     out->is_hongmeng =
-        pc_text_contains(pc_bytes_str(reader->recording.facts.text[PC_FACT_KERNEL]), "HongMeng");
+        pc_text_contains(pc_bytes_str(reader->recording.metadata.text[PC_META_KERNEL]), "HongMeng");
     for (size_t i = 0; i < container->attrs.count; i++) {
         const char *described = i < reader->described_names.count ? reader->described_names.at[i] : NULL;
         container->attrs.at[i].name = described ? described : built_in_name(&container->attrs.at[i]);

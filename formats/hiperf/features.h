@@ -1,7 +1,7 @@
 // hiperf's own features.
 #pragma once
 
-#include "formats/perfdata/reader.h"
+#include "formats/perfdata/read/reader.h"
 
 /** An entry of FILES_SYMBOL. */
 struct pc_hiperf_file {

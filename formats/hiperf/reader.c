@@ -25,30 +25,30 @@ static bool is_kernel_process(const struct reader *r, int32_t pid) {
 
 /* ---- Samples ---- */
 
-static uint64_t context_of(uint64_t marker) {
-    return marker == PC_MARKER_KERNEL || marker == PC_MARKER_USER ? marker : PC_MARKER_EITHER;
+static uint64_t context_of(uint64_t context) {
+    return context == PC_CONTEXT_KERNEL || context == PC_CONTEXT_USER ? context : PC_CONTEXT_EITHER;
 }
 
 static void add_context(struct reader *r, const struct pc_wire_sample *wire, size_t part, uint64_t context) {
     int32_t owner =
         part < wire->servers.size / 8 ? (int32_t)pc_load_le64(wire->servers.data + 8 * part) : wire->pid;
     pc_buffer_le64(&r->base.chain, context);
-    if (is_kernel_process(r, owner) || (owner != wire->pid && context != PC_MARKER_KERNEL)) {
-        pc_buffer_le64(&r->base.chain, PC_MARKER_SERVER);
+    if (is_kernel_process(r, owner) || (owner != wire->pid && context != PC_CONTEXT_KERNEL)) {
+        pc_buffer_le64(&r->base.chain, PC_CONTEXT_SERVER);
         pc_buffer_le64(&r->base.chain, (uint32_t)owner);
     }
 }
 
 /** The chain with each part's owner spelled out: the first server owns it from entry 0, the next from the
- *  next marker, and so on. */
+ *  next context, and so on. */
 static struct pc_bytes with_servers(struct reader *r, const struct pc_wire_sample *wire,
                                     struct pc_bytes chain) {
     r->base.chain.size = 0;
     size_t part = 0;
-    add_context(r, wire, part, PC_MARKER_EITHER);
+    add_context(r, wire, part, PC_CONTEXT_EITHER);
     for (size_t at = 0; at < chain.size; at += 8) {
         uint64_t entry = pc_load_le64(chain.data + at);
-        if (entry < PC_MARKER_FIRST)
+        if (entry < PC_CONTEXT_FIRST)
             pc_buffer_le64(&r->base.chain, entry);
         else
             add_context(r, wire, at ? ++part : 0, context_of(entry));
@@ -60,14 +60,14 @@ static struct pc_bytes with_servers(struct reader *r, const struct pc_wire_sampl
 
 /** The chain's first frame is the leaf, and the sample's mode is not consulted. */
 static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
-    sample->leaf_marker = PC_MARKER_EITHER;
+    sample->leaf_context = PC_CONTEXT_EITHER;
     for (size_t at = 0; at < chain.size; at += 8) {
         uint64_t entry = pc_load_le64(chain.data + at);
-        if (entry == PC_MARKER_SERVER && at + 8 < chain.size) {
+        if (entry == PC_CONTEXT_SERVER && at + 8 < chain.size) {
             at += 8;
             sample->leaf_server = (int32_t)pc_load_le64(chain.data + at);
-        } else if (entry >= PC_MARKER_FIRST) {
-            sample->leaf_marker = context_of(entry);
+        } else if (entry >= PC_CONTEXT_FIRST) {
+            sample->leaf_context = context_of(entry);
             sample->leaf_server = 0;
         } else if (entry >= 2) {
             sample->leaf = entry;
@@ -75,8 +75,8 @@ static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
             return;
         }
     }
-    if (chain.size && !sample->dump.stack.size)
-        sample->leaf_marker = 0;
+    if (chain.size && !sample->payload.dump.stack.size)
+        sample->leaf_context = 0;
 }
 
 static void read_sample(struct reader *r, const struct pc_record *record, struct pc_event *out) {
@@ -97,7 +97,7 @@ static void read_sample(struct reader *r, const struct pc_record *record, struct
         chain = with_servers(r, wire, chain);
     set_stack(&out->sample, chain);
     if (wire->read.size)
-        out->sample.counters = pc_perfdata_counters(&r->base, wire);
+        out->sample.payload.counters = pc_perfdata_counters(&r->base, wire);
 }
 
 /* ---- Mappings and names; each function returns false for a record that hiperf ignores ---- */
@@ -189,9 +189,9 @@ struct pc_recording_reader *pc_hiperf_open_reader(struct pc_job *job, struct pc_
     r->base.api.next = next;
     r->text.arena = r->expanded.arena = &r->base.arena;
     struct pc_recording *recording = &r->base.recording;
-    recording->facts.text[PC_FACT_RECORDER] = "hiperf";
+    recording->metadata.text[PC_META_RECORDER] = "hiperf";
     pc_hiperf_read_features(&r->base, &r->features);
-    recording->habits = (struct pc_habits){.unknown_marker = PC_MARKER_EITHER,
+    recording->quirks = (struct pc_quirks){.unknown_context = PC_CONTEXT_EITHER,
                                            .callers_point_into_call = r->features.is_hongmeng,
                                            .low_addresses_are_padding = true,
                                            .sizeless_symbols_extend = true,

@@ -2,8 +2,8 @@
 
 #include "formats/hiperf/features.h"
 #include "formats/hiperf/reader.h"
-#include "formats/perfdata/copy.h"
-#include "formats/perfdata/describe.h"
+#include "formats/perfdata/copy/copy.h"
+#include "formats/perfdata/dump/describe.h"
 
 static void describe_files(struct pc_describer *d, struct pc_cursor *c) {
     struct pc_arena scratch = {.ctx = d->arena.ctx};

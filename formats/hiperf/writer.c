@@ -1,10 +1,11 @@
 #include "formats/hiperf/writer.h"
 
+#include "core/os/system.h"
 #include "formats/hiperf/writer_files.h"
 #include "formats/hiperf/writer_stacks.h"
-#include "formats/perfdata/write_events.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/events.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/metadata.h"
 
 #include <time.h>
 
@@ -26,9 +27,8 @@ static void fit_events(struct pc_perfdata_writer *w) {
 
 /** As ctime() has it, but in UTC and whatever the locale. */
 static void write_record_time(struct pc_perfdata_writer *w) {
-    time_t seconds = (time_t)pc_write_wall_end_s(w);
     struct tm at = {0};
-    gmtime_r(&seconds, &at);
+    pc_os_to_calendar((int64_t)pc_write_wall_end_s(w), &at);
     const char *text = pc_arena_printf(&w->arena, "%.3s %.3s %2d %02d:%02d:%02d %d",
                                        &"SunMonTueWedThuFriSat"[3 * at.tm_wday],
                                        &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at.tm_mon], at.tm_mday,
@@ -38,7 +38,7 @@ static void write_record_time(struct pc_perfdata_writer *w) {
 
 /** "HongMeng" would make pid 2 a part of the kernel, and its servers' frames are ordinary ones by now. */
 static void write_kernel_release(struct pc_perfdata_writer *w) {
-    const char *fact = pc_written_facts(w)->text[PC_FACT_KERNEL];
+    const char *fact = pc_written_metadata(w)->text[PC_META_KERNEL];
     char *release = fact ? pc_arena_copy(&w->arena, fact, strlen(fact)) : NULL;
     for (char *at = release; at && (at = strstr(at, "HongMeng")); at++)
         at[strlen("Hong")] = 'm';
@@ -50,8 +50,8 @@ static void finish(struct pc_perfdata_writer *w) {
     pc_write_event_desc(w);
     pc_write_machine(w);
     write_kernel_release(w);
-    pc_write_string_feature(w, PC_FEATURE_CMDLINE, pc_written_facts(w)->text[PC_FACT_COMMAND]);
-    pc_write_note_other_facts(w, PC_FACT_BIT(PC_FACT_KERNEL) | PC_FACT_BIT(PC_FACT_COMMAND));
+    pc_write_string_feature(w, PC_FEATURE_CMDLINE, pc_written_metadata(w)->text[PC_META_COMMAND]);
+    pc_write_note_other_metadata(w, PC_META_BIT(PC_META_KERNEL) | PC_META_BIT(PC_META_COMMAND));
     write_record_time(w);
     if (pc_write_is_off_cpu(w))
         pc_buffer_le64(pc_write_feature(w, PC_FEATURE_CPU_OFF), 1);

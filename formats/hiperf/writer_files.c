@@ -1,8 +1,8 @@
 #include "formats/hiperf/writer_files.h"
 
 #include "core/base/text.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/metadata.h"
 
 // As of OpenHarmony 4.1.
 enum file_type {
@@ -57,7 +57,7 @@ static void make_kept(struct pc_buffer *path) {
         pc_path_insert(path, 1, '_');
 }
 
-void pc_hiperf_spell(struct pc_spelling *spelling) {
+void pc_hiperf_spell(struct pc_target_file *spelling) {
     struct pc_buffer *path = spelling->path;
     if (!is_looked_up_by_address(pc_buffer_view(path)))
         blur_extension(path, ".ko"); // hiperf confuses two of those that are hit at the same offset.

@@ -1,7 +1,7 @@
 // Readers only follow a node's index, so the nodes are numbered in turn, not hashed as hiperf's are.
 #include "formats/hiperf/writer_stacks.h"
 
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/file.h"
 
 enum { ADDRESS_BITS = 40, INDEX_BITS = 23, MAX_NODES = (1 << INDEX_BITS) - 1, WORD = 8 };
 

@@ -2,7 +2,7 @@
 // needed, under an id that follows from its content alone.
 #pragma once
 
-#include "core/base/json.h"
+#include "core/io/json.h"
 #include "core/model/profile.h"
 
 struct pc_jsonl_stack_id {

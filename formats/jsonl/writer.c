@@ -26,7 +26,7 @@ static void add_string(struct writer *writer, const char *key, uint32_t string) 
     pc_jsonl_add_text(&writer->json, key, pc_profile_text(writer->profile, string));
 }
 
-static void write_recording(struct pc_json *json, const struct pc_origin *origin) {
+static void write_recording(struct pc_json *json, const struct pc_input_info *origin) {
     pc_jsonl_begin_row(json, "recordings");
     pc_json_string(json, "id", origin->digest);
     pc_json_uint(json, "schema_version", SCHEMA_VERSION);
@@ -34,15 +34,15 @@ static void write_recording(struct pc_json *json, const struct pc_origin *origin
     pc_json_string(json, "status", origin->damaged ? "damaged" : "ok");
     pc_json_uint(json, "samples_read", origin->samples_read);
     pc_json_uint(json, "samples_lost", origin->samples_lost);
-    add_unless_zero(json, "start_ns", pc_origin_wall_start_ns(origin));
-    add_unless_zero(json, "duration_ns", pc_origin_duration_ns(origin));
-    for (enum pc_fact fact = 0; fact < PC_FACT_COUNT; fact++)
-        pc_json_string(json, pc_fact_name(fact), origin->facts.text[fact]);
+    add_unless_zero(json, "start_ns", pc_input_wall_start_ns(origin));
+    add_unless_zero(json, "duration_ns", pc_input_duration_ns(origin));
+    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
+        pc_json_string(json, pc_metadata_name(fact), origin->metadata.text[fact]);
     pc_json_open(json, "meta", '[');
-    for (size_t i = 0; i < origin->facts.other.count; i++) {
+    for (size_t i = 0; i < origin->metadata.other.count; i++) {
         pc_json_open(json, NULL, '{');
-        pc_json_string(json, "key", origin->facts.other.at[i].key);
-        pc_json_string(json, "value", origin->facts.other.at[i].value);
+        pc_json_string(json, "key", origin->metadata.other.at[i].key);
+        pc_json_string(json, "value", origin->metadata.other.at[i].value);
         pc_json_close(json, '}');
     }
     pc_json_close(json, ']');
@@ -73,8 +73,8 @@ static void begin_samples(struct writer *writer, const struct pc_total *total) {
 
     struct pc_json *json = &writer->json;
     pc_jsonl_begin_row(json, "samples");
-    if (profile->origins.count == 1)
-        pc_json_string(json, "recording", profile->origins.at[0].digest);
+    if (profile->inputs.count == 1)
+        pc_json_string(json, "recording", profile->inputs.at[0].digest);
     else
         add_string(writer, "recording", thread->recording);
     pc_jsonl_add_stack_id(json, "stack", stack);
@@ -111,8 +111,8 @@ void pc_jsonl_write(struct pc_job *job, struct pc_sink *sink) {
     writer.catalog = (struct pc_jsonl_catalog){
         .profile = profile, .arena = &arena, .json = &writer.json, .content = {.arena = &arena}};
 
-    for (size_t i = 0; i < profile->origins.count && pc_sink_step(sink); i++)
-        write_recording(&writer.json, &profile->origins.at[i]);
+    for (size_t i = 0; i < profile->inputs.count && pc_sink_step(sink); i++)
+        write_recording(&writer.json, &profile->inputs.at[i]);
     for (size_t i = 0; i < profile->totals.count && pc_sink_step(sink); i++) {
         begin_samples(&writer, &profile->totals.at[i]);
         pc_jsonl_end_row(&writer.json);

@@ -1,7 +1,7 @@
 #include "formats/perf/reader.h"
 #include "formats/perf/writer.h"
-#include "formats/perfdata/copy.h"
-#include "formats/perfdata/describe.h"
+#include "formats/perfdata/copy/copy.h"
+#include "formats/perfdata/dump/describe.h"
 
 static enum pc_match probe(struct pc_bytes head) {
     return pc_dialect_probe(head, PC_DIALECT_PERF);

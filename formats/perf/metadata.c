@@ -110,7 +110,7 @@ void pc_perf_name_events(struct pc_perfdata_reader *reader, struct pc_perf_metad
         container->attrs.at[i].name = name_of(reader, metadata, i);
         if (pc_event_name_is_switch_out(
                 pc_bytes_str_first(container->attrs.at[i].name, EVENT_TYPE_NAME_BYTES)))
-            reader->recording.facts.offcpu = PC_OFFCPU_UNTIL_SWITCH_IN;
+            reader->recording.metadata.offcpu = PC_OFFCPU_UNTIL_SWITCH_IN;
     }
     pc_perfdata_publish_attrs(reader);
     metadata->changed = false;
@@ -131,14 +131,14 @@ static void read_event_types(struct pc_perfdata_reader *reader, struct pc_perf_m
 }
 
 static void read_feature(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
-    struct pc_facts *facts = &reader->recording.facts;
-    const char *command = facts->text[PC_FACT_COMMAND];
+    struct pc_metadata *metadata = &reader->recording.metadata;
+    const char *command = metadata->text[PC_META_COMMAND];
     pc_perfdata_read_feature(reader, feature);
     struct pc_bytes words =
-        pc_bytes_str(facts->text[PC_FACT_COMMAND] != command ? facts->text[PC_FACT_COMMAND] : "");
+        pc_bytes_str(metadata->text[PC_META_COMMAND] != command ? metadata->text[PC_META_COMMAND] : "");
     for (struct pc_bytes word = {0}; words.size && !pc_bytes_is(word, "--");) {
         word = pc_text_split(&words, ' ');
-        facts->system_wide |=
+        metadata->system_wide |=
             pc_bytes_is(word, "-a") || pc_bytes_is(word, "-ag") || pc_bytes_is(word, "--all-cpus");
     }
 }

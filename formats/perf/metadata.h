@@ -1,7 +1,7 @@
 // What perf says about its events and the machine: in features, or in a stream in records of its own.
 #pragma once
 
-#include "formats/perfdata/reader.h"
+#include "formats/perfdata/read/reader.h"
 
 /** All zero at first. */
 struct pc_perf_metadata {

@@ -2,7 +2,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/sort.h"
-#include "core/base/spool.h"
+#include "core/io/spool.h"
 
 enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 8 };
 
@@ -168,7 +168,7 @@ void pc_order_add(struct pc_order *order, uint64_t time, uint64_t offset, struct
     memcpy(to + sizeof item, record.data, record.size);
     round->items.size += sizeof item + record.size;
     order->latest = PC_MAX(order->latest, time);
-    if (round->items.size > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->options.max_memory_bytes / 8))
+    if (round->items.size > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->limits.memory_bytes / 8))
         spill_both(order);
 }
 

@@ -104,7 +104,7 @@ static bool last_event(struct reader *r, struct pc_event *out) {
 
 static void note_wall_clock(struct reader *r, const struct pc_event *first_sample) {
     pc_recording_edit(&r->base.recording);
-    r->base.recording.facts.wall_start_ns = first_sample->time_ns + r->base.wall_clock_offset_ns;
+    r->base.recording.metadata.wall_start_ns = first_sample->time_ns + r->base.wall_clock_offset_ns;
     r->base.has_wall_clock = false;
 }
 
@@ -143,8 +143,8 @@ struct pc_recording_reader *pc_perf_open_reader(struct pc_job *job, struct pc_so
         return NULL;
     r->base.api.next = next;
     r->base.api.close = close_reader;
-    r->base.recording.facts.text[PC_FACT_RECORDER] = "perf";
-    r->base.recording.habits.unknown_marker = PC_MARKER_NOWHERE;
+    r->base.recording.metadata.text[PC_META_RECORDER] = "perf";
+    r->base.recording.quirks.unknown_context = PC_CONTEXT_NOWHERE;
     r->samples = (struct pc_perf_samples){
         .reader = &r->base, .user_chain.arena = &r->base.arena, .joined.arena = &r->base.arena};
     r->order = pc_order_create(job->ctx);

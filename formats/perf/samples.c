@@ -1,6 +1,6 @@
 #include "formats/perf/samples.h"
 
-#define MARKER_DEFERRED (UINT64_MAX - 639) // A cookie follows it, and ends the chain.
+#define CONTEXT_DEFERRED (UINT64_MAX - 639) // A cookie follows it, and ends the chain.
 
 enum { BRANCH_BYTES = 24, USUAL_COUNTERS = 32 };
 
@@ -20,13 +20,13 @@ struct pc_perf_queue {
 
 static bool is_deferred(const struct pc_container *container, struct pc_bytes chain) {
     return chain.size >= 16 &&
-           pc_load64(chain.data + chain.size - 16, container->header.big_endian) == MARKER_DEFERRED;
+           pc_load64(chain.data + chain.size - 16, container->header.big_endian) == CONTEXT_DEFERRED;
 }
 
 /** With LBR call stacks, the user part is where the newest call went to, and then where each came from. */
 static struct pc_bytes with_branch_calls(struct pc_perf_samples *s, struct pc_bytes chain) {
     size_t user_at = 0;
-    while (user_at < chain.size && pc_load_le64(chain.data + user_at) != PC_MARKER_USER)
+    while (user_at < chain.size && pc_load_le64(chain.data + user_at) != PC_CONTEXT_USER)
         user_at += 8;
     if (user_at == chain.size || s->wire.branches.size == 0)
         return chain;
@@ -43,29 +43,29 @@ static struct pc_bytes with_deferred_part(struct pc_perf_samples *s, struct pc_b
     s->joined.size = 0;
     pc_buffer_add(&s->joined, chain.data, chain.size - 16);
     if (pc_load_le64(chain.data + chain.size - 8) == s->cookie && s->user_chain.size) {
-        pc_buffer_le64(&s->joined, PC_MARKER_USER);
+        pc_buffer_le64(&s->joined, PC_CONTEXT_USER);
         pc_buffer_bytes(&s->joined, pc_buffer_view(&s->user_chain));
         pc_expand_if_large(s->reader->job->ctx, s->user_chain.size);
     }
     return pc_buffer_view(&s->joined);
 }
 
-/** The chain includes the leaf. If it has no frame, or a marker that perf does not follow, the ip stays. */
+/** The chain includes the leaf. If it has no frame, or a context that perf does not follow, the ip stays. */
 static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
     size_t leaf_at = chain.size;
-    uint64_t leaf_marker = PC_MARKER_USER;
+    uint64_t leaf_context = PC_CONTEXT_USER;
     for (size_t at = 0; at < chain.size; at += 8) {
         uint64_t entry = pc_load_le64(chain.data + at);
-        if (entry < PC_MARKER_FIRST)
+        if (entry < PC_CONTEXT_FIRST)
             leaf_at = PC_MIN(leaf_at, at);
-        else if (entry != PC_MARKER_KERNEL && entry != PC_MARKER_USER && entry != PC_MARKER_NOWHERE)
+        else if (entry != PC_CONTEXT_KERNEL && entry != PC_CONTEXT_USER && entry != PC_CONTEXT_NOWHERE)
             return;
         else if (at < leaf_at)
-            leaf_marker = entry;
+            leaf_context = entry;
     }
     if (leaf_at < chain.size) {
         sample->leaf = pc_load_le64(chain.data + leaf_at);
-        sample->leaf_marker = leaf_marker;
+        sample->leaf_context = leaf_context;
         sample->callers = pc_bytes_after(chain, leaf_at + 8);
     }
 }
@@ -99,9 +99,10 @@ static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event 
     bool is_per_thread = container->attrs.at[out->attr].flags & PC_ATTR_INHERIT;
     out->sample.period = pc_perfdata_counter_increase(reader, read, is_per_thread ? s->wire.tid : 0);
     if (out->attr != s->wire.attr)
-        out->sample.raw.size = 0; // Those are the leader's fields.
+        out->sample.payload.raw.size = 0; // Those are the leader's fields.
     // Each is a whole sample, with the stack and the dump.
-    size_t shared_bytes = out->sample.callers.size + out->sample.dump.stack.size + out->sample.raw.size;
+    size_t shared_bytes =
+        out->sample.callers.size + out->sample.payload.dump.stack.size + out->sample.payload.raw.size;
     return out->sample.period != 0 &&
            (index < USUAL_COUNTERS || pc_expand_if_large(reader->job->ctx, shared_bytes));
 }

@@ -2,7 +2,7 @@
 // its chain (a deferred unwind).
 #pragma once
 
-#include "formats/perfdata/reader.h"
+#include "formats/perfdata/read/reader.h"
 
 struct pc_perf_held;
 

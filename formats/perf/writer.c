@@ -1,9 +1,9 @@
 #include "formats/perf/writer.h"
 
 #include "formats/perf/writer_symfs.h"
-#include "formats/perfdata/write_events.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/events.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/metadata.h"
 
 enum {
     ZSTD = 1,
@@ -21,16 +21,16 @@ static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapp
     mapping->pgoff = real ? origin->anchor_address : mapping->start;
 }
 
-static void write_facts(struct pc_perfdata_writer *w) {
-    const struct pc_facts *facts = pc_written_facts(w);
-    const char *recorder = facts->text[PC_FACT_RECORDER];
+static void write_metadata(struct pc_perfdata_writer *w) {
+    const struct pc_metadata *metadata = pc_written_metadata(w);
+    const char *recorder = metadata->text[PC_META_RECORDER];
     bool own = recorder && strcmp(recorder, w->dialect->name) == 0;
     pc_write_machine(w);
-    pc_write_string_feature(w, PC_FEATURE_OSRELEASE, facts->text[PC_FACT_KERNEL]);
-    pc_write_string_feature(w, PC_FEATURE_VERSION, own ? facts->text[PC_FACT_RECORDER_VERSION] : NULL);
+    pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
+    pc_write_string_feature(w, PC_FEATURE_VERSION, own ? metadata->text[PC_META_RECORDER_VERSION] : NULL);
     pc_write_command_words(w);
-    pc_write_note_other_facts(w, PC_FACT_BIT(PC_FACT_KERNEL) | PC_FACT_BIT(PC_FACT_COMMAND) |
-                                     (own ? PC_FACT_BIT(PC_FACT_RECORDER_VERSION) : 0));
+    pc_write_note_other_metadata(w, PC_META_BIT(PC_META_KERNEL) | PC_META_BIT(PC_META_COMMAND) |
+                                        (own ? PC_META_BIT(PC_META_RECORDER_VERSION) : 0));
     if (w->zstd) {
         const uint32_t fields[] = {0, ZSTD, 1, 1, UNPACKED_BYTES}; // Version, method, level, ratio, buffer.
         struct pc_buffer *out = pc_write_feature(w, PC_FEATURE_COMPRESSED);
@@ -46,13 +46,13 @@ static void write_times(struct pc_perfdata_writer *w) {
     pc_buffer_le64(out, w->first_ns);
     pc_buffer_le64(out, w->last_ns);
 
-    const struct pc_origin *origin = &w->job->profile->origins.at[0];
-    if (!pc_origin_wall_start_ns(origin))
+    const struct pc_input_info *origin = &w->job->profile->inputs.at[0];
+    if (!pc_input_wall_start_ns(origin))
         return;
     out = pc_write_feature(w, PC_FEATURE_CLOCK_DATA);
     pc_buffer_le32(out, CLOCK_DATA_VERSION);
     pc_buffer_le32(out, (uint32_t)pc_written_attr(w, 0)->counter.clockid);
-    pc_buffer_le64(out, pc_origin_wall_start_ns(origin));
+    pc_buffer_le64(out, pc_input_wall_start_ns(origin));
     pc_buffer_le64(out, origin->has_times ? origin->first_ns : w->first_ns);
 }
 
@@ -73,7 +73,7 @@ static void begin(struct pc_perfdata_writer *w) {
         return;
     for (size_t i = 0; i < w->attrs.count; i++)
         pc_write_attr_records(w, w->attrs.at[i]);
-    write_facts(w);
+    write_metadata(w);
     pc_write_features_as_records(w);
     if (pc_write_has_tracepoints(w))
         write_tracing_record(w);
@@ -81,7 +81,7 @@ static void begin(struct pc_perfdata_writer *w) {
 
 static void finish(struct pc_perfdata_writer *w) {
     if (!w->piped) {
-        write_facts(w);
+        write_metadata(w);
         write_times(w);
         pc_write_event_desc(w);
         pc_write_build_ids(w, true);

@@ -2,7 +2,7 @@
 // Its .text has address and offset 0, so a symbol's value is the file offset that perf looks up.
 #include "formats/perf/writer_stub.h"
 
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/file.h"
 
 enum { TEXT = 1, SYMTAB, STRTAB, NOTE, SECTION_COUNT };
 

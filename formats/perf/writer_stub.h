@@ -1,7 +1,7 @@
 // An ELF file that has symbols and a build id, and no code.
 #pragma once
 
-#include "core/resolve/synthesize_files.h"
+#include "core/synthesize/files.h"
 
 /** Appends the file. A symbol's value is its offset less `base`. `build_id` is binary, and may be empty. */
 void pc_perf_write_stub(struct pc_buffer *out, const pc_placed_symbol_vec *symbols, uint64_t base,

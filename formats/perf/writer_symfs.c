@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "formats/perf/writer_stub.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_records.h"
+#include "formats/perfdata/write/metadata.h"
+#include "formats/perfdata/write/records.h"
 
 #include <inttypes.h>
 
@@ -53,7 +53,7 @@ static void make_file_name(struct pc_buffer *path) {
     }
 }
 
-void pc_perf_spell(struct pc_spelling *spelling) {
+void pc_perf_spell(struct pc_target_file *spelling) {
     struct pc_buffer *path = spelling->path;
     if (spelling->space != PC_SPACE_USER) {
         spell_module(path);

@@ -64,7 +64,7 @@ static uint32_t join_group(struct pc_job *job, const struct pc_script_line *grou
     size_t outer = count - 1;
     for (size_t i = 0; i < count; i++)
         outer = group[i].inlined ? outer : i;
-    if (job->options->raw || job->options->no_inline)
+    if (!job->plan.adds_frames || job->options->no_inline)
         return group[outer].frame;
     struct pc_profile *profile = job->profile;
     struct pc_frame frame = profile->frames.at[group[outer].frame];

@@ -4,37 +4,37 @@
 
 static const struct {
     const char *key;
-    enum pc_fact fact;
+    enum pc_metadata_key fact;
     const char *recorder; // That the key gives away.
 } known[] = {
-    {"hostname", PC_FACT_HOSTNAME, NULL},
-    {"os release", PC_FACT_KERNEL, NULL},
-    {"arch", PC_FACT_ARCH, NULL},
-    {"cpudesc", PC_FACT_CPU, NULL},
-    {"cmdline", PC_FACT_COMMAND, NULL},
-    {"perf version", PC_FACT_RECORDER_VERSION, "perf"},
-    {"simpleperf_version", PC_FACT_RECORDER_VERSION, "simpleperf"},
-    {"product_props", PC_FACT_DEVICE, NULL},
-    {"android_version", PC_FACT_OS_VERSION, NULL},
-    {"app_package_name", PC_FACT_APP, NULL},
+    {"hostname", PC_META_HOSTNAME, NULL},
+    {"os release", PC_META_KERNEL, NULL},
+    {"arch", PC_META_ARCH, NULL},
+    {"cpudesc", PC_META_CPU, NULL},
+    {"cmdline", PC_META_COMMAND, NULL},
+    {"perf version", PC_META_RECORDER_VERSION, "perf"},
+    {"simpleperf_version", PC_META_RECORDER_VERSION, "simpleperf"},
+    {"product_props", PC_META_DEVICE, NULL},
+    {"android_version", PC_META_OS_VERSION, NULL},
+    {"app_package_name", PC_META_APP, NULL},
 };
 
-void pc_script_read_comment(struct pc_arena *arena, struct pc_facts *facts, struct pc_bytes line) {
+void pc_script_read_comment(struct pc_arena *arena, struct pc_metadata *metadata, struct pc_bytes line) {
     struct pc_bytes value = pc_bytes_after(line, 1);
     struct pc_bytes key = pc_text_trim(pc_text_split(&value, ':'));
     value = pc_text_trim(value);
     for (size_t i = 0; i < PC_COUNT(known); i++) {
         if (pc_bytes_is(key, known[i].key)) {
-            pc_facts_set(arena, facts, known[i].fact, value);
-            pc_facts_set(arena, facts, PC_FACT_RECORDER, pc_bytes_str(known[i].recorder));
+            pc_metadata_set(arena, metadata, known[i].fact, value);
+            pc_metadata_set(arena, metadata, PC_META_RECORDER, pc_bytes_str(known[i].recorder));
         }
     }
     uint64_t number;
     bool is_number = pc_text_number(value, 10, &number) && number <= UINT32_MAX;
     if (is_number && pc_bytes_is(key, "nrcpus online"))
-        facts->cpu_count = (uint32_t)number;
+        metadata->cpu_count = (uint32_t)number;
     else if (is_number && pc_bytes_is(key, "timestamp"))
-        facts->wall_end_ns = number * 1000000000;
+        metadata->wall_end_ns = number * 1000000000;
     else if (pc_bytes_is(key, "captured on")) // In an unknown time zone, so it stays text.
-        pc_facts_add_other(arena, facts, pc_bytes_str("captured_on"), value);
+        pc_metadata_add_other(arena, metadata, pc_bytes_str("captured_on"), value);
 }

@@ -77,7 +77,7 @@ static void close_sample(struct reader *r) {
         return;
     take_header_frame(r);
     r->sample.stack = pc_script_chain_finish(&r->chain);
-    if (r->feed->job->wants_timeline) {
+    if (r->feed->job->plan.keeps_timeline) {
         uint32_t fields = pc_profile_string(r->profile, pc_script_payload(pc_buffer_view(&r->rest)));
         r->sample.fields = fields >> 28 ? 0 : fields & 0xfffffff;
     }
@@ -94,7 +94,7 @@ static void read_line(struct reader *r, struct pc_bytes line) {
         close_sample(r);
     } else if (pc_line_is_comment(line)) {
         if (!r->any_sample)
-            pc_script_read_comment(&r->profile->arena, &pc_job_origin(r->feed->job)->facts, line);
+            pc_script_read_comment(&r->profile->arena, &pc_job_input(r->feed->job)->metadata, line);
     } else if (pc_script_is_ignored(line)) {
         return;
     } else if (pc_script_parse_header(line, &header)) {

@@ -4,7 +4,7 @@
 #include "formats/perf_script/perf_script.h"
 
 #include "core/base/text.h"
-#include "core/model/replay.h"
+#include "core/view/replay.h"
 #include "formats/perf_script/syntax.h"
 #include "formats/text/lines.h"
 

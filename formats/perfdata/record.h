@@ -1,7 +1,7 @@
 // One record, and the fields that its attr gives it.
 #pragma once
 
-#include "formats/perfdata/container.h"
+#include "formats/perfdata/read/container.h"
 
 struct pc_record {
     uint32_t type;

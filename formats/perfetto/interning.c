@@ -1,8 +1,8 @@
 #include "formats/perfetto/interning.h"
 
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
-#include "core/model/viewer.h"
+#include "core/io/protobuf.h"
+#include "core/view/viewer.h"
 #include "proto/perfetto.pb-c.h"
 
 enum { FUNCTION_NAMES = 5, FRAMES = 6, CALLSTACKS = 7, BUILD_IDS = 16, MAPPING_PATHS = 17, MAPPINGS = 19 };

@@ -1,9 +1,9 @@
 // A Perfetto trace: the names of processes and threads, then a sequence of stack samples for each event.
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
+#include "core/io/protobuf.h"
 #include "core/model/format.h"
-#include "core/model/tracks.h"
-#include "core/model/viewer.h"
+#include "core/view/tracks.h"
+#include "core/view/viewer.h"
 #include "formats/perfetto/interning.h"
 #include "proto/perfetto.pb-c.h"
 
@@ -238,5 +238,5 @@ const struct pc_format pc_format_perfetto = {
              .extensions = (const char *const[]){".pftrace", ".perfetto-trace", NULL},
              .writable = true},
     .write = write_perfetto,
-    .wants_timeline = pc_always_timeline,
+    .needs.single_samples = true,
 };

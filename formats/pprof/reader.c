@@ -226,8 +226,8 @@ static void load_scalars(struct reader *r) {
         else if (field.number < PC_COUNT(values))
             values[field.number] = field.value;
     }
-    pc_job_origin(job)->facts.wall_start_ns = values[PC_PPROF_TIME_NANOS];
-    pc_job_origin(job)->facts.duration_ns = values[PC_PPROF_DURATION_NANOS];
+    pc_job_input(job)->metadata.wall_start_ns = values[PC_PPROF_TIME_NANOS];
+    pc_job_input(job)->metadata.duration_ns = values[PC_PPROF_DURATION_NANOS];
     if (!profile->period_event)
         profile->period_event = event_named(r, r->period_type);
     if (profile->period_event && !profile->period)

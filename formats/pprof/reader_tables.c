@@ -109,7 +109,7 @@ static void load_function(struct pc_pprof_tables *tables, const void *message) {
     uint32_t system_name = pc_pprof_string(tables, from->system_name);
     function.file = pc_pprof_string(tables, from->filename);
     function.start_line = line_number(from->start_line);
-    if (!function.name || (system_name && tables->feed->job->options->no_demangle))
+    if (!function.name || (system_name && !tables->feed->job->plan.demangles))
         function.name = system_name;
     function.system_name = system_name; // Even if it is the same, which is what makes pprof demangle it.
     put_row(tables, PC_PPROF_FUNCTION, from->id,

@@ -2,7 +2,7 @@
 // kind of them. This is what the samples refer to.
 #pragma once
 
-#include "core/base/protobuf.h"
+#include "core/io/protobuf.h"
 #include "core/model/stream.h"
 
 /** The fields of a Profile. */

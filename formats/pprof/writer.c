@@ -1,7 +1,7 @@
 // Writes a pprof: what it says of itself, then its samples, then its tables.
 #include "formats/pprof/writer.h"
 
-#include "core/base/protobuf.h"
+#include "core/io/protobuf.h"
 #include "formats/pprof/writer_samples.h"
 #include "proto/pprof.pb-c.h"
 
@@ -65,20 +65,21 @@ static void add_comment(struct pc_pprof_tables *t, struct comments *comments, co
         add_comment_string(comments, pc_pprof_text(t, pc_bytes_str(text)));
 }
 
-static void add_facts(struct pc_pprof_tables *t, struct comments *comments, const struct pc_origin *origin) {
+static void add_metadata(struct pc_pprof_tables *t, struct comments *comments,
+                         const struct pc_input_info *origin) {
     // pprof heads every report with the comments, except for those that begin with '#'.
     static const struct {
-        enum pc_fact fact;
+        enum pc_metadata_key fact;
         const char *label;
-    } shown[] = {{PC_FACT_DEVICE, "Device"},           {PC_FACT_APP, "App"},
-                 {PC_FACT_APP_VERSION, "App version"}, {PC_FACT_COMMAND, "Command"},
-                 {PC_FACT_OS_BUILD, "#OS build"},      {PC_FACT_HOSTNAME, "#Host"},
-                 {PC_FACT_KERNEL, "#Kernel"},          {PC_FACT_ARCH, "#Architecture"}};
+    } shown[] = {{PC_META_DEVICE, "Device"},           {PC_META_APP, "App"},
+                 {PC_META_APP_VERSION, "App version"}, {PC_META_COMMAND, "Command"},
+                 {PC_META_OS_BUILD, "#OS build"},      {PC_META_HOSTNAME, "#Host"},
+                 {PC_META_KERNEL, "#Kernel"},          {PC_META_ARCH, "#Architecture"}};
     for (size_t i = 0; i < PC_COUNT(shown) && comments->count < MOST_COMMENTS; i++)
-        if (origin->facts.text[shown[i].fact])
-            add_comment(
-                t, comments,
-                pc_arena_printf(t->arena, "%s: %.1000s", shown[i].label, origin->facts.text[shown[i].fact]));
+        if (origin->metadata.text[shown[i].fact])
+            add_comment(t, comments,
+                        pc_arena_printf(t->arena, "%s: %.1000s", shown[i].label,
+                                        origin->metadata.text[shown[i].fact]));
     if (origin->samples_lost)
         add_comment(t, comments,
                     pc_arena_printf(t->arena, "The recorder lost %" PRIu64 " samples", origin->samples_lost));
@@ -103,14 +104,14 @@ static void write_description(struct pc_pprof_tables *t, const struct sums *sums
     struct comments comments = {0};
     for (size_t i = 0; i < profile->comments.count && comments.count < MOST_COMMENTS; i++)
         add_comment_string(&comments, pc_pprof_string(t, profile->comments.at[i]));
-    for (size_t i = 0; i < profile->origins.count; i++) {
-        const struct pc_origin *origin = &profile->origins.at[i];
-        int64_t start = (int64_t)pc_origin_wall_start_ns(origin);
+    for (size_t i = 0; i < profile->inputs.count; i++) {
+        const struct pc_input_info *origin = &profile->inputs.at[i];
+        int64_t start = (int64_t)pc_input_wall_start_ns(origin);
         if (start > 0 && (message.time_nanos == 0 || start < message.time_nanos))
             message.time_nanos = start;
         message.duration_nanos =
-            pc_wrapping_add(message.duration_nanos, (int64_t)pc_origin_duration_ns(origin));
-        add_facts(t, &comments, origin);
+            pc_wrapping_add(message.duration_nanos, (int64_t)pc_input_duration_ns(origin));
+        add_metadata(t, &comments, origin);
     }
     message.n_comment = comments.count;
     message.comment = comments.at;

@@ -1,6 +1,6 @@
 #include "formats/pprof/writer_samples.h"
 
-#include "core/base/protobuf.h"
+#include "core/io/protobuf.h"
 #include "proto/pprof.pb-c.h"
 
 enum {

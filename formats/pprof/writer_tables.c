@@ -1,7 +1,7 @@
 #include "formats/pprof/writer_tables.h"
 
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
+#include "core/io/protobuf.h"
 #include "proto/pprof.pb-c.h"
 
 enum { FIELD_MAPPING = 3, FIELD_LOCATION = 4, FIELD_FUNCTION = 5, FIELD_STRING = 6 };

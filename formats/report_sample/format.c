@@ -1,8 +1,8 @@
-#include "formats/export/framing.h"
+#include "formats/report_proto/framing.h"
 #include "formats/report_sample/report_sample.h"
 
 static enum pc_match probe(struct pc_bytes head) {
-    return pc_export_probe(head, PC_REPORT_SAMPLE_MAGIC);
+    return pc_report_proto_probe(head, PC_REPORT_SAMPLE_MAGIC);
 }
 
 const struct pc_format pc_format_report_sample = {
@@ -14,5 +14,5 @@ const struct pc_format pc_format_report_sample = {
     .probe = probe,
     .read = pc_report_sample_read,
     .write = pc_report_sample_write,
-    .wants_timeline = pc_always_timeline,
+    .needs.single_samples = true,
 };

@@ -1,11 +1,11 @@
 // Writes the records in simpleperf's order: meta info, samples and switches, totals, files, threads.
 #include "formats/report_sample/report_sample.h"
 
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
+#include "core/io/protobuf.h"
 #include "core/model/display.h"
-#include "core/model/replay.h"
-#include "formats/export/framing.h"
+#include "core/view/replay.h"
+#include "formats/report_proto/framing.h"
 #include "proto/report_sample.pb-c.h"
 
 enum { RECORD_SAMPLE = 1, SAMPLE_CALLCHAIN = 3 }; // Field numbers.
@@ -53,8 +53,8 @@ static ProtobufCBinaryData name_of(struct writer *w, uint32_t string) {
     return text_of(w, string ? pc_profile_text(w->profile, string) : pc_bytes_str("unknown"));
 }
 
-static bool set_fact(struct writer *w, enum pc_fact fact, ProtobufCBinaryData *out) {
-    const char *text = w->profile->origins.at[0].facts.text[fact];
+static bool set_metadata(struct writer *w, enum pc_metadata_key fact, ProtobufCBinaryData *out) {
+    const char *text = w->profile->inputs.at[0].metadata.text[fact];
     *out = text_of(w, pc_bytes_str(text));
     return text != NULL;
 }
@@ -67,7 +67,7 @@ static bool offcpu_is_unweighted(const struct pc_profile *profile) {
             return false;
         any_switch_out = any_switch_out || pc_event_is_switch_out(profile, profile->timeline.at[i].event);
     }
-    return any_switch_out && profile->origins.at[0].facts.offcpu != PC_OFFCPU_NOT_TRACED;
+    return any_switch_out && profile->inputs.at[0].metadata.offcpu != PC_OFFCPU_NOT_TRACED;
 }
 
 static void add_event(struct writer *w, text_vec *names, uint32_t event) {
@@ -89,10 +89,10 @@ static void write_meta(struct writer *w) {
     Pc__Trace__Meta meta = PC__TRACE__META__INIT;
     meta.event_type = events.at;
     meta.n_event_type = events.count;
-    meta.has_app_package_name = set_fact(w, PC_FACT_APP, &meta.app_package_name);
-    meta.has_app_type = set_fact(w, PC_FACT_APP_TYPE, &meta.app_type);
-    meta.has_android_sdk_version = set_fact(w, PC_FACT_SDK_VERSION, &meta.android_sdk_version);
-    meta.has_android_build_type = set_fact(w, PC_FACT_OS_BUILD_TYPE, &meta.android_build_type);
+    meta.has_app_package_name = set_metadata(w, PC_META_APP, &meta.app_package_name);
+    meta.has_app_type = set_metadata(w, PC_META_APP_TYPE, &meta.app_type);
+    meta.has_android_sdk_version = set_metadata(w, PC_META_SDK_VERSION, &meta.android_sdk_version);
+    meta.has_android_build_type = set_metadata(w, PC_META_OS_BUILD_TYPE, &meta.android_build_type);
     meta.has_trace_offcpu = true;
     meta.trace_offcpu = offcpu_is_unweighted(w->profile);
     Pc__Trace__Record record = PC__TRACE__RECORD__INIT;
@@ -215,8 +215,8 @@ static void write_totals(struct writer *w) {
     Pc__Trace__Totals totals = PC__TRACE__TOTALS__INIT;
     totals.has_sample_count = totals.has_lost_count = true;
     totals.sample_count = w->samples;
-    for (size_t i = 0; i < w->profile->origins.count; i++)
-        totals.lost_count = pc_saturating_add(totals.lost_count, w->profile->origins.at[i].samples_lost);
+    for (size_t i = 0; i < w->profile->inputs.count; i++)
+        totals.lost_count = pc_saturating_add(totals.lost_count, w->profile->inputs.at[i].samples_lost);
     Pc__Trace__Record record = PC__TRACE__RECORD__INIT;
     record.totals = &totals;
     pc_protobuf_pack_sized(w->out, &record.base);

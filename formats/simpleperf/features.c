@@ -1,7 +1,7 @@
 #include "formats/simpleperf/features.h"
 
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
+#include "core/io/protobuf.h"
 #include "proto/simpleperf_file.pb-c.h"
 
 #include <inttypes.h>
@@ -125,40 +125,40 @@ static void warn_of_loss(struct pc_perfdata_reader *reader, struct pc_bytes stat
 static void read_meta_pair(struct pc_perfdata_reader *reader, struct pc_bytes key, struct pc_bytes value) {
     static const struct {
         const char *key;
-        enum pc_fact fact;
+        enum pc_metadata_key fact;
     } known[] = {
-        {"simpleperf_version", PC_FACT_RECORDER_VERSION},
-        {"product_props", PC_FACT_DEVICE},
-        {"android_version", PC_FACT_OS_VERSION},
-        {"android_sdk_version", PC_FACT_SDK_VERSION},
-        {"android_build_type", PC_FACT_OS_BUILD_TYPE},
-        {"android_build_fingerprint", PC_FACT_OS_BUILD},
-        {"kernel_version", PC_FACT_KERNEL},
-        {"app_package_name", PC_FACT_APP},
-        {"app_version", PC_FACT_APP_VERSION},
-        {"app_versioncode", PC_FACT_APP_VERSION},
-        {"app_type", PC_FACT_APP_TYPE},
-        {"clockid", PC_FACT_CLOCK},
+        {"simpleperf_version", PC_META_RECORDER_VERSION},
+        {"product_props", PC_META_DEVICE},
+        {"android_version", PC_META_OS_VERSION},
+        {"android_sdk_version", PC_META_SDK_VERSION},
+        {"android_build_type", PC_META_OS_BUILD_TYPE},
+        {"android_build_fingerprint", PC_META_OS_BUILD},
+        {"kernel_version", PC_META_KERNEL},
+        {"app_package_name", PC_META_APP},
+        {"app_version", PC_META_APP_VERSION},
+        {"app_versioncode", PC_META_APP_VERSION},
+        {"app_type", PC_META_APP_TYPE},
+        {"clockid", PC_META_CLOCK},
     };
     struct pc_recording *recording = &reader->recording;
     uint64_t number = 0;
     for (size_t i = 0; i < PC_COUNT(known); i++) {
         if (pc_bytes_is(key, known[i].key)) {
             if (!pc_bytes_is(value, "::")) // The three empty properties of a machine that is no Android.
-                pc_facts_set(&recording->arena, &recording->facts, known[i].fact, value);
+                pc_metadata_set(&recording->arena, &recording->metadata, known[i].fact, value);
             return;
         }
     }
     if (pc_bytes_is(key, "trace_offcpu"))
-        recording->facts.offcpu =
+        recording->metadata.offcpu =
             pc_bytes_is(value, "true") ? PC_OFFCPU_UNTIL_SWITCH_IN : PC_OFFCPU_NOT_TRACED;
     else if (pc_bytes_is(key, "system_wide_collection"))
-        recording->facts.system_wide = pc_bytes_is(value, "true");
+        recording->metadata.system_wide = pc_bytes_is(value, "true");
     else if (pc_bytes_is(key, "timestamp") && pc_text_number(value, 10, &number) &&
              number < INT64_MAX / 1000000000)
-        recording->facts.wall_end_ns = number * 1000000000;
+        recording->metadata.wall_end_ns = number * 1000000000;
     else
-        pc_facts_add_other(&recording->arena, &recording->facts, key, value);
+        pc_metadata_add_other(&recording->arena, &recording->metadata, key, value);
 
     if (pc_bytes_is(key, "record_stat"))
         warn_of_loss(reader, value);

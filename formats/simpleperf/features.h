@@ -1,7 +1,7 @@
 // simpleperf's own features.
 #pragma once
 
-#include "formats/perfdata/reader.h"
+#include "formats/perfdata/read/reader.h"
 
 enum pc_simpleperf_file_type {
     PC_SIMPLEPERF_KERNEL,

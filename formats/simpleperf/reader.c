@@ -102,17 +102,17 @@ static void read_sample(struct reader *r, const struct pc_record *record, const 
     struct pc_sample_event *sample = &out->sample;
     pc_perfdata_sample(&r->base, record->misc, wire, out);
     unsigned mode = record->misc & PC_MISC_MODE_MASK;
-    uint64_t marker =
-        mode == PC_MISC_KERNEL || mode == PC_MISC_GUEST_KERNEL ? PC_MARKER_KERNEL : PC_MARKER_USER;
-    sample->leaf_marker = marker;
+    uint64_t context =
+        mode == PC_MISC_KERNEL || mode == PC_MISC_GUEST_KERNEL ? PC_CONTEXT_KERNEL : PC_CONTEXT_USER;
+    sample->leaf_context = context;
     sample->callers = wire->chain;
     for (size_t at = 0; at < wire->chain.size; at += 8) {
         uint64_t entry = pc_load_le64(wire->chain.data + at);
-        if (entry == PC_MARKER_KERNEL || entry == PC_MARKER_USER) {
-            marker = entry;
-        } else if (entry < PC_MARKER_FIRST) {
+        if (entry == PC_CONTEXT_KERNEL || entry == PC_CONTEXT_USER) {
+            context = entry;
+        } else if (entry < PC_CONTEXT_FIRST) {
             if (entry == wire->ip) {
-                sample->leaf_marker = marker;
+                sample->leaf_context = context;
                 sample->callers = pc_bytes_after(wire->chain, at + 8);
             }
             break;
@@ -120,7 +120,7 @@ static void read_sample(struct reader *r, const struct pc_record *record, const 
     }
     sample->cut_short = wire->time && wire->time == r->failed_unwind_ns;
     if (wire->read.size)
-        sample->counters = pc_perfdata_counters(&r->base, wire);
+        sample->payload.counters = pc_perfdata_counters(&r->base, wire);
 }
 
 /** False if the event means nothing to simpleperf. */
@@ -233,8 +233,8 @@ struct pc_recording_reader *pc_simpleperf_open_reader(struct pc_job *job, struct
     r->base.api.next = next;
     r->base.api.close = close_reader;
     struct pc_recording *recording = &r->base.recording;
-    recording->facts.text[PC_FACT_RECORDER] = "simpleperf";
-    recording->habits = (struct pc_habits){.callers_point_into_call = true,
+    recording->metadata.text[PC_META_RECORDER] = "simpleperf";
+    recording->quirks = (struct pc_quirks){.callers_point_into_call = true,
                                            .threads_inherit_name = true,
                                            .modules_fall_back_to_kernel = true,
                                            .linker_prefix = true,

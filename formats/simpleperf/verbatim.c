@@ -1,7 +1,7 @@
 #include "formats/simpleperf/verbatim.h"
 
-#include "formats/perfdata/copy.h"
-#include "formats/perfdata/describe.h"
+#include "formats/perfdata/copy/copy.h"
+#include "formats/perfdata/dump/describe.h"
 #include "formats/simpleperf/features.h"
 #include "formats/simpleperf/reader.h"
 

@@ -1,8 +1,8 @@
 #include "formats/simpleperf/writer.h"
 
-#include "formats/perfdata/write_events.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/events.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/metadata.h"
 #include "formats/simpleperf/writer_files.h"
 #include "formats/simpleperf/writer_meta.h"
 
@@ -45,11 +45,11 @@ static void begin(struct pc_perfdata_writer *w) {
 }
 
 static void finish(struct pc_perfdata_writer *w) {
-    const struct pc_facts *facts = pc_written_facts(w);
-    bool known_arch = pc_facts_arch(facts) != PC_ARCH_UNKNOWN; // `simpleperf report` refuses any other.
-    pc_write_string_feature(w, PC_FEATURE_ARCH, known_arch ? facts->text[PC_FACT_ARCH] : NULL);
-    pc_write_note(w, PC_NOTE_OMITTED, !known_arch && facts->text[PC_FACT_ARCH], "facts (arch)");
-    pc_write_string_feature(w, PC_FEATURE_OSRELEASE, facts->text[PC_FACT_KERNEL]);
+    const struct pc_metadata *metadata = pc_written_metadata(w);
+    bool known_arch = pc_metadata_arch(metadata) != PC_ARCH_UNKNOWN; // `simpleperf report` refuses any other.
+    pc_write_string_feature(w, PC_FEATURE_ARCH, known_arch ? metadata->text[PC_META_ARCH] : NULL);
+    pc_write_note(w, PC_NOTE_OMITTED, !known_arch && metadata->text[PC_META_ARCH], "facts (arch)");
+    pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
     pc_write_command_words(w);
     pc_write_build_ids(w, false);
     pc_simpleperf_write_meta_info(w, pc_simpleperf_write_files(w));

@@ -1,8 +1,8 @@
 #include "formats/simpleperf/writer_files.h"
 
-#include "core/base/protobuf.h"
 #include "core/base/text.h"
-#include "formats/perfdata/write_file.h"
+#include "core/io/protobuf.h"
+#include "formats/perfdata/write/file.h"
 #include "proto/simpleperf_file.pb-c.h"
 
 enum file_type { TYPE_KERNEL, TYPE_KERNEL_MODULE, TYPE_ELF, TYPE_DEX, TYPE_SYMBOL_MAP };
@@ -30,7 +30,7 @@ static void make_utf8(struct pc_buffer *path) {
     }
 }
 
-void pc_simpleperf_spell(struct pc_spelling *spelling) {
+void pc_simpleperf_spell(struct pc_target_file *spelling) {
     struct pc_buffer *path = spelling->path;
     if (!spelling->options->legacy_symbols)
         make_utf8(path);

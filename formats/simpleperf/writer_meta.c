@@ -1,8 +1,8 @@
 #include "formats/simpleperf/writer_meta.h"
 
-#include "formats/perfdata/write_events.h"
-#include "formats/perfdata/write_facts.h"
-#include "formats/perfdata/write_file.h"
+#include "formats/perfdata/write/events.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/metadata.h"
 
 #include <inttypes.h>
 
@@ -74,38 +74,38 @@ static bool has_off_cpu_events(const struct pc_perfdata_writer *w) {
            strcmp(pc_written_attr(w, 1)->name, "sched:sched_switch") == 0;
 }
 
-static void put_facts(struct meta *meta) {
-    static const char *const keys[PC_FACT_COUNT] = {
-        [PC_FACT_HOSTNAME] = "hostname",
-        [PC_FACT_KERNEL] = "kernel_version",
-        [PC_FACT_CPU] = "cpu",
-        [PC_FACT_DEVICE] = "product_props",
-        [PC_FACT_OS_VERSION] = "android_version",
-        [PC_FACT_OS_BUILD] = "android_build_fingerprint",
-        [PC_FACT_OS_BUILD_TYPE] = "android_build_type",
-        [PC_FACT_SDK_VERSION] = "android_sdk_version",
-        [PC_FACT_APP] = "app_package_name",
-        [PC_FACT_APP_VERSION] = "app_versioncode",
-        [PC_FACT_APP_TYPE] = "app_type",
-        [PC_FACT_CLOCK] = "clockid",
+static void put_metadata(struct meta *meta) {
+    static const char *const keys[PC_META_COUNT] = {
+        [PC_META_HOSTNAME] = "hostname",
+        [PC_META_KERNEL] = "kernel_version",
+        [PC_META_CPU] = "cpu",
+        [PC_META_DEVICE] = "product_props",
+        [PC_META_OS_VERSION] = "android_version",
+        [PC_META_OS_BUILD] = "android_build_fingerprint",
+        [PC_META_OS_BUILD_TYPE] = "android_build_type",
+        [PC_META_SDK_VERSION] = "android_sdk_version",
+        [PC_META_APP] = "app_package_name",
+        [PC_META_APP_VERSION] = "app_versioncode",
+        [PC_META_APP_TYPE] = "app_type",
+        [PC_META_CLOCK] = "clockid",
     };
-    const struct pc_facts *facts = pc_written_facts(meta->writer);
-    for (size_t i = 0; i < PC_FACT_COUNT; i++) {
+    const struct pc_metadata *metadata = pc_written_metadata(meta->writer);
+    for (size_t i = 0; i < PC_META_COUNT; i++) {
         if (keys[i])
-            put(meta, keys[i], facts->text[i]);
+            put(meta, keys[i], metadata->text[i]);
     }
-    const char *recorder = facts->text[PC_FACT_RECORDER];
-    if (recorder && facts->text[PC_FACT_RECORDER_VERSION])
+    const char *recorder = metadata->text[PC_META_RECORDER];
+    if (recorder && metadata->text[PC_META_RECORDER_VERSION])
         put(meta, pc_arena_printf(&meta->writer->arena, "%s_version", recorder),
-            facts->text[PC_FACT_RECORDER_VERSION]);
-    put_flag(meta, "system_wide_collection", facts->system_wide);
+            metadata->text[PC_META_RECORDER_VERSION]);
+    put_flag(meta, "system_wide_collection", metadata->system_wide);
     put_number(meta, "timestamp", pc_write_wall_end_s(meta->writer));
-    put_number(meta, "cpu_count", facts->cpu_count);
-    put_number(meta, "memory_kib", facts->memory_kib);
-    for (size_t i = 0; i < facts->other.count; i++) {
+    put_number(meta, "cpu_count", metadata->cpu_count);
+    put_number(meta, "memory_kib", metadata->memory_kib);
+    for (size_t i = 0; i < metadata->other.count; i++) {
         // The losses that record_stat counts are LOST records by now.
-        if (strcmp(facts->other.at[i].key, "record_stat") != 0)
-            put(meta, facts->other.at[i].key, facts->other.at[i].value);
+        if (strcmp(metadata->other.at[i].key, "record_stat") != 0)
+            put(meta, metadata->other.at[i].key, metadata->other.at[i].value);
     }
 }
 
@@ -117,5 +117,5 @@ void pc_simpleperf_write_meta_info(struct pc_perfdata_writer *w, bool kernel_has
     pc_write_note(w, PC_NOTE_OMITTED, off_cpu && !has_off_cpu_events(w),
                   "marks of an off-CPU recording whose event is no clock");
     put_flag(&meta, "kernel_symbols_available", kernel_has_symbols);
-    put_facts(&meta);
+    put_metadata(&meta);
 }

@@ -1,7 +1,7 @@
-// META_INFO: the names of the events, and the facts.
+// META_INFO: the names of the events, and the metadata.
 #pragma once
 
-#include "formats/perfdata/write.h"
+#include "formats/perfdata/write/writer.h"
 
 /** Also changes the attrs, so that simpleperf works out from them the names that they are to have. */
 void pc_simpleperf_write_meta_info(struct pc_perfdata_writer *writer, bool kernel_has_symbols);

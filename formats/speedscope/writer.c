@@ -1,9 +1,9 @@
 // speedscope's own JSON: one sampled profile for each event and thread, in time order.
-#include "core/base/json.h"
+#include "core/io/json.h"
 #include "core/model/display.h"
 #include "core/model/format.h"
-#include "core/model/tracks.h"
-#include "core/model/viewer.h"
+#include "core/view/tracks.h"
+#include "core/view/viewer.h"
 
 enum { VIEWER_LIMIT_MB = 150 };
 
@@ -140,5 +140,5 @@ const struct pc_format pc_format_speedscope = {
              .extensions = (const char *const[]){".speedscope.json", ".json", NULL},
              .writable = true},
     .write = write_speedscope,
-    .wants_timeline = pc_always_timeline,
+    .needs.single_samples = true,
 };

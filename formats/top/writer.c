@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/model/display.h"
 #include "core/model/format.h"
-#include "core/model/viewer.h"
+#include "core/view/viewer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -208,5 +208,5 @@ const struct pc_format pc_format_top = {
              .writable = true,
              .for_terminal = true},
     .write = write_top,
-    .one_event = true,
+    .needs.one_event = true,
 };

@@ -2,7 +2,7 @@
 // together with the offsets and sizes right, so that the change is not refused at the first check.
 // It shares no code with the container's reader or writer.
 #include "core/base/sanitizer.h"
-#include "core/base/zstd.h"
+#include "core/io/zstd.h"
 #include "fuzz/harness/fuzz.h"
 
 enum {

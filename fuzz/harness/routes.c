@@ -1,5 +1,5 @@
 // The ways through the library that a reader's target takes, and what must hold after each.
-#include "core/model/format.h"
+#include "core/api/registry.h"
 #include "fuzz/harness/fuzz.h"
 
 #include <inttypes.h>
@@ -102,7 +102,7 @@ static void check_totals(const char *from, struct pc_bytes input, const struct p
     // A format of one event has one number for each stack, which may be either of the two. It may
     // also have left out an event that counts no sample, if it says so.
     const bool kept = after.period == before.period ||
-                      (to->one_event && (after.period == before.count || tells_of_degrading(report)));
+                      (to->needs.one_event && (after.period == before.count || tells_of_degrading(report)));
     if (!kept)
         fprintf(stderr, "%" PRIu64 " samples, period %" PRIu64 "; as %s, %" PRIu64 ", period %" PRIu64 "\n",
                 before.count, before.period, to->info.name, after.count, after.period);

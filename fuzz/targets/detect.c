@@ -1,6 +1,6 @@
 // Detection, and the gzip and zstd wrappers around any format. An input that arrives in pieces, as
 // through a pipe, must not crash either, and must be taken for the same format.
-#include "core/model/format.h"
+#include "core/api/registry.h"
 #include "fuzz/harness/fuzz.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // An ELF file: headers, symbols, PLT, MiniDebugInfo, compressed sections, and lines and inlined calls.
-#include "core/symbols/binary.h"
+#include "core/model/job.h"
+#include "core/symbols/binary/binary.h"
 
 #include <stdlib.h>
 
@@ -27,9 +28,10 @@ static void look_up(struct pc_binary *binary, uint64_t vaddr) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct pc_options options = pc_fuzz_options();
     struct pc_context ctx;
-    pc_context_init(&ctx, &options);
+    const struct pc_limits limits = pc_limits_of(&options);
+    pc_context_init(&ctx, &limits);
     struct pc_arena arena = {.ctx = &ctx};
-    struct pc_elf *elf = pc_elf_open(&arena, pc_extent_of(pc_bytes_of(data, size)));
+    struct pc_elf *elf = pc_elf_open(&arena, pc_byte_range_of(pc_bytes_of(data, size)));
     struct pc_binary *binary = elf ? pc_binary_create(elf, NULL, NULL) : NULL;
     for (size_t i = 0; binary && i < PC_MIN(elf->sections.count, MAX_SECTIONS); i++) {
         const struct pc_elf_section *section = &elf->sections.at[i];

@@ -1,5 +1,6 @@
 // The text files that options name: each input is read as a ProGuard mapping and as a filter file.
 #include "core/base/text.h"
+#include "core/model/job.h"
 #include "core/transform/proguard.h"
 #include "core/transform/time_ranges.h"
 #include "fuzz/harness/fuzz.h"
@@ -45,7 +46,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     void (*const readers[])(struct pc_arena *, const struct pc_input *) = {read_as_mapping, read_as_filter};
     for (size_t i = 0; i < PC_COUNT(readers); i++) {
         struct pc_context ctx;
-        pc_context_init(&ctx, &options);
+        const struct pc_limits limits = pc_limits_of(&options);
+        pc_context_init(&ctx, &limits);
         struct pc_arena arena = {.ctx = &ctx};
         readers[i](&arena, &input);
         pc_arena_release(&arena);

@@ -1,8 +1,9 @@
 // The other files that give names: an app's package, a jitdump, kallsyms and a perf map. Each reads the
 // input.
-#include "core/symbols/jitdump.h"
-#include "core/symbols/listing.h"
-#include "core/symbols/zip.h"
+#include "core/model/job.h"
+#include "core/symbols/binary/jitdump.h"
+#include "core/symbols/binary/listing.h"
+#include "core/symbols/binary/zip.h"
 
 #include <stdlib.h>
 
@@ -18,9 +19,9 @@ static void check_table(const struct pc_table *table) {
 }
 
 static void read_zip(struct pc_arena *arena, struct pc_bytes input) {
-    const struct pc_zip *zip = pc_zip_open(arena, pc_extent_of(input));
+    const struct pc_zip *zip = pc_zip_open(arena, pc_byte_range_of(input));
     for (size_t i = 0; zip && i < zip->entries.rows.count; i++) {
-        struct pc_extent content;
+        struct pc_byte_range content;
         if (!pc_zip_content(arena->ctx, zip, &zip->entries.rows.at[i], &content))
             continue;
         if (content.offset > input.size || content.size > input.size - content.offset)
@@ -58,7 +59,8 @@ static void read_listings(struct pc_arena *arena, struct pc_bytes input) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct pc_options options = pc_fuzz_options();
     struct pc_context ctx;
-    pc_context_init(&ctx, &options);
+    const struct pc_limits limits = pc_limits_of(&options);
+    pc_context_init(&ctx, &limits);
     struct pc_arena arena = {.ctx = &ctx};
     read_zip(&arena, pc_bytes_of(data, size));
     read_jitdump(&arena, pc_bytes_of(data, size));

@@ -3,6 +3,7 @@
 //     a u64 for each register, the stack, and the ELF file.
 // Generated code and the vDSO are mapped after the file.
 #include "core/base/cursor.h"
+#include "core/model/job.h"
 #include "core/unwind/unwinder.h"
 #include "fuzz/harness/fuzz.h"
 
@@ -58,7 +59,7 @@ static void unwind_twice(struct pc_context *ctx, struct pc_unwinder *unwinder, s
 
 static void run(struct pc_job *job, const struct pc_recording *recording, struct process *process,
                 const struct pc_stack_dump *dump) {
-    struct pc_binaries *binaries = pc_binaries_create(job->ctx);
+    struct pc_binary_cache *binaries = pc_binary_cache_create(job->ctx);
     struct pc_symbolizer *symbolizer = binaries ? pc_symbolizer_create(job, binaries, recording, NULL) : NULL;
     struct pc_unwinder *unwinder = symbolizer ? pc_unwinder_create(job, symbolizer, recording) : NULL;
     if (unwinder) {
@@ -67,7 +68,7 @@ static void run(struct pc_job *job, const struct pc_recording *recording, struct
     }
     pc_unwinder_destroy(unwinder);
     pc_symbolizer_destroy(symbolizer);
-    pc_binaries_destroy(binaries);
+    pc_binary_cache_destroy(binaries);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -83,12 +84,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     const struct pc_options options = pc_fuzz_options();
     struct pc_context ctx;
-    pc_context_init(&ctx, &options);
+    const struct pc_limits limits = pc_limits_of(&options);
+    pc_context_init(&ctx, &limits);
     struct pc_recording recording = {.arena.ctx = &ctx};
-    pc_facts_set(&recording.arena, &recording.facts, PC_FACT_ARCH, pc_bytes_str(arch));
+    pc_metadata_set(&recording.arena, &recording.metadata, PC_META_ARCH, pc_bytes_str(arch));
     struct pc_stored_file *file = pc_recording_file(&recording, pc_bytes_str("/program"));
     struct pc_job job = {.ctx = &ctx,
-                         .options = &ctx.options,
+                         .options = &options,
+                         .surroundings = &(struct pc_surroundings){0},
+                         .plan = pc_plan_for((struct pc_needs){0}, &options),
                          .report = pc_report_create(),
                          .profile = pc_profile_create(&ctx)};
     if (file && job.report && job.profile) {

@@ -1,7 +1,7 @@
 #include "tests/support/test.h"
 
-#include "core/base/file.h"
 #include "core/base/hash.h"
+#include "core/io/file.h"
 
 #include <CUnit/Basic.h>
 #include <ftw.h>

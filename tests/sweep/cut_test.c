@@ -1,4 +1,5 @@
 // Cuts an input of every format at each length.
+#include "core/api/registry.h"
 #include "tests/sweep/specimen.h"
 
 enum { FILE_HEADER_BYTES = 104, DATA_SECTION_AT = 40, FEATURE_BITS_AT = 72, RECORD_SAMPLE = 9 };

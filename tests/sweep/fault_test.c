@@ -1,7 +1,8 @@
 // Fails each allocation, each read and each write in turn, for every reader and every writer. Each time an
 // error must come back, with no memory, descriptor or temporary file left, and the earlier output intact.
-#include "core/base/file.h"
-#include "core/converter.h"
+#include "core/api/converter.h"
+#include "core/api/registry.h"
+#include "core/io/file.h"
 #include "tests/sweep/specimen.h"
 
 #include <fcntl.h>
@@ -60,12 +61,13 @@ static const char *run_with_fault(const struct job *job, enum pc_fault kind, lon
     struct pc_output *output = pc_output_to_path(job->output);
     struct pc_report *report = NULL;
     REQUIRE(converter);
-    converter->ctx.fail_at[kind] = nth;
+    converter->workspace.ctx.fail_at[kind] = nth;
     const enum pc_status status = job->run(converter, input, output, &report);
-    *done = converter->ctx.fail_at[kind] > 0;
-    pc_binaries_destroy(converter->binaries); // They outlive a job on purpose.
-    converter->binaries = NULL;
-    const bool leaked = converter->ctx.used_bytes != 0, explained = report && *pc_report_error(report);
+    *done = converter->workspace.ctx.fail_at[kind] > 0;
+    pc_binary_cache_destroy(converter->workspace.binaries); // They outlive a job on purpose.
+    converter->workspace.binaries = NULL;
+    const bool leaked = converter->workspace.ctx.used_bytes != 0,
+               explained = report && *pc_report_error(report);
     pc_report_destroy(report);
     pc_output_destroy(output);
     pc_input_destroy(input);

@@ -1,6 +1,6 @@
 #include "tests/sweep/specimen.h"
 
-#include "core/base/file.h"
+#include "core/io/file.h"
 
 static struct pc_bytes first_seed(const struct pc_format *format) {
     struct pc_arena *arena = pc_test_arena();

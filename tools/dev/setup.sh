@@ -2,7 +2,7 @@
 # Part of ./dev: installs what is missing, from Debian or, where Debian lacks it, from conda-forge.
 
 # What the library links, as development packages. The last five are optional.
-libraries=(libprotobuf-c-dev libxxhash-dev libzstd-dev zlib1g-dev
+libraries=(libpcre2-dev libprotobuf-c-dev libutf8proc-dev libxxhash-dev libzstd-dev zlib1g-dev
   libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
 
 conda_tools=$root/build-tools

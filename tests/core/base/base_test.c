@@ -1,15 +1,14 @@
-#include "core/base/file.h"
-#include "core/base/gzip.h"
-#include "core/base/json.h"
 #include "core/base/sort.h"
 #include "core/base/strings.h"
 #include "core/base/text.h"
+#include "core/io/file.h"
+#include "core/io/gzip.h"
+#include "core/io/json.h"
 #include "tests/support/test.h"
 
 static void test_the_budget_holds_and_everything_is_returned(void) {
     struct pc_context ctx;
-    pc_context_init(&ctx,
-                    &(struct pc_options){.size = sizeof(struct pc_options), .max_memory_bytes = 20 << 20});
+    pc_context_init(&ctx, &(struct pc_limits){.memory_bytes = 20 << 20});
     struct pc_arena arena = {.ctx = &ctx};
     pc_u32_vec numbers = {0};
     while (PC_VEC_PUSH(&arena, &numbers, (uint32_t)numbers.count)) {

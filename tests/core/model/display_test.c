@@ -40,8 +40,9 @@ static void test_names_and_categories(void) {
     struct pc_arena *arena = pc_test_arena();
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
         struct pc_options options = {.raw = cases[i].raw};
-        struct pc_job job = {
-            .ctx = arena->ctx, .options = &options, .profile = pc_profile_create(arena->ctx)};
+        struct pc_job job = {.ctx = arena->ctx,
+                             .plan = pc_plan_for((struct pc_needs){0}, &options),
+                             .profile = pc_profile_create(arena->ctx)};
         struct pc_display display = {.job = &job, .arena = arena};
         struct pc_frame frame = frame_in(job.profile, cases[i].path, cases[i].kind, cases[i].function);
         uint32_t row = pc_display_frame(&display, pc_profile_frame(job.profile, &frame));
@@ -54,7 +55,7 @@ static void test_names_and_categories(void) {
 static void test_a_stack_runs_from_the_root_to_the_innermost_inlined_call(void) {
     struct pc_arena *arena = pc_test_arena();
     struct pc_profile *profile = pc_profile_create(arena->ctx);
-    struct pc_job job = {.ctx = arena->ctx, .options = &arena->ctx->options, .profile = profile};
+    struct pc_job job = {.ctx = arena->ctx, .plan.makes_up_names = true, .profile = profile};
     struct pc_display display = {.job = &job, .arena = arena};
 
     struct pc_frame root = frame_in(profile, "/app", PC_MODULE_NATIVE, "f"), leaf = root;

@@ -1,4 +1,4 @@
-#include "core/symbols/binary.h"
+#include "core/symbols/binary/binary.h"
 
 #include "tests/support/binary_builder.h"
 
@@ -9,7 +9,7 @@
 #endif
 
 static struct pc_elf *open_built(struct test_elf description) {
-    struct pc_elf *elf = pc_elf_open(pc_test_arena(), pc_extent_of(test_elf(description)));
+    struct pc_elf *elf = pc_elf_open(pc_test_arena(), pc_byte_range_of(test_elf(description)));
     REQUIRE(elf);
     return elf;
 }
@@ -175,8 +175,8 @@ static void test_a_file_that_changes_reads_as_damaged(void) {
     const char *path = pc_test_scratch_path("library.so");
     struct pc_bytes file = test_elf((struct test_elf){.symtab = TEST_SYMBOLS(TEST_FUNCTION("f", 0, 8))});
     pc_test_write(path, file);
-    struct pc_extent extent;
-    REQUIRE(pc_extent_of_file(pc_test_arena()->ctx, path, &extent));
+    struct pc_byte_range extent;
+    REQUIRE(pc_byte_range_of_file(pc_test_arena()->ctx, path, &extent));
     struct pc_elf *elf = pc_elf_open(pc_test_arena(), extent);
     REQUIRE(elf);
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".text")).size, TEST_TEXT_BYTES);

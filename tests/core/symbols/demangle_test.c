@@ -1,4 +1,4 @@
-#include "core/symbols/demangle.h"
+#include "core/symbols/demangle/demangle.h"
 
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
 // Debug information that would make libdw take far more memory than the file has bytes.
-#include "core/symbols/dwarf.h"
+#include "core/symbols/dwarf/libdw.h"
 
 #include "tests/support/binary_builder.h"
 
@@ -78,10 +78,9 @@ static void check_shape(const struct shape *shape) {
                                                              {".debug_abbrev", 1, 0, 0, abbrevs_of(shape)},
                                                              {".debug_line", 1, 0, 0, lines_of(shape)})});
     struct pc_context ctx;
-    pc_context_init(
-        &ctx, &(struct pc_options){.size = sizeof(struct pc_options), .max_memory_bytes = BUDGET_BYTES});
+    pc_context_init(&ctx, &(struct pc_limits){.memory_bytes = BUDGET_BYTES});
     struct pc_arena arena = {.ctx = &ctx};
-    struct pc_dwarf *dwarf = pc_dwarf_create(pc_elf_open(&arena, pc_extent_of(file)), NULL);
+    struct pc_dwarf *dwarf = pc_dwarf_create(pc_elf_open(&arena, pc_byte_range_of(file)), NULL);
     struct pc_source_frame frames[PC_DWARF_MAX_FRAMES] = {{0}};
     if (dwarf)
         pc_dwarf_frames(dwarf, TEST_TEXT_VADDR + FUNCTION_BYTES / 2, frames);

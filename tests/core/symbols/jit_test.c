@@ -1,25 +1,29 @@
-#include "tests/support/symbols_rig.h"
+#include "tests/support/symbols_fixture.h"
 
 static void test_perf_maps(void) {
-    struct symbols_rig *rig = symbols_rig_create();
-    symbols_rig_write("symfs/tmp/perf-77.map", pc_bytes_str("7f0000001000 10 old\n"
-                                                            "0x7f0000001000 0x40 JS:*draw app.js:3:1\n"
-                                                            "7f0000001010 8 inside\n"
-                                                            "nonsense\n"
-                                                            "7f0000001040 0 empty\n"));
-    uint32_t mapping = symbols_rig_map(rig, "//anon", NULL);
-    CHECK_STR(symbols_rig_name(rig, mapping, RIG_START), "JS:*draw app.js:3:1");
-    CHECK_STR(symbols_rig_name(rig, mapping, RIG_START + 0x10), "inside");
-    CHECK_STR(symbols_rig_name(rig, mapping, RIG_START + 0x3f), "JS:*draw app.js:3:1");
-    CHECK_STR(symbols_rig_name(rig, mapping, RIG_START + 0x40), "?");
-    CHECK_STR(
-        symbols_rig_name(rig, symbols_rig_map(rig, "/memfd:doublemapper (deleted)", NULL), RIG_START + 0x10),
-        "inside");
-    CHECK_STR(symbols_rig_name(rig, symbols_rig_map(rig, "/tmp/perf-77.map", NULL), RIG_START + 0x10),
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    symbols_fixture_write("symfs/tmp/perf-77.map", pc_bytes_str("7f0000001000 10 old\n"
+                                                                "0x7f0000001000 0x40 JS:*draw app.js:3:1\n"
+                                                                "7f0000001010 8 inside\n"
+                                                                "nonsense\n"
+                                                                "7f0000001040 0 empty\n"));
+    uint32_t mapping = symbols_fixture_map(fixture, "//anon", NULL);
+    CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START), "JS:*draw app.js:3:1");
+    CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x10), "inside");
+    CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x3f), "JS:*draw app.js:3:1");
+    CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x40), "?");
+    CHECK_STR(symbols_fixture_name(fixture,
+                                   symbols_fixture_map(fixture, "/memfd:doublemapper (deleted)", NULL),
+                                   FIXTURE_START + 0x10),
               "inside");
-    CHECK_STR(symbols_rig_name(rig, symbols_rig_map(rig, "/lib/x.so", NULL), RIG_START + 0x10), "?");
-    CHECK_CONTAINS(symbols_rig_report(rig), "perf-PID.map");
-    symbols_rig_destroy(rig);
+    CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/tmp/perf-77.map", NULL),
+                                   FIXTURE_START + 0x10),
+              "inside");
+    CHECK_STR(
+        symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/lib/x.so", NULL), FIXTURE_START + 0x10),
+        "?");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "perf-PID.map");
+    symbols_fixture_destroy(fixture);
 }
 
 struct dump {
@@ -45,7 +49,7 @@ static void put_load(struct dump *dump, uint64_t time, uint64_t address, uint64_
 /** "first" is replaced by "second", which is moved; "steady" stays; the last record is cut off. */
 static struct pc_bytes jitdump(bool big_endian) {
     struct dump dump = {{.arena = pc_test_arena()}, big_endian};
-    PUT(&dump, 4, 0x4a695444, 1, 40, 62, 0, RIG_PID);
+    PUT(&dump, 4, 0x4a695444, 1, 40, 62, 0, FIXTURE_PID);
     PUT(&dump, 8, 0, 0);
     put_load(&dump, 100, 0x5000, 1, "first");
     PUT(&dump, 4, 2, 24); // Debug information.
@@ -60,47 +64,49 @@ static struct pc_bytes jitdump(bool big_endian) {
 }
 
 /** The code that is loaded by then, as "name@address ...". */
-static const char *loads_until(struct symbols_rig *rig, uint64_t time_ns) {
+static const char *loads_until(struct symbols_fixture *fixture, uint64_t time_ns) {
     struct pc_buffer text = {.arena = pc_test_arena()};
-    for (uint32_t mapping; (mapping = pc_symbolizer_next_code_load(rig->symbolizer, RIG_PID, time_ns));) {
-        uint64_t start = rig->job.profile->mappings.at[mapping].start;
-        pc_buffer_printf(&text, "%s@%x ", symbols_rig_name(rig, mapping, start + 15), (unsigned)start);
+    for (uint32_t mapping;
+         (mapping = pc_symbolizer_next_code_load(fixture->symbolizer, FIXTURE_PID, time_ns));) {
+        uint64_t start = fixture->job.profile->mappings.at[mapping].start;
+        pc_buffer_printf(&text, "%s@%x ", symbols_fixture_name(fixture, mapping, start + 15),
+                         (unsigned)start);
     }
     return pc_buffer_cstr(&text);
 }
 
 static void test_an_address_means_different_code_at_different_times(void) {
     for (int big_endian = 0; big_endian < 2; big_endian++) {
-        struct symbols_rig *rig = symbols_rig_create();
-        rig->recording.facts.text[PC_FACT_CLOCK] = "monotonic";
-        symbols_rig_write("symfs/srv/jit-77.dump", jitdump(big_endian));
-        CHECK(!pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID));
-        symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
-        CHECK(pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID));
-        CHECK(!pc_symbolizer_has_code_loads(rig->symbolizer, RIG_PID + 1));
-        CHECK_STR(loads_until(rig, 99), "");
-        CHECK_STR(loads_until(rig, 199), "first@5000 ");
-        CHECK_STR(loads_until(rig, 1000), "second@5000 second@5008 steady@7000 ");
-        symbols_rig_destroy(rig);
+        struct symbols_fixture *fixture = symbols_fixture_create();
+        fixture->recording.metadata.text[PC_META_CLOCK] = "monotonic";
+        symbols_fixture_write("symfs/srv/jit-77.dump", jitdump(big_endian));
+        CHECK(!pc_symbolizer_has_code_loads(fixture->symbolizer, FIXTURE_PID));
+        symbols_fixture_map(fixture, "/srv/jit-77.dump", NULL);
+        CHECK(pc_symbolizer_has_code_loads(fixture->symbolizer, FIXTURE_PID));
+        CHECK(!pc_symbolizer_has_code_loads(fixture->symbolizer, FIXTURE_PID + 1));
+        CHECK_STR(loads_until(fixture, 99), "");
+        CHECK_STR(loads_until(fixture, 199), "first@5000 ");
+        CHECK_STR(loads_until(fixture, 1000), "second@5000 second@5008 steady@7000 ");
+        symbols_fixture_destroy(fixture);
     }
 }
 
 static void test_with_another_clock_only_unshared_addresses_are_named(void) {
-    struct symbols_rig *rig = symbols_rig_create();
-    rig->ctx.options.symfs = NULL;
-    symbols_rig_write("jit-77.dump", jitdump(false));
-    symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
-    CHECK_STR(loads_until(rig, 0), "steady@7000 ");
-    CHECK_CONTAINS(symbols_rig_report(rig), "-k monotonic");
-    symbols_rig_destroy(rig);
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    fixture->options.symfs = NULL;
+    symbols_fixture_write("jit-77.dump", jitdump(false));
+    symbols_fixture_map(fixture, "/srv/jit-77.dump", NULL);
+    CHECK_STR(loads_until(fixture, 0), "steady@7000 ");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "-k monotonic");
+    symbols_fixture_destroy(fixture);
 }
 
 static void test_a_missing_jitdump_is_reported(void) {
-    struct symbols_rig *rig = symbols_rig_create();
-    symbols_rig_map(rig, "/srv/jit-77.dump", NULL);
-    CHECK_STR(loads_until(rig, UINT64_MAX), "");
-    CHECK_CONTAINS(symbols_rig_report(rig), "/srv/jit-77.dump is missing");
-    symbols_rig_destroy(rig);
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    symbols_fixture_map(fixture, "/srv/jit-77.dump", NULL);
+    CHECK_STR(loads_until(fixture, UINT64_MAX), "");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "/srv/jit-77.dump is missing");
+    symbols_fixture_destroy(fixture);
 }
 
 PC_TEST_MAIN(TEST(test_perf_maps), TEST(test_an_address_means_different_code_at_different_times),

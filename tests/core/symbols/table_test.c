@@ -1,4 +1,4 @@
-#include "core/symbols/table.h"
+#include "core/symbols/binary/table.h"
 
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "tests/support/rig.h"
+#include "tests/support/transform_fixture.h"
 
 static const char script[] = "cycles 10/10 main 1000 1: draw@/lib/ui.so;main\n"
                              "cycles 10/11 pool-1 2000 2: sum>add@/lib/math.so;run\n"
@@ -8,22 +8,23 @@ static const char script[] = "cycles 10/10 main 1000 1: draw@/lib/ui.so;main\n"
 /** The periods of the samples that are kept, as digits. */
 static const char *kept(struct pc_options options) {
     struct pc_buffer digits = {.arena = pc_test_arena()};
-    for (const char *at = pc_rig_run(&(struct pc_rig){.options = options}, script); *at; at++)
+    for (const char *at = transform_fixture_run(&(struct transform_fixture){.options = options}, script); *at;
+         at++)
         if (at[1] == ':')
             pc_buffer_char(&digits, *at);
     return pc_buffer_cstr(&digits);
 }
 
 static const char *notes(struct pc_options options) {
-    struct pc_rig rig = {.options = options};
-    pc_rig_run(&rig, script);
-    return rig.notes;
+    struct transform_fixture fixture = {.options = options};
+    transform_fixture_run(&fixture, script);
+    return fixture.notes;
 }
 
 static const char *refusal(struct pc_options options) {
-    struct pc_rig rig = {.options = options};
-    REQUIRE(!pc_rig_start(&rig));
-    return pc_arena_printf(pc_test_arena(), "%s", rig.ctx.error);
+    struct transform_fixture fixture = {.options = options};
+    REQUIRE(!transform_fixture_start(&fixture));
+    return pc_arena_printf(pc_test_arena(), "%s", fixture.ctx.error);
 }
 
 #define KEPT(...) kept((struct pc_options){__VA_ARGS__})
@@ -74,14 +75,15 @@ static void test_a_filter_that_matches_nothing_lists_what_there_is(void) {
     CHECK_CONTAINS(NOTES(.time_start_ns = 9000), "--time matches no sample; the recording lasts 0.000 s");
     CHECK_CONTAINS(REFUSAL(.time_start_ns = 5, .time_end_ns = 5), "--time must end after it starts");
 
-    struct pc_rig rig = {.options = {.include_tids = IDS(99, 99), .dsos = LIST("x"), .time_end_ns = 1}};
-    REQUIRE(pc_rig_start(&rig));
+    struct transform_fixture fixture = {
+        .options = {.include_tids = IDS(99, 99), .dsos = LIST("x"), .time_end_ns = 1}};
+    REQUIRE(transform_fixture_start(&fixture));
     for (int tid = 1; tid <= 15; tid++)
-        pc_rig_feed(&rig, pc_arena_printf(pc_test_arena(), "e 1/%d t 0 1: f", tid));
-    pc_rig_finish(&rig);
-    CHECK_CONTAINS(rig.notes, "12 (t) and 3 more\n");
-    CHECK_CONTAINS(rig.notes, "the input names no modules\n");
-    CHECK_CONTAINS(rig.notes, "the input has no times\n");
+        transform_fixture_feed(&fixture, pc_arena_printf(pc_test_arena(), "e 1/%d t 0 1: f", tid));
+    transform_fixture_finish(&fixture);
+    CHECK_CONTAINS(fixture.notes, "12 (t) and 3 more\n");
+    CHECK_CONTAINS(fixture.notes, "the input names no modules\n");
+    CHECK_CONTAINS(fixture.notes, "the input has no times\n");
 }
 
 static const char *filter_file(const char *text) {
@@ -108,21 +110,23 @@ static void test_filter_file(void) {
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("GLOBAL_BEGIN 2\nGLOBAL_END 2")), "does not end after");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("CLOCK")), "one clock");
 
-    struct pc_rig rig = {.options.filter_file = filter_file("CLOCK boottime"), .clock = "monotonic"};
-    pc_rig_run(&rig, script);
-    CHECK_CONTAINS(rig.ctx.error, "its clock is 'monotonic'");
+    struct transform_fixture fixture = {.options.filter_file = filter_file("CLOCK boottime"),
+                                        .clock = "monotonic"};
+    transform_fixture_run(&fixture, script);
+    CHECK_CONTAINS(fixture.ctx.error, "its clock is 'monotonic'");
 }
 
 static void test_changes_go_with_their_threads(void) {
     const char *changes = "!map 1/1 starting 1\n!map 2/2 other 2\n!fork 1/3 app 3\n!fork 2/4 other 4\n"
                           "e 2/2 other 5 1: f\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!map 2/2 other 8\n"
                           "!out 1/3 app 9\n!out 2/2 other 10\n!exit 2/2 other 11\n";
-    struct pc_rig rig = {.options.include_thread_names = LIST("app"), .to_recording = true};
+    struct transform_fixture fixture = {.options.include_thread_names = LIST("app"), .to_recording = true};
     CHECK_STR(
-        pc_rig_run(&rig, changes),
+        transform_fixture_run(&fixture, changes),
         "!fork 1/3 app 3\n!map 1/1 starting 6\ne 1/3 app 6 1: f\n!map 1/1 starting 7\n!out 1/3 app 9\n");
-    rig = (struct pc_rig){.options.time_end_ns = 5, .to_recording = true};
-    CHECK_CONTAINS(pc_rig_run(&rig, changes), "!map 2/2 other 8\n!out 1/3 app 9\n!exit 2/2 other 11\n");
+    fixture = (struct transform_fixture){.options.time_end_ns = 5, .to_recording = true};
+    CHECK_CONTAINS(transform_fixture_run(&fixture, changes),
+                   "!map 2/2 other 8\n!out 1/3 app 9\n!exit 2/2 other 11\n");
 }
 
 static const char *random_script(uint64_t *seed) {
@@ -142,7 +146,7 @@ static const char *random_script(uint64_t *seed) {
     return pc_buffer_cstr(&text);
 }
 
-/** pc_rig_finish() checks the books. */
+/** transform_fixture_finish() checks the books. */
 static void test_the_books_balance_under_any_options(void) {
     const char *const *none = NULL, *const *a = LIST("a"), *const *digit = LIST("[12]");
     const struct pc_ranges no_ids = {0}, ids = IDS(1, 2);
@@ -150,9 +154,9 @@ static void test_the_books_balance_under_any_options(void) {
     uint64_t seed = 8, written = 0, dropped = 0;
 #define SOMETIMES(given, otherwise) (pc_test_random(&seed) % 7 ? (otherwise) : (given))
     for (int round = 0; round < 400; round++) {
-        struct pc_rig rig = {
-            .merging = true, .habit = (enum pc_offcpu_habit)(round % 3), .to_recording = round % 7 == 0};
-        struct pc_options *o = &rig.options;
+        struct transform_fixture fixture = {
+            .merging = true, .habit = (enum pc_offcpu_timing)(round % 3), .to_recording = round % 7 == 0};
+        struct pc_options *o = &fixture.options;
         o->trace_offcpu = (enum pc_offcpu_mode)(round % 5);
         struct pc_ranges *id_lists[] = {&o->include_pids, &o->exclude_pids, &o->include_tids,
                                         &o->exclude_tids, &o->cpus};
@@ -174,14 +178,14 @@ static void test_the_books_balance_under_any_options(void) {
         o->remove_gaps = SOMETIMES(2u, 0u);
         o->no_thread_labels = SOMETIMES(true, false);
 
-        REQUIRE(pc_rig_start(&rig));
-        pc_rig_feed(&rig, random_script(&seed));
-        pc_rig_next_input(&rig);
-        pc_rig_feed(&rig, random_script(&seed));
-        pc_rig_finish(&rig);
-        CHECK(pc_ok(&rig.ctx));
-        written += rig.samples.written;
-        dropped += rig.samples.dropped;
+        REQUIRE(transform_fixture_start(&fixture));
+        transform_fixture_feed(&fixture, random_script(&seed));
+        transform_fixture_next_input(&fixture);
+        transform_fixture_feed(&fixture, random_script(&seed));
+        transform_fixture_finish(&fixture);
+        CHECK(pc_ok(&fixture.ctx));
+        written += fixture.samples.written;
+        dropped += fixture.samples.dropped;
     }
     CHECK(written > 2000 && dropped > 2000);
 }

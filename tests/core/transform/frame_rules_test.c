@@ -1,5 +1,5 @@
 #include "core/transform/frame_rules.h"
-#include "tests/support/rig.h"
+#include "tests/support/transform_fixture.h"
 
 #define ART "@/lib/libart.so"
 #define JIT "@perf.data_jit_app_cache:1-2"
@@ -50,82 +50,94 @@ static const struct {
 
 static void test_defaults(void) {
     for (size_t i = 0; i < PC_COUNT(defaults); i++)
-        CHECK_STR(pc_rig_stack((struct pc_rig){.recording = recording()}, defaults[i].recorded),
+        CHECK_STR(transform_fixture_stack((struct transform_fixture){.recording = recording()},
+                                          defaults[i].recorded),
                   defaults[i].shown);
 }
 
 static void test_defaults_leave_their_own_result_alone(void) {
     for (size_t i = 0; i < PC_COUNT(defaults); i++)
-        CHECK_STR(pc_rig_stack((struct pc_rig){0}, defaults[i].shown), defaults[i].shown);
+        CHECK_STR(transform_fixture_stack((struct transform_fixture){0}, defaults[i].shown),
+                  defaults[i].shown);
 }
 
 static void test_defaults_are_for_viewers(void) {
     const char *stack = "A.run" JIT ";a" ART ";s@stub.an;?+0;main",
                *same = "A.run" JIT ";a" ART ";s@stub.an;?;main";
-    CHECK_STR(pc_rig_stack((struct pc_rig){.options.raw = true, .recording = recording()}, stack), same);
-    CHECK_STR(pc_rig_stack((struct pc_rig){.to_recording = true, .recording = recording()}, stack), same);
-    CHECK_STR(pc_rig_stack((struct pc_rig){.options.show_art_frames = true, .recording = recording()}, stack),
-              "A.run@a.dex;a" ART ";s@stub.an");
+    CHECK_STR(transform_fixture_stack(
+                  (struct transform_fixture){.options.raw = true, .recording = recording()}, stack),
+              same);
+    CHECK_STR(transform_fixture_stack(
+                  (struct transform_fixture){.to_recording = true, .recording = recording()}, stack),
+              same);
+    CHECK_STR(
+        transform_fixture_stack(
+            (struct transform_fixture){.options.show_art_frames = true, .recording = recording()}, stack),
+        "A.run@a.dex;a" ART ";s@stub.an");
 }
 
 static void test_nothing_is_built_unless_needed(void) {
-    struct pc_rig rig = {.options.raw = true};
-    REQUIRE(pc_rig_start(&rig));
-    CHECK(rig.feed.rules == NULL && rig.feed.next == &rig.last);
-    pc_rig_finish(&rig);
+    struct transform_fixture fixture = {.options.raw = true};
+    REQUIRE(transform_fixture_start(&fixture));
+    CHECK(fixture.feed.rules == NULL && fixture.feed.next == &fixture.last);
+    transform_fixture_finish(&fixture);
     CHECK(!pc_transforms_requested(&(struct pc_options){.show_art_frames = true}));
     CHECK(pc_transforms_requested(&(struct pc_options){.granularity = PC_BY_LINE}));
     CHECK(pc_transforms_requested(&(struct pc_options){.cpus = IDS(1, 1)}));
 }
 
 static void test_text_input(void) {
-    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "f+0;g+0;main+0"), "f;g;main");
-    CHECK_STR(pc_rig_stack((struct pc_rig){0}, "B.go" JIT ";nterp" ART ";B.go@b.dex;main"),
-              "B.go@b.dex;main");
+    CHECK_STR(transform_fixture_stack((struct transform_fixture){0}, "f+0;g+0;main+0"), "f;g;main");
+    CHECK_STR(
+        transform_fixture_stack((struct transform_fixture){0}, "B.go" JIT ";nterp" ART ";B.go@b.dex;main"),
+        "B.go@b.dex;main");
 }
 
 static void test_an_input_does_not_see_the_methods_of_another(void) {
-    struct pc_rig rig = {.merging = true};
-    REQUIRE(pc_rig_start(&rig));
-    pc_rig_feed(&rig, "e 1/1 t 1 1: B.go" JIT ";B.go@b.dex");
-    pc_rig_next_input(&rig);
-    pc_rig_feed(&rig, "e 1/1 t 1 1: B.go" JIT);
-    CHECK_STR(pc_rig_finish(&rig), "e 1/1 t 1 1: B.go@b.dex\ne 1/1 t 1 1: B.go@[JIT app cache]\n");
+    struct transform_fixture fixture = {.merging = true};
+    REQUIRE(transform_fixture_start(&fixture));
+    transform_fixture_feed(&fixture, "e 1/1 t 1 1: B.go" JIT ";B.go@b.dex");
+    transform_fixture_next_input(&fixture);
+    transform_fixture_feed(&fixture, "e 1/1 t 1 1: B.go" JIT);
+    CHECK_STR(transform_fixture_finish(&fixture),
+              "e 1/1 t 1 1: B.go@b.dex\ne 1/1 t 1 1: B.go@[JIT app cache]\n");
 }
 
 static void test_remove_method(void) {
-    struct pc_rig rig = {.options = {.raw = true, .remove_methods = LIST("^log", "_\\d+$")}};
-    CHECK_STR(pc_rig_stack(rig, "logd;f>log;log>g;log>log2;?;pool_12;catalog"), "f;g;?;catalog");
-    CHECK_STR(pc_rig_run(&rig, "e 1/1 t 1 1: log"), "");
-    CHECK_STR(rig.notes, "1 samples left out by --remove-method\n");
-    pc_rig_run(&rig, "e 1/1 t 1 1: main");
-    CHECK_STR(rig.notes, "0 --remove-method matches no function\n");
+    struct transform_fixture fixture = {.options = {.raw = true, .remove_methods = LIST("^log", "_\\d+$")}};
+    CHECK_STR(transform_fixture_stack(fixture, "logd;f>log;log>g;log>log2;?;pool_12;catalog"),
+              "f;g;?;catalog");
+    CHECK_STR(transform_fixture_run(&fixture, "e 1/1 t 1 1: log"), "");
+    CHECK_STR(fixture.notes, "1 samples left out by --remove-method\n");
+    transform_fixture_run(&fixture, "e 1/1 t 1 1: main");
+    CHECK_STR(fixture.notes, "0 --remove-method matches no function\n");
 }
 
-static struct pc_frame leaf_of(const struct pc_rig *rig, size_t total) {
-    const struct pc_profile *profile = rig->job.profile;
+static struct pc_frame leaf_of(const struct transform_fixture *fixture, size_t total) {
+    const struct pc_profile *profile = fixture->job.profile;
     return profile->frames.at[profile->stacks.at[profile->totals.at[total].stack].leaf];
 }
 
 static void test_proguard_acts_on_java_and_keeps_addresses(void) {
     const char *path = pc_test_scratch_path("mapping.txt");
     pc_test_write(path, pc_bytes_str("app.Main -> a:\n    void run() -> b\n"));
-    struct pc_rig rig = {.options.proguard_mapping_files = LIST(path), .to_recording = true};
-    CHECK_STR(pc_rig_stack(rig, "void a.b(int)" JIT ";a.b@x.odex;a.c@x.dex;a.b@x.so;a.b;z.b@x.dex"),
-              "app.Main.run" JIT ";app.Main.run@x.odex;app.Main.c@x.dex;a.b@x.so;app.Main.run;z.b@x.dex");
+    struct transform_fixture fixture = {.options.proguard_mapping_files = LIST(path), .to_recording = true};
+    CHECK_STR(
+        transform_fixture_stack(fixture, "void a.b(int)" JIT ";a.b@x.odex;a.c@x.dex;a.b@x.so;a.b;z.b@x.dex"),
+        "app.Main.run" JIT ";app.Main.run@x.odex;app.Main.c@x.dex;a.b@x.so;app.Main.run;z.b@x.dex");
 
-    REQUIRE(pc_rig_start(&rig));
-    pc_rig_feed(&rig, "e 1/1 t 1 1: a.b@x.dex+300");
-    struct pc_frame leaf = leaf_of(&rig, 0);
+    REQUIRE(transform_fixture_start(&fixture));
+    transform_fixture_feed(&fixture, "e 1/1 t 1 1: a.b@x.dex+300");
+    struct pc_frame leaf = leaf_of(&fixture, 0);
     CHECK(leaf.address == 300 && leaf.symbol_offset == 44 && leaf.symbol_size == 256);
-    pc_rig_finish(&rig);
+    transform_fixture_finish(&fixture);
 
     pc_test_write(path, pc_bytes_str("something else\n"));
-    pc_rig_run(&rig, "e 1/1 t 1 1: a.b@x.dex");
-    CHECK_CONTAINS(rig.notes, "mapping.txt maps no class");
-    rig.options.proguard_mapping_files = LIST(pc_test_scratch_path("missing.txt"));
-    CHECK(!pc_rig_start(&rig));
-    CHECK_CONTAINS(rig.ctx.error, "missing.txt");
+    transform_fixture_run(&fixture, "e 1/1 t 1 1: a.b@x.dex");
+    CHECK_CONTAINS(fixture.notes, "mapping.txt maps no class");
+    fixture.options.proguard_mapping_files = LIST(pc_test_scratch_path("missing.txt"));
+    CHECK(!transform_fixture_start(&fixture));
+    CHECK_CONTAINS(fixture.ctx.error, "missing.txt");
 }
 
 static void test_granularity(void) {
@@ -139,14 +151,15 @@ static void test_granularity(void) {
         {PC_BY_LINE, true, 4, 25},     {PC_BY_FUNCTION, true, 3, 11},
     };
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
-        struct pc_rig rig = {.options.granularity = cases[i].granularity,
-                             .to_recording = cases[i].to_recording};
-        REQUIRE(pc_rig_start(&rig));
-        pc_rig_feed(&rig, "e 1/1 t 1 1: ?@m+1\ne 1/1 t 1 1: ?@m+2\n"
-                          "e 1/1 t 1 1: f>g@m+11\ne 1/1 t 1 1: f>g@m+12\ne 1/1 t 1 1: f>g@m+25");
-        CHECK_INT(rig.job.profile->stacks.count - 1, cases[i].stacks);
-        CHECK_INT(leaf_of(&rig, 4).address, cases[i].last_address);
-        CHECK_CONTAINS(pc_rig_finish(&rig), "f>g@m\n");
+        struct transform_fixture fixture = {.options.granularity = cases[i].granularity,
+                                            .to_recording = cases[i].to_recording};
+        REQUIRE(transform_fixture_start(&fixture));
+        transform_fixture_feed(&fixture,
+                               "e 1/1 t 1 1: ?@m+1\ne 1/1 t 1 1: ?@m+2\n"
+                               "e 1/1 t 1 1: f>g@m+11\ne 1/1 t 1 1: f>g@m+12\ne 1/1 t 1 1: f>g@m+25");
+        CHECK_INT(fixture.job.profile->stacks.count - 1, cases[i].stacks);
+        CHECK_INT(leaf_of(&fixture, 4).address, cases[i].last_address);
+        CHECK_CONTAINS(transform_fixture_finish(&fixture), "f>g@m\n");
     }
 }
 

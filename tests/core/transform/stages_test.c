@@ -1,56 +1,60 @@
 #include "core/transform/event_names.h"
-#include "tests/support/rig.h"
+#include "tests/support/transform_fixture.h"
 
 static void test_roots(void) {
-    struct pc_rig rig = {.options.tagroots = LIST("comm", "thread_comm")};
-    CHECK_STR(pc_rig_run(&rig, "e 1/2 a 1 1: f;g\ne 3/4 b 2 1: f;g\ne 3/5  3 1:"),
+    struct transform_fixture fixture = {.options.tagroots = LIST("comm", "thread_comm")};
+    CHECK_STR(transform_fixture_run(&fixture, "e 1/2 a 1 1: f;g\ne 3/4 b 2 1: f;g\ne 3/5  3 1:"),
               "e 1/2 a 1 1: f;g;thread:a;process:p1\ne 3/4 b 2 1: f;g;thread:b;process:p3\n"
               "e 3/5  3 1: thread:unknown;process:p3\n");
-    rig.options.tagroots = LIST("pid");
-    CHECK(!pc_rig_start(&rig));
-    CHECK_CONTAINS(rig.ctx.error, "--tagroot takes comm or thread_comm");
+    fixture.options.tagroots = LIST("pid");
+    CHECK(!transform_fixture_start(&fixture));
+    CHECK_CONTAINS(fixture.ctx.error, "--tagroot takes comm or thread_comm");
 
-    rig = (struct pc_rig){.options.max_chain_length = 2};
-    CHECK_STR(pc_rig_stack(rig, "leaf;a;b;c;root"), "leaf;c;root");
-    CHECK_STR(pc_rig_stack(rig, "leaf;root"), "leaf;root");
+    fixture = (struct transform_fixture){.options.max_chain_length = 2};
+    CHECK_STR(transform_fixture_stack(fixture, "leaf;a;b;c;root"), "leaf;c;root");
+    CHECK_STR(transform_fixture_stack(fixture, "leaf;root"), "leaf;root");
 }
 
 static void test_incomplete_stacks_are_marked(void) {
-    struct pc_rig rig = {.options.mark_incomplete = true};
-    CHECK_STR(pc_rig_run(&rig, "e 1/1 t 1 1: f;g\ne 1/1 t 2 1: *f;g"),
+    struct transform_fixture fixture = {.options.mark_incomplete = true};
+    CHECK_STR(transform_fixture_run(&fixture, "e 1/1 t 1 1: f;g\ne 1/1 t 2 1: *f;g"),
               "e 1/1 t 1 1: f;g\ne 1/1 t 2 1: f;g;[incomplete stack]\n");
-    CHECK_STR(pc_rig_stack(rig, "f@/system/lib/libc.so"), "f@/system/lib/libc.so;[incomplete stack]");
-    CHECK_STR(pc_rig_stack(rig, "*f@/apex/libc.so;__start_thread"), "f@/apex/libc.so;__start_thread");
+    CHECK_STR(transform_fixture_stack(fixture, "f@/system/lib/libc.so"),
+              "f@/system/lib/libc.so;[incomplete stack]");
+    CHECK_STR(transform_fixture_stack(fixture, "*f@/apex/libc.so;__start_thread"),
+              "f@/apex/libc.so;__start_thread");
 }
 
 static void test_gaps(void) {
-    struct pc_rig rig = {.options.remove_gaps = 2};
-    CHECK_STR(pc_rig_run(&rig, "e 1/1 a 1 1: __libc_init\n"
-                               "e 1/1 a 2 1: gap\ne 1/2 b 3 1: long\ne 1/1 a 4 1: gap\ne 1/2 b 5 1: long\n"
-                               "e 1/1 a 6 1: __libc_init\n"
-                               "e 1/2 b 7 1: long\ne 1/2 b 8 1: long\ne 1/1 a 9 1: last"),
+    struct transform_fixture fixture = {.options.remove_gaps = 2};
+    CHECK_STR(transform_fixture_run(
+                  &fixture, "e 1/1 a 1 1: __libc_init\n"
+                            "e 1/1 a 2 1: gap\ne 1/2 b 3 1: long\ne 1/1 a 4 1: gap\ne 1/2 b 5 1: long\n"
+                            "e 1/1 a 6 1: __libc_init\n"
+                            "e 1/2 b 7 1: long\ne 1/2 b 8 1: long\ne 1/1 a 9 1: last"),
               "e 1/1 a 1 1: __libc_init\ne 1/1 a 6 1: __libc_init\n"
               "e 1/2 b 3 1: long\ne 1/2 b 5 1: long\ne 1/2 b 7 1: long\ne 1/2 b 8 1: long\n");
-    CHECK_STR(rig.notes, "3 samples left out by --remove-gaps\n");
-    CHECK_STR(pc_rig_stack(rig, "main"), "main");
+    CHECK_STR(fixture.notes, "3 samples left out by --remove-gaps\n");
+    CHECK_STR(transform_fixture_stack(fixture, "main"), "main");
 }
 
 static void test_threads_are_aggregated(void) {
     const char *script =
         "e 1/2 pool-1 1 1: f\n!out 1/2 pool-1 2\ne 1/3 pool-2 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
         "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n";
-    struct pc_rig rig = {.options.aggregate_threads = LIST("pool-.*")};
-    CHECK_STR(pc_rig_run(&rig, script), "e 1/2 pool-.* 1 1: f\ne 1/2 pool-.* 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
-                                        "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n");
-    rig.options.aggregate_threads = LIST("pool");
-    CHECK_STR(pc_rig_run(&rig, script), script);
-    CHECK_CONTAINS(rig.notes, "the threads are pool-1, pool-2, my-pool-3");
+    struct transform_fixture fixture = {.options.aggregate_threads = LIST("pool-.*")};
+    CHECK_STR(transform_fixture_run(&fixture, script),
+              "e 1/2 pool-.* 1 1: f\ne 1/2 pool-.* 3 1: f\ne 1/4 my-pool-3 4 1: f\n"
+              "!out 1/4 my-pool-3 5\n!map 1/3 pool-2 6\n");
+    fixture.options.aggregate_threads = LIST("pool");
+    CHECK_STR(transform_fixture_run(&fixture, script), script);
+    CHECK_CONTAINS(fixture.notes, "the threads are pool-1, pool-2, my-pool-3");
 }
 
 static void test_no_thread_labels_comes_last(void) {
-    struct pc_rig rig = {
+    struct transform_fixture fixture = {
         .options = {.no_thread_labels = true, .tagroots = LIST("comm"), .include_pids = IDS(1, 1)}};
-    CHECK_STR(pc_rig_run(&rig, "e 1/2 a 1 1: f\n!out 1/2 a 2\ne 3/3 b 3 1: f"),
+    CHECK_STR(transform_fixture_run(&fixture, "e 1/2 a 1 1: f\n!out 1/2 a 2\ne 3/3 b 3 1: f"),
               "e -1/-1  1 1: f;process:p1\n");
 }
 
@@ -89,25 +93,30 @@ static void test_common_names(void) {
 static void test_events_are_unified_in_a_merge_or_on_request(void) {
     const char *script = "cpu_core/cycles/ 1/1 t 1 1:\nhw-cpu-cycles 1/1 t 2 1:\ncpu-clock 1/1 t 3 1:\n";
     const char *unified = "cpu-cycles 1/1 t 1 1:\ncpu-cycles 1/1 t 2 1:\ncpu-clock 1/1 t 3 1:\n";
-    CHECK_STR(pc_rig_run(&(struct pc_rig){0}, script), script);
-    CHECK_STR(pc_rig_run(&(struct pc_rig){.merging = true}, script), unified);
-    CHECK_STR(pc_rig_run(&(struct pc_rig){.options.unify_events = true}, script), unified);
-    CHECK_STR(pc_rig_run(&(struct pc_rig){.merging = true, .options.events = LIST("cycles")}, script),
+    CHECK_STR(transform_fixture_run(&(struct transform_fixture){0}, script), script);
+    CHECK_STR(transform_fixture_run(&(struct transform_fixture){.merging = true}, script), unified);
+    CHECK_STR(transform_fixture_run(&(struct transform_fixture){.options.unify_events = true}, script),
+              unified);
+    CHECK_STR(transform_fixture_run(
+                  &(struct transform_fixture){.merging = true, .options.events = LIST("cycles")}, script),
               "cpu-cycles 1/1 t 1 1:\ncpu-cycles 1/1 t 2 1:\n");
     CHECK_STR(
-        pc_rig_run(&(struct pc_rig){.merging = true, .options.events = LIST("cpu_core/cycles/")}, script),
+        transform_fixture_run(
+            &(struct transform_fixture){.merging = true, .options.events = LIST("cpu_core/cycles/")}, script),
         "cpu-cycles 1/1 t 1 1:\n");
 }
 
 static void test_counters_are_no_samples(void) {
     uint8_t counters[32] = {1, [8] = 40, [16] = 99}; // The second is of no event.
-    struct pc_rig rig = {.options.show_event_counters = true,
-                         .payload = &(struct pc_sample_payload){.counters = {counters, sizeof counters}}};
-    CHECK_STR(pc_rig_run(&rig, "cycles 1/1 t 1 5: f"), "cycles 1/1 t 1 5: f\ncycles_counter 1/1 t 1 40: f\n");
-    CHECK(rig.samples.read == 1 && rig.samples.written == 1);
-    rig.payload = NULL;
-    pc_rig_run(&rig, "cycles 1/1 t 1 5: f");
-    CHECK_CONTAINS(rig.notes, "found no counters");
+    struct transform_fixture fixture = {
+        .options.show_event_counters = true,
+        .payload = &(struct pc_sample_payload){.counters = {counters, sizeof counters}}};
+    CHECK_STR(transform_fixture_run(&fixture, "cycles 1/1 t 1 5: f"),
+              "cycles 1/1 t 1 5: f\ncycles_counter 1/1 t 1 40: f\n");
+    CHECK(fixture.samples.read == 1 && fixture.samples.written == 1);
+    fixture.payload = NULL;
+    transform_fixture_run(&fixture, "cycles 1/1 t 1 5: f");
+    CHECK_CONTAINS(fixture.notes, "found no counters");
 }
 
 PC_TEST_MAIN(TEST(test_roots), TEST(test_incomplete_stacks_are_marked), TEST(test_gaps),

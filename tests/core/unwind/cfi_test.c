@@ -39,7 +39,7 @@ static const char *look_up(struct dialect dialect, struct pc_bytes cie, struct p
     struct pc_cfi cfi;
     pc_cfi_init(
         &cfi, (struct pc_cfi_section){{pc_buffer_view(&b), 0}, dialect.is_debug_frame, dialect.big_endian, 8},
-        (struct pc_region){0});
+        (struct pc_loaded_bytes){0});
     struct pc_row row;
     return lookup_text(pc_cfi_find(b.arena, &cfi, machine_of(PC_ARCH_X86_64), address, &row), &row);
 }

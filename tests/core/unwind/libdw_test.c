@@ -1,5 +1,5 @@
 // Our reading of call frame information against libdw's, at every address of real binaries.
-#include "core/symbols/elf.h"
+#include "core/symbols/binary/elf.h"
 #include "core/unwind/cfi.h"
 #include "tests/core/unwind/frames.h"
 
@@ -42,9 +42,9 @@ static bool same_row(const struct pc_machine *machine, const struct pc_row *row,
     return same;
 }
 
-static struct pc_region region_of(struct pc_elf *elf, const char *name) {
+static struct pc_loaded_bytes region_of(struct pc_elf *elf, const char *name) {
     struct pc_elf_section *section = pc_elf_find(elf, name);
-    return (struct pc_region){pc_elf_content(elf, section), section ? section->address : 0};
+    return (struct pc_loaded_bytes){pc_elf_content(elf, section), section ? section->address : 0};
 }
 
 /** Returns the number of addresses with a row. */
@@ -71,12 +71,12 @@ static size_t compare_text(struct pc_elf *elf, struct pc_cfi *ours, Dwarf_CFI *t
 
 static size_t compare_file(const char *path, enum pc_arch arch, bool debug_frame) {
     struct pc_bytes bytes = pc_test_read(path);
-    struct pc_elf *elf = pc_elf_open(pc_test_arena(), pc_extent_of(bytes));
+    struct pc_elf *elf = pc_elf_open(pc_test_arena(), pc_byte_range_of(bytes));
     REQUIRE(elf);
     struct pc_cfi ours;
     const struct pc_cfi_section section = {region_of(elf, debug_frame ? ".debug_frame" : ".eh_frame"),
                                            debug_frame, elf->big_endian, machine_of(arch)->word_bytes};
-    pc_cfi_init(&ours, section, debug_frame ? (struct pc_region){0} : region_of(elf, ".eh_frame_hdr"));
+    pc_cfi_init(&ours, section, debug_frame ? (struct pc_loaded_bytes){0} : region_of(elf, ".eh_frame_hdr"));
 
     elf_version(EV_CURRENT);
     Elf *image = elf_memory(pc_arena_copy(pc_test_arena(), bytes.data, bytes.size), bytes.size);
@@ -114,8 +114,8 @@ static void test_debians_c_libraries(void) {
         {"/usr/riscv64-linux-gnu/lib/libc.so.6", PC_ARCH_RISCV64},
     };
     for (size_t i = 0; i < PC_COUNT(libraries); i++) {
-        struct pc_extent unused;
-        if (pc_extent_of_file(pc_test_arena()->ctx, libraries[i].path, &unused))
+        struct pc_byte_range unused;
+        if (pc_byte_range_of_file(pc_test_arena()->ctx, libraries[i].path, &unused))
             CHECK_ROW(libraries[i].path, compare_file(libraries[i].path, libraries[i].arch, false) > 1000);
         else
             printf("skipped: there is no %s\n", libraries[i].path);

@@ -67,14 +67,17 @@ static void check_walk(struct pc_symbolizer *symbolizer, struct pc_unwinder *unw
 
 static void check_example(const struct example *example) {
     struct pc_context ctx;
-    pc_context_init(&ctx, &(struct pc_options){.size = sizeof(struct pc_options), .no_files = true});
+    pc_context_init(&ctx, &(struct pc_limits){.no_files = true});
+    const struct pc_options options = PC_OPTIONS_INIT;
     struct pc_recording recording = {.arena.ctx = &ctx, .pointer_auth_mask = example->pointer_auth_mask};
-    recording.facts.text[PC_FACT_ARCH] = example->arch;
+    recording.metadata.text[PC_META_ARCH] = example->arch;
     struct pc_job job = {.ctx = &ctx,
-                         .options = &ctx.options,
+                         .options = &options,
+                         .surroundings = &(struct pc_surroundings){0},
+                         .plan = pc_plan_for((struct pc_needs){0}, &options),
                          .report = pc_report_create(),
                          .profile = pc_profile_create(&ctx)};
-    struct pc_binaries *binaries = pc_binaries_create(&ctx);
+    struct pc_binary_cache *binaries = pc_binary_cache_create(&ctx);
     struct pc_symbolizer *symbolizer = pc_symbolizer_create(&job, binaries, &recording, NULL);
     struct pc_unwinder *unwinder = pc_unwinder_create(&job, symbolizer, &recording);
     check_walk(symbolizer, unwinder, example);
@@ -82,7 +85,7 @@ static void check_example(const struct example *example) {
     CHECK(job.report->notes.count == 1 && job.report->notes.at[0].count == 1);
     pc_unwinder_destroy(unwinder);
     pc_symbolizer_destroy(symbolizer);
-    pc_binaries_destroy(binaries);
+    pc_binary_cache_destroy(binaries);
     pc_profile_destroy(job.profile);
     pc_report_destroy(job.report);
 }

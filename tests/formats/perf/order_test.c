@@ -22,9 +22,9 @@ static void check_order(const char *name, uint64_t round_length, bool no_files) 
     enum { RECORDS = 40000 };
     struct pc_context ctx;
     // An eighth of this is the largest round, so the 5 MB without rounds make several runs.
-    pc_context_init(&ctx, &(struct pc_options){.size = sizeof(struct pc_options),
-                                               .max_memory_bytes = no_files ? 16 << 20 : 4 << 20,
-                                               .no_files = no_files});
+    pc_context_init(&ctx,
+                    &(struct pc_limits){.memory_bytes = no_files ? 16 << 20 : 4 << 20, .no_files = no_files});
+    ctx.temporary_folder = pc_test_scratch_path("");
     struct pc_order *order = pc_order_create(&ctx);
     REQUIRE(order);
     struct progress progress = {.in_order = true};

@@ -1,6 +1,6 @@
 // The samples are encoded by hand, so protobuf-c reads them back here.
-#include "core/base/gzip.h"
-#include "core/base/protobuf.h"
+#include "core/io/gzip.h"
+#include "core/io/protobuf.h"
 #include "proto/pprof.pb-c.h"
 #include "tests/support/recording_builder.h"
 

@@ -1,0 +1,364 @@
+#include "core/io/source.h"
+
+#include "core/io/file.h"
+#include "core/io/gzip.h"
+#include "core/io/spool.h"
+#include "core/io/zstd.h"
+
+#include <errno.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { WINDOW_BYTES = 128 << 10 };
+
+enum backing { FROM_FILE, FROM_PIPE, FROM_MEMORY, FROM_CALLBACK, FROM_WRAPPER, FROM_SPOOL };
+
+struct pc_source_state {
+    enum backing backing;
+    struct pc_input input;
+    int owned_fd;             // -1 if none.
+    uint64_t fd_start;        // Where a file's descriptor stood.
+    struct pc_os_status file; // If `is_file`.
+    bool is_file, ended;
+    struct pc_source *inner; // What a wrapper unpacks.
+    struct pc_gzip_reader *gzip;
+    struct pc_zstd_reader *zstd;
+    struct pc_spool *spool;
+    struct pc_source_progress *progress;
+    struct pc_buffer buffer; // The window lies within it; its `size` is not used.
+};
+
+static struct pc_source *create(struct pc_context *ctx, enum backing backing, const char *name) {
+    struct pc_source *source = pc_arena_create(ctx, sizeof *source);
+    struct pc_source_state *state = source ? PC_NEW(&source->arena, struct pc_source_state) : NULL;
+    if (!state) {
+        pc_arena_destroy(source);
+        return NULL;
+    }
+    *state = (struct pc_source_state){.backing = backing, .owned_fd = -1, .buffer.arena = &source->arena};
+    source->ctx = ctx;
+    source->name = name;
+    source->window = pc_bytes_str("");
+    source->state = state;
+    return source;
+}
+
+void pc_source_close(struct pc_source *source) {
+    while (source) {
+        struct pc_source *inner = source->state->inner;
+        if (source->state->owned_fd >= 0)
+            pc_os_close(source->state->owned_fd);
+        pc_spool_destroy(source->state->spool);
+        pc_arena_destroy(source);
+        source = inner;
+    }
+}
+
+static void note_progress(struct pc_source *source) {
+    struct pc_source_progress *progress = source->state->progress;
+    if (progress && source->state->backing != FROM_WRAPPER) {
+        atomic_store(&progress->bytes_total, source->seekable ? source->size : 0);
+        atomic_store(&progress->bytes_read, source->offset + source->window.size);
+    }
+}
+
+void pc_source_track(struct pc_source *source, struct pc_source_progress *progress) {
+    for (; source; source = source->state->inner) {
+        source->state->progress = progress;
+        note_progress(source);
+    }
+}
+
+/* ---- Getting bytes from each backing ---- */
+
+static size_t read_failed(struct pc_source *source, uint64_t offset) {
+    pc_fail_at(source->ctx, PC_E_IO, offset, "cannot read: %s", PC_ERRNO_TEXT(errno));
+    return 0;
+}
+
+static size_t read_pipe(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+    int fd = source->state->input.fd;
+    while (pc_file_wait(source->ctx, fd, false)) {
+        ptrdiff_t got = pc_os_read(fd, to, size);
+        if (got >= 0)
+            return (size_t)got;
+        if (errno != EINTR && errno != EAGAIN)
+            return read_failed(source, offset);
+    }
+    return 0;
+}
+
+// A wrapper reads from the source inside it, as deep as the limit on nesting allows.
+// NOLINTBEGIN(misc-no-recursion)
+static size_t unpack(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+    struct pc_source_state *state = source->state;
+    const char *kind = state->gzip ? "gzip" : "zstd", *error = NULL;
+    while (pc_ok(source->ctx) && !source->wrapper_damage) {
+        struct pc_bytes packed = pc_source_peek(state->inner, 1), rest = packed;
+        size_t got = state->gzip ? pc_gzip_read(state->gzip, &rest, to, size, &error)
+                                 : pc_zstd_read(state->zstd, &rest, to, size, &error);
+        pc_source_advance(state->inner, packed.size - rest.size);
+        if (error)
+            source->wrapper_damage =
+                pc_arena_printf(&source->arena, "the %s stream is broken (%s)", kind, error);
+        if (got)
+            return pc_within_limit(source->ctx, PC_LIMIT_UNPACKED, offset + got, offset) ? got : 0;
+        if (packed.size == 0 && !error) {
+            bool whole = state->gzip ? pc_gzip_at_member_end(state->gzip) : pc_zstd_at_frame_end(state->zstd);
+            source->wrapper_damage =
+                whole ? state->inner->wrapper_damage
+                      : pc_arena_printf(&source->arena, "the %s stream is cut short", kind);
+            break;
+        }
+    }
+    return 0;
+}
+
+/** Gets up to `size` bytes, and 0 only at the end. Unless the source is seekable, `offset` is the next. */
+static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+    struct pc_source_state *state = source->state;
+    if (source->seekable)
+        size = offset < source->size ? (size_t)PC_MIN(size, source->size - offset) : 0;
+    if (size == 0 || !pc_ok(source->ctx))
+        return 0;
+    if (pc_fault_injected(source->ctx, PC_FAULT_READ)) {
+        errno = EIO;
+        return read_failed(source, offset);
+    }
+    switch (state->backing) {
+    case FROM_FILE:
+        return pc_file_read_at(state->input.fd, state->fd_start + offset, to, size)
+                   ? size
+                   : read_failed(source, offset);
+    case FROM_PIPE:
+        return read_pipe(source, offset, to, size);
+    case FROM_MEMORY:
+        memcpy(to, state->input.memory.data + offset, size);
+        return size;
+    case FROM_CALLBACK: {
+        ptrdiff_t got = state->input.read(state->input.user, to, size);
+        return got >= 0 ? PC_MIN((size_t)got, size) : read_failed(source, offset);
+    }
+    case FROM_WRAPPER:
+        return unpack(source, offset, to, size);
+    case FROM_SPOOL:
+        return pc_spool_read(state->spool, offset, to, size) ? size : 0;
+    }
+    return 0;
+}
+
+void pc_source_fill(struct pc_source *source, size_t wanted) {
+    struct pc_source_state *state = source->state;
+    struct pc_buffer *buffer = &state->buffer;
+    size_t held = source->window.size;
+    if (state->ended)
+        return;
+    if (held && source->window.data != buffer->data)
+        memmove(buffer->data, source->window.data, held);
+    while (held < wanted && !state->ended) {
+        uint64_t next = source->offset + held;
+        size_t room = PC_MAX(WINDOW_BYTES, PC_MIN(held, wanted - held));
+        if (source->seekable)
+            room = next < source->size ? (size_t)PC_MIN(room, source->size - next) : 0;
+        buffer->size = held;
+        size_t got = pc_buffer_reserve(buffer, room) ? read_some(source, next, buffer->data + held, room) : 0;
+        state->ended = got == 0;
+        held += got;
+        if (state->backing != FROM_WRAPPER && state->backing != FROM_SPOOL)
+            atomic_fetch_add(&source->ctx->packed_bytes, got);
+    }
+    source->window = held ? pc_bytes_of(buffer->data, held) : pc_bytes_str("");
+    note_progress(source);
+    pc_poll(source->ctx);
+}
+// NOLINTEND(misc-no-recursion)
+
+/* ---- Opening ---- */
+
+static struct pc_source *open_descriptor(struct pc_context *ctx, int fd, bool owned, const char *name) {
+    struct pc_source *source = create(ctx, FROM_PIPE, name);
+    if (!source) {
+        if (owned)
+            pc_os_close(fd);
+        return NULL;
+    }
+    struct pc_source_state *state = source->state;
+    state->input.fd = fd;
+    state->owned_fd = owned ? fd : -1;
+    state->is_file = pc_os_open_status(fd, &state->file) && state->file.kind == PC_OS_REGULAR;
+    uint64_t start = 0;
+    if (state->is_file && pc_os_position(fd, &start) &&
+        start < state->file.size) { // Files in /proc have size 0.
+        state->backing = FROM_FILE;
+        state->fd_start = start;
+        source->seekable = true;
+        source->size = state->file.size - start;
+    }
+    return source;
+}
+
+static struct pc_source *open_in_directory(struct pc_context *ctx, const char *directory, const char *name) {
+    struct pc_arena scratch = {.ctx = ctx};
+    int fd = pc_file_open(ctx, pc_path_under(&scratch, directory, pc_bytes_str(name)), NULL);
+    pc_arena_release(&scratch);
+    return fd < 0 ? NULL : open_descriptor(ctx, fd, true, directory);
+}
+
+static struct pc_source *open_path(struct pc_context *ctx, const char *path) {
+    if (ctx->limits.no_files) {
+        pc_fail(ctx, PC_E_USAGE, "%s: files are forbidden by the options", path);
+        return NULL;
+    }
+    bool is_directory = pc_file_is_directory(ctx, path);
+    struct pc_source *source = NULL;
+    if (is_directory) {
+        source = open_in_directory(ctx, path, "data");
+        if (!source)
+            pc_fail(ctx, PC_E_FORMAT, "%s: is a directory, and not one that perf recorded", path);
+    } else {
+        int fd = pc_os_open_to_read(path); // A FIFO is waited for when it is read.
+        if (fd < 0)
+            pc_fail(ctx, PC_E_IO, "%s: %s", path, PC_ERRNO_TEXT(errno));
+        else
+            source = open_descriptor(ctx, fd, true, path);
+    }
+    if (source) {
+        source->path = path;
+        source->in_directory = is_directory;
+    }
+    return source;
+}
+
+static struct pc_source *open_input(struct pc_context *ctx, const struct pc_input *input) {
+    if (input->kind == PC_INPUT_PATH)
+        return open_path(ctx, input->name);
+    if (input->kind == PC_INPUT_FD)
+        return open_descriptor(ctx, input->fd, false, input->name);
+    struct pc_source *source =
+        create(ctx, input->kind == PC_INPUT_MEMORY ? FROM_MEMORY : FROM_CALLBACK, input->name);
+    if (source) {
+        source->state->input = *input;
+        source->seekable = input->kind == PC_INPUT_MEMORY;
+        source->size = input->memory.size;
+    }
+    return source;
+}
+
+/** A source over what `inner` unpacks to, or `inner` itself if it is not compressed or that fails. */
+static struct pc_source *unwrap(struct pc_source *inner) {
+    struct pc_bytes head = pc_source_peek(inner, 4);
+    bool is_gzip = pc_bytes_starts(head, "\x1f\x8b\x08");
+    // pzstd begins with a skippable frame.
+    bool is_zstd = pc_bytes_starts(head, "\x28\xb5\x2f\xfd") || pc_bytes_starts(head, "\x50\x2a\x4d\x18");
+    struct pc_source *source = is_gzip || is_zstd ? create(inner->ctx, FROM_WRAPPER, inner->name) : NULL;
+    if (!source)
+        return inner;
+    source->path = inner->path;
+    source->in_directory = inner->in_directory;
+    source->wrapped = true;
+    source->state->inner = inner;
+    source->state->is_file = inner->state->is_file;
+    source->state->file = inner->state->file;
+    if (is_gzip)
+        source->state->gzip = pc_gzip_reader_create(&source->arena);
+    else
+        source->state->zstd = pc_zstd_reader_create(&source->arena);
+    return source;
+}
+
+struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input) {
+    struct pc_source *source = open_input(ctx, input);
+    for (unsigned layers = 1; source && pc_ok(ctx); layers++) {
+        struct pc_source *inner = source;
+        source = unwrap(inner);
+        if (source == inner || !pc_within_limit(ctx, PC_LIMIT_NESTING, layers, 0))
+            break;
+    }
+    if (pc_ok(ctx))
+        return source;
+    pc_source_close(source);
+    return NULL;
+}
+
+struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name) {
+    struct pc_source *sibling =
+        source->in_directory ? open_in_directory(source->ctx, source->path, name) : NULL;
+    if (sibling)
+        sibling->state->progress = source->state->progress;
+    return sibling;
+}
+
+const struct pc_os_status *pc_source_file(const struct pc_source *source) {
+    return source->state->is_file ? &source->state->file : NULL;
+}
+
+bool pc_source_is_file(const struct pc_source *source, const char *path) {
+    struct pc_os_status other;
+    return source->state->is_file && pc_os_status(path, &other) &&
+           pc_os_same_file(&other, &source->state->file);
+}
+
+/* ---- Moving about ---- */
+
+void pc_source_seek(struct pc_source *source, uint64_t offset) {
+    if (offset >= source->offset && offset - source->offset <= source->window.size) {
+        pc_source_advance(source, (size_t)(offset - source->offset));
+        return;
+    }
+    source->offset = PC_MIN(offset, source->size);
+    source->window = pc_bytes_str("");
+    source->state->ended = false;
+}
+
+uint64_t pc_source_skip(struct pc_source *source, uint64_t size) {
+    uint64_t start = source->offset;
+    if (source->seekable)
+        pc_source_seek(source, pc_saturating_add(start, size));
+    while (source->offset - start < size && pc_source_peek(source, 1).size)
+        pc_source_advance(source, (size_t)PC_MIN(source->window.size, size - (source->offset - start)));
+    return source->offset - start;
+}
+
+bool pc_source_make_seekable(struct pc_source *source) {
+    if (source->seekable)
+        return pc_ok(source->ctx);
+    struct pc_spool *spool = source->state->spool = pc_spool_create(source->ctx);
+    while (spool && pc_source_peek(source, 1).size && pc_spool_append(spool, source->window))
+        pc_source_advance(source, source->window.size);
+    if (!spool || !pc_ok(source->ctx))
+        return false;
+    source->state->backing = FROM_SPOOL;
+    source->state->ended = false;
+    source->seekable = true;
+    source->size = pc_spool_size(spool);
+    source->offset = 0;
+    return true;
+}
+
+struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
+                               uint64_t size) {
+    size = offset < source->size ? PC_MIN(size, source->size - offset) : 0;
+    uint8_t *copy = size ? pc_arena_resize(arena, NULL, (size_t)PC_MIN(size, SIZE_MAX), 1) : NULL;
+    return copy && read_some(source, offset, copy, (size_t)size) ? pc_bytes_of(copy, (size_t)size)
+                                                                 : pc_bytes_str("");
+}
+
+bool pc_source_digest(struct pc_source *source, char out[static 33]) {
+    if (!pc_source_make_seekable(source))
+        return false;
+    XXH3_state_t hash;
+    XXH3_INITSTATE(&hash);
+    XXH3_128bits_reset(&hash);
+    for (pc_source_seek(source, 0); pc_source_peek(source, 1).size;
+         pc_source_advance(source, source->window.size))
+        XXH3_128bits_update(&hash, source->window.data, source->window.size);
+    pc_source_seek(source, 0);
+
+    XXH128_canonical_t digest;
+    XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(&hash));
+    for (size_t i = 0; i < 32; i++)
+        out[i] = "0123456789abcdef"[digest.digest[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    out[32] = 0;
+    return pc_ok(source->ctx);
+}

@@ -1,0 +1,81 @@
+// An input's bytes, through one reused window, with any gzip and zstd wrappers taken off. Offsets
+// count unpacked bytes. A read error fails the context, and looks like the end.
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/bytes.h"
+#include "core/os/file.h"
+
+enum pc_input_kind { PC_INPUT_PATH, PC_INPUT_FD, PC_INPUT_MEMORY, PC_INPUT_CALLBACK };
+
+struct pc_input {
+    enum pc_input_kind kind;
+    const char *name; // The path, for PC_INPUT_PATH.
+    int fd;
+    struct pc_bytes memory;
+    ptrdiff_t (*read)(void *user, void *data, size_t size);
+    void *user;
+};
+
+/** How far an input has been read, before any unpacking. Another thread may look at it. */
+struct pc_source_progress {
+    _Atomic uint64_t bytes_read, bytes_total;
+};
+
+struct pc_source {
+    struct pc_arena arena;
+    struct pc_context *ctx;
+    const char *name;
+    const char *path;       // NULL unless it was opened by path. A directory's own, not its `data`.
+    bool in_directory;      // This is the file `data` of the directory `path`.
+    struct pc_bytes window; // What has been read ahead.
+    uint64_t offset;        // Of the window's first byte.
+    bool wrapped;           // It was compressed as a whole.
+    bool seekable;
+    uint64_t size;              // If seekable.
+    const char *wrapper_damage; // Why a wrapper ended early, once that point was reached; or NULL.
+    struct pc_source_state *state;
+};
+
+/** NULL if the context failed. */
+struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input);
+/** Another file of a directory, without unwrapping; NULL, without failing, if there is none. */
+struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name);
+void pc_source_close(struct pc_source *source);
+/** Keeps `progress` up to date from now on. */
+void pc_source_track(struct pc_source *source, struct pc_source_progress *progress);
+
+void pc_source_fill(struct pc_source *source, size_t wanted);
+
+/** The bytes from the current offset on: at least `wanted`, unless the input ends first, and often
+ *  more. Valid until the next peek or seek. Memory grows with what there is, not with `wanted`. */
+static inline struct pc_bytes pc_source_peek(struct pc_source *source, size_t wanted) {
+    if (source->window.size < wanted)
+        pc_source_fill(source, wanted);
+    return source->window;
+}
+
+/** Moves on over bytes that were peeked. They stay valid until the next peek. */
+static inline void pc_source_advance(struct pc_source *source, size_t size) {
+    source->window.data += size;
+    source->window.size -= size;
+    source->offset += size;
+}
+
+/** Moves on over any number of bytes, and returns how many there were. */
+uint64_t pc_source_skip(struct pc_source *source, uint64_t size);
+
+/** Gives a pipe or a wrapped file random access, by spooling it. Only while `offset` is 0. */
+bool pc_source_make_seekable(struct pc_source *source);
+/** These need a seekable source. */
+void pc_source_seek(struct pc_source *source, uint64_t offset);
+/** A copy of the part of that range that exists, as a block of `arena`. The window stays as it is. */
+struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
+                               uint64_t size);
+
+/** A hash of the whole content, the same on any machine, as 32 hex digits. Makes the source seekable. */
+bool pc_source_digest(struct pc_source *source, char out[static 33]);
+/** Of the file that is being read; NULL for a pipe, memory or a callback. */
+const struct pc_os_status *pc_source_file(const struct pc_source *source);
+/** Whether `path` is the very file that is being read. */
+bool pc_source_is_file(const struct pc_source *source, const char *path);

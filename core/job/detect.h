@@ -1,0 +1,16 @@
+// Choosing formats: the reader by content, the writer by name or extension. Both fail the context, with
+// advice, and return NULL if there is no one answer.
+#pragma once
+
+#include "core/model/format.h"
+
+/** `from` is the option, or NULL. Leaves the source where it is. */
+const struct pc_format *pc_choose_reader(const struct pc_format *const *formats, const char *from,
+                                         struct pc_source *source);
+/** `to` is the option, or NULL. `output_path` is NULL unless the output has one. */
+const struct pc_format *pc_choose_writer(const struct pc_format *const *formats, struct pc_context *ctx,
+                                         const char *to, const char *output_path);
+/** Whether the option `from`, if set, names a format that can be read. */
+bool pc_check_reader_name(const struct pc_format *const *formats, struct pc_context *ctx, const char *from);
+/** The one format that the extension means, else NULL; it does not fail. `path` may be NULL. */
+const struct pc_format *pc_writer_by_extension(const struct pc_format *const *formats, const char *path);

@@ -1,0 +1,197 @@
+#include "core/job/pipeline.h"
+
+#include "core/job/detect.h"
+#include "core/resolve/resolver.h"
+
+bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_workspace *workspace) {
+    *pipeline = (struct pc_pipeline){.workspace = workspace};
+    if (!workspace)
+        return false;
+    pc_workspace_begin_job(workspace);
+    struct pc_job *job = &pipeline->job;
+    *job = (struct pc_job){.ctx = &workspace->ctx,
+                           .options = &workspace->options,
+                           .surroundings = &workspace->surroundings,
+                           .report = pc_report_create()};
+    if (!job->report)
+        return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
+    job->report->strict = job->options->strict;
+    if (workspace->options_too_new)
+        return pc_fail(job->ctx, PC_E_USAGE,
+                       "the options are from a newer perfconv than this one, " PC_VERSION);
+    job->profile = pc_profile_create(job->ctx);
+    return pc_check_reader_name(workspace->formats, job->ctx, job->options->from) && pc_poll(job->ctx);
+}
+
+void pc_pipeline_plan(struct pc_pipeline *pipeline, struct pc_needs needs) {
+    struct pc_job *job = &pipeline->job;
+    pipeline->needs = needs;
+    job->plan = pc_plan_for(needs, job->options);
+    job->profile->exact_addresses = job->plan.exact_addresses;
+}
+
+/** A failure in the input that was being read gets its name. */
+static void leave_input(struct pc_pipeline *pipeline) {
+    struct pc_job *job = &pipeline->job;
+    pc_source_close(pipeline->source);
+    pipeline->source = NULL;
+    if (job->report && job->report->input_name) {
+        pc_fail_in_input(job->ctx, job->report->input_name);
+        job->report->input_name = NULL;
+    }
+}
+
+enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **report_out) {
+    struct pc_job *job = &pipeline->job;
+    if (report_out)
+        *report_out = job->report;
+    if (!pipeline->workspace)
+        return PC_E_NOMEM;
+    pc_transforms_destroy(pipeline->transforms);
+    pc_sink_close(pipeline->sink);
+    leave_input(pipeline);
+    pc_profile_destroy(job->profile);
+    if (job->report && report_out)
+        pc_report_finish(job->report, job->ctx);
+    else
+        pc_report_destroy(job->report);
+    return pc_workspace_end_job(pipeline->workspace);
+}
+
+bool pc_pipeline_open_output(struct pc_pipeline *pipeline, struct pc_output *output) {
+    struct pc_job *job = &pipeline->job;
+    if (!output)
+        return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
+    job->report->output_name = pc_arena_text(&job->report->arena, output->name, strlen(output->name));
+    pipeline->sink = pc_sink_open(job->ctx, output);
+    if (pipeline->sink && output->kind == PC_OUTPUT_PATH && pc_bytes_ends(pc_bytes_str(output->name), ".gz"))
+        pc_sink_use_gzip(pipeline->sink);
+    return pipeline->sink != NULL;
+}
+
+bool pc_pipeline_commit(struct pc_pipeline *pipeline) {
+    pc_report_enforce_strict(pipeline->job.report, pipeline->job.ctx);
+    return pc_ok(pipeline->job.ctx) && pc_sink_commit(pipeline->sink);
+}
+
+static bool add_input(struct pc_pipeline *pipeline) {
+    struct pc_profile *profile = pipeline->job.profile;
+    const char *name = pipeline->source->name;
+    struct pc_input_info input = {.name = pc_arena_text(&profile->arena, name, strlen(name)),
+                                  .format = pipeline->format->info.name};
+    char digest[33];
+    if (pipeline->needs.digests && pc_source_digest(pipeline->source, digest))
+        input.digest = pc_arena_text(&profile->arena, digest, strlen(digest));
+    return PC_VEC_PUSH(&profile->arena, &profile->inputs, input) && pc_ok(pipeline->job.ctx);
+}
+
+bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input *input) {
+    struct pc_job *job = &pipeline->job;
+    if (!input)
+        return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
+    job->report->input_name = input->name;
+    atomic_store(&job->ctx->expanded_bytes, 0);
+    pipeline->damage_before = job->report->damage_count;
+    pipeline->read_before = job->report->samples.read;
+    pipeline->source = pc_source_open(job->ctx, input);
+    if (!pipeline->source)
+        return false;
+    pc_source_track(pipeline->source, &pipeline->workspace->progress);
+    if (pipeline->sink && pipeline->sink->path && pc_source_is_file(pipeline->source, pipeline->sink->path))
+        return pc_fail(job->ctx, PC_E_USAGE, "%s is both input and output; name another output",
+                       pipeline->sink->path);
+    pipeline->format = pc_choose_reader(pipeline->workspace->formats, job->options->from, pipeline->source);
+    if (pipeline->format && !job->report->format)
+        job->report->format = pipeline->format->info.name;
+    return pipeline->format && add_input(pipeline);
+}
+
+static void name_frame(void *symbolizer, struct pc_frame *frame) {
+    pc_symbolizer_name(symbolizer, PC_NO_ID, frame);
+}
+
+static void set_recording(struct pc_feed *feed, const struct pc_recording *recording) {
+    if (feed->rules && feed->rules->set_recording)
+        feed->rules->set_recording(feed->rules, recording);
+}
+
+/** `reader` is NULL for a profile format. */
+static void read_with_symbols(struct pc_pipeline *pipeline, struct pc_feed *feed,
+                              struct pc_recording_reader *reader) {
+    const struct pc_recording *recording = reader ? reader->recording : NULL;
+    struct pc_symbolizer *symbolizer =
+        pc_symbolizer_create(feed->job, pipeline->workspace->binaries, recording, pipeline->source->path);
+    if (!symbolizer)
+        return;
+    feed->name_frame = name_frame;
+    feed->name_frame_user = symbolizer;
+    set_recording(feed, recording);
+    if (reader)
+        pc_resolve(feed, reader, symbolizer);
+    else
+        pipeline->format->read(feed, pipeline->source);
+    if (pc_ok(feed->job->ctx)) {
+        feed->next->end_input(feed->next);
+        pc_symbolizer_report(symbolizer);
+    }
+    set_recording(feed, NULL);
+    pc_symbolizer_destroy(symbolizer);
+}
+
+void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed) {
+    struct pc_job *job = &pipeline->job;
+    if (!pipeline->workspace->binaries)
+        pipeline->workspace->binaries = pc_binary_cache_create(job->ctx);
+    struct pc_recording_reader *reader = NULL;
+    if (pipeline->format->open_reader && pc_ok(job->ctx))
+        reader = pipeline->format->open_reader(job, pipeline->source);
+    if (pc_ok(job->ctx))
+        read_with_symbols(pipeline, feed, reader);
+    if (reader)
+        reader->close(reader);
+}
+
+void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last) {
+    if (!pipeline->transforms)
+        pipeline->transforms = pc_transforms_create(&pipeline->job, last);
+    if (!pipeline->transforms)
+        return;
+    struct pc_feed feed = {.job = &pipeline->job};
+    pc_transforms_attach(pipeline->transforms, &feed);
+    pc_pipeline_feed(pipeline, &feed);
+}
+
+static void fail_with_first_damage(struct pc_job *job) {
+    pc_report_sort(job->report);
+    for (size_t i = 0; i < job->report->notes.count; i++) {
+        const struct pc_note *note = &job->report->notes.at[i];
+        if (note->kind == PC_NOTE_DAMAGE && strcmp(note->input, job->report->input_name) == 0)
+            pc_fail_at(job->ctx, PC_E_CORRUPT, note->offset, "%s; no sample could be saved", note->text);
+    }
+    pc_fail_at(job->ctx, PC_E_CORRUPT, PC_NO_OFFSET, "it is damaged, and no sample could be saved");
+}
+
+bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool is_harmless) {
+    struct pc_job *job = &pipeline->job;
+    struct pc_source *source = pipeline->source;
+    if (source->wrapper_damage)
+        pc_report_damage(job->report, job->ctx,
+                         source->seekable ? source->size : source->offset + source->window.size, "%s",
+                         source->wrapper_damage);
+    bool damaged = pc_job_input(job)->damaged = job->report->damage_count > pipeline->damage_before;
+    if (job->report->samples.read == pipeline->read_before && !is_harmless && pc_ok(job->ctx)) {
+        if (damaged && !job->merging)
+            fail_with_first_damage(job);
+        else if (!damaged)
+            pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s holds no samples", source->name);
+    }
+    leave_input(pipeline);
+    return pc_ok(job->ctx);
+}
+
+void pc_pipeline_end_inputs(struct pc_pipeline *pipeline) {
+    if (pipeline->transforms && pc_ok(pipeline->job.ctx))
+        pc_transforms_report(pipeline->transforms);
+    pc_transforms_destroy(pipeline->transforms);
+    pipeline->transforms = NULL;
+}

@@ -1,0 +1,41 @@
+// The pieces that every kind of job is made of: inputs go through the transforms into a last stage.
+#pragma once
+
+#include "core/job/workspace.h"
+#include "core/transform/transforms.h"
+
+struct pc_pipeline {
+    struct pc_job job;
+    struct pc_workspace *workspace;
+    struct pc_transforms *transforms;
+    struct pc_needs needs;
+    struct pc_sink *sink;
+
+    /* The input that is open, if any. */
+    struct pc_source *source;
+    const struct pc_format *format;
+    uint64_t damage_before, read_before; // The report's counts when it was opened.
+};
+
+/** Begins a job. On failure too, pc_pipeline_end() ends it. `workspace` is NULL if memory was short. */
+bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_workspace *workspace);
+/** Says what the consumer of the samples needs, before any are read. */
+void pc_pipeline_plan(struct pc_pipeline *pipeline, struct pc_needs needs);
+/** Frees everything, and finishes the report and hands it over. */
+enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **report_out);
+
+/** Before the inputs, so that none of them can be replaced. */
+bool pc_pipeline_open_output(struct pc_pipeline *pipeline, struct pc_output *output);
+/** Commits the output, unless the job has failed or `strict` makes it fail. */
+bool pc_pipeline_commit(struct pc_pipeline *pipeline);
+
+/** Opens an input, detects its format, and adds it to the profile. */
+bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input *input);
+/** Reads the open input through the transforms into `last`, which is the same for all of a job's inputs. */
+void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last);
+/** Reads it into a feed of the caller's own, without the transforms. */
+void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed);
+/** Closes it, and fails the job if it was damaged and nothing was saved, unless that `is_harmless`. */
+bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool is_harmless);
+/** After the last input. */
+void pc_pipeline_end_inputs(struct pc_pipeline *pipeline);

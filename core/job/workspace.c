@@ -1,0 +1,66 @@
+#include "core/job/workspace.h"
+
+#include "core/base/pool.h"
+
+/** Any thread may ask. While one is in the caller's callback, the others go on without. */
+static bool go_on(void *user) {
+    struct pc_workspace *workspace = user;
+    const struct pc_options *options = &workspace->options;
+    if (atomic_load_explicit(&workspace->cancelled, memory_order_relaxed))
+        return false;
+    if (!options->progress || atomic_flag_test_and_set(&workspace->in_progress_callback))
+        return true;
+    struct pc_progress progress = {.bytes_read = atomic_load(&workspace->progress.bytes_read),
+                                   .bytes_total = atomic_load(&workspace->progress.bytes_total)};
+    bool answer = options->progress(options->progress_user, &progress);
+    atomic_flag_clear(&workspace->in_progress_callback);
+    return answer;
+}
+
+bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *const *formats) {
+    *workspace = (struct pc_workspace){
+        .formats = formats, .options = PC_OPTIONS_INIT, .in_progress_callback = ATOMIC_FLAG_INIT};
+    bool ready = pc_surroundings_init(&workspace->surroundings);
+    pc_context_init(&workspace->ctx, NULL);
+    workspace->ctx.temporary_folder = workspace->surroundings.temporary_folder;
+    workspace->ctx.go_on = go_on;
+    workspace->ctx.go_on_user = workspace;
+    return ready;
+}
+
+void pc_workspace_deinit(struct pc_workspace *workspace) {
+    pc_binary_cache_destroy(workspace->binaries);
+    pc_pool_destroy(workspace->ctx.pool);
+    pc_surroundings_deinit(&workspace->surroundings);
+}
+
+void pc_workspace_begin_job(struct pc_workspace *workspace) {
+    struct pc_context *ctx = &workspace->ctx;
+    pc_context_recover(ctx);
+    pc_context_set_limits(ctx, pc_limits_of(&workspace->options));
+    atomic_store(&ctx->packed_bytes, 0);
+    atomic_store(&workspace->progress.bytes_read, 0);
+    atomic_store(&workspace->progress.bytes_total, 0);
+
+    unsigned workers = workspace->options.threads ? workspace->options.threads - 1 : 0;
+    if (pc_pool_workers(ctx->pool) != workers) {
+        pc_pool_destroy(ctx->pool);
+        ctx->pool = pc_pool_create(workers);
+    }
+}
+
+enum pc_status pc_workspace_end_job(struct pc_workspace *workspace) {
+    struct pc_context *ctx = &workspace->ctx;
+    enum pc_status status = (enum pc_status)atomic_load(&ctx->status);
+    if (status == PC_E_CANCELLED)
+        atomic_store(&workspace->cancelled, false);
+
+    // Binaries are kept for the next job, unless they may be half loaded or would crowd it.
+    bool was_interrupted = status != PC_OK && status != PC_E_FORMAT;
+    bool is_partial = atomic_exchange(&ctx->went_without, 0) != 0;
+    if (was_interrupted || is_partial || atomic_load(&ctx->used_bytes) > ctx->limits.memory_bytes / 2) {
+        pc_binary_cache_destroy(workspace->binaries);
+        workspace->binaries = NULL;
+    }
+    return status;
+}

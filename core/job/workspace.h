@@ -1,0 +1,29 @@
+// What the jobs of one converter share, one job after the other: the options, the budget, the worker pool and
+// the binaries that have been loaded. A public pc_converter is a handle on this.
+#pragma once
+
+#include "core/model/format.h"
+#include "core/symbols/symbolizer.h"
+
+/** It must not move. */
+struct pc_workspace {
+    const struct pc_format *const *formats; // Ends in NULL.
+    struct pc_options options;
+    bool options_too_new; // The caller set a field that this release does not know.
+    struct pc_surroundings surroundings;
+    struct pc_context ctx;            // Its failure is cleared as each job begins.
+    struct pc_binary_cache *binaries; // NULL until a job needs them.
+
+    struct pc_source_progress progress; // Of the input that is being read.
+    atomic_bool cancelled;
+    atomic_flag in_progress_callback;
+};
+
+/** Starts with the default options. False if memory is short; it still has to be ended. */
+bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *const *formats);
+void pc_workspace_deinit(struct pc_workspace *workspace);
+
+/** Before each job: clears the last one's failure, and makes the budget and the pool follow the options. */
+void pc_workspace_begin_job(struct pc_workspace *workspace);
+/** After each job. Returns its status. */
+enum pc_status pc_workspace_end_job(struct pc_workspace *workspace);

@@ -1,0 +1,138 @@
+#include "core/symbols/binary/plt.h"
+
+enum { EM_S390 = 22, EM_LOONGARCH = 258 };
+
+struct relocation {
+    uint64_t target; // The GOT entry.
+    uint32_t symbol, type;
+};
+
+struct relocations {
+    const struct pc_elf *elf;
+    struct pc_cursor cursor;
+    bool has_addends;
+};
+
+static struct relocations relocations_of(struct pc_elf *elf, const char *with_addends, const char *without) {
+    struct pc_elf_section *section = pc_elf_find(elf, with_addends);
+    if (!section)
+        section = pc_elf_find(elf, without);
+    return (struct relocations){elf, pc_cursor_over(pc_elf_content(elf, section), elf->big_endian),
+                                section && section->type == PC_SHT_RELA};
+}
+
+static bool next_relocation(struct relocations *all, struct relocation *out) {
+    out->target = pc_elf_word(all->elf, &all->cursor);
+    uint64_t info = pc_elf_word(all->elf, &all->cursor);
+    out->symbol = (uint32_t)(all->elf->is_64 ? info >> 32 : info >> 8);
+    out->type = (uint32_t)(all->elf->is_64 ? info : info & 0xff);
+    if (all->has_addends)
+        pc_elf_word(all->elf, &all->cursor);
+    return !all->cursor.failed;
+}
+
+/* ---- x86-64: linkers order the slots as they like, but each slot says which GOT entry it jumps by. ---- */
+
+static void add_got_entries(struct pc_arena *arena, struct pc_table *got, struct relocations all,
+                            const struct pc_elf_symtab *dynsym) {
+    for (struct relocation relocation; next_relocation(&all, &relocation);) {
+        const char *name = pc_elf_symbol_at(dynsym, relocation.symbol).name;
+        if (*name && !pc_table_add(arena, got, (struct pc_table_row){relocation.target, 1, name, 0, 0}))
+            return;
+    }
+}
+
+/** Where the slot's `jmp *entry(%rip)` reads, after any prefixes for branch protection; or 0. */
+static uint64_t got_entry_of(struct pc_bytes slot, uint64_t address) {
+    size_t at = pc_bytes_starts(slot, "\xf3\x0f\x1e\xfa") ? 4 : 0;       // endbr64
+    at += pc_bytes_starts(pc_bytes_after(slot, at), "\xf2") ? 1 : 0;     // bnd
+    at += pc_bytes_starts(pc_bytes_after(slot, at), "\x41\xbb") ? 6 : 0; // mold's mov $index, %r11d
+    if (slot.size < at + 6 || !pc_bytes_starts(pc_bytes_after(slot, at), "\xff\x25"))
+        return 0;
+    return address + at + 6 + (uint64_t)(int32_t)pc_load_le32(slot.data + at + 2);
+}
+
+static void add_jumping_slots(struct pc_arena *arena, struct pc_table *table, struct pc_elf *elf,
+                              const char *name, const struct pc_table *got) {
+    struct pc_elf_section *section = pc_elf_find(elf, name);
+    struct pc_bytes code = pc_elf_content(elf, section);
+    size_t slot_bytes = section && section->entsize == 8 ? 8 : 16;
+    for (size_t at = 0; section && at + slot_bytes <= code.size; at += slot_bytes) {
+        uint64_t address = section->address + at;
+        const struct pc_table_row *entry =
+            pc_table_find(got, got_entry_of(pc_bytes_of(code.data + at, slot_bytes), address));
+        if (entry &&
+            !pc_table_add(arena, table, (struct pc_table_row){address, slot_bytes, entry->name, 0, 0}))
+            return;
+    }
+}
+
+static void add_x86_64_slots(struct pc_arena *arena, struct pc_table *table, struct pc_elf *elf) {
+    struct pc_arena scratch = {.ctx = arena->ctx};
+    struct pc_elf_symtab dynsym = pc_elf_symtab(elf, PC_SHT_DYNSYM);
+    struct pc_table got = {0};
+    add_got_entries(&scratch, &got, relocations_of(elf, ".rela.plt", ".rel.plt"), &dynsym);
+    if (pc_elf_has(elf, ".plt.got"))
+        add_got_entries(&scratch, &got, relocations_of(elf, ".rela.dyn", ".rel.dyn"), &dynsym);
+    pc_table_finish(arena->ctx, &got, PC_ALIASES_FIRST);
+    add_jumping_slots(arena, table, elf, ".plt", &got);
+    add_jumping_slots(arena, table, elf, ".plt.sec", &got);
+    add_jumping_slots(arena, table, elf, ".plt.got", &got);
+    pc_arena_release(&scratch);
+}
+
+/* ---- Elsewhere the slots follow a header, in the order of their GOT entries. ---- */
+
+static const struct shape {
+    uint16_t machine;
+    uint8_t header_bytes, slot_bytes;
+} shapes[] = {
+    {PC_EM_386, 16, 16},     {PC_EM_386, 0, 16},      // The second is .plt.sec.
+    {PC_EM_AARCH64, 32, 16}, {PC_EM_AARCH64, 32, 24}, // With branch protection.
+    {PC_EM_ARM, 20, 12},     {PC_EM_ARM, 32, 16},     // GNU ld, lld.
+    {PC_EM_RISCV, 32, 16},   {EM_LOONGARCH, 32, 16},  {EM_S390, 32, 32},
+};
+
+enum { R_AARCH64_TLSDESC = 1031, TLSDESC_TRAMPOLINE_BYTES = 32 };
+
+/** Only a shape that accounts for the whole section is believed. */
+static const struct shape *shape_of(const struct pc_elf *elf, uint64_t section_bytes, uint64_t slots) {
+    for (const struct shape *shape = shapes; shape < shapes + PC_COUNT(shapes); shape++)
+        if (shape->machine == elf->machine &&
+            section_bytes == shape->header_bytes + slots * shape->slot_bytes)
+            return shape;
+    return NULL;
+}
+
+static void add_ordered_slots(struct pc_arena *arena, struct pc_table *table, struct pc_elf *elf) {
+    const struct pc_elf_section *plt = pc_elf_find(elf, pc_elf_has(elf, ".plt.sec") ? ".plt.sec" : ".plt");
+    if (!plt)
+        return;
+    struct pc_elf_symtab dynsym = pc_elf_symtab(elf, PC_SHT_DYNSYM);
+    struct relocations all = relocations_of(elf, ".rela.plt", ".rel.plt");
+    uint64_t trailer_bytes = 0;
+    for (struct relocation relocation; next_relocation(&all, &relocation);) {
+        const char *name = pc_elf_symbol_at(&dynsym, relocation.symbol).name;
+        if (elf->machine == PC_EM_AARCH64 && relocation.type == R_AARCH64_TLSDESC)
+            trailer_bytes = TLSDESC_TRAMPOLINE_BYTES;
+        else if (!pc_table_add(arena, table, (struct pc_table_row){relocation.target, 0, name, 0, 0}))
+            break;
+    }
+    pc_table_finish(arena->ctx, table, PC_ALIASES_KEPT);
+    const struct shape *shape = shape_of(elf, plt->size, table->rows.count);
+    if (!shape)
+        shape = shape_of(elf, plt->size - trailer_bytes, table->rows.count);
+    for (size_t i = 0; shape && i < table->rows.count; i++) {
+        struct pc_table_row *row = &table->rows.at[i];
+        row->address = plt->address + shape->header_bytes + i * shape->slot_bytes;
+        row->size = *row->name ? shape->slot_bytes : 0;
+    }
+}
+
+void pc_plt_read(struct pc_arena *arena, struct pc_table *table, struct pc_elf *elf) {
+    if (elf->machine == PC_EM_X86_64)
+        add_x86_64_slots(arena, table, elf);
+    else
+        add_ordered_slots(arena, table, elf);
+    pc_table_finish(arena->ctx, table, PC_ALIASES_FIRST);
+}

@@ -1,0 +1,191 @@
+#include "core/synthesize/files.h"
+
+#include "core/base/text.h"
+
+#include <stdlib.h>
+
+enum { MAX_SYMBOL_BYTES = INT32_MAX };
+
+static bool is_kernel_path(struct pc_bytes path) {
+    return path.size == 0 || pc_bytes_starts(path, "[kernel.kallsyms");
+}
+
+static struct pc_bytes plain_path(const struct pc_profile *profile, uint32_t module,
+                                  enum pc_target_space space) {
+    struct pc_bytes path = pc_bytes_until_nul(pc_profile_text(profile, profile->modules.at[module].path));
+    if (space != PC_SPACE_USER && is_kernel_path(path))
+        return pc_bytes_str(space == PC_SPACE_KERNEL ? PC_KERNEL_PATH : "[kernel_kallsyms]");
+    return path.size ? path : pc_bytes_str("[unknown]");
+}
+
+/** Has the target respell `files->path`, and says what a file of that path would be. */
+static struct pc_placed_file spell(struct pc_placed_files *files, uint32_t module, enum pc_target_space space,
+                                   bool wants_names) {
+    const struct pc_module *row = &files->job->profile->modules.at[module];
+    struct pc_target_file spelling = {.path = &files->path,
+                                      .space = space,
+                                      .kind = (enum pc_module_kind)row->kind,
+                                      .has_build_id = row->build_id != 0,
+                                      .wants_names = wants_names,
+                                      .options = files->job->options};
+    if (space != PC_SPACE_KERNEL)
+        files->rules->spell(&spelling);
+    return (struct pc_placed_file){.module = module,
+                                   .build_id = row->build_id,
+                                   .kind = spelling.kind,
+                                   .space = space,
+                                   .nameless = spelling.nameless,
+                                   .by_address = spelling.by_address};
+}
+
+/** What all paths have in common that a file system takes for the same. */
+static struct pc_bytes path_key(struct pc_placed_files *files) {
+    files->key.size = 0;
+    for (struct pc_bytes rest = pc_buffer_view(&files->path); rest.size;) {
+        struct pc_bytes part = pc_text_split(&rest, '/');
+        if (part.size && !pc_bytes_is(part, ".")) {
+            pc_buffer_bytes(&files->key, part);
+            pc_buffer_char(&files->key, '/');
+        }
+    }
+    pc_buffer_char(&files->key, '/');
+    return pc_buffer_view(&files->key);
+}
+
+void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation) {
+    if (!pc_buffer_reserve(path, 1))
+        return;
+    memmove(path->data + at + 1, path->data + at, path->size++ - at);
+    path->data[at] = (uint8_t)punctuation;
+}
+
+/** Writes `number` in punctuation. It goes before the extension or closing bracket, which tools go by. */
+static void mark_variant(struct pc_buffer *path, uint32_t number) {
+    struct pc_bytes text = pc_buffer_view(path);
+    size_t at = text.size - pc_bytes_ends(text, "]");
+    struct pc_bytes name = pc_text_basename(text);
+    const uint8_t *dot = memchr(name.data, '.', name.size);
+    if (dot && at == text.size)
+        at = (size_t)(dot - text.data);
+    for (; number; number = (number - 1) / 2)
+        pc_path_insert(path, at, number % 2 ? '_' : '+');
+}
+
+static bool can_share(const struct pc_profile *profile, const struct pc_placed_file *a,
+                      const struct pc_placed_file *b) {
+    bool same_path = profile->modules.at[a->module].path == profile->modules.at[b->module].path;
+    return (same_path || a->space == PC_SPACE_KERNEL) && a->build_id == b->build_id && a->space == b->space &&
+           a->nameless == b->nameless && a->by_address == b->by_address;
+}
+
+static uint32_t find_or_add(struct pc_placed_files *files, uint32_t module, enum pc_target_space space,
+                            bool wants_names, bool may_share) {
+    const struct pc_profile *profile = files->job->profile;
+    struct pc_bytes path = plain_path(profile, module, space);
+    files->path.size = 0;
+    pc_buffer_add(&files->path, path.data, PC_MIN(path.size, files->rules->max_path_bytes));
+    while (pc_ok(files->job->ctx)) {
+        struct pc_placed_file file = spell(files, module, space, wants_names);
+        uint32_t id = pc_strings_intern(files->arena, &files->paths, path_key(files));
+        if (id >= files->rows.count) {
+            file.path = pc_arena_text(files->arena, files->path.data, files->path.size);
+            files->respelled += !pc_bytes_is(path, file.path);
+            return PC_VEC_PUSH(files->arena, &files->rows, file) ? id : 0;
+        }
+        if (may_share && can_share(profile, &files->rows.at[id], &file))
+            return id;
+        mark_variant(&files->path, ++files->rows.at[id].variants);
+    }
+    return 0;
+}
+
+/** Of several kernels in a merge, the first is the kernel and the others become modules. */
+static uint32_t kernel_space_file(struct pc_placed_files *files, uint32_t module) {
+    const struct pc_profile *profile = files->job->profile;
+    const struct pc_module *row = &profile->modules.at[module];
+    if (is_kernel_path(pc_profile_text(profile, row->path))) {
+        if (!files->kernel)
+            files->kernel = find_or_add(files, module, PC_SPACE_KERNEL, true, true);
+        if (files->kernel && (!row->build_id || files->rows.at[files->kernel].build_id == row->build_id))
+            return files->kernel;
+    }
+    return find_or_add(files, module, PC_SPACE_KERNEL_MODULE, true, true);
+}
+
+uint32_t pc_placed_file(struct pc_placed_files *files, uint32_t module, bool in_kernel, bool wants_names) {
+    uint32_t use = in_kernel ? 2 : wants_names;
+    uint32_t id = pc_map_get(&files->by_module, module, use);
+    if (id)
+        return id;
+    // A process may map a file that is called like the kernel, but must not take the kernel's path.
+    const struct pc_profile *profile = files->job->profile;
+    if (!in_kernel &&
+        pc_text_contains(pc_profile_text(profile, profile->modules.at[module].path), PC_KERNEL_PATH))
+        kernel_space_file(files, 0);
+    id = in_kernel ? kernel_space_file(files, module)
+                   : find_or_add(files, module, PC_SPACE_USER, wants_names, true);
+    pc_map_put(files->arena, &files->by_module, module, use, id);
+    return id;
+}
+
+uint32_t pc_placed_file_twin(struct pc_placed_files *files, uint32_t file) {
+    uint32_t twin = find_or_add(files, files->rows.at[file].module, PC_SPACE_KERNEL_MODULE, true, false);
+    if (twin)
+        files->rows.at[twin].build_id = 0; // Its offsets are not those of the binary.
+    return twin;
+}
+
+bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_point point) {
+    struct pc_placed_file *row = &files->rows.at[file];
+    if (row->nameless)
+        return point.name == 0;
+    uint32_t holder = pc_map_get(&files->name_at, point.offset, file);
+    if (holder)
+        return holder == point.name + 1;
+    return pc_map_put(files->arena, &files->name_at, point.offset, file, point.name + 1) &&
+           PC_VEC_PUSH(files->arena, &row->points, point);
+}
+
+static int compare_points(const void *a, const void *b) {
+    uint64_t left = ((const struct pc_point *)a)->offset;
+    uint64_t right = ((const struct pc_point *)b)->offset;
+    return (left > right) - (left < right);
+}
+
+/** The last of the points from `first` on that one symbol can hold. */
+static size_t last_of_run(const struct pc_placed_file *file, size_t first) {
+    const struct pc_point *points = file->points.at;
+    size_t last = first;
+    while (last + 1 < file->points.count && points[last + 1].name == points[first].name &&
+           points[last + 1].offset - points[first].offset < MAX_SYMBOL_BYTES)
+        last++;
+    return last;
+}
+
+void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_point,
+                            pc_placed_symbol_vec *out) {
+    const struct pc_placed_file *row = &files->rows.at[file];
+    const struct pc_point *points = row->points.at;
+    size_t count = row->points.count;
+    if (count)
+        qsort(row->points.at, count, sizeof *points, compare_points);
+    out->count = 0;
+    uint64_t free_from = 0;
+    for (size_t first = 0, last = 0; first < count; first = last + 1) {
+        last = each_point ? first : last_of_run(row, first);
+        uint64_t start = points[first].offset;
+        uint64_t end = points[last].offset + 1;
+        struct pc_bytes name = pc_profile_text(files->job->profile, points[first].name);
+        if (!pc_expand_if_large(files->job->ctx, name.size)) // Each symbol has a copy of its name.
+            return;
+        name = pc_bytes_until_nul(name);
+        if (name.size && !each_point) {
+            uint64_t limit = last + 1 < count ? points[last + 1].offset : UINT64_MAX;
+            start -= PC_MIN(PC_MIN(points[first].before, MAX_SYMBOL_BYTES / 2), start - free_from);
+            end += PC_MIN(PC_MIN(points[last].after, MAX_SYMBOL_BYTES / 2), limit - end);
+        }
+        if (name.size)
+            PC_VEC_PUSH(files->arena, out, (struct pc_placed_symbol){start, (uint32_t)(end - start), name});
+        free_from = end;
+    }
+}

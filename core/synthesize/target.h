@@ -1,0 +1,60 @@
+// What the tools of a recording format can hold, and what they have to be told before a sample.
+#pragma once
+
+#include "core/base/buffer.h"
+#include "core/model/recording.h"
+
+enum pc_target_space {
+    PC_SPACE_USER,
+    PC_SPACE_KERNEL, // The kernel itself. At most one file is that, and its path is PC_KERNEL_PATH.
+    PC_SPACE_KERNEL_MODULE,
+};
+
+#define PC_KERNEL_PATH "[kernel.kallsyms]"
+
+/** A module's path on its way to one that the target takes. Only punctuation may change. */
+struct pc_target_file {
+    struct pc_buffer *path;
+    enum pc_target_space space;
+    enum pc_module_kind kind;
+    bool has_build_id;
+    bool wants_names;
+    const struct pc_options *options;
+
+    /* Results, false at first. */
+    bool nameless;   // No symbol would be found under this path. Never if `wants_names`.
+    bool by_address; // Symbols are found by run-time address, not by file offset.
+};
+
+void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation);
+
+struct pc_target_rules {
+    /** Leaves alone a path that it has spelled before. */
+    void (*spell)(struct pc_target_file *spelling);
+    bool callers_point_into_call; // Else they are return addresses.
+    bool replaces_mappings;       // A mapping replaces what it overlaps; else none may overlap, ever.
+    bool moves_threads;           // A tid can pass from one process to another.
+    bool needs_thread_names;      // A thread without a name would take another's, or not be shown.
+    bool excludes_kernel_start;   // The first address of a kernel mapping is not in it.
+    uint64_t lowest_address;      // Anything below is taken for padding.
+    size_t max_path_bytes;
+};
+
+enum pc_setup_kind {
+    PC_SETUP_MAP,        // In the kernel's address space if `file` is.
+    PC_SETUP_MAP_KERNEL, // The kernel's one mapping is new, or has grown.
+    PC_SETUP_NAME_THREAD,
+    PC_SETUP_END_THREAD, // These two pass a tid on to another process.
+    PC_SETUP_START_THREAD,
+};
+
+struct pc_setup {
+    enum pc_setup_kind kind;
+    int32_t pid, tid;
+    uint32_t name, previous_name; // Strings of the profile.
+    uint32_t file;
+    uint64_t start, end, pgoff;
+    bool executable;
+};
+
+typedef PC_VEC(struct pc_setup) pc_setup_vec;

@@ -1,0 +1,33 @@
+// From a run-time address to the way out of its frame. A walk asks once a frame, so the answers are cached.
+#pragma once
+
+#include "core/unwind/tables.h"
+#include "core/unwind/unwinder.h"
+
+struct pc_cached_rule {
+    uint64_t address;
+    const struct pc_rule *rule;
+    uint32_t mapping; // 0 if no code is mapped there.
+    uint8_t exit;     // enum pc_exit_kind
+    bool interrupted; // Else `address` is a return address.
+    bool kernel_page; // The vDSO or the like, which the kernel lends to every process.
+};
+
+/** Set the first three once, and the next two for each sample. */
+struct pc_rule_cache {
+    struct pc_arena *arena;
+    const struct pc_profile *profile;
+    struct pc_symbolizer *symbolizer;
+    const struct pc_unwind_space *space;
+    const struct pc_machine *machine;
+    struct pc_rule_cache_slot *slots;
+};
+
+/** Must be called before the first search, and whenever other binaries might be found than before. */
+bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache);
+
+struct pc_cached_rule pc_rule_cache_find(struct pc_rule_cache *rule_cache, uint64_t address,
+                                         bool interrupted);
+
+/** False if the code shows that no call returns to this address. */
+bool pc_rule_cache_may_follow_call(struct pc_rule_cache *rule_cache, uint64_t address);

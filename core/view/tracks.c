@@ -1,0 +1,100 @@
+#include "core/view/tracks.h"
+
+#include <stdlib.h>
+
+static uint64_t lane_key(const struct pc_tracks *tracks, const struct pc_thread *thread, int32_t cpu) {
+    if (tracks->by_cpu)
+        return (uint32_t)cpu;
+    // Without a tid, only the name tells threads apart.
+    uint32_t low = thread->tid == PC_NO_ID ? ~thread->name : (uint32_t)thread->tid;
+    return (uint64_t)(uint32_t)thread->pid << 32 | low;
+}
+
+uint32_t pc_tracks_lane(const struct pc_tracks *tracks, uint32_t thread, int32_t cpu) {
+    const struct pc_thread *row = &tracks->profile->threads.at[thread];
+    return pc_map_get(&tracks->lane_ids, lane_key(tracks, row, cpu), row->recording);
+}
+
+uint64_t pc_tracks_elapsed_ns(const struct pc_tracks *tracks, uint32_t lane, uint64_t time_ns) {
+    uint64_t start_ns = tracks->start_ns.at[tracks->lanes.at[lane].recording];
+    return time_ns > start_ns ? time_ns - start_ns : 0;
+}
+
+static uint32_t add_lane(struct pc_tracks *tracks, const struct pc_sample *sample) {
+    const struct pc_thread *thread = &tracks->profile->threads.at[sample->thread];
+    uint32_t recording = pc_map_get(&tracks->recording_ids, thread->recording, 0);
+    if (!recording) {
+        if (!PC_VEC_PUSH(tracks->arena, &tracks->start_ns, 0))
+            return 0;
+        recording = (uint32_t)tracks->start_ns.count;
+        pc_map_put(tracks->arena, &tracks->recording_ids, thread->recording, 0, recording);
+    }
+    if (!PC_VEC_PUSH(tracks->arena, &tracks->lanes, (struct pc_lane){0, sample->cpu, recording - 1}))
+        return 0;
+    uint32_t lane = (uint32_t)tracks->lanes.count - 1;
+    pc_map_put(tracks->arena, &tracks->lane_ids, lane_key(tracks, thread, sample->cpu), thread->recording,
+               lane);
+    return lane;
+}
+
+/** Counts the sample, and returns its track's row plus one. */
+static uint32_t add_sample(struct pc_tracks *tracks, struct pc_map *track_ids,
+                           const struct pc_sample *sample) {
+    uint32_t lane = pc_tracks_lane(tracks, sample->thread, sample->cpu);
+    if (!lane && !(lane = add_lane(tracks, sample)))
+        return 0;
+    tracks->lanes.at[lane].thread = sample->thread;
+    uint64_t *start_ns = &tracks->start_ns.at[tracks->lanes.at[lane].recording];
+    if (!*start_ns)
+        *start_ns = sample->time_ns;
+
+    uint32_t id = pc_map_get(track_ids, lane, sample->event);
+    if (!id) {
+        bool main = sample->event == tracks->profile->main_event;
+        struct pc_track track = {.lane = lane, .event = sample->event, .main = main};
+        if (!PC_VEC_PUSH(tracks->arena, &tracks->rows, track))
+            return 0;
+        id = (uint32_t)tracks->rows.count;
+        pc_map_put(tracks->arena, track_ids, lane, sample->event, id);
+    }
+    tracks->rows.at[id - 1].count++;
+    tracks->rows.at[id - 1].weight += (double)sample->period;
+    return id;
+}
+
+static int compare_tracks(const void *left, const void *right) {
+    const struct pc_track *a = left, *b = right;
+    if (a->main != b->main)
+        return a->main ? -1 : 1;
+    if (a->event != b->event)
+        return a->event < b->event ? -1 : 1;
+    if (a->weight != b->weight)
+        return a->weight > b->weight ? -1 : 1;
+    return (a->lane > b->lane) - (a->lane < b->lane);
+}
+
+bool pc_tracks_build(struct pc_tracks *tracks) {
+    size_t count = tracks->profile->timeline.count;
+    uint32_t *track_of = pc_arena_resize(tracks->arena, NULL, count + 1, sizeof *track_of);
+    size_t *samples = pc_arena_array(tracks->arena, count, sizeof *samples);
+    if (!track_of || !samples || !PC_VEC_RESIZE(tracks->arena, &tracks->lanes, 1))
+        return false;
+    struct pc_map track_ids = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!(track_of[i] = add_sample(tracks, &track_ids, &tracks->profile->timeline.at[i])))
+            return false;
+
+    for (size_t i = 0; i < tracks->rows.count; i++) {
+        tracks->rows.at[i].samples = samples;
+        samples += tracks->rows.at[i].count;
+        tracks->rows.at[i].count = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct pc_track *track = &tracks->rows.at[track_of[i] - 1];
+        track->samples[track->count++] = i;
+    }
+    pc_arena_free(tracks->arena, track_of);
+    if (tracks->rows.count)
+        qsort(tracks->rows.at, tracks->rows.count, sizeof *tracks->rows.at, compare_tracks);
+    return pc_poll(tracks->arena->ctx);
+}

@@ -1,0 +1,127 @@
+#include "formats/perfdata/read/reader.h"
+
+#include "formats/perfdata/names.h"
+
+#include <inttypes.h>
+
+struct pc_perfdata_reader *pc_perfdata_open(struct pc_job *job, struct pc_source *source,
+                                            enum pc_dialect dialect, size_t size) {
+    struct pc_container *container = pc_container_open(job, source, dialect);
+    struct pc_perfdata_reader *reader = container ? pc_arena_create(job->ctx, size) : NULL;
+    if (!reader) {
+        pc_arena_destroy(container);
+        return NULL;
+    }
+    reader->api = (struct pc_recording_reader){.recording = &reader->recording, .close = pc_perfdata_close};
+    reader->job = job;
+    reader->container = container;
+    reader->recording.arena.ctx = job->ctx;
+    reader->chain.arena = reader->regs.arena = reader->counters.arena = &reader->arena;
+    pc_records_init(&reader->records, container, source, container->data_end);
+    return reader;
+}
+
+struct pc_recording_reader *pc_perfdata_opened(struct pc_perfdata_reader *reader) {
+    if (pc_ok(reader->job->ctx))
+        return &reader->api;
+    reader->api.close(&reader->api);
+    return NULL;
+}
+
+/** Whether a record is only about the file's own structure, so that no user misses it. */
+static bool is_bookkeeping(uint32_t type) {
+    return type == PC_RECORD_ID_INDEX || type == PC_RECORD_THREAD_MAP || type == PC_RECORD_CPU_MAP ||
+           type == PC_RECORD_TIME_CONV || type == PC_RECORD_FINISHED_ROUND || type == PC_RECORD_FINISHED_INIT;
+}
+
+static void report_records_passed_over(struct pc_perfdata_reader *reader) {
+    struct pc_report *report = reader->job->report;
+    const uint64_t *counts = reader->passed_over;
+    pc_report_note(report, PC_NOTE_OMITTED, counts[0], "records of unknown types");
+    for (uint32_t type = 1; type < PC_COUNT(reader->passed_over); type++) {
+        const char *name = pc_record_name(reader->container->dialect, type);
+        if (!*name)
+            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "records of unknown type %" PRIu32, type);
+        else if (reader->job->plan.translates && !is_bookkeeping(type))
+            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "%s records", name);
+    }
+    pc_report_note(report, PC_NOTE_OMITTED, reader->records.skipped_trace_bytes,
+                   "bytes of hardware trace, which perfconv does not decode");
+    if (counts[PC_RECORD_THROTTLE])
+        pc_report_note(report, PC_NOTE_WARNING, 0,
+                       "the kernel throttled sampling %" PRIu64 " times; record with a lower frequency",
+                       counts[PC_RECORD_THROTTLE]);
+}
+
+static void report_fields_passed_over(struct pc_perfdata_reader *reader) {
+    const struct pc_container *container = reader->container;
+    uint64_t known = PC_FIELDS_KNOWN | (container->dialect == PC_DIALECT_HIPERF ? PC_FIELD_SERVER_PID : 0);
+    const uint64_t carried = PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_READ | PC_FIELD_CALLCHAIN |
+                             PC_FIELD_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_STREAM_ID |
+                             PC_FIELD_RAW | PC_FIELD_REGS_USER | PC_FIELD_STACK_USER | PC_FIELD_IDENTIFIER |
+                             PC_FIELD_SERVER_PID;
+    uint64_t fields = 0;
+    for (size_t i = 0; i < container->attrs.count; i++)
+        fields |= container->attrs.at[i].sample_type;
+    pc_report_note(reader->job->report, PC_NOTE_OMITTED, pc_bit_count(fields & ~known),
+                   "unknown sample fields (sample_type %#" PRIx64 ")", fields & ~known);
+    if (reader->job->plan.translates)
+        pc_report_note(reader->job->report, PC_NOTE_OMITTED, pc_bit_count(fields & known & ~carried),
+                       "sample fields such as data addresses and branches (sample_type %#" PRIx64 ")",
+                       fields & known & ~carried);
+}
+
+void pc_perfdata_close(struct pc_recording_reader *api) {
+    struct pc_perfdata_reader *reader = pc_perfdata_reader_of(api);
+    report_records_passed_over(reader);
+    if (!reader->job->plan.verbatim)
+        report_fields_passed_over(reader);
+    reader->job->report->samples.read += reader->samples_of_no_event;
+    pc_report_note(reader->job->report, PC_NOTE_DROPPED, reader->samples_of_no_event,
+                   "samples whose id belongs to no event");
+    pc_records_deinit(&reader->records);
+    pc_arena_release(&reader->recording.arena);
+    pc_arena_destroy(reader->container);
+    pc_arena_destroy(reader);
+}
+
+static const char *clock_name(const struct pc_wire_attr *attr) {
+    static const char *const names[] = {"realtime", "monotonic", "", "", "monotonic_raw", "", "", "boottime"};
+    if (!(attr->flags & PC_ATTR_USE_CLOCKID))
+        return "perf";
+    return (uint32_t)attr->clockid < PC_COUNT(names) ? names[attr->clockid] : "";
+}
+
+void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader) {
+    struct pc_recording *recording = &reader->recording;
+    const struct pc_container *container = reader->container;
+    // A record of a few bytes can have them all published again.
+    if (!pc_expand_if_large(recording->arena.ctx, recording->attrs.count * sizeof(struct pc_attr)) ||
+        !PC_VEC_RESIZE(&recording->arena, &recording->attrs, container->attrs.count))
+        return;
+    for (size_t i = 0; i < container->attrs.count; i++) {
+        const struct pc_wire_attr *attr = &container->attrs.at[i];
+        const struct pc_tracing_event *tracepoint =
+            attr->type == PC_ATTR_TRACEPOINT ? pc_tracing_find(&reader->tracing, attr->config) : NULL;
+        recording->attrs.at[i] = (struct pc_attr){
+            .name = attr->name,
+            .never_sampled = pc_wire_attr_is_never_sampled(attr),
+            .counter = {.known = true,
+                        .type = attr->type,
+                        .config = attr->config,
+                        .interval = attr->interval,
+                        .by_frequency = attr->flags & PC_ATTR_FREQ,
+                        .exclude_user = attr->flags & PC_ATTR_EXCLUDE_USER,
+                        .exclude_kernel = attr->flags & PC_ATTR_EXCLUDE_KERNEL,
+                        .has_clockid = attr->flags & PC_ATTR_USE_CLOCKID,
+                        .clockid = attr->clockid,
+                        .user_regs_mask = attr->sample_type & PC_FIELD_REGS_USER ? attr->sample_regs_user : 0,
+                        .user_stack_bytes =
+                            attr->sample_type & PC_FIELD_STACK_USER ? attr->sample_stack_user : 0,
+                        .tracepoint_system = tracepoint ? tracepoint->system : NULL,
+                        .tracepoint_format = tracepoint ? tracepoint->format : NULL}};
+    }
+    if (container->attrs.count && !recording->metadata.text[PC_META_CLOCK])
+        pc_metadata_set(&recording->arena, &recording->metadata, PC_META_CLOCK,
+                        pc_bytes_str(clock_name(&container->attrs.at[0])));
+}

@@ -1,0 +1,153 @@
+#include "formats/perfdata/write/writer.h"
+
+#include "formats/perfdata/write/events.h"
+#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/records.h"
+
+enum { MAX_CPUS = 4096 };
+
+static struct pc_perfdata_writer *writer_of(struct pc_stage *stage) {
+    return PC_OUTER(stage, struct pc_perfdata_writer, base.stage);
+}
+
+void pc_write_note(const struct pc_perfdata_writer *w, enum pc_note_kind kind, uint64_t count,
+                   const char *what) {
+    if (count)
+        pc_report_note(w->job->report, kind, count, "%s, which a %s recording cannot hold", what,
+                       w->dialect->name);
+}
+
+/** Waits for the first record, since only then are the events and metadata known. */
+static bool start(struct pc_perfdata_writer *w, const struct pc_sample *sample,
+                  const struct pc_sample_payload *payload) {
+    if (w->started)
+        return pc_ok(w->job->ctx);
+    pc_write_first_events(w, sample, payload);
+    if (!pc_ok(w->job->ctx))
+        return false;
+    w->started = true;
+    pc_write_file_start(w);
+    if (w->dialect->begin)
+        w->dialect->begin(w);
+    if (!w->piped) {
+        struct pc_buffer *out = pc_write_uncompressed(w);
+        w->kernel_offset = pc_sink_offset(w->sink);
+        pc_write_kernel_mapping(w, out);
+    }
+    return pc_ok(w->job->ctx);
+}
+
+static void note_time_and_cpu(struct pc_perfdata_writer *w, const struct pc_sample *sample) {
+    w->first_ns = PC_MIN(w->first_ns, sample->time_ns);
+    w->last_ns = PC_MAX(w->last_ns, sample->time_ns);
+    if (sample->cpu >= 0 && sample->cpu < MAX_CPUS)
+        w->cpu_count = PC_MAX(w->cpu_count, (uint32_t)sample->cpu + 1);
+    w->left_out.cpus += sample->cpu != PC_NO_ID && !(w->sample_type & PC_FIELD_CPU);
+}
+
+static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
+                        const struct pc_sample_payload *payload) {
+    static const struct pc_sample_payload no_payload;
+    struct pc_perfdata_writer *w = writer_of(stage);
+    payload = payload ? payload : &no_payload;
+    struct pc_written_event *event = start(w, sample, payload) ? pc_write_event(w, sample->event) : NULL;
+    struct pc_placed_sample placed;
+    if (!event ||
+        !pc_synthesize_sample(&w->synthesizer, sample, pc_write_can_hold_dump(w, &payload->dump), &placed))
+        return;
+    event->sampled = true;
+    w->max_depth = PC_MAX(w->max_depth, placed.chain.size / sizeof(uint64_t));
+    pc_write_setup(w);
+    for (uint64_t i = 0; i < placed.count && pc_write_step(w); i++) {
+        struct pc_sample part = pc_synthesize_part(&w->synthesizer, sample, i, placed.count);
+        note_time_and_cpu(w, &part);
+        pc_write_sample(w, &part, &placed, payload);
+    }
+    w->job->report->samples.written += pc_sample_tally(w->job->profile, sample);
+}
+
+static void take_switch(struct pc_perfdata_writer *w, const struct pc_change *change) {
+    if (!w->dialect->has_sample_id) { // Such a record has nothing but its sample_id.
+        w->left_out.switches++;
+    } else if (start(w, NULL, NULL)) {
+        struct pc_placed_thread thread = pc_synthesize_thread(&w->synthesizer, change->thread);
+        pc_write_setup(w);
+        pc_write_switch(w, change, thread);
+        w->has_switches = true;
+        pc_write_step(w);
+    }
+}
+
+/** A loss before the first sample waits for it, as that decides what samples hold. */
+static void take_loss(struct pc_perfdata_writer *w, const struct pc_change *change) {
+    if (!w->started) {
+        w->lost_early = pc_saturating_add(w->lost_early, change->lost_samples);
+    } else if (pc_write_step(w)) {
+        pc_write_lost(w, change);
+    }
+}
+
+static void take_change(struct pc_stage *stage, const struct pc_change *change) {
+    struct pc_perfdata_writer *w = writer_of(stage);
+    if (change->kind == PC_CHANGE_SWITCH)
+        take_switch(w, change);
+    else if (change->kind == PC_CHANGE_LOST)
+        take_loss(w, change);
+    else
+        pc_synthesizer_follow(&w->synthesizer, change);
+}
+
+static void end_input(struct pc_stage *stage) {
+    pc_synthesizer_end_input(&writer_of(stage)->synthesizer);
+}
+
+static void report_left_out(const struct pc_perfdata_writer *w) {
+    pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.frames, "frames beyond a record's 64 KiB");
+    pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.dumps,
+                  "stack dumps of another byte order, architecture or word size");
+    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.fields, "sets of tracepoint fields");
+    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.counters, "values of counters that are not sampled");
+    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.switches, "context switches");
+    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.cpus, "CPU numbers that only some samples have");
+    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->comments.count, "comments");
+    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->inputs.count - 1, "later inputs' sets of facts");
+    pc_synthesizer_report(&w->synthesizer);
+}
+
+static void finish(struct pc_recording_writer *writer) {
+    struct pc_perfdata_writer *w = writer_of(&writer->stage);
+    if (!start(w, NULL, NULL))
+        return;
+    if (w->lost_early)
+        pc_write_lost(w, &(struct pc_change){.lost_samples = w->lost_early});
+    if (!w->piped) {
+        struct pc_buffer record = {.arena = &w->arena};
+        pc_write_kernel_mapping(w, &record);
+        pc_sink_patch(w->sink, w->kernel_offset, pc_buffer_view(&record));
+    }
+    pc_write_file_end(w);
+    report_left_out(w);
+}
+
+static void destroy(struct pc_recording_writer *writer) {
+    if (writer)
+        pc_arena_destroy(writer_of(&writer->stage));
+}
+
+struct pc_recording_writer *pc_perfdata_open_writer(struct pc_job *job, struct pc_sink *sink,
+                                                    const struct pc_written_dialect *dialect) {
+    struct pc_perfdata_writer *w = pc_arena_create(job->ctx, sizeof *w);
+    if (!w)
+        return NULL;
+    w->base = (struct pc_recording_writer){{take_sample, take_change, end_input}, finish, destroy};
+    w->dialect = dialect;
+    w->job = job;
+    w->sink = sink;
+    w->piped = dialect->has_pipe_mode && sink->is_stream;
+    w->staged.arena = w->packed.arena = w->features.arena = &w->arena;
+    w->first_ns = UINT64_MAX;
+    if (pc_synthesizer_init(&w->synthesizer, job, &w->arena, &dialect->rules))
+        return &w->base;
+    pc_arena_destroy(w);
+    return NULL;
+}

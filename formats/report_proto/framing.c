@@ -1,0 +1,108 @@
+#include "formats/report_proto/framing.h"
+
+#include "core/io/protobuf.h"
+
+#include <inttypes.h>
+
+enum {
+    HEADER_BYTES = PC_EXPORT_MAGIC_BYTES + 2,
+    SIZE_BYTES = 4,
+    LEAD_BYTES = SIZE_BYTES + 1 + 5, // The size, the field's key, and the field's length.
+    POLL_BYTES = 1 << 20,
+};
+
+enum pc_match pc_report_proto_probe(struct pc_bytes head, const char *magic) {
+    if (!pc_bytes_starts(head, magic))
+        return PC_MATCH_NO;
+    // Text may begin with the same word, but has no NUL where the version is.
+    return head.size < HEADER_BYTES || head.data[HEADER_BYTES - 1] == 0 ? PC_MATCH_CERTAIN
+                                                                        : PC_MATCH_POSSIBLE;
+}
+
+bool pc_report_proto_begin(struct pc_source *source, const char *magic) {
+    struct pc_bytes head = pc_source_peek(source, HEADER_BYTES);
+    if (!pc_bytes_starts(head, magic))
+        return pc_fail_at(source->ctx, PC_E_FORMAT, 0, "it does not begin with %s", magic);
+    if (head.size < HEADER_BYTES)
+        return pc_fail_at(source->ctx, PC_E_CORRUPT, head.size, "the file ends within its header");
+    unsigned version = pc_load_le16(head.data + PC_EXPORT_MAGIC_BYTES);
+    if (version != PC_EXPORT_VERSION)
+        return pc_fail_at(source->ctx, PC_E_UNSUPPORTED, PC_EXPORT_MAGIC_BYTES,
+                          "the format's version is %u, and only %d is known", version, PC_EXPORT_VERSION);
+    pc_source_advance(source, HEADER_BYTES);
+    return true;
+}
+
+/** The size of the message that starts here, or 0. The size is there twice, in effect, and noise hardly
+ *  ever makes the two agree. */
+static uint32_t message_size(struct pc_bytes lead) {
+    struct pc_cursor c = pc_cursor_over(pc_bytes_first(lead, LEAD_BYTES), false);
+    uint32_t size = pc_cursor_u32(&c);
+    const uint8_t *message = c.pos;
+    uint8_t key = pc_cursor_u8(&c);
+    uint64_t length = pc_cursor_varint(&c);
+    bool is_field = key < 0x80 && key >> 3 != 0 && (key & 7) == PC_WIRE_BYTES;
+    return !c.failed && is_field && length + (uint64_t)(c.pos - message) == size ? size : 0;
+}
+
+static bool is_another_export(struct pc_bytes lead) {
+    if (lead.size < SIZE_BYTES + HEADER_BYTES || pc_load_le32(lead.data) != 0)
+        return false;
+    for (size_t i = SIZE_BYTES; i < SIZE_BYTES + PC_EXPORT_MAGIC_BYTES; i++)
+        if (lead.data[i] < 'A' || lead.data[i] > '_')
+            return false;
+    return pc_load_le16(lead.data + SIZE_BYTES + PC_EXPORT_MAGIC_BYTES) == PC_EXPORT_VERSION;
+}
+
+/** Whether all of a message is here. */
+static bool has_message(struct pc_source *source) {
+    uint64_t size = message_size(pc_source_peek(source, LEAD_BYTES)) + (uint64_t)SIZE_BYTES;
+    if (size == SIZE_BYTES || (source->seekable && size > source->size - source->offset))
+        return false;
+    return pc_source_peek(source, (size_t)PC_MIN(size, SIZE_MAX)).size >= size;
+}
+
+/** Moves on to the next message, or to the last bytes. Another export that was appended is passed over:
+ *  its ids would be taken for this one's. */
+static bool skip_noise(struct pc_source *source) {
+    if (is_another_export(pc_source_peek(source, SIZE_BYTES + HEADER_BYTES)))
+        pc_source_skip(source, UINT64_MAX);
+    while (!has_message(source)) {
+        if (source->window.size <= SIZE_BYTES || (source->offset % POLL_BYTES == 0 && !pc_poll(source->ctx)))
+            return false;
+        pc_source_advance(source, 1);
+    }
+    return true;
+}
+
+static bool is_end_mark(struct pc_bytes rest) {
+    return rest.size == SIZE_BYTES && pc_load_le32(rest.data) == 0;
+}
+
+/** Tells of what is here in place of a message, and returns whether one follows. */
+static bool recover(struct pc_report *report, struct pc_source *source) {
+    const uint64_t start = source->offset;
+    struct pc_bytes rest = pc_source_peek(source, LEAD_BYTES);
+    if (is_end_mark(rest))
+        return false;
+    bool begins_message = rest.size < LEAD_BYTES || message_size(rest) != 0;
+    bool found = skip_noise(source);
+    if (found || !begins_message)
+        pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
+                         source->offset - start);
+    else if (!source->wrapper_damage)
+        pc_report_damage(report, source->ctx, start, "the file is cut short");
+    return found;
+}
+
+bool pc_report_proto_next(struct pc_report *report, struct pc_source *source, struct pc_bytes *out,
+                          uint64_t *offset_out) {
+    if (!has_message(source) && !recover(report, source))
+        return false;
+    struct pc_bytes rest = source->window;
+    uint32_t size = message_size(rest);
+    *offset_out = source->offset;
+    *out = pc_bytes_of(rest.data + SIZE_BYTES, size);
+    pc_source_advance(source, SIZE_BYTES + out->size);
+    return pc_ok(source->ctx);
+}
