@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 // A field that a later release adds must not fall into padding, which an older caller leaves undefined.
-_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, time_end_ns) + sizeof(uint64_t),
+_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, fail_above) + sizeof(double),
                "pc_options has to end without padding");
 
 const char *pc_version(void) {

@@ -173,6 +173,18 @@ struct pc_options {
     const char *filter_file;
     uint64_t time_start_ns; /**< After the recording's first sample. */
     uint64_t time_end_ns;   /**< 0: to the end. */
+
+    /* Since 1.1. */
+    /** Also looks for names in this machine's own binaries and kallsyms, in ./binary_cache, and in files
+     *  that merely lie beside an input. Leave it off for recordings from strangers. */
+    bool host_files;
+    bool keep_going;         /**< A merge leaves out the inputs that cannot be read. */
+    bool salvage_unverified; /**< Converts an input whose checksum is wrong, and marks the result. */
+    bool has_fail_above;     /**< diff: judge the growth by `fail_above`. */
+    const char *proguard_dir;
+    const char *const *name_caches; /**< ArkTS: the obfuscator's nameCache.json. */
+    const char *const *source_maps; /**< ArkTS: the compiler's sourceMaps.map. */
+    double fail_above;              /**< In percent of the base's total. */
 };
 
 #define PC_OPTIONS_INIT \

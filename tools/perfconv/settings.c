@@ -147,8 +147,8 @@ static void check_operands(struct pc_cli_settings *settings) {
 }
 
 void pc_cli_parse(int argc, char **argv, struct pc_cli_settings *settings) {
-    *settings =
-        (struct pc_cli_settings){.command = PC_CLI_CONVERT, .options = PC_OPTIONS_INIT, .fail_above = -1};
+    *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT, .options = PC_OPTIONS_INIT};
+    settings->options.fail_above = -1;
     struct parser parser = {.settings = settings, .words = argc ? argv + 1 : argv};
     take_command(&parser, argc ? argv[0] : "");
     parser.long_lists = names_inputs_by_option(parser.words);
@@ -171,6 +171,8 @@ void pc_cli_parse(int argc, char **argv, struct pc_cli_settings *settings) {
         pc_cli_add_input(settings, implied);
     if (!settings->jobs)
         settings->jobs = pc_cli_core_count();
+    settings->options.has_fail_above = settings->options.fail_above >= 0;
+    settings->options.host_files |= settings->command != PC_CLI_BATCH;
     settings->recipe = parser.recipe.data;
     check_operands(settings);
 }

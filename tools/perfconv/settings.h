@@ -31,7 +31,6 @@ struct pc_cli_settings {
     const char *report;
     uint32_t jobs;
     bool quiet, help, version, force, null_separated;
-    double fail_above;      // Negative if there is no threshold.
     double timeout_seconds; // 0 if there is none.
 
     char *recipe; // The options that bear on an output's bytes, as one string.

@@ -64,8 +64,9 @@ static void judge_success(struct pc_cli_verdict *verdict, const struct pc_report
         pc_cli_say("the input is damaged; what could be saved was written");
 
     double growth = pc_report_worst_regression(report);
-    if (settings->fail_above >= 0 && growth > settings->fail_above) {
-        pc_cli_say("a function's share grew by %.2f points, which is above %g", growth, settings->fail_above);
+    if (settings->options.has_fail_above && growth > settings->options.fail_above) {
+        pc_cli_say("a function's share grew by %.2f points, which is above %g", growth,
+                   settings->options.fail_above);
         worsen(verdict, PC_EXIT_REGRESSED);
     }
 }
