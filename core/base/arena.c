@@ -113,7 +113,32 @@ bool pc_arena_charge(struct pc_arena *arena, size_t bytes) {
     return true;
 }
 
+struct pc_cleanup {
+    void *object;
+    void (*end)(void *object);
+    struct pc_cleanup *next;
+};
+
+bool pc_arena_own(struct pc_arena *arena, void *object, void (*end)(void *object)) {
+    struct pc_cleanup *cleanup = PC_NEW(arena, struct pc_cleanup);
+    if (!cleanup) {
+        end(object);
+        return false;
+    }
+    *cleanup = (struct pc_cleanup){.object = object, .end = end, .next = arena->cleanups};
+    arena->cleanups = cleanup;
+    return true;
+}
+
+uint64_t pc_budget_left(const struct pc_context *ctx) {
+    const uint64_t most = PC_MIN(ctx->limits.memory_bytes, SIZE_MAX / 2),
+                   used = atomic_load(&ctx->used_bytes);
+    return most - PC_MIN(most, used);
+}
+
 void pc_arena_release(struct pc_arena *arena) {
+    for (const struct pc_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)
+        cleanup->end(cleanup->object);
     if (arena->charged_bytes)
         atomic_fetch_sub(&arena->ctx->used_bytes, arena->charged_bytes);
     for (struct pc_block *block = arena->blocks, *next; block; block = next) {

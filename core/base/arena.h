@@ -1,11 +1,18 @@
-// All memory comes from arenas, within the context's budget. An arena owns whatever was taken from
-// it, growing vectors and tables too, so one pc_arena_release() is all the clean-up there is.
-// An arena is for one thread at a time. On failure these record it in the context and return NULL.
+// Arenas: all memory comes from them, within the context's budget.
+//
+// An arena owns whatever was taken from it, growing vectors and hash tables too. So a part that fails halfway
+// needs no unwinding of its own: one pc_arena_release() frees everything. An arena is for one thread at a
+// time. When memory is short, its functions record that in the context and return NULL.
+//
+//     struct pc_arena scratch = {.ctx = ctx};
+//     pc_u32_vec ids = {0};
+//     PC_VEC_PUSH(&scratch, &ids, 7);
+//     pc_arena_release(&scratch);
 #pragma once
 
 #include "core/base/context.h"
 
-/** Ready for use once `ctx` is set and the rest is zero. May be moved, but not copied. */
+/** Set up as `{.ctx = ctx}`. It may be moved, but not copied. */
 struct pc_arena {
     struct pc_context *ctx;
     struct pc_block *blocks;
@@ -13,6 +20,7 @@ struct pc_arena {
     size_t free_bytes;
     size_t chunk_bytes;
     size_t charged_bytes;
+    struct pc_cleanup *cleanups;
 };
 
 /** Frees everything. The arena can be used again. */
@@ -35,6 +43,12 @@ void pc_arena_free(struct pc_arena *arena, void *block);
 
 /** Counts memory that a library takes by itself against the budget, until the arena is released. */
 bool pc_arena_charge(struct pc_arena *arena, size_t bytes);
+
+/** Has `end(object)` called when the arena is released, for an object that a library has allocated. On
+ * failure it is called at once. */
+bool pc_arena_own(struct pc_arena *arena, void *object, void (*end)(void *object));
+/** How much of the budget is free. */
+uint64_t pc_budget_left(const struct pc_context *ctx);
 
 /** Makes a zeroed object that begins with the arena that owns it, and pc_arena_destroy ends it. */
 void *pc_arena_create(struct pc_context *ctx, size_t object_bytes);

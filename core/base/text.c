@@ -1,23 +1,27 @@
 #include "core/base/text.h"
 
+#include <utf8proc.h>
+
+/** The length of the character that `text` begins with, or 0 if that is not UTF-8. */
+static size_t decode(struct pc_bytes text, int32_t *code_out) {
+    utf8proc_ssize_t length = utf8proc_iterate(text.data, (utf8proc_ssize_t)PC_MIN(text.size, 4), code_out);
+    return length > 0 ? (size_t)length : 0;
+}
+
 size_t pc_utf8_length(struct pc_bytes text) {
-    if (text.size == 0)
-        return 0;
-    uint8_t lead = text.data[0];
-    if (lead < 0x80)
-        return 1;
-    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (lead < 0xc2 || lead > 0xf4 || text.size < length)
-        return 0;
-    // The second byte's range rules out overlong forms, surrogates and what is past U+10FFFF.
-    uint8_t low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    uint8_t high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (text.data[1] < low || text.data[1] > high)
-        return 0;
-    for (size_t i = 2; i < length; i++)
-        if ((text.data[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
+    int32_t code = 0;
+    return decode(text, &code);
+}
+
+size_t pc_text_width(struct pc_bytes text) {
+    size_t width = 0;
+    while (text.size) {
+        int32_t code = 0;
+        size_t length = decode(text, &code);
+        width += length ? (size_t)utf8proc_charwidth(code) : 1;
+        text = pc_bytes_after(text, PC_MAX(length, 1));
+    }
+    return width;
 }
 
 static size_t valid_prefix(struct pc_bytes text) {

@@ -61,6 +61,39 @@ bool pc_gzip_at_member_end(const struct pc_gzip_reader *reader) {
     return reader->at_member_end;
 }
 
+static bool has_magic(struct pc_bytes head) {
+    return pc_bytes_starts(head, "\x1f\x8b\x08");
+}
+
+static void *create(struct pc_arena *arena) {
+    return pc_gzip_reader_create(arena);
+}
+
+static size_t read_some(void *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
+                        const char **error) {
+    return pc_gzip_read(reader, input, out, capacity, error);
+}
+
+static bool at_part_end(const void *reader) {
+    return pc_gzip_at_member_end(reader);
+}
+
+/** A member ends with its unpacked size. If the file ends with a number near the size that came out, it is
+ * whole, and the decoder took that end for data. The last bytes of a file that was cut are all but random. */
+static bool may_have_gone_astray(const void *reader, uint64_t unpacked_bytes, uint32_t last_word) {
+    enum { LEAST_MARGIN_BYTES = 256 << 10, MOST_MARGIN_BYTES = 2 << 20 };
+    (void)reader;
+    const uint32_t margin = (uint32_t)PC_MIN(PC_MAX(unpacked_bytes, LEAST_MARGIN_BYTES), MOST_MARGIN_BYTES);
+    return last_word != 0 && (uint32_t)(last_word - unpacked_bytes + margin) <= 2 * margin;
+}
+
+const struct pc_codec pc_gzip_codec = {.name = "gzip",
+                                       .has_magic = has_magic,
+                                       .create = create,
+                                       .read = read_some,
+                                       .at_part_end = at_part_end,
+                                       .may_have_gone_astray = may_have_gone_astray};
+
 bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size) {
     if ((uint64_t)packed.size >> 32 || (uint64_t)size >> 32)
         return false;

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/io/codec.h"
+
+extern const struct pc_codec pc_gzip_codec;
 
 /** Goes with its arena. */
 struct pc_gzip_reader;

@@ -1,29 +1,30 @@
 #include "core/io/source.h"
 
 #include "core/io/file.h"
-#include "core/io/gzip.h"
 #include "core/io/spool.h"
-#include "core/io/zstd.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { WINDOW_BYTES = 128 << 10 };
 
-enum backing { FROM_FILE, FROM_PIPE, FROM_MEMORY, FROM_CALLBACK, FROM_WRAPPER, FROM_SPOOL };
+enum backing { FROM_FILE, FROM_PIPE, FROM_MEMORY, FROM_CALLBACK, FROM_SLICE, FROM_LAYER, FROM_SPOOL };
 
 struct pc_source_state {
     enum backing backing;
     struct pc_input input;
     int owned_fd;             // -1 if none.
-    uint64_t fd_start;        // Where a file's descriptor stood.
+    uint64_t start;           // Where a file's descriptor stood, or where a slice begins in its outer source.
     struct pc_os_status file; // If `is_file`.
     bool is_file, ended;
-    struct pc_source *inner; // What a wrapper unpacks.
-    struct pc_gzip_reader *gzip;
-    struct pc_zstd_reader *zstd;
+    uint64_t most_bytes;     // A slice's size, or where a layer ended the source.
+    struct pc_source *outer; // What a slice is part of; borrowed.
+    struct pc_source *inner; // What a layer reads; owned.
+    pc_layer_read *read_layer;
+    void *layer;
     struct pc_spool *spool;
     struct pc_source_progress *progress;
     struct pc_buffer buffer; // The window lies within it; its `size` is not used.
@@ -36,7 +37,8 @@ static struct pc_source *create(struct pc_context *ctx, enum backing backing, co
         pc_arena_destroy(source);
         return NULL;
     }
-    *state = (struct pc_source_state){.backing = backing, .owned_fd = -1, .buffer.arena = &source->arena};
+    *state = (struct pc_source_state){
+        .backing = backing, .owned_fd = -1, .most_bytes = UINT64_MAX, .buffer.arena = &source->arena};
     source->ctx = ctx;
     source->name = name;
     source->window = pc_bytes_str("");
@@ -55,9 +57,21 @@ void pc_source_close(struct pc_source *source) {
     }
 }
 
+bool pc_source_fail(const struct pc_source *source, enum pc_status status, uint64_t offset,
+                    const char *format, ...) {
+    char cause[sizeof source->ctx->error];
+    va_list arguments;
+    va_start(arguments, format);
+    pc_message_vprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return offset == PC_NO_OFFSET
+               ? pc_fail(source->ctx, status, "%s: %s", source->name, cause)
+               : pc_fail(source->ctx, status, "%s: offset %" PRIu64 ": %s", source->name, offset, cause);
+}
+
 static void note_progress(struct pc_source *source) {
     struct pc_source_progress *progress = source->state->progress;
-    if (progress && source->state->backing != FROM_WRAPPER) {
+    if (progress && source->state->backing != FROM_LAYER) {
         atomic_store(&progress->bytes_total, source->seekable ? source->size : 0);
         atomic_store(&progress->bytes_read, source->offset + source->window.size);
     }
@@ -73,8 +87,22 @@ void pc_source_track(struct pc_source *source, struct pc_source_progress *progre
 /* ---- Getting bytes from each backing ---- */
 
 static size_t read_failed(struct pc_source *source, uint64_t offset) {
-    pc_fail_at(source->ctx, PC_E_IO, offset, "cannot read: %s", PC_ERRNO_TEXT(errno));
+    pc_source_fail(source, PC_E_IO, offset, "cannot read: %s", PC_ERRNO_TEXT(errno));
     return 0;
+}
+
+static size_t read_file(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+    const struct pc_source_state *state = source->state;
+    if (pc_file_read_at(state->input.fd, state->start + offset, to, size))
+        return size;
+    const int cause = errno;
+    struct pc_os_status now;
+    if (pc_os_open_status(state->input.fd, &now) && now.size < state->file.size)
+        pc_source_fail(source, PC_E_IO, offset,
+                       "the file shrank from %" PRIu64 " to %" PRIu64 " bytes while it was being read",
+                       state->file.size, now.size);
+    errno = cause;
+    return read_failed(source, offset);
 }
 
 static size_t read_pipe(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
@@ -89,30 +117,34 @@ static size_t read_pipe(struct pc_source *source, uint64_t offset, uint8_t *to, 
     return 0;
 }
 
-// A wrapper reads from the source inside it, as deep as the limit on nesting allows.
+// A slice or a layer reads from another source, as deep as the limit on nesting allows.
 // NOLINTBEGIN(misc-no-recursion)
-static size_t unpack(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size);
+
+static void inherit_damage(struct pc_source *source, const struct pc_source *from) {
+    source->wrapper_damage = from->wrapper_damage ? from->wrapper_damage : source->wrapper_damage;
+    source->unverified |= from->unverified;
+}
+
+static size_t read_slice(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
+    struct pc_source *outer = source->state->outer;
+    if (source->seekable)
+        return read_some(outer, source->state->start + offset, to, size);
+    size = (size_t)PC_MIN(size, source->state->most_bytes - offset);
+    struct pc_bytes next = pc_bytes_first(pc_source_peek(outer, size != 0), size);
+    memcpy(to, next.data, next.size);
+    pc_source_advance(outer, next.size);
+    if (size && next.size == 0)
+        inherit_damage(source, outer);
+    return next.size;
+}
+
+static size_t read_layer(struct pc_source *source, uint64_t offset, uint8_t *to, size_t size) {
     struct pc_source_state *state = source->state;
-    const char *kind = state->gzip ? "gzip" : "zstd", *error = NULL;
-    while (pc_ok(source->ctx) && !source->wrapper_damage) {
-        struct pc_bytes packed = pc_source_peek(state->inner, 1), rest = packed;
-        size_t got = state->gzip ? pc_gzip_read(state->gzip, &rest, to, size, &error)
-                                 : pc_zstd_read(state->zstd, &rest, to, size, &error);
-        pc_source_advance(state->inner, packed.size - rest.size);
-        if (error)
-            source->wrapper_damage =
-                pc_arena_printf(&source->arena, "the %s stream is broken (%s)", kind, error);
-        if (got)
-            return pc_within_limit(source->ctx, PC_LIMIT_UNPACKED, offset + got, offset) ? got : 0;
-        if (packed.size == 0 && !error) {
-            bool whole = state->gzip ? pc_gzip_at_member_end(state->gzip) : pc_zstd_at_frame_end(state->zstd);
-            source->wrapper_damage =
-                whole ? state->inner->wrapper_damage
-                      : pc_arena_printf(&source->arena, "the %s stream is cut short", kind);
-            break;
-        }
-    }
-    return 0;
+    size_t got = state->read_layer(state->layer, source, state->inner, offset, to, size);
+    if (got == 0)
+        inherit_damage(source, state->inner);
+    return got;
 }
 
 /** Gets up to `size` bytes, and 0 only at the end. Unless the source is seekable, `offset` is the next. */
@@ -128,9 +160,7 @@ static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, 
     }
     switch (state->backing) {
     case FROM_FILE:
-        return pc_file_read_at(state->input.fd, state->fd_start + offset, to, size)
-                   ? size
-                   : read_failed(source, offset);
+        return read_file(source, offset, to, size);
     case FROM_PIPE:
         return read_pipe(source, offset, to, size);
     case FROM_MEMORY:
@@ -140,8 +170,10 @@ static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, 
         ptrdiff_t got = state->input.read(state->input.user, to, size);
         return got >= 0 ? PC_MIN((size_t)got, size) : read_failed(source, offset);
     }
-    case FROM_WRAPPER:
-        return unpack(source, offset, to, size);
+    case FROM_LAYER:
+        return read_layer(source, offset, to, size);
+    case FROM_SLICE:
+        return read_slice(source, offset, to, size);
     case FROM_SPOOL:
         return pc_spool_read(state->spool, offset, to, size) ? size : 0;
     }
@@ -165,7 +197,7 @@ void pc_source_fill(struct pc_source *source, size_t wanted) {
         size_t got = pc_buffer_reserve(buffer, room) ? read_some(source, next, buffer->data + held, room) : 0;
         state->ended = got == 0;
         held += got;
-        if (state->backing != FROM_WRAPPER && state->backing != FROM_SPOOL)
+        if (!state->inner && !state->outer && state->backing != FROM_SPOOL)
             atomic_fetch_add(&source->ctx->packed_bytes, got);
     }
     source->window = held ? pc_bytes_of(buffer->data, held) : pc_bytes_str("");
@@ -191,7 +223,7 @@ static struct pc_source *open_descriptor(struct pc_context *ctx, int fd, bool ow
     if (state->is_file && pc_os_position(fd, &start) &&
         start < state->file.size) { // Files in /proc have size 0.
         state->backing = FROM_FILE;
-        state->fd_start = start;
+        state->start = start;
         source->seekable = true;
         source->size = state->file.size - start;
     }
@@ -230,7 +262,7 @@ static struct pc_source *open_path(struct pc_context *ctx, const char *path) {
     return source;
 }
 
-static struct pc_source *open_input(struct pc_context *ctx, const struct pc_input *input) {
+struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input) {
     if (input->kind == PC_INPUT_PATH)
         return open_path(ctx, input->name);
     if (input->kind == PC_INPUT_FD)
@@ -245,40 +277,51 @@ static struct pc_source *open_input(struct pc_context *ctx, const struct pc_inpu
     return source;
 }
 
-/** A source over what `inner` unpacks to, or `inner` itself if it is not compressed or that fails. */
-static struct pc_source *unwrap(struct pc_source *inner) {
-    struct pc_bytes head = pc_source_peek(inner, 4);
-    bool is_gzip = pc_bytes_starts(head, "\x1f\x8b\x08");
-    // pzstd begins with a skippable frame.
-    bool is_zstd = pc_bytes_starts(head, "\x28\xb5\x2f\xfd") || pc_bytes_starts(head, "\x50\x2a\x4d\x18");
-    struct pc_source *source = is_gzip || is_zstd ? create(inner->ctx, FROM_WRAPPER, inner->name) : NULL;
-    if (!source)
-        return inner;
-    source->path = inner->path;
-    source->in_directory = inner->in_directory;
-    source->wrapped = true;
-    source->state->inner = inner;
-    source->state->is_file = inner->state->is_file;
-    source->state->file = inner->state->file;
-    if (is_gzip)
-        source->state->gzip = pc_gzip_reader_create(&source->arena);
-    else
-        source->state->zstd = pc_zstd_reader_create(&source->arena);
+/** A source whose bytes come from `other`, and so from the same file. */
+static struct pc_source *create_over(const struct pc_source *other, enum backing backing, const char *name) {
+    struct pc_source *source = create(other->ctx, backing, name);
+    if (source) {
+        source->state->is_file = other->state->is_file;
+        source->state->file = other->state->file;
+    }
     return source;
 }
 
-struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input) {
-    struct pc_source *source = open_input(ctx, input);
-    for (unsigned layers = 1; source && pc_ok(ctx); layers++) {
-        struct pc_source *inner = source;
-        source = unwrap(inner);
-        if (source == inner || !pc_within_limit(ctx, PC_LIMIT_NESTING, layers, 0))
-            break;
+struct pc_source *pc_source_open_slice(struct pc_source *outer, uint64_t size, const char *name) {
+    struct pc_source *source = create_over(outer, FROM_SLICE, name);
+    if (!source)
+        return NULL;
+    source->state->outer = outer;
+    source->state->start = outer->offset;
+    source->state->most_bytes = size;
+    source->seekable = outer->seekable;
+    source->size = outer->seekable ? PC_MIN(size, outer->size - outer->offset) : 0;
+    if (outer->seekable && source->size < size)
+        inherit_damage(source, outer);
+    return source;
+}
+
+struct pc_source *pc_source_open_layer(struct pc_source *inner, pc_layer_read *read, size_t state_bytes,
+                                       void **state_out) {
+    struct pc_source *source = create_over(inner, FROM_LAYER, inner->name);
+    *state_out = source ? pc_arena_array(&source->arena, 1, state_bytes) : NULL;
+    if (!*state_out) {
+        pc_source_close(source);
+        pc_source_close(inner);
+        return NULL;
     }
-    if (pc_ok(ctx))
-        return source;
-    pc_source_close(source);
-    return NULL;
+    source->path = inner->path;
+    source->in_directory = inner->in_directory;
+    source->wrapped = inner->wrapped;
+    source->state->inner = inner;
+    source->state->read_layer = read;
+    source->state->layer = *state_out;
+    return source;
+}
+
+bool pc_source_take_back(struct pc_source *source, uint64_t size) {
+    source->state->most_bytes = size;
+    return source->state->spool != NULL; // It is being spooled, which happens before anything is parsed.
 }
 
 struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name) {
@@ -324,14 +367,17 @@ bool pc_source_make_seekable(struct pc_source *source) {
     if (source->seekable)
         return pc_ok(source->ctx);
     struct pc_spool *spool = source->state->spool = pc_spool_create(source->ctx);
-    while (spool && pc_source_peek(source, 1).size && pc_spool_append(spool, source->window))
+    while (spool && pc_source_peek(source, 1).size &&
+           pc_within_limit(source->ctx, PC_LIMIT_UNPACKED, source->offset + source->window.size,
+                           source->offset) &&
+           pc_spool_append(spool, source->window))
         pc_source_advance(source, source->window.size);
     if (!spool || !pc_ok(source->ctx))
         return false;
     source->state->backing = FROM_SPOOL;
     source->state->ended = false;
     source->seekable = true;
-    source->size = pc_spool_size(spool);
+    source->size = PC_MIN(pc_spool_size(spool), source->state->most_bytes);
     source->offset = 0;
     return true;
 }

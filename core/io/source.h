@@ -1,5 +1,14 @@
-// An input's bytes, through one reused window, with any gzip and zstd wrappers taken off. Offsets
-// count unpacked bytes. A read error fails the context, and looks like the end.
+// An input's bytes, read through one reused window.
+//
+// A reader peeks at as many bytes as it needs, parses them where they lie, and advances:
+//
+//     struct pc_bytes head = pc_source_peek(source, 8);
+//     if (head.size >= 8)
+//         pc_source_advance(source, 8);
+//
+// The bytes may come from a file, a pipe, memory or a callback. They may also come from another source: as a
+// slice of it, or through a layer that unpacks it (core/io/container.h). A reader cannot tell, and its
+// offsets count the bytes that it sees. A read error fails the context, and looks like the end.
 #pragma once
 
 #include "core/base/arena.h"
@@ -30,20 +39,36 @@ struct pc_source {
     bool in_directory;      // This is the file `data` of the directory `path`.
     struct pc_bytes window; // What has been read ahead.
     uint64_t offset;        // Of the window's first byte.
-    bool wrapped;           // It was compressed as a whole.
     bool seekable;
-    uint64_t size;              // If seekable.
-    const char *wrapper_damage; // Why a wrapper ended early, once that point was reached; or NULL.
+    uint64_t size; // If seekable.
+
+    /* What the layers around the bytes tell. */
+    bool wrapped;               // It was compressed as a whole.
+    bool is_text;               // It began with a byte order mark.
+    const char *wrapper_damage; // Why a layer ended early, once that point was reached; or NULL.
+    bool unverified;            // That damage may have changed bytes before it too.
+
     struct pc_source_state *state;
 };
 
-/** NULL if the context failed. */
+/** The bytes as they are stored; most callers want pc_source_open_unwrapped(). NULL if the context failed. */
 struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input);
-/** Another file of a directory, without unwrapping; NULL, without failing, if there is none. */
+/** Another file of a directory; NULL, without failing, if there is none. */
 struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name);
+/** The next `size` bytes of `outer`, or as many as it has, as a source of their own. `outer` and `name` are
+ *  borrowed. Nothing else may read `outer` until the slice is closed, and its offset is then within the
+ * slice. */
+struct pc_source *pc_source_open_slice(struct pc_source *outer, uint64_t size, const char *name);
 void pc_source_close(struct pc_source *source);
+
+/** As pc_fail_at, for this source, which need not be the job's input. */
+PC_PRINTF(4, 5)
+bool pc_source_fail(const struct pc_source *source, enum pc_status status, uint64_t offset,
+                    const char *format, ...);
 /** Keeps `progress` up to date from now on. */
 void pc_source_track(struct pc_source *source, struct pc_source_progress *progress);
+
+/* ---- Reading ---- */
 
 void pc_source_fill(struct pc_source *source, size_t wanted);
 
@@ -67,15 +92,31 @@ uint64_t pc_source_skip(struct pc_source *source, uint64_t size);
 
 /** Gives a pipe or a wrapped file random access, by spooling it. Only while `offset` is 0. */
 bool pc_source_make_seekable(struct pc_source *source);
-/** These need a seekable source. */
+/** These two need a seekable source. */
 void pc_source_seek(struct pc_source *source, uint64_t offset);
 /** A copy of the part of that range that exists, as a block of `arena`. The window stays as it is. */
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
                                uint64_t size);
 
+/* ---- What it is ---- */
+
 /** A hash of the whole content, the same on any machine, as 32 hex digits. Makes the source seekable. */
 bool pc_source_digest(struct pc_source *source, char out[static 33]);
-/** Of the file that is being read; NULL for a pipe, memory or a callback. */
+/** Of the file that the bytes come from; NULL for a pipe, memory or a callback. */
 const struct pc_os_status *pc_source_file(const struct pc_source *source);
-/** Whether `path` is the very file that is being read. */
+/** Whether `path` is that very file. */
 bool pc_source_is_file(const struct pc_source *source, const char *path);
+
+/* ---- For layers ---- */
+
+/** Stores up to `size` of the bytes that `inner` stands for, from `offset` on. Returns 0 only at the end. */
+typedef size_t pc_layer_read(void *state, struct pc_source *source, struct pc_source *inner, uint64_t offset,
+                             uint8_t *to, size_t size);
+
+/** A source that reads through a layer and owns `inner`. It comes with `state_bytes` of zeroed state for the
+ *  layer. On failure it returns NULL and closes `inner`. */
+struct pc_source *pc_source_open_layer(struct pc_source *inner, pc_layer_read *read, size_t state_bytes,
+                                       void **state_out);
+/** Ends the source at `size`, taking back what the layer has given beyond that. False if it is too late, as a
+ *  reader may have used those bytes. */
+bool pc_source_take_back(struct pc_source *source, uint64_t size);

@@ -2,44 +2,74 @@
 
 #include "core/base/sanitizer.h"
 
-#define ZSTD_STATIC_LINKING_ONLY // For the constructors that take an allocator.
 #include <zstd.h>
+#include <zstd_errors.h>
+
+const char pc_zstd_window_too_large[] =
+    "the window of a zstd frame needs more memory; --max-memory raises the limit";
+
+/** zstd's stable interface takes no allocator. So what it has allocated is charged to the arena afterwards.
+ */
+static bool charge_growth(struct pc_arena *arena, size_t *charged_bytes, size_t bytes) {
+    size_t growth = bytes - PC_MIN(bytes, *charged_bytes);
+    *charged_bytes += growth;
+    return growth == 0 || pc_arena_charge(arena, growth);
+}
+
+static bool own(struct pc_arena *arena, void *stream, void (*end)(void *stream)) {
+    return stream ? pc_arena_own(arena, stream, end) : pc_fail(arena->ctx, PC_E_NOMEM, "out of memory");
+}
+
+/* ---- Reading ---- */
 
 struct pc_zstd_reader {
+    struct pc_arena *arena;
     ZSTD_DCtx *stream;
+    size_t charged_bytes;
     bool at_frame_end;
 };
 
-struct pc_zstd_writer {
-    ZSTD_CCtx *stream;
-};
-
-static void *allocate(void *arena, size_t size) {
-    return pc_arena_resize(arena, NULL, size, 1);
+static void end_reader(void *stream) {
+    ZSTD_freeDCtx(stream);
 }
 
-static void release(void *arena, void *block) {
-    pc_arena_free(arena, block);
+/** A frame's window is allocated before it can be charged, so one that cannot fit is refused beforehand. */
+static void limit_window(struct pc_zstd_reader *reader) {
+    const ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+    const uint64_t left = pc_budget_left(reader->arena->ctx);
+    int log = bounds.upperBound;
+    while (log > bounds.lowerBound && UINT64_C(1) << log > left)
+        log--;
+    ZSTD_DCtx_setParameter(reader->stream, ZSTD_d_windowLogMax, log);
 }
 
 struct pc_zstd_reader *pc_zstd_reader_create(struct pc_arena *arena) {
     struct pc_zstd_reader *reader = PC_NEW(arena, struct pc_zstd_reader);
-    if (reader)
-        reader->stream = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, arena});
-    return reader && reader->stream ? reader : NULL;
+    if (!reader)
+        return NULL;
+    *reader = (struct pc_zstd_reader){.arena = arena, .stream = ZSTD_createDCtx()};
+    if (!own(arena, reader->stream, end_reader))
+        return NULL;
+    limit_window(reader);
+    return reader;
 }
 
 size_t pc_zstd_read(struct pc_zstd_reader *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
                     const char **error) {
-    ZSTD_inBuffer from = {input->data, input->size, 0};
-    ZSTD_outBuffer to = {out, capacity, 0};
+    ZSTD_inBuffer from = {.src = input->data, .size = input->size};
+    ZSTD_outBuffer to = {.dst = out, .size = capacity};
     size_t result = ZSTD_decompressStream(reader->stream, &to, &from);
-    if (ZSTD_isError(result))
-        *error = ZSTD_getErrorName(result);
-    if (from.pos || to.pos)
+    const ZSTD_ErrorCode code = ZSTD_getErrorCode(result);
+    if (code == ZSTD_error_memory_allocation)
+        pc_fail(reader->arena->ctx, PC_E_NOMEM, "out of memory");
+    if (code != ZSTD_error_no_error)
+        *error = code == ZSTD_error_frameParameter_windowTooLarge ? pc_zstd_window_too_large
+                                                                  : ZSTD_getErrorName(result);
+    if (from.pos || to.pos || *error)
         reader->at_frame_end = result == 0;
     *input = pc_bytes_after(*input, from.pos);
     PC_WRITTEN_BY_LIBRARY(out, to.pos);
+    charge_growth(reader->arena, &reader->charged_bytes, ZSTD_sizeof_DCtx(reader->stream));
     return to.pos;
 }
 
@@ -51,11 +81,54 @@ void pc_zstd_reader_reset(struct pc_zstd_reader *reader) {
     ZSTD_DCtx_reset(reader->stream, ZSTD_reset_session_only);
 }
 
+static bool has_magic(struct pc_bytes head) {
+    // pzstd begins with a skippable frame.
+    return pc_bytes_starts(head, "\x28\xb5\x2f\xfd") || pc_bytes_starts(head, "\x50\x2a\x4d\x18");
+}
+
+static void *create(struct pc_arena *arena) {
+    return pc_zstd_reader_create(arena);
+}
+
+static size_t read_some(void *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
+                        const char **error) {
+    return pc_zstd_read(reader, input, out, capacity, error);
+}
+
+static bool at_part_end(const void *reader) {
+    return pc_zstd_at_frame_end(reader);
+}
+
+static bool may_have_gone_astray(const void *reader, uint64_t unpacked_bytes, uint32_t last_word) {
+    (void)reader, (void)unpacked_bytes, (void)last_word;
+    return false;
+}
+
+const struct pc_codec pc_zstd_codec = {.name = "zstd",
+                                       .has_magic = has_magic,
+                                       .create = create,
+                                       .read = read_some,
+                                       .at_part_end = at_part_end,
+                                       .may_have_gone_astray = may_have_gone_astray};
+
+/* ---- Writing ---- */
+
+struct pc_zstd_writer {
+    struct pc_arena *arena;
+    ZSTD_CCtx *stream;
+    size_t charged_bytes;
+};
+
+static void end_writer(void *stream) {
+    ZSTD_freeCCtx(stream);
+}
+
 struct pc_zstd_writer *pc_zstd_writer_create(struct pc_arena *arena) {
     struct pc_zstd_writer *writer = PC_NEW(arena, struct pc_zstd_writer);
-    if (writer)
-        writer->stream = ZSTD_createCCtx_advanced((ZSTD_customMem){allocate, release, arena});
-    if (!writer || !writer->stream)
+    if (!writer)
+        return NULL;
+    *writer = (struct pc_zstd_writer){.arena = arena, .stream = ZSTD_createCCtx()};
+    if (!own(arena, writer->stream, end_writer))
         return NULL;
     ZSTD_CCtx_setParameter(writer->stream, ZSTD_c_compressionLevel, 1);
     return writer;
@@ -63,9 +136,10 @@ struct pc_zstd_writer *pc_zstd_writer_create(struct pc_arena *arena) {
 
 bool pc_zstd_write(struct pc_zstd_writer *writer, struct pc_bytes input, bool end_frame,
                    struct pc_buffer *out) {
-    ZSTD_inBuffer from = {input.data, input.size, 0};
+    ZSTD_inBuffer from = {.src = input.data, .size = input.size};
     for (size_t pending = 1; pending;) {
-        ZSTD_outBuffer to = {pc_buffer_reserve(out, ZSTD_CStreamOutSize()), ZSTD_CStreamOutSize(), 0};
+        ZSTD_outBuffer to = {.dst = pc_buffer_reserve(out, ZSTD_CStreamOutSize()),
+                             .size = ZSTD_CStreamOutSize()};
         if (!to.dst)
             return false;
         pending = ZSTD_compressStream2(writer->stream, &to, &from, end_frame ? ZSTD_e_end : ZSTD_e_flush);
@@ -74,5 +148,5 @@ bool pc_zstd_write(struct pc_zstd_writer *writer, struct pc_bytes input, bool en
         PC_WRITTEN_BY_LIBRARY(to.dst, to.pos);
         out->size += to.pos;
     }
-    return true;
+    return charge_growth(writer->arena, &writer->charged_bytes, ZSTD_sizeof_CCtx(writer->stream));
 }

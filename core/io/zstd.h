@@ -2,6 +2,11 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/io/codec.h"
+
+extern const struct pc_codec pc_zstd_codec;
+/** The error for a frame that may be sound, but refers further back than the budget allows to keep. */
+extern const char pc_zstd_window_too_large[];
 
 struct pc_zstd_reader;
 struct pc_zstd_writer;

@@ -1,5 +1,6 @@
 #include "core/job/pipeline.h"
 
+#include "core/io/container.h"
 #include "core/job/detect.h"
 #include "core/resolve/resolver.h"
 
@@ -93,7 +94,7 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     atomic_store(&job->ctx->expanded_bytes, 0);
     pipeline->damage_before = job->report->damage_count;
     pipeline->read_before = job->report->samples.read;
-    pipeline->source = pc_source_open(job->ctx, input);
+    pipeline->source = pc_source_open_unwrapped(job->ctx, input, PC_UNVERIFIED_KEEP);
     if (!pipeline->source)
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);

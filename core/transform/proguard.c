@@ -4,7 +4,8 @@
 
 #include "core/base/strings.h"
 #include "core/base/text.h"
-#include "core/transform/lines.h"
+#include "core/io/container.h"
+#include "core/io/lines.h"
 
 #define ARROW " -> "
 
@@ -93,7 +94,9 @@ static uint32_t begin_class(struct pc_proguard *proguard, struct pc_source *sour
 static size_t index_classes(struct pc_proguard *proguard, struct pc_source *source) {
     size_t count = 0;
     uint32_t open = 0;
-    for (struct pc_bytes line; pc_ok(source->ctx) && pc_next_line(source, &line);) {
+    struct pc_line_reader lines;
+    pc_line_reader_init(&lines, source);
+    for (struct pc_bytes line; pc_line_reader_next(&lines, &line);) {
         if (line.size && line.data[0] > ' ' && line.data[0] != '#') {
             open = begin_class(proguard, source, line);
             count += open != 0;
@@ -107,7 +110,7 @@ static size_t index_classes(struct pc_proguard *proguard, struct pc_source *sour
 size_t pc_proguard_add(struct pc_proguard *proguard, const struct pc_input *input) {
     if (!PC_VEC_RESERVE(&proguard->arena, &proguard->sources, proguard->sources.count + 1))
         return 0;
-    struct pc_source *source = pc_source_open(proguard->arena.ctx, input);
+    struct pc_source *source = pc_source_open_unwrapped(proguard->arena.ctx, input, PC_UNVERIFIED_REFUSE);
     if (!source)
         return 0;
     proguard->sources.at[proguard->sources.count++] = source;

@@ -7,7 +7,7 @@
 #include "core/transform/time_ranges.h"
 
 #include "core/base/text.h"
-#include "core/transform/lines.h"
+#include "core/io/lines.h"
 
 #include <stdlib.h>
 
@@ -113,18 +113,16 @@ static void sort_and_join(struct pc_time_ranges *ranges) {
 
 void pc_time_ranges_read(struct pc_time_ranges *ranges, struct pc_arena *arena,
                          const struct pc_input *input) {
-    struct pc_source *source = pc_source_open(arena->ctx, input);
-    if (!source)
-        return;
+    struct pc_line_reader lines;
     struct parser parser = {.out = ranges, .arena = arena};
     ranges->clock = "monotonic";
-    struct pc_bytes line;
-    for (size_t number = 1; pc_ok(arena->ctx) && pc_next_line(source, &line); number++) {
+    bool is_open = pc_line_reader_open(&lines, arena->ctx, input);
+    for (struct pc_bytes line; is_open && pc_line_reader_next(&lines, &line);) {
         const char *fault = parse_line(&parser, line);
         if (fault)
-            pc_fail(arena->ctx, PC_E_USAGE, "%s:%zu: %s", source->name, number, fault);
+            pc_fail(arena->ctx, PC_E_USAGE, "%s:%zu: %s", input->name, (size_t)lines.number, fault);
     }
-    pc_source_close(source);
+    pc_line_reader_close(&lines);
     sort_and_join(ranges);
 }
 

@@ -107,7 +107,7 @@ class Features(Case):
 
     def test_first_mappings_that_look_compressed(self):
         features = {**SIMPLEPERF, 134: gzip.compress(build.mmap(b"/l"))[:-8]}
-        self.assertIn("(INIT_MAP) is broken", self.salvage(recording([SAMPLE], features))[1])
+        self.assertIn("a record is cut short", self.salvage(recording([SAMPLE], features))[1])
 
     def test_a_sound_file_has_no_damage(self):
         self.assertEqual(self.salvage(recording([SAMPLE], PERF), status=0), (1, ""))

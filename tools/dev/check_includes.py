@@ -13,7 +13,7 @@ from pathlib import Path
 # From the top down. A file may include from its own floor and from those below it.
 FLOORS = (
     "core/api/ core/job/ formats/ core/view/ core/aggregate/ core/synthesize/ core/transform/ core/resolve/ "
-    "core/unwind/ core/symbols/ core/model/ core/io/ core/base/ core/os/"
+    "core/unwind/ core/symbols/ core/options/ core/model/ core/io/ core/base/ core/os/"
 ).split()
 
 # The command converts through the public header, and takes only plumbing from inside the library.
@@ -29,7 +29,7 @@ EXCEPTIONS = {("formats/registry.c", "core/api/registry.h")}
 MAY_USE_THE_SYSTEM = ("core/os/", "tools/perfconv/posix.c")
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|stdalign|stdarg|stdatomic|stdbool|stddef|stdint|stdio"
-    r"|stdlib|string|time|lzma|pcre2|utf8proc|xxhash|zlib|zstd|zstd_errors)\.h"
+    r"|stdlib|string|time|bzlib|lzma|pcre2|utf8proc|xxhash|zlib|zstd|zstd_errors)\.h"
     r"|(perfconv|isa-l|libiberty|protobuf-c|sanitizer)/.*"
 )
 

@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # Part of ./dev: installs what is missing, from Debian or, where Debian lacks it, from conda-forge.
 
-# What the library links, as development packages. The last five are optional.
+# What the library links, as development packages. Those on the second line are optional.
 libraries=(libpcre2-dev libprotobuf-c-dev libutf8proc-dev libxxhash-dev libzstd-dev zlib1g-dev
-  libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
+  libbz2-dev libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
 
 conda_tools=$root/build-tools
 PATH=$PATH:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin
