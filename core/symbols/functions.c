@@ -18,12 +18,12 @@ static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes 
 }
 
 static struct pc_function function_of_symbol(struct pc_functions *functions, struct pc_bytes name,
-                                             enum pc_spelling spelling) {
+                                             enum pc_name_form form) {
     const struct pc_job *job = functions->job;
     struct pc_buffer *text = &functions->text;
     text->size = 0;
-    bool demangles = job->plan.demangles && spelling != PC_SPELL_AS_IT_IS;
-    bool plt_slot = spelling == PC_SPELL_PLT_SLOT;
+    bool demangles = job->plan.demangles && form != PC_NAME_LITERAL;
+    bool plt_slot = form == PC_NAME_PLT_TARGET;
     bool of_linker = demangles && functions->quirks->linker_prefix && pc_bytes_starts(name, "__dl_");
     struct pc_bytes own = pc_bytes_after(name, of_linker ? 5 : 0);
     pc_buffer_str(text, of_linker ? "[linker]" : "");
@@ -70,33 +70,33 @@ static bool split_script_name(struct pc_functions *functions, struct pc_bytes wh
     return true;
 }
 
-static struct pc_named named(struct pc_functions *functions, const char *name, enum pc_spelling spelling) {
-    uint32_t known = pc_map_get(&functions->by_name, (uintptr_t)name, spelling);
+static struct pc_named named(struct pc_functions *functions, const char *name, enum pc_name_form form) {
+    uint32_t known = pc_map_get(&functions->by_name, (uintptr_t)name, form);
     if (known)
         return functions->named.at[known - 1];
     struct pc_named row = {0};
     if (!pc_expand_if_large(functions->job->ctx, strlen(name))) // In a string table, names can overlap.
         return row;
-    if (spelling != PC_SPELL_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
+    if (form != PC_NAME_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
         row = (struct pc_named){
             .function = pc_profile_function(functions->job->profile,
-                                            function_of_symbol(functions, pc_bytes_str(name), spelling))};
+                                            function_of_symbol(functions, pc_bytes_str(name), form))};
     if (PC_VEC_PUSH(functions->arena, &functions->named, row))
-        pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, spelling,
+        pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, form,
                    (uint32_t)functions->named.count);
     return row;
 }
 
-void pc_functions_name(struct pc_functions *functions, const struct pc_hit *hit, bool is_script,
+void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_match *match, bool is_script,
                        struct pc_frame *frame) {
     const struct pc_job *job = functions->job;
     bool split = is_script && functions->quirks->script_names_hold_position && job->plan.viewer_defaults;
-    struct pc_named row = named(functions, hit->name, split ? PC_SPELL_SCRIPT : hit->spelling);
+    struct pc_named row = named(functions, match->name, split ? PC_NAME_SCRIPT : match->form);
     frame->function = row.function;
     frame->line = row.line;
-    bool fits = hit->offset <= UINT32_MAX;
-    frame->symbol_offset = fits ? (uint32_t)hit->offset : 0;
-    frame->symbol_size = fits && hit->size <= UINT32_MAX ? (uint32_t)hit->size : 0;
+    bool fits = match->offset <= UINT32_MAX;
+    frame->symbol_offset = fits ? (uint32_t)match->offset : 0;
+    frame->symbol_size = fits && match->size <= UINT32_MAX ? (uint32_t)match->size : 0;
 }
 
 static uint32_t file_of(struct pc_functions *functions, const struct pc_source_frame *source) {
@@ -119,7 +119,7 @@ static uint32_t file_of(struct pc_functions *functions, const struct pc_source_f
 static uint32_t in_file(struct pc_functions *functions, uint32_t function,
                         const struct pc_source_frame *source) {
     if (!function && source->function && *source->function)
-        function = named(functions, source->function, PC_SPELL_DEMANGLED).function;
+        function = named(functions, source->function, PC_NAME_LINKAGE).function;
     if (!function)
         return 0;
     struct pc_function row = functions->job->profile->functions.at[function];

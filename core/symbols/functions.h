@@ -19,7 +19,7 @@ struct pc_functions {
 };
 
 /** Sets the frame's function, its range and, for a script, its line. */
-void pc_functions_name(struct pc_functions *functions, const struct pc_hit *hit, bool is_script,
+void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_match *match, bool is_script,
                        struct pc_frame *frame);
 /** Adds file, line and inlined calls to the frame, and a function if it has none. `binary_id` is any number
  *  that stands for `dwarf`. */

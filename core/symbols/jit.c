@@ -49,21 +49,21 @@ static const struct pc_table *map_of(struct pc_jit *jit, struct pc_modules *modu
     return process && process->map.rows.count ? &process->map : NULL;
 }
 
-struct pc_hit pc_jit_symbol(struct pc_jit *jit, struct pc_modules *modules,
-                            const struct pc_known_mapping *mapping, int32_t pid, uint64_t address) {
+struct pc_symbol_match pc_jit_symbol(struct pc_jit *jit, struct pc_modules *modules,
+                                     const struct pc_known_mapping *mapping, int32_t pid, uint64_t address) {
     struct pc_known_module *module = mapping->module;
     int32_t named = module->kind == PC_MODULE_JIT ? pid_in_name(module->wanted.path, "perf-", ".map") : 0;
     if (!named && !module->owner)
-        return (struct pc_hit){0};
+        return (struct pc_symbol_match){0};
     // A child has its parent's mappings, and may or may not have written a map of its own.
     const int32_t writers[] = {named ? named : pid, module->owner};
-    struct pc_hit hit = {0};
-    for (size_t i = 0; i < PC_COUNT(writers) && !hit.name; i++) {
+    struct pc_symbol_match match = {0};
+    for (size_t i = 0; i < PC_COUNT(writers) && !match.name; i++) {
         const struct pc_table *map = map_of(jit, modules, writers[i]);
         module->has_list |= map != NULL;
-        hit = map ? pc_table_hit(map, address) : hit;
+        match = map ? pc_table_match(map, address) : match;
     }
-    return hit;
+    return match;
 }
 
 void pc_jit_notice_mapping(struct pc_jit *jit, struct pc_modules *modules, int32_t pid,

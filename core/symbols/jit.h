@@ -11,8 +11,8 @@ struct pc_jit {
 };
 
 /** From the process's perf-PID.map. */
-struct pc_hit pc_jit_symbol(struct pc_jit *jit, struct pc_modules *modules,
-                            const struct pc_known_mapping *mapping, int32_t pid, uint64_t address);
+struct pc_symbol_match pc_jit_symbol(struct pc_jit *jit, struct pc_modules *modules,
+                                     const struct pc_known_mapping *mapping, int32_t pid, uint64_t address);
 
 /** A process announces its jit-PID.dump by mapping it. */
 void pc_jit_notice_mapping(struct pc_jit *jit, struct pc_modules *modules, int32_t pid,

@@ -26,22 +26,23 @@ static bool load(struct pc_kernel_list *list, struct pc_modules *modules, const 
     return true;
 }
 
-static struct pc_hit look_up(const struct pc_kernel_list *list, const struct pc_known_mapping *mapping,
-                             uint64_t address) {
+static struct pc_symbol_match look_up(const struct pc_kernel_list *list,
+                                      const struct pc_known_mapping *mapping, uint64_t address) {
     mapping->module->has_list |= has_symbols(list);
     if (mapping->module->kind == PC_MODULE_KERNEL) {
-        struct pc_hit hit = pc_table_hit(&list->symbols.kernel, address + list->shift);
+        struct pc_symbol_match match = pc_table_match(&list->symbols.kernel, address + list->shift);
         // The kernel's mapping may cover the modules, which another boot has elsewhere.
-        return hit.name || list->shift ? hit : pc_table_hit(&list->symbols.modules, address);
+        return match.name || list->shift ? match : pc_table_match(&list->symbols.modules, address);
     }
     const struct pc_table_row *row = pc_table_find(&list->symbols.modules, address);
     if (!row || list->shift || row->address < mapping->range.start ||
         !pc_kallsyms_is_of_module(row, pc_bytes_str(mapping->module->wanted.path)))
-        return (struct pc_hit){0};
-    return pc_table_hit(&list->symbols.modules, address);
+        return (struct pc_symbol_match){0};
+    return pc_table_match(&list->symbols.modules, address);
 }
 
-static struct pc_hit embedded_symbol(struct pc_kernel *kernel, struct pc_modules *modules, uint64_t address) {
+static struct pc_symbol_match embedded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+                                              uint64_t address) {
     struct pc_bytes embedded = modules->recording->kallsyms;
     if (!kernel->embedded_parsed) {
         kernel->embedded_parsed = true;
@@ -49,11 +50,11 @@ static struct pc_hit embedded_symbol(struct pc_kernel *kernel, struct pc_modules
         if (text)
             pc_kallsyms_parse_embedded(modules->arena, text, embedded.size, &kernel->embedded);
     }
-    return pc_table_hit(&kernel->embedded, address);
+    return pc_table_match(&kernel->embedded, address);
 }
 
-struct pc_hit pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                        const struct pc_known_mapping *mapping, uint64_t address) {
+struct pc_symbol_match pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+                                                 const struct pc_known_mapping *mapping, uint64_t address) {
     if (modules->recording && modules->recording->kallsyms.size &&
         mapping->module->kind == PC_MODULE_KERNEL) {
         mapping->module->has_list = true;
@@ -111,8 +112,8 @@ static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules
         load_from_tree(list, modules, tree);
 }
 
-struct pc_hit pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                       const struct pc_known_mapping *mapping, uint64_t address) {
+struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+                                                const struct pc_known_mapping *mapping, uint64_t address) {
     // A translation's list has all that was known, and its addresses may be made up.
     if (!kernel->outside.tried && (modules->job->options->kallsyms || !has_symbols(&kernel->beside_input)))
         load_outside(&kernel->outside, modules);

@@ -18,8 +18,8 @@ struct pc_kernel {
 };
 
 /** From the list in the recording, or in INPUT.symfs. */
-struct pc_hit pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                        const struct pc_known_mapping *mapping, uint64_t address);
+struct pc_symbol_match pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+                                                 const struct pc_known_mapping *mapping, uint64_t address);
 /** From any other. */
-struct pc_hit pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                       const struct pc_known_mapping *mapping, uint64_t address);
+struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+                                                const struct pc_known_mapping *mapping, uint64_t address);

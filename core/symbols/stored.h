@@ -4,5 +4,5 @@
 #include "core/symbols/modules.h"
 
 /** Sorts a module's symbols on first use. */
-struct pc_hit pc_stored_symbol(struct pc_modules *modules, const struct pc_known_mapping *mapping,
-                               uint64_t address);
+struct pc_symbol_match pc_stored_symbol(struct pc_modules *modules, const struct pc_known_mapping *mapping,
+                                        uint64_t address);

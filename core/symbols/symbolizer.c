@@ -23,8 +23,8 @@ struct pc_symbolizer {
 struct lookup {
     struct pc_known_mapping *mapping;
     uint64_t address;
-    struct pc_hit hit;
-    struct pc_binary *binary; // If its idea of the address agrees with `hit`.
+    struct pc_symbol_match match;
+    struct pc_binary *binary; // If its idea of the address agrees with `match`.
     uint64_t vaddr;
 };
 
@@ -76,32 +76,32 @@ static void ask_binary(struct pc_symbolizer *s, struct lookup *l, struct pc_bina
                        bool may_improve) {
     if (!binary || !pc_code_vaddr(l->mapping, binary, l->address, &l->vaddr))
         return;
-    struct pc_hit hit = pc_binary_symbol(binary, l->vaddr, s->quirks->plt_is_one_symbol);
-    if (hit.name && (!l->hit.name || (may_improve && hit.offset < l->hit.offset)))
-        l->hit = hit;
-    if (hit.name ? hit.offset == l->hit.offset : !is_of_kernel(l->mapping))
+    struct pc_symbol_match match = pc_binary_symbol(binary, l->vaddr, s->quirks->plt_is_one_symbol);
+    if (match.name && (!l->match.name || (may_improve && match.offset < l->match.offset)))
+        l->match = match;
+    if (match.name ? match.offset == l->match.offset : !is_of_kernel(l->mapping))
         l->binary = binary;
 }
 
 static void ask_files(struct pc_symbolizer *s, struct lookup *l) {
     const struct pc_found *found = pc_code_find(&s->modules, l->mapping);
-    if (!l->hit.name)
+    if (!l->match.name)
         ask_binary(s, l, found->stub, false);
     l->binary = NULL;
     ask_binary(s, l, found->binary, !found->stub && !is_of_kernel(l->mapping));
 }
 
 static void look_up_in_kernel(struct pc_symbolizer *s, struct lookup *l) {
-    if (!l->hit.name)
-        l->hit = pc_kernel_recorded_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+    if (!l->match.name)
+        l->match = pc_kernel_recorded_symbol(&s->kernel, &s->modules, l->mapping, l->address);
     // A list knows where a module's sections were put; its file only lets us guess.
     bool list_first =
         l->mapping->module->kind == PC_MODULE_KERNEL_MODULE && !pc_code_find(&s->modules, l->mapping)->stub;
-    if (!l->hit.name && list_first)
-        l->hit = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+    if (!l->match.name && list_first)
+        l->match = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
     ask_files(s, l);
-    if (!l->hit.name)
-        l->hit = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
+    if (!l->match.name)
+        l->match = pc_kernel_outside_symbol(&s->kernel, &s->modules, l->mapping, l->address);
 }
 
 static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *mapping, int32_t pid,
@@ -109,18 +109,18 @@ static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *m
     struct lookup l = {.mapping = mapping, .address = address};
     const struct pc_mapping *range = &mapping->range;
     if (mapping->function) {
-        l.hit = (struct pc_hit){
+        l.match = (struct pc_symbol_match){
             .name = mapping->function, .offset = address - range->start, .size = range->end - range->start};
         return l;
     }
-    l.hit = pc_stored_symbol(&s->modules, mapping, address);
+    l.match = pc_stored_symbol(&s->modules, mapping, address);
     if (is_of_kernel(mapping)) {
         look_up_in_kernel(s, &l);
         return l;
     }
     ask_files(s, &l);
-    if (!l.hit.name)
-        l.hit = pc_jit_symbol(&s->jit, &s->modules, mapping, pid, address);
+    if (!l.match.name)
+        l.match = pc_jit_symbol(&s->jit, &s->modules, mapping, pid, address);
     return l;
 }
 
@@ -128,7 +128,7 @@ static struct lookup look_up(struct pc_symbolizer *s, struct pc_known_mapping *m
  *  of the symbol at the address; where there is none, they can give a name, though not one as recorded. */
 static void add_lines(struct pc_symbolizer *s, const struct lookup *l, struct pc_frame *frame) {
     bool returns_here = frame->flags & PC_FRAME_RETURN_ADDRESS;
-    bool past_the_end = returns_here && l->hit.offset == 0 && (l->hit.name || s->job->plan.exact_names);
+    bool past_the_end = returns_here && l->match.offset == 0 && (l->match.name || s->job->plan.exact_names);
     if (!l->binary || !s->job->plan.lines || past_the_end)
         return;
     struct pc_dwarf *dwarf = pc_binary_dwarf(l->binary);
@@ -148,7 +148,7 @@ static void note_load(struct pc_symbolizer *s, const struct lookup *l) {
     struct pc_profile *profile = s->job->profile;
     const struct pc_known_mapping *mapping = l->mapping;
     const struct pc_stored_file *stored = mapping->module->stored;
-    if (!s->job->plan.translates || !PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
+    if (!PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
         return;
     struct pc_load *load = &profile->loads.at[mapping->id];
     if (l->binary)
@@ -165,13 +165,13 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
     if (!mapping)
         return;
     struct lookup l = look_up(s, mapping, pid, frame->address);
-    if (!l.hit.name && mapping->module->kind == PC_MODULE_KERNEL_MODULE &&
+    if (!l.match.name && mapping->module->kind == PC_MODULE_KERNEL_MODULE &&
         s->quirks->modules_fall_back_to_kernel && s->modules.kernel) {
         l = look_up(s, s->modules.kernel, pid, frame->address);
-        frame->mapping = l.hit.name ? l.mapping->id : frame->mapping;
+        frame->mapping = l.match.name ? l.mapping->id : frame->mapping;
     }
-    if (l.hit.name)
-        pc_functions_name(&s->functions, &l.hit, mapping->module->kind == PC_MODULE_SCRIPT, frame);
+    if (l.match.name)
+        pc_functions_name(&s->functions, &l.match, mapping->module->kind == PC_MODULE_SCRIPT, frame);
     add_lines(s, &l, frame);
     note_load(s, &l);
     if (!frame->function)

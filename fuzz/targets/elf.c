@@ -13,9 +13,9 @@ static void read_text(const char *text) {
 }
 
 static void look_up(struct pc_binary *binary, uint64_t vaddr) {
-    struct pc_hit hit = pc_binary_symbol(binary, vaddr, false);
-    read_text(hit.name);
-    if (hit.name && hit.offset >= hit.size)
+    struct pc_symbol_match match = pc_binary_symbol(binary, vaddr, false);
+    read_text(match.name);
+    if (match.name && match.offset >= match.size)
         abort();
     struct pc_dwarf *dwarf = pc_binary_dwarf(binary);
     struct pc_source_frame frames[PC_DWARF_MAX_FRAMES];

@@ -12,8 +12,8 @@ static void check_table(const struct pc_table *table) {
         const struct pc_table_row *row = &table->rows.at[i];
         if (pc_table_floor(table, row->address) != row)
             abort();
-        struct pc_hit hit = pc_table_hit(table, row->address + row->size);
-        if (hit.name && (hit.offset >= hit.size || strchr(hit.name, '\n')))
+        struct pc_symbol_match match = pc_table_match(table, row->address + row->size);
+        if (match.name && (match.offset >= match.size || strchr(match.name, '\n')))
             abort();
     }
 }

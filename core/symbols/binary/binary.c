@@ -84,16 +84,16 @@ bool pc_binary_symbol_range(struct pc_binary *binary, uint64_t vaddr, uint64_t *
     return true;
 }
 
-struct pc_hit pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt) {
+struct pc_symbol_match pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt) {
     const struct pc_elf_section *plt = binary->state->plt_section;
     if (whole_plt && plt && vaddr - plt->address < plt->size)
-        return (struct pc_hit){.name = "@plt", .offset = vaddr - plt->address, .size = plt->size};
-    struct pc_hit hit = pc_table_hit(symbols_of(binary), vaddr);
-    if (!hit.name) {
-        hit = pc_table_hit(plt_of(binary), vaddr);
-        hit.spelling = PC_SPELL_PLT_SLOT;
+        return (struct pc_symbol_match){.name = "@plt", .offset = vaddr - plt->address, .size = plt->size};
+    struct pc_symbol_match match = pc_table_match(symbols_of(binary), vaddr);
+    if (!match.name) {
+        match = pc_table_match(plt_of(binary), vaddr);
+        match.form = PC_NAME_PLT_TARGET;
     }
-    return hit;
+    return match;
 }
 
 struct pc_dwarf *pc_binary_dwarf(struct pc_binary *binary) {

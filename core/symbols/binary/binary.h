@@ -29,7 +29,7 @@ struct pc_elf *pc_binary_mini_debug(struct pc_binary *binary);
 bool pc_binary_symbol_range(struct pc_binary *binary, uint64_t vaddr, uint64_t *start_out, uint64_t *end_out);
 
 /** With `whole_plt`, all of .plt is the one symbol "@plt". */
-struct pc_hit pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt);
+struct pc_symbol_match pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt);
 /** Loaded on first use; NULL if there is none. */
 struct pc_dwarf *pc_binary_dwarf(struct pc_binary *binary);
 

@@ -58,7 +58,7 @@ static struct pc_elf_section read_section(const struct pc_elf *elf, struct pc_cu
     section.offset = pc_elf_word(elf, &c);
     section.size = pc_elf_word(elf, &c);
     section.link = pc_cursor_u32(&c);
-    pc_cursor_u32(&c); // sh_info
+    section.info = pc_cursor_u32(&c);
     section.alignment = pc_elf_word(elf, &c);
     section.entsize = pc_elf_word(elf, &c);
     return section;

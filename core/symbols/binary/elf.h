@@ -22,7 +22,7 @@ struct pc_elf_segment {
 
 struct pc_elf_section {
     const char *name;
-    uint32_t type, link;
+    uint32_t type, link, info;
     uint64_t flags, address, offset, size; // As stored, so perhaps compressed.
     uint64_t alignment, entsize;
     bool loaded;

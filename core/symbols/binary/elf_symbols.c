@@ -73,7 +73,7 @@ bool pc_elf_symbol_address(struct pc_elf *elf, const char *name, uint64_t *addre
 }
 
 /** "$a", "$d.12", "$xrv64i2p1" and the like say what kind of bytes follow; ".L5" is an assembler's own. */
-static bool is_marker(const struct pc_elf *elf, const struct pc_elf_symbol *symbol) {
+static bool is_mapping_symbol(const struct pc_elf *elf, const struct pc_elf_symbol *symbol) {
     const char *name = symbol->name;
     if (elf->machine == PC_EM_RISCV)
         return symbol->type == STT_NOTYPE && (name[0] == '$' || strncmp(name, ".L", 2) == 0);
@@ -86,7 +86,7 @@ static bool can_name(const struct pc_elf *elf, const struct pc_elf_symbol *symbo
         symbol->section >= PC_MIN(elf->sections.count, SHN_LORESERVE))
         return false;
     uint64_t flags = elf->sections.at[symbol->section].flags;
-    if (!(flags & PC_SHF_ALLOC) || is_marker(elf, symbol))
+    if (!(flags & PC_SHF_ALLOC) || is_mapping_symbol(elf, symbol))
         return false;
     if (symbol->type == STT_NOTYPE)
         return flags & PC_SHF_EXECINSTR;
@@ -104,9 +104,9 @@ static uint32_t rank_of(const struct pc_elf_symbol *symbol) {
            (uint32_t)strnlen(symbol->name, RANK_MAX_LENGTH);
 }
 
-/** The kernel puts a module's code sections one after the other, but for those of its initialisation. It
- *  sizes the PLT while loading, so the place of whatever follows that is unknown. */
-static uint64_t *module_layout(struct pc_arena *arena, const struct pc_elf *elf) {
+// The kernel puts a module's code sections one after the other, except for those of its initialisation. It
+// sizes the PLT while loading, so the address of whatever follows that is unknown.
+uint64_t *pc_elf_module_layout(struct pc_arena *arena, const struct pc_elf *elf) {
     uint64_t *starts = pc_arena_array(arena, elf->sections.count, sizeof *starts);
     uint64_t next = 0;
     for (size_t i = 0; starts && i < elf->sections.count; i++) {
@@ -140,7 +140,7 @@ void pc_elf_add_symbols(struct pc_arena *arena, struct pc_table *table, struct p
     struct pc_elf_symtab symtab = pc_elf_symtab(elf, type);
     if (symtab.count == 0 || !pc_table_reserve(arena, table, symtab.count))
         return;
-    const uint64_t *starts = elf->type == PC_ET_REL ? module_layout(arena, elf) : NULL;
+    const uint64_t *starts = elf->type == PC_ET_REL ? pc_elf_module_layout(arena, elf) : NULL;
     for (size_t i = 0; i < symtab.count; i++) {
         struct pc_elf_symbol symbol = pc_elf_symbol_at(&symtab, i);
         if (!can_name(elf, &symbol))

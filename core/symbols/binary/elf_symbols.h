@@ -24,6 +24,10 @@ struct pc_elf_symbol pc_elf_symbol_at(const struct pc_elf_symtab *symtab, uint64
 /** Searches all of .symtab. */
 bool pc_elf_symbol_address(struct pc_elf *elf, const char *name, uint64_t *address_out);
 
+/** For each section of a kernel module, its offset from where the kernel loads the module, or UINT64_MAX if
+ *  that is unknown. NULL on failure. */
+uint64_t *pc_elf_module_layout(struct pc_arena *arena, const struct pc_elf *elf);
+
 /** Adds the symbols that can name an address, ranked. Those of a relocatable file, which is a kernel
  *  module, get their offset from where the kernel loads it. */
 void pc_elf_add_symbols(struct pc_arena *arena, struct pc_table *table, struct pc_elf *elf, uint32_t type);

@@ -83,10 +83,10 @@ static void add_x86_64_slots(struct pc_arena *arena, struct pc_table *table, str
 
 /* ---- Elsewhere the slots follow a header, in the order of their GOT entries. ---- */
 
-static const struct shape {
+static const struct plt_layout {
     uint16_t machine;
     uint8_t header_bytes, slot_bytes;
-} shapes[] = {
+} plt_layouts[] = {
     {PC_EM_386, 16, 16},     {PC_EM_386, 0, 16},      // The second is .plt.sec.
     {PC_EM_AARCH64, 32, 16}, {PC_EM_AARCH64, 32, 24}, // With branch protection.
     {PC_EM_ARM, 20, 12},     {PC_EM_ARM, 32, 16},     // GNU ld, lld.
@@ -95,12 +95,13 @@ static const struct shape {
 
 enum { R_AARCH64_TLSDESC = 1031, TLSDESC_TRAMPOLINE_BYTES = 32 };
 
-/** Only a shape that accounts for the whole section is believed. */
-static const struct shape *shape_of(const struct pc_elf *elf, uint64_t section_bytes, uint64_t slots) {
-    for (const struct shape *shape = shapes; shape < shapes + PC_COUNT(shapes); shape++)
-        if (shape->machine == elf->machine &&
-            section_bytes == shape->header_bytes + slots * shape->slot_bytes)
-            return shape;
+/** Only a layout that accounts for the whole section is believed. */
+static const struct plt_layout *layout_of(const struct pc_elf *elf, uint64_t section_bytes, uint64_t slots) {
+    for (const struct plt_layout *layout = plt_layouts; layout < plt_layouts + PC_COUNT(plt_layouts);
+         layout++)
+        if (layout->machine == elf->machine &&
+            section_bytes == layout->header_bytes + slots * layout->slot_bytes)
+            return layout;
     return NULL;
 }
 
@@ -119,13 +120,13 @@ static void add_ordered_slots(struct pc_arena *arena, struct pc_table *table, st
             break;
     }
     pc_table_finish(arena->ctx, table, PC_ALIASES_KEPT);
-    const struct shape *shape = shape_of(elf, plt->size, table->rows.count);
-    if (!shape)
-        shape = shape_of(elf, plt->size - trailer_bytes, table->rows.count);
-    for (size_t i = 0; shape && i < table->rows.count; i++) {
+    const struct plt_layout *layout = layout_of(elf, plt->size, table->rows.count);
+    if (!layout)
+        layout = layout_of(elf, plt->size - trailer_bytes, table->rows.count);
+    for (size_t i = 0; layout && i < table->rows.count; i++) {
         struct pc_table_row *row = &table->rows.at[i];
-        row->address = plt->address + shape->header_bytes + i * shape->slot_bytes;
-        row->size = *row->name ? shape->slot_bytes : 0;
+        row->address = plt->address + layout->header_bytes + i * layout->slot_bytes;
+        row->size = *row->name ? layout->slot_bytes : 0;
     }
 }
 

@@ -151,9 +151,9 @@ const struct pc_table_row *pc_table_find(const struct pc_table *table, uint64_t 
     return NULL;
 }
 
-struct pc_hit pc_table_hit(const struct pc_table *table, uint64_t address) {
+struct pc_symbol_match pc_table_match(const struct pc_table *table, uint64_t address) {
     const struct pc_table_row *row = pc_table_find(table, address);
     if (!row || !*row->name)
-        return (struct pc_hit){0};
-    return (struct pc_hit){.name = row->name, .offset = address - row->address, .size = row->size};
+        return (struct pc_symbol_match){0};
+    return (struct pc_symbol_match){.name = row->name, .offset = address - row->address, .size = row->size};
 }

@@ -45,19 +45,21 @@ const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t
 const struct pc_table_row *pc_table_find(const struct pc_table *table, uint64_t address);
 
 /** How a symbol's name becomes a function's. */
-enum pc_spelling {
-    PC_SPELL_DEMANGLED,
-    PC_SPELL_AS_IT_IS,
-    PC_SPELL_PLT_SLOT, // The name is that of the function that the slot leads to.
-    PC_SPELL_SCRIPT,   // The name may hold a position.
+enum pc_name_form {
+    PC_NAME_LINKAGE,
+    PC_NAME_LITERAL,
+    PC_NAME_PLT_TARGET, // The name is that of the function that the slot leads to.
+    PC_NAME_SCRIPT,     // The name may hold a position.
 };
 
 /** A symbol, as seen from an address in it. */
-struct pc_hit {
+struct pc_symbol_match {
     const char *name; // NULL if there is none. It stays where it is, so its address identifies it.
     uint64_t offset, size;
-    enum pc_spelling spelling;
+    enum pc_name_form form;
 };
 
 /** As pc_table_find. A row with an empty name counts as none. */
-struct pc_hit pc_table_hit(const struct pc_table *table, uint64_t address);
+struct pc_symbol_match pc_table_match(const struct pc_table *table, uint64_t address);
+
+#define pc_hit pc_symbol_match

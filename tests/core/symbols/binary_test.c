@@ -16,9 +16,9 @@ static struct pc_elf *open_built(struct test_elf description) {
 
 static const char *name_at(struct test_elf description, uint64_t vaddr) {
     struct pc_binary *binary = pc_binary_create(open_built(description), NULL, NULL);
-    struct pc_hit hit = pc_binary_symbol(binary, vaddr, false);
-    const char *name = pc_arena_printf(pc_test_arena(), "%s%s", hit.name ? hit.name : "?",
-                                       hit.name && hit.spelling == PC_SPELL_PLT_SLOT ? "@plt" : "");
+    struct pc_symbol_match match = pc_binary_symbol(binary, vaddr, false);
+    const char *name = pc_arena_printf(pc_test_arena(), "%s%s", match.name ? match.name : "?",
+                                       match.name && match.form == PC_NAME_PLT_TARGET ? "@plt" : "");
     pc_binary_destroy(binary);
     return name;
 }
@@ -175,9 +175,9 @@ static void test_a_file_that_changes_reads_as_damaged(void) {
     const char *path = pc_test_scratch_path("library.so");
     struct pc_bytes file = test_elf((struct test_elf){.symtab = TEST_SYMBOLS(TEST_FUNCTION("f", 0, 8))});
     pc_test_write(path, file);
-    struct pc_byte_range extent;
-    REQUIRE(pc_byte_range_of_file(pc_test_arena()->ctx, path, &extent));
-    struct pc_elf *elf = pc_elf_open(pc_test_arena(), extent);
+    struct pc_byte_range range;
+    REQUIRE(pc_byte_range_of_file(pc_test_arena()->ctx, path, &range));
+    struct pc_elf *elf = pc_elf_open(pc_test_arena(), range);
     REQUIRE(elf);
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".text")).size, TEST_TEXT_BYTES);
     pc_test_write(path, pc_bytes_of(file.data, file.size - 1));

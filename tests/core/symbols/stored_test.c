@@ -35,21 +35,21 @@ static void test_each_rule(void) {
 }
 
 static void test_quirks_settle_aliases_and_sizes(void) {
-    for (int habit = 0; habit < 2; habit++) {
+    for (int quirk = 0; quirk < 2; quirk++) {
         struct symbols_fixture *fixture = symbols_fixture_create();
         fixture->recording.quirks = (struct pc_quirks){
-            .first_stored_alias_wins = habit, .sizeless_symbols_extend = habit, .linker_prefix = habit};
+            .first_stored_alias_wins = quirk, .sizeless_symbols_extend = quirk, .linker_prefix = quirk};
         store(fixture, "/x.so", (struct pc_symbol){0x1100, 0, "sizeless"});
         store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "first"});
         store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "last"});
         store(fixture, "/x.so", (struct pc_symbol){0x1010, 8, "__dl_strlen"});
         uint32_t mapping = symbols_fixture_map(fixture, "/x.so", NULL);
-        CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 3), habit ? "first" : "last");
+        CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 3), quirk ? "first" : "last");
         CHECK_INT(fixture->frame.symbol_offset, 3);
         CHECK_INT(fixture->frame.symbol_size, 8);
-        CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x200), habit ? "sizeless" : "?");
+        CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x200), quirk ? "sizeless" : "?");
         CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 0x10),
-                  habit ? "[linker]strlen" : "__dl_strlen");
+                  quirk ? "[linker]strlen" : "__dl_strlen");
         symbols_fixture_destroy(fixture);
     }
 }
