@@ -32,7 +32,7 @@ static bool is_row_of(const struct pc_total *total, const struct pc_sample *samp
 
 /** The row plus 1, or 0 on failure. */
 static uint32_t add_row(struct pc_profile *profile, const struct pc_sample *sample) {
-    struct pc_total total = {sample->event, sample->thread, sample->stack, sample->labels, 0, 0};
+    struct pc_total total = {.event = sample->event, .thread = sample->thread, .stack = sample->stack, .labels = sample->labels};
     return PC_VEC_PUSH(&profile->arena, &profile->totals, total) ? (uint32_t)profile->totals.count : 0;
 }
 
@@ -118,13 +118,13 @@ static void collect_change(struct pc_stage *stage, const struct pc_change *chang
     if (change->kind == PC_CHANGE_SWITCH && job->plan.keeps_timeline)
         PC_VEC_PUSH(
             &job->profile->arena, &job->profile->switches,
-            (struct pc_switch){change->time_ns, change->thread, change->cpu, change->out, change->preempted});
+            (struct pc_switch){.time_ns = change->time_ns, .thread = change->thread, .cpu = change->cpu, .out = change->out, .preempted = change->preempted});
 }
 
 struct pc_collector *pc_collector_create(struct pc_job *job) {
     struct pc_collector *c = pc_arena_create(job->ctx, sizeof *c);
     if (c) {
-        c->stage = (struct pc_stage){collect_sample, collect_change, end_input};
+        c->stage = (struct pc_stage){.sample = collect_sample, .change = collect_change, .end_input = end_input};
         c->job = job;
         c->text.arena = &c->arena;
     }

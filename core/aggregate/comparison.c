@@ -1,6 +1,6 @@
 #include "core/aggregate/comparison.h"
 
-#include "core/model/display.h"
+#include "core/model/names.h"
 #include "core/transform/patterns.h"
 
 /** A change within this many standard deviations is noise. Two would flag one function in twenty. */
@@ -16,7 +16,6 @@ struct comparer {
     struct pc_arena *arena;
     size_t base_totals;
     struct event_sums *events;
-    struct pc_display display;
     struct pc_map rows; // From (name, the changed side's event) to 1 + the function's index.
 };
 
@@ -99,10 +98,9 @@ static uint32_t leaf_name(struct comparer *comparer, uint32_t stack) {
     uint32_t inlined = profile->frames.at[frame].inlined;
     while (profile->inlined.at[inlined].inner)
         inlined = profile->inlined.at[inlined].inner;
-    uint32_t row = inlined
-                       ? pc_display_inlined(&comparer->display, frame, profile->inlined.at[inlined].function)
-                       : pc_display_frame(&comparer->display, frame);
-    return row ? comparer->display.rows.at[row].name : 0;
+    uint32_t function = inlined ? profile->inlined.at[inlined].function : profile->frames.at[frame].function;
+    uint32_t name = profile->functions.at[function].name;
+    return name ? name : pc_unnamed_code_name(comparer->job, comparer->arena, pc_frame_module(profile, &profile->frames.at[frame]));
 }
 
 static void add_total(struct comparer *comparer, struct pc_comparison *comparison, int side,
@@ -127,7 +125,6 @@ void pc_compare(struct pc_job *job, size_t base_totals, struct pc_arena *arena, 
         .arena = arena,
         .base_totals = base_totals,
         .events = pc_arena_array(arena, profile->events.count, sizeof(struct event_sums)),
-        .display = {.job = job, .arena = arena},
     };
     if (!comparer.events)
         return;

@@ -1,5 +1,10 @@
 #include "core/view/call_tree.h"
 
+void pc_call_tree_init(struct pc_call_tree *tree, const struct pc_profile *profile, struct pc_arena *arena,
+                       pc_call_tree_expander *expand) {
+    *tree = (struct pc_call_tree){.profile = profile, .arena = arena, .expand = expand};
+}
+
 static uint32_t add_node(struct pc_call_tree *tree, struct pc_call_node node) {
     if (tree->nodes.count == UINT32_MAX) {
         pc_fail(tree->arena->ctx, PC_E_LIMIT, "the call tree has too many nodes");
@@ -24,7 +29,7 @@ uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t
         if (known)
             return known;
     }
-    return add_node(tree, (struct pc_call_node){parent, key});
+    return add_node(tree, (struct pc_call_node){.parent = parent, .key = key});
 }
 
 static struct pc_call_keys keys_of(struct pc_call_tree *tree, uint32_t frame) {
@@ -55,7 +60,7 @@ static uint32_t follow_chain(struct pc_call_tree *tree, uint32_t parent, uint32_
         uint32_t node = parent;
         for (uint32_t i = callers.depth; i-- > 0;)
             node = pc_call_tree_frame(tree, node, callers.frames[i]);
-        *path = (struct pc_call_path){parent, node};
+        *path = (struct pc_call_path){.from = parent, .to = node};
     }
     return path->to;
 }
@@ -67,7 +72,7 @@ uint32_t pc_call_tree_stack(struct pc_call_tree *tree, uint32_t parent, uint32_t
     if (!path->to || path->from != parent) {
         struct pc_stack row = tree->profile->stacks.at[stack];
         uint32_t caller = follow_chain(tree, parent, row.callers);
-        *path = (struct pc_call_path){parent, pc_call_tree_frame(tree, caller, row.leaf)};
+        *path = (struct pc_call_path){.from = parent, .to = pc_call_tree_frame(tree, caller, row.leaf)};
     }
     return path->to;
 }

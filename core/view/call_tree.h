@@ -1,4 +1,8 @@
-// Stacks as a prefix tree, for the viewers that want one. Each distinct chain is walked once.
+// Stacks as a prefix tree, for the viewers that want one.
+//
+// A node is a path from the root, and is known by its parent and a key. The writer says which keys a frame
+// has: one for its function, say, and one for each inlined call. The stacks [main f] and [main g] give the
+// nodes main, main/f and main/g. The end of each chain and stack is cached, so each is walked only once.
 #pragma once
 
 #include "core/model/profile.h"
@@ -8,6 +12,7 @@ struct pc_call_node {
     uint32_t key;
 };
 
+/** A frame's part of the tree's `keys`. */
 struct pc_call_keys {
     uint32_t first, end;
 };
@@ -17,12 +22,16 @@ struct pc_call_path {
     uint32_t from, to;
 };
 
-/** Embedded in a writer's own struct. Ready for use once the first three are set and the rest is zero. */
+struct pc_call_tree;
+
+/** Appends the frame's keys to `keys`, in the tree's arena, the outermost first. Called once a frame. */
+typedef void pc_call_tree_expander(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys);
+
+/** Embedded in a writer's own struct; see PC_OUTER. */
 struct pc_call_tree {
     const struct pc_profile *profile;
     struct pc_arena *arena;
-    /** Appends to `keys`, in `arena`, what a frame is shown as, the outermost first. Called once a frame. */
-    void (*expand)(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys);
+    pc_call_tree_expander *expand;
 
     PC_VEC(struct pc_call_node) nodes; // Node 0 is the root, which is also what a failure gives.
     struct pc_map branches;            // Has the nodes that do not directly follow their parent.
@@ -30,6 +39,9 @@ struct pc_call_tree {
     PC_VEC(struct pc_call_keys) by_frame;
     PC_VEC(struct pc_call_path) by_chain, by_stack;
 };
+
+void pc_call_tree_init(struct pc_call_tree *tree, const struct pc_profile *profile, struct pc_arena *arena,
+                       pc_call_tree_expander *expand);
 
 /* Each of these finds or adds a path below a node, and returns its end. */
 uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t key);

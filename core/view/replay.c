@@ -2,6 +2,11 @@
 
 enum { USUAL_INTERVAL_NS = 1000000, LEAST_INTERVAL_NS = 1000 };
 
+void pc_replay_init(struct pc_replay *replay, struct pc_job *job, struct pc_sink *sink, struct pc_arena *arena,
+                    pc_replay_frame_encoder *encode_frame, pc_replay_sample_writer *write_sample) {
+    *replay = (struct pc_replay){.job = job, .sink = sink, .arena = arena, .encode_frame = encode_frame, .write_sample = write_sample};
+}
+
 static void add_frame(struct pc_replay *replay, uint32_t frame) {
     if (!PC_VEC_COVER(replay->arena, &replay->spans, frame))
         return;

@@ -1,4 +1,7 @@
-// The timeline taken apart for viewers: a lane for each thread or CPU, and in it a track for each event.
+// Groups the timeline as viewers with a time axis show it.
+//
+// A lane is one thread, whatever names it had, or on request one CPU. A track is the samples of one event in
+// one lane. A recording of two threads and two events thus has two lanes and up to four tracks.
 #pragma once
 
 #include "core/model/profile.h"
@@ -18,7 +21,6 @@ struct pc_track {
     size_t count;
 };
 
-/** Set the first three, leave the rest zero, and call pc_tracks_build(). */
 struct pc_tracks {
     const struct pc_profile *profile;
     struct pc_arena *arena;
@@ -30,8 +32,9 @@ struct pc_tracks {
     struct pc_map lane_ids, recording_ids;
 };
 
-bool pc_tracks_build(struct pc_tracks *tracks);
-/** 0 if it has no samples. */
+/** Builds the lanes and tracks of the profile's timeline. Returns pc_ok(). */
+bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, struct pc_arena *arena, bool by_cpu);
+/** The lane of a sample or switch; 0 if that thread or CPU has no samples. */
 uint32_t pc_tracks_lane(const struct pc_tracks *tracks, uint32_t thread, int32_t cpu);
 /** The time since the start of the lane's own recording, as the clocks of a merge have nothing in common. */
 uint64_t pc_tracks_elapsed_ns(const struct pc_tracks *tracks, uint32_t lane, uint64_t time_ns);

@@ -1,7 +1,5 @@
 #include "core/view/viewer.h"
 
-#include "core/base/text.h"
-
 #include <inttypes.h>
 
 uint32_t pc_used_number(struct pc_arena *arena, struct pc_used *used, uint32_t id) {
@@ -58,11 +56,6 @@ void pc_viewer_thread_label(const struct pc_profile *profile, uint32_t thread, s
         pc_buffer_printf(out, "%s%" PRId32, separator, row->tid);
     if (out->size == start)
         pc_buffer_str(out, "all threads");
-}
-
-struct pc_bytes pc_viewer_module_name(const struct pc_profile *profile, uint32_t module) {
-    struct pc_bytes path = pc_profile_text(profile, profile->modules.at[module].path);
-    return pc_bytes_starts(path, "[") ? path : pc_text_basename(path);
 }
 
 uint32_t pc_viewer_label_frame(struct pc_job *job, struct pc_bytes label) {

@@ -1,4 +1,5 @@
-// What the writers for viewers have in common: labels for people, and what they tell the report.
+// What the writers for viewers have in common: titles and thread labels for people, the numbering of table
+// rows, and the notes in the report about what a viewer cannot show.
 #pragma once
 
 #include "core/io/sink.h"
@@ -18,8 +19,6 @@ struct pc_bytes pc_viewer_title(const struct pc_profile *profile, struct pc_aren
 void pc_viewer_thread_label(const struct pc_profile *profile, uint32_t thread, struct pc_buffer *out);
 /** The process's name, else the thread's; a string of the profile. */
 uint32_t pc_viewer_process_name(const struct pc_profile *profile, uint32_t thread);
-/** The module's base name; empty for module 0. */
-struct pc_bytes pc_viewer_module_name(const struct pc_profile *profile, uint32_t module);
 
 /** Adds a frame that is only a label. */
 uint32_t pc_viewer_label_frame(struct pc_job *job, struct pc_bytes label);

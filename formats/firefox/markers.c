@@ -1,12 +1,13 @@
-// Markers: an instant for each tracepoint, and an interval between two context switches. A thread's
-// intervals are those in which it did not run; a CPU's are those in which a thread did.
-#include "formats/firefox/writer.h"
+#include "formats/firefox/markers.h"
+
+#include "formats/firefox/columns.h"
+#include "formats/firefox/stacks.h"
 
 enum { PHASE_INSTANT = 0, PHASE_INTERVAL = 1 };
 
 static void add_marker(struct pc_firefox *w, struct pc_firefox_lane *lane, size_t row, uint64_t end_ns) {
     size_t id = w->markers.count;
-    if (!PC_VEC_PUSH(&w->arena, &w->markers, (struct pc_firefox_marker){row, end_ns, 0}))
+    if (!PC_VEC_PUSH(&w->arena, &w->markers, (struct pc_firefox_marker){.row = row, .end_ns = end_ns}))
         return;
     if (lane->last_marker)
         w->markers.at[lane->last_marker].next = id;

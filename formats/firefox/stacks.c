@@ -1,5 +1,5 @@
-// From the profile's stacks to rows of the frame and stack tables.
-#include "formats/firefox/writer.h"
+#include "formats/firefox/stacks.h"
+
 
 static void add_frame(struct pc_firefox *w, struct pc_firefox_frame row, pc_u32_vec *keys) {
     if (!row.shown)
@@ -22,18 +22,18 @@ void pc_firefox_expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_v
     }
 }
 
-/** A sample takes its leaf's category, so the same function in another category leaves the call tree as
- *  it is and still colours the time spent waiting. */
-static uint32_t waiting_twin(struct pc_firefox *w, uint32_t id) {
+/** The viewer colours a sample by its leaf frame's category, and merges frames by their function. So a wait
+ *  ends in a copy of its leaf in the off-CPU category, which changes the colour but not the call tree. */
+static uint32_t off_cpu_copy(struct pc_firefox *w, uint32_t id) {
     struct pc_call_node node = w->tree.nodes.at[id];
-    if (!w->frames.at[node.key].waiting_twin) {
-        struct pc_firefox_frame twin = w->frames.at[node.key];
-        twin.category = PC_FIREFOX_OFF_CPU;
-        if (!PC_VEC_PUSH(&w->arena, &w->frames, twin))
+    if (!w->frames.at[node.key].off_cpu_copy) {
+        struct pc_firefox_frame copy = w->frames.at[node.key];
+        copy.category = PC_FIREFOX_OFF_CPU;
+        if (!PC_VEC_PUSH(&w->arena, &w->frames, copy))
             return 0;
-        w->frames.at[node.key].waiting_twin = (uint32_t)w->frames.count;
+        w->frames.at[node.key].off_cpu_copy = (uint32_t)w->frames.count;
     }
-    return pc_call_tree_child(&w->tree, node.parent, w->frames.at[node.key].waiting_twin - 1);
+    return pc_call_tree_child(&w->tree, node.parent, w->frames.at[node.key].off_cpu_copy - 1);
 }
 
 static uint32_t thread_node(struct pc_firefox *w, uint32_t thread) {
@@ -53,6 +53,6 @@ uint32_t pc_firefox_stack(struct pc_firefox *w, const struct pc_sample *sample) 
     uint32_t node = sample->stack ? pc_call_tree_stack(&w->tree, root, sample->stack)
                                   : pc_call_tree_frame(&w->tree, root, pc_viewer_no_stack_frame(w->job));
     if (node && sample->flags & PC_SAMPLE_OFF_CPU)
-        node = waiting_twin(w, node);
+        node = off_cpu_copy(w, node);
     return node - 1;
 }

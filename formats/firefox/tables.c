@@ -1,30 +1,12 @@
-// The tables that all threads share, and the libraries.
-#include "formats/firefox/writer.h"
+#include "formats/firefox/tables.h"
 
-void pc_firefox_begin_table(struct pc_firefox *w, const char *key, size_t length) {
-    pc_json_open(&w->json, key, '{');
-    pc_json_uint(&w->json, "length", length);
-}
-
-static void write_text(struct pc_firefox *w, const char *json) {
-    pc_json_key(&w->json, NULL);
-    pc_buffer_str(w->json.out, json);
-}
-
-void pc_firefox_constant_column(struct pc_firefox *w, const char *key, size_t count, const char *value) {
-    PC_FIREFOX_COLUMN (w, key, i, count)
-        write_text(w, value);
-}
-
-void pc_firefox_string(struct pc_firefox *w, uint32_t string) {
-    pc_json_uint(&w->json, NULL, pc_used_number(&w->arena, &w->strings, string));
-}
+#include "formats/firefox/columns.h"
 
 static void write_nonzero(struct pc_firefox *w, uint32_t value) {
     if (value)
         pc_json_uint(&w->json, NULL, value);
     else
-        write_text(w, "null");
+        pc_firefox_literal(w, "null");
 }
 
 /** The number of `id` in a table, or `none` for id 0. */
@@ -32,7 +14,7 @@ static void write_reference(struct pc_firefox *w, struct pc_used *table, uint32_
     if (id)
         pc_json_uint(&w->json, NULL, pc_used_number(&w->arena, table, id));
     else
-        write_text(w, none);
+        pc_firefox_literal(w, none);
 }
 
 /** The viewer keeps addresses in 32 signed bits. */
@@ -51,7 +33,7 @@ static void write_stacks(struct pc_firefox *w) {
         if (parent)
             pc_json_uint(&w->json, NULL, parent - 1);
         else
-            write_text(w, "null");
+            pc_firefox_literal(w, "null");
     }
     PC_FIREFOX_COLUMN (w, "frame", i, count)
         pc_json_uint(&w->json, NULL, w->tree.nodes.at[i + 1].key);
@@ -136,7 +118,7 @@ static void write_resources(struct pc_firefox *w) {
         pc_json_uint(&w->json, NULL, i);
     PC_FIREFOX_COLUMN (w, "name", i, count)
         pc_firefox_string(
-            w, pc_profile_string(w->job->profile, pc_viewer_module_name(w->profile, w->libs.ids.at[i])));
+            w, pc_profile_string(w->job->profile, pc_module_name(w->profile, w->libs.ids.at[i])));
     pc_firefox_constant_column(w, "host", count, "null");
     pc_firefox_constant_column(w, "type", count, "1");
     pc_json_close(&w->json, '}');
@@ -153,8 +135,8 @@ static void write_sources(struct pc_firefox *w, const struct pc_used *sources) {
 static void write_lib(struct pc_firefox *w, uint32_t id) {
     const struct pc_module *module = &w->profile->modules.at[id];
     pc_json_open(&w->json, NULL, '{');
-    pc_json_bytes(&w->json, "name", pc_viewer_module_name(w->profile, id));
-    pc_json_bytes(&w->json, "debugName", pc_viewer_module_name(w->profile, id));
+    pc_json_bytes(&w->json, "name", pc_module_name(w->profile, id));
+    pc_json_bytes(&w->json, "debugName", pc_module_name(w->profile, id));
     pc_json_bytes(&w->json, "path", pc_profile_text(w->profile, module->path));
     pc_json_bytes(&w->json, "debugPath", pc_profile_text(w->profile, module->path));
     pc_json_string(&w->json, "codeId",

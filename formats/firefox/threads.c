@@ -1,13 +1,12 @@
-// The viewer's threads. Each has one list of samples, so every track becomes one.
-#include "formats/firefox/writer.h"
+#include "formats/firefox/threads.h"
+
+#include "formats/firefox/columns.h"
+#include "formats/firefox/markers.h"
+#include "formats/firefox/stacks.h"
 
 #include <inttypes.h>
 
 enum { MAX_MADE_UP_INTERVALS = 1000000 };
-
-void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds) {
-    pc_json_fixed(&w->json, key, nanoseconds / 1e6, 6);
-}
 
 static const struct pc_sample *sample_at(const struct pc_firefox *w, const struct pc_track *track, size_t i) {
     return &w->profile->timeline.at[track->samples[i]];

@@ -1,7 +1,13 @@
-// The profile as a whole, and what it says about itself.
-#include "formats/firefox/writer.h"
-
+// The Firefox Profiler's processed format, version 60: the first in which all threads share their tables,
+// and one that Perfetto reads too. The viewer upgrades it as it loads.
+//
+// This file writes the profile's `meta`. The threads come next, and last the tables that they used.
 #include "core/model/format.h"
+#include "formats/firefox/columns.h"
+#include "formats/firefox/markers.h"
+#include "formats/firefox/stacks.h"
+#include "formats/firefox/tables.h"
+#include "formats/firefox/threads.h"
 
 // A browser cannot hold a longer string than about 512 MB, and the viewer needs several times the file.
 enum { VIEWER_LIMIT_MB = 400 };
@@ -33,10 +39,10 @@ static void write_categories(struct pc_firefox *w) {
     static const struct {
         const char *name, *color;
     } categories[] = {
-        [PC_CATEGORY_OTHER] = {"Other", "grey"},     [PC_CATEGORY_NATIVE] = {"Native", "yellow"},
-        [PC_CATEGORY_KERNEL] = {"Kernel", "orange"}, [PC_CATEGORY_JAVA] = {"Java", "green"},
-        [PC_CATEGORY_JIT] = {"JIT", "purple"},       [PC_CATEGORY_SCRIPT] = {"ArkTS", "magenta"},
-        [PC_FIREFOX_OFF_CPU] = {"Off-CPU", "blue"},
+        [PC_CATEGORY_OTHER] = {.name = "Other", .color = "grey"},     [PC_CATEGORY_NATIVE] = {.name = "Native", .color = "yellow"},
+        [PC_CATEGORY_KERNEL] = {.name = "Kernel", .color = "orange"}, [PC_CATEGORY_JAVA] = {.name = "Java", .color = "green"},
+        [PC_CATEGORY_JIT] = {.name = "JIT", .color = "purple"},       [PC_CATEGORY_SCRIPT] = {.name = "ArkTS", .color = "magenta"},
+        [PC_FIREFOX_OFF_CPU] = {.name = "Off-CPU", .color = "blue"},
     };
     PC_FIREFOX_COLUMN (w, "categories", i, PC_COUNT(categories)) {
         pc_json_open(&w->json, NULL, '{');
@@ -56,14 +62,14 @@ static void write_entry(struct pc_firefox *w, const char *label, const char *val
 }
 
 /** A section of the information panel. */
-static void write_input(struct pc_firefox *w, const struct pc_input_info *origin) {
+static void write_input(struct pc_firefox *w, const struct pc_input_info *input) {
     pc_json_open(&w->json, NULL, '{');
     pc_json_string(&w->json, "label", "Recording");
     pc_json_open(&w->json, "entries", '[');
     write_entry(w, "event", pc_profile_cstr(w->profile, w->profile->events.at[w->profile->main_event].name));
-    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
-        if (origin->metadata.text[fact])
-            write_entry(w, pc_metadata_name(fact), origin->metadata.text[fact]);
+    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
+        if (input->metadata.text[key])
+            write_entry(w, pc_metadata_name(key), input->metadata.text[key]);
     pc_json_close(&w->json, ']');
     pc_json_close(&w->json, '}');
 }
@@ -73,9 +79,9 @@ static void write_machine(struct pc_firefox *w, const struct pc_metadata *metada
         [PC_META_COMMAND] = "arguments", [PC_META_DEVICE] = "device", [PC_META_KERNEL] = "oscpu",
         [PC_META_ARCH] = "abi",          [PC_META_CPU] = "CPUName",
     };
-    for (size_t fact = 0; fact < PC_META_COUNT; fact++)
-        if (keys[fact] && metadata->text[fact])
-            pc_json_string(&w->json, keys[fact], metadata->text[fact]);
+    for (size_t key = 0; key < PC_META_COUNT; key++)
+        if (keys[key] && metadata->text[key])
+            pc_json_string(&w->json, keys[key], metadata->text[key]);
     if (metadata->cpu_count)
         pc_json_uint(&w->json, "logicalCPUs", metadata->cpu_count);
 }
@@ -135,12 +141,9 @@ static void write_firefox(struct pc_job *job, struct pc_sink *sink) {
     struct pc_firefox w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
     w.text.arena = &w.arena;
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
-    w.tree =
-        (struct pc_call_tree){.profile = w.profile, .arena = &w.arena, .expand = pc_firefox_expand_frame};
-    w.tracks =
-        (struct pc_tracks){.profile = w.profile, .arena = &w.arena, .by_cpu = job->options->percpu_samples};
-    if (pc_tracks_build(&w.tracks))
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
+    pc_call_tree_init(&w.tree, w.profile, &w.arena, pc_firefox_expand_frame);
+    if (pc_tracks_init(&w.tracks, w.profile, &w.arena, job->options->percpu_samples))
         write_profile(&w);
     pc_arena_release(&w.arena);
 }

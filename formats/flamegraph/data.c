@@ -1,7 +1,7 @@
 #include "formats/flamegraph/data.h"
 
 #include "core/io/json.h"
-#include "core/model/display.h"
+#include "core/view/display.h"
 #include "core/view/call_tree.h"
 #include "core/view/viewer.h"
 
@@ -136,14 +136,14 @@ static void write_threads(struct writer *w) {
     pc_json_close(&w->json, ']');
 }
 
-static void write_recording(struct writer *w, const struct pc_input_info *origin) {
+static void write_recording(struct writer *w, const struct pc_input_info *input) {
     pc_json_open(&w->json, "recording", '{');
-    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
-        if (origin->metadata.text[fact])
-            pc_json_string(&w->json, pc_metadata_name(fact), origin->metadata.text[fact]);
-    pc_json_uint(&w->json, "duration_ns", pc_input_duration_ns(origin));
-    pc_json_uint(&w->json, "lost_samples", origin->samples_lost);
-    pc_json_bool(&w->json, "damaged", origin->damaged);
+    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
+        if (input->metadata.text[key])
+            pc_json_string(&w->json, pc_metadata_name(key), input->metadata.text[key]);
+    pc_json_uint(&w->json, "duration_ns", pc_input_duration_ns(input));
+    pc_json_uint(&w->json, "lost_samples", input->samples_lost);
+    pc_json_bool(&w->json, "damaged", input->damaged);
     pc_json_close(&w->json, '}');
 }
 
@@ -167,8 +167,8 @@ void pc_flamegraph_write_data(struct pc_job *job, bool difference, size_t base_t
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
     w.difference = difference;
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
-    w.tree = (struct pc_call_tree){.profile = job->profile, .arena = &w.arena, .expand = expand_frame};
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
+    pc_call_tree_init(&w.tree, job->profile, &w.arena, expand_frame);
 
     pc_buffer_str(&sink->out, "<script type=\"text/plain\" id=\"samples-data\">");
     write_samples(&w, base_totals);

@@ -1,4 +1,7 @@
-// The profile as the page's script reads it (profile.js): the whole call tree, in three script elements.
+// Writes the profile into the page, for profile.js to read: the whole call tree, in three script elements.
+//
+// The samples and the tree are long lists of numbers, which are packed into text that is safe in HTML. Names
+// and the other small tables are JSON.
 #pragma once
 
 #include "core/io/sink.h"

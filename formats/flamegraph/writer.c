@@ -1,4 +1,5 @@
-// One HTML page that needs nothing else: its markup, style and scripts, and the profile as data.
+// The flame graph: one HTML page that loads nothing else. The build embeds its markup, style and scripts
+// from the files beside this one, and the profile goes between them as data.
 #include "core/model/format.h"
 #include "core/view/viewer.h"
 #include "formats/flamegraph/data.h"

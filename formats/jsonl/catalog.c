@@ -1,12 +1,16 @@
 // Warehouses keep these ids for years: a change to what goes into one needs a new schema version.
 #include "formats/jsonl/catalog.h"
 
-#include "core/model/display.h"
+#include "core/model/names.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum table { MODULES, FRAMES, STACKS };
+
+void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_profile *profile, struct pc_arena *arena, struct pc_json *json) {
+    *catalog = (struct pc_jsonl_catalog){.profile = profile, .arena = arena, .json = json, .content.arena = arena};
+}
 
 void pc_jsonl_begin_row(struct pc_json *json, const char *table) {
     pc_json_open(json, NULL, '{');
@@ -167,7 +171,7 @@ static void catalog_frame(struct pc_jsonl_catalog *catalog, uint32_t frame) {
         return;
     size_t start = catalog->frame_ids.count;
     add_frame_rows(catalog, &catalog->profile->frames.at[frame]);
-    catalog->frame_spans.at[frame] = (struct pc_jsonl_span){start, catalog->frame_ids.count - start};
+    catalog->frame_spans.at[frame] = (struct pc_jsonl_span){.start = start, .count = catalog->frame_ids.count - start};
 }
 
 /** Hashes the ids of the stack's frames, which are left in the content. */
@@ -179,7 +183,7 @@ static struct pc_jsonl_stack_id hash_frames(struct pc_jsonl_catalog *catalog) {
     }
     struct pc_bytes content = pc_buffer_view(&catalog->content);
     XXH128_hash_t hash = XXH3_128bits(content.data, content.size);
-    return (struct pc_jsonl_stack_id){hash.high64, hash.low64};
+    return (struct pc_jsonl_stack_id){.high = hash.high64, .low = hash.low64};
 }
 
 struct pc_jsonl_stack_id pc_jsonl_stack(struct pc_jsonl_catalog *catalog, uint32_t stack) {

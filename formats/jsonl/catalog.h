@@ -1,5 +1,8 @@
-// The tables that recordings share: modules, frames and stacks. A row is written once, when it is first
-// needed, under an id that follows from its content alone.
+// The tables that recordings share: modules, frames and stacks.
+//
+// A warehouse joins outputs that were converted apart, so an id cannot be a row number. It is a hash of the
+// row's content: the same frame has the same id in every output. A row is written once, just before the first
+// row that refers to it.
 #pragma once
 
 #include "core/io/json.h"
@@ -9,17 +12,16 @@ struct pc_jsonl_stack_id {
     uint64_t high, low;
 };
 
-/** Of `frame_ids`. */
+/** A frame's part of `frame_ids`. */
 struct pc_jsonl_span {
     size_t start, count;
 };
 
-/** Ready for use once the first four fields are set and the rest is zero. */
 struct pc_jsonl_catalog {
     const struct pc_profile *profile;
     struct pc_arena *arena;
     struct pc_json *json;
-    struct pc_buffer content; // What an id is being made of; set its arena.
+    struct pc_buffer content; // The bytes that the next id is the hash of.
 
     struct pc_map written;
     pc_u64_vec module_ids;
@@ -29,7 +31,8 @@ struct pc_jsonl_catalog {
     pc_u32_vec frames, calls;
 };
 
-/** Writes the rows that the stack needs and that are still missing. Not within another row. */
+void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_profile *profile, struct pc_arena *arena, struct pc_json *json);
+/** Writes the rows that the stack needs and that are still missing. No other row may be open. */
 struct pc_jsonl_stack_id pc_jsonl_stack(struct pc_jsonl_catalog *catalog, uint32_t stack);
 void pc_jsonl_add_stack_id(struct pc_json *json, const char *key, struct pc_jsonl_stack_id id);
 

@@ -1,6 +1,8 @@
-// The rows that belong to one recording: its own, and its samples.
-#include "formats/jsonl/jsonl.h"
-
+// Tables for a warehouse, one JSON object a line; docs/ingestion.md has the schema.
+//
+// This file writes the rows that belong to one recording: its own, and its samples. catalog.h writes the rows
+// that recordings share.
+#include "core/model/format.h"
 #include "formats/jsonl/catalog.h"
 
 enum { SCHEMA_VERSION = 1 };
@@ -26,23 +28,23 @@ static void add_string(struct writer *writer, const char *key, uint32_t string) 
     pc_jsonl_add_text(&writer->json, key, pc_profile_text(writer->profile, string));
 }
 
-static void write_recording(struct pc_json *json, const struct pc_input_info *origin) {
+static void write_recording(struct pc_json *json, const struct pc_input_info *input) {
     pc_jsonl_begin_row(json, "recordings");
-    pc_json_string(json, "id", origin->digest);
+    pc_json_string(json, "id", input->digest);
     pc_json_uint(json, "schema_version", SCHEMA_VERSION);
-    pc_json_string(json, "format", origin->format);
-    pc_json_string(json, "status", origin->damaged ? "damaged" : "ok");
-    pc_json_uint(json, "samples_read", origin->samples_read);
-    pc_json_uint(json, "samples_lost", origin->samples_lost);
-    add_unless_zero(json, "start_ns", pc_input_wall_start_ns(origin));
-    add_unless_zero(json, "duration_ns", pc_input_duration_ns(origin));
-    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
-        pc_json_string(json, pc_metadata_name(fact), origin->metadata.text[fact]);
+    pc_json_string(json, "format", input->format);
+    pc_json_string(json, "status", input->damaged ? "damaged" : "ok");
+    pc_json_uint(json, "samples_read", input->samples_read);
+    pc_json_uint(json, "samples_lost", input->samples_lost);
+    add_unless_zero(json, "start_ns", pc_input_wall_start_ns(input));
+    add_unless_zero(json, "duration_ns", pc_input_duration_ns(input));
+    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
+        pc_json_string(json, pc_metadata_name(key), input->metadata.text[key]);
     pc_json_open(json, "meta", '[');
-    for (size_t i = 0; i < origin->metadata.other.count; i++) {
+    for (size_t i = 0; i < input->metadata.other.count; i++) {
         pc_json_open(json, NULL, '{');
-        pc_json_string(json, "key", origin->metadata.other.at[i].key);
-        pc_json_string(json, "value", origin->metadata.other.at[i].value);
+        pc_json_string(json, "key", input->metadata.other.at[i].key);
+        pc_json_string(json, "value", input->metadata.other.at[i].value);
         pc_json_close(json, '}');
     }
     pc_json_close(json, ']');
@@ -104,12 +106,11 @@ static void write_single_sample(struct writer *writer, const struct pc_sample *s
     pc_jsonl_end_row(&writer->json);
 }
 
-void pc_jsonl_write(struct pc_job *job, struct pc_sink *sink) {
+static void write_jsonl(struct pc_job *job, struct pc_sink *sink) {
     const struct pc_profile *profile = job->profile;
     struct pc_arena arena = {.ctx = job->ctx};
     struct writer writer = {.profile = profile, .json = {.out = &sink->out}};
-    writer.catalog = (struct pc_jsonl_catalog){
-        .profile = profile, .arena = &arena, .json = &writer.json, .content = {.arena = &arena}};
+    pc_jsonl_catalog_init(&writer.catalog, profile, &arena, &writer.json);
 
     for (size_t i = 0; i < profile->inputs.count && pc_sink_step(sink); i++)
         write_recording(&writer.json, &profile->inputs.at[i]);
@@ -121,3 +122,13 @@ void pc_jsonl_write(struct pc_job *job, struct pc_sink *sink) {
         write_single_sample(&writer, &profile->timeline.at[i]);
     pc_arena_release(&arena);
 }
+
+const struct pc_format pc_format_jsonl = {
+    .info = {.name = "jsonl",
+             .summary = "tables for a warehouse, one JSON row a line",
+             .extensions = (const char *const[]){".jsonl", NULL},
+             .writable = true},
+    .write = write_jsonl,
+    .needs.single_samples_on_request = true,
+    .needs.digests = true,
+};

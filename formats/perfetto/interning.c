@@ -7,6 +7,10 @@
 
 enum { FUNCTION_NAMES = 5, FRAMES = 6, CALLSTACKS = 7, BUILD_IDS = 16, MAPPING_PATHS = 17, MAPPINGS = 19 };
 
+void pc_perfetto_interning_init(struct pc_perfetto_interning *in, struct pc_display *display) {
+    *in = (struct pc_perfetto_interning){.display = display, .pending.arena = display->arena, .text.arena = display->arena};
+}
+
 /** Says whether the sequence still has to be given `id`, which the caller then does. */
 static bool is_new(struct pc_perfetto_interning *in, pc_u32_vec *given, uint32_t id) {
     if (!PC_VEC_COVER(in->display->arena, given, id) || given->at[id] == in->sequence)

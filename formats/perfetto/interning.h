@@ -1,15 +1,18 @@
-// The call stacks of one packet sequence, and what they refer to. Each is written before its first use.
+// Perfetto's interned data: call stacks, and the frames, mappings and strings that they refer to.
+//
+// A sample names its stack by an id, and the packet that first uses an id has to define it. Definitions hold
+// only within one packet sequence. So this remembers which sequence was last given each id, and collects the
+// missing definitions for the next packet.
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/model/display.h"
+#include "core/view/display.h"
 
 /** The ids of one frame and of the calls inlined into it. */
 struct pc_perfetto_frames {
     uint32_t first, end;
 };
 
-/** Ready for use once `display`, `pending.arena` and `text.arena` are set and the rest is zero. */
 struct pc_perfetto_interning {
     struct pc_display *display;
     struct pc_buffer pending; // The InternedData for the next packet.
@@ -23,5 +26,6 @@ struct pc_perfetto_interning {
     pc_u32_vec rows, callstack;
 };
 
+void pc_perfetto_interning_init(struct pc_perfetto_interning *in, struct pc_display *display);
 /** Returns the stack's callstack_iid. */
 uint32_t pc_perfetto_intern_stack(struct pc_perfetto_interning *in, uint32_t stack);

@@ -1,4 +1,7 @@
-// A Perfetto trace: the names of processes and threads, then a sequence of stack samples for each event.
+// A Perfetto trace of stack samples.
+//
+// A trace is a list of packets. The first ones name the processes and threads. Then each event gets a packet
+// sequence of its own, with one PerfSample packet for each sample, as Perfetto's own profiler writes them.
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
 #include "core/model/format.h"
@@ -37,7 +40,7 @@ struct writer {
     struct pc_perfetto_interning interning;
     struct pc_buffer text;
 
-    // Of the sequence at hand.
+    // Of the current sequence.
     uint64_t samples_per_packet;
     uint64_t made_up_ns;
     pc_u64_vec cpu_totals;
@@ -63,7 +66,7 @@ static struct ids ids_of(const struct writer *w, uint32_t id) {
     uint32_t tid = thread->tid >= 0 ? (uint32_t)thread->tid : FIRST_MADE_UP_ID + id;
     uint32_t pid = thread->pid >= 0 ? (uint32_t)thread->pid : tid;
     uint32_t offset = lane->recording * IDS_PER_RECORDING;
-    return (struct ids){(int32_t)((pid + offset) & INT32_MAX), (int32_t)((tid + offset) & INT32_MAX)};
+    return (struct ids){.pid = (int32_t)((pid + offset) & INT32_MAX), .tid = (int32_t)((tid + offset) & INT32_MAX)};
 }
 
 static void write_tree(struct writer *w, Pc__Perfetto__Process *process, Pc__Perfetto__Thread *thread) {
@@ -178,7 +181,7 @@ static void begin_sequence(struct writer *w, uint32_t event) {
     write_packet(w, &packet);
 }
 
-/** Sets how many samples a packet stands for: 1, unless the event's sums are too large to spell out. */
+/** Sets how many samples a packet stands for: 1, unless the event's sums are too large to write as single samples. */
 static void choose_scale(struct writer *w, uint32_t event, const size_t *next, size_t first) {
     uint64_t rows = 0;
     double samples = 0; // Their sum may not fit in 64 bits.
@@ -215,16 +218,15 @@ static void write_sequences(struct writer *w) {
 
 static void write_perfetto(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
-    w.tracks = (struct pc_tracks){.profile = job->profile, .arena = &w.arena};
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
-    w.interning.display = &w.display;
-    w.text.arena = w.interning.text.arena = w.interning.pending.arena = &w.arena;
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
+    pc_perfetto_interning_init(&w.interning, &w.display);
+    w.text.arena = &w.arena;
 
     pc_viewer_drop_negative(job, "Perfetto");
     if (job->profile->switches.count)
         pc_report_note(job->report, PC_NOTE_OMITTED, job->profile->switches.count,
                        "context switches, which --to firefox shows");
-    if (pc_tracks_build(&w.tracks)) {
+    if (pc_tracks_init(&w.tracks, job->profile, &w.arena, false)) {
         write_names(&w);
         write_sequences(&w);
         pc_viewer_check_size(job, sink, "Perfetto", VIEWER_LIMIT_MB, "--granularity function");

@@ -1,6 +1,9 @@
-// speedscope's own JSON: one sampled profile for each event and thread, in time order.
+// speedscope's own JSON (https://www.speedscope.app/file-format-schema.json).
+//
+// speedscope shows one profile at a time and has no timestamps. So each track becomes a "sampled" profile with
+// its samples in time order, and all share one list of frames, which is written last.
 #include "core/io/json.h"
-#include "core/model/display.h"
+#include "core/view/display.h"
 #include "core/model/format.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
@@ -14,8 +17,8 @@ struct writer {
     struct pc_sink *sink;
     struct pc_json json;
     struct pc_display display; // Its row n is frame n - 1.
-    pc_u32_vec rows;           // Of the stack at hand.
-    pc_u64_vec weights;        // Of the profile at hand.
+    pc_u32_vec rows;           // Of the current stack.
+    pc_u64_vec weights;        // Of the current profile.
     struct pc_buffer name;
 };
 
@@ -37,7 +40,7 @@ static void write_stack(struct writer *w, uint32_t stack) {
     pc_json_close(&w->json, ']');
 }
 
-/** Each sample spells out its whole stack, so equal neighbours become one. */
+/** Each sample lists its whole stack, so equal neighbours become one. */
 static void write_samples(struct writer *w, const struct pc_track *track) {
     w->weights.count = 0;
     uint32_t stack = 0;
@@ -114,12 +117,12 @@ static void write_frames(struct writer *w) {
 static void write_speedscope(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
     w.name.arena = &w.arena;
 
     pc_viewer_drop_negative(job, "speedscope");
-    struct pc_tracks tracks = {.profile = job->profile, .arena = &w.arena};
-    if (pc_tracks_build(&tracks)) {
+    struct pc_tracks tracks;
+    if (pc_tracks_init(&tracks, job->profile, &w.arena, false)) {
         pc_json_open(&w.json, NULL, '{');
         pc_json_string(&w.json, "$schema", "https://www.speedscope.app/file-format-schema.json");
         pc_json_string(&w.json, "exporter", "perfconv");

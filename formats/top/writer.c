@@ -1,6 +1,6 @@
 // The hottest functions of one event, as a table for the terminal.
 #include "core/base/text.h"
-#include "core/model/display.h"
+#include "core/view/display.h"
 #include "core/model/format.h"
 #include "core/view/viewer.h"
 
@@ -39,7 +39,7 @@ static void add_stack(struct writer *w, uint32_t stack, int64_t value, pc_u32_ve
     for (size_t i = 0; i < rows->count; i++) {
         struct cost *cost = &w->costs.at[rows->at[i]];
         if (cost->last_stack != stack + 1)
-            *cost = (struct cost){rows->at[i], stack + 1, cost->self, pc_wrapping_add(cost->total, value)};
+            *cost = (struct cost){.shown = rows->at[i], .last_stack = stack + 1, .self = cost->self, .total = pc_wrapping_add(cost->total, value)};
     }
     struct cost *leaf = &w->costs.at[rows->at[rows->count - 1]];
     leaf->self = pc_wrapping_add(leaf->self, value);
@@ -185,13 +185,13 @@ static void write_table(struct writer *w, struct pc_sink *sink) {
         put_value(w, costs[i].self);
         put_value(w, costs[i].total);
         format_name(w, &costs[i]);
-        put_names(w, pc_viewer_module_name(w->profile, w->display.rows.at[costs[i].shown].module));
+        put_names(w, pc_module_name(w->profile, w->display.rows.at[costs[i].shown].module));
     }
 }
 
 static void write_top(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .out = &sink->out};
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
     w.cell.arena = &w.arena;
     add_up(&w);
     if (w.costs.count == 0)

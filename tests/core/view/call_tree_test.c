@@ -43,7 +43,8 @@ static void test_random_stacks_have_one_path_each(void) {
     for (uint64_t address = 1; address <= FRAMES; address++)
         CHECK_INT(pc_profile_frame(profile, &(struct pc_frame){.address = address}), address);
 
-    struct pc_call_tree tree = {.profile = profile, .arena = arena, .expand = expand};
+    struct pc_call_tree tree;
+    pc_call_tree_init(&tree, profile, arena, expand);
     const uint32_t roots[] = {0, pc_call_tree_child(&tree, 0, INLINED_KEY + 1)};
     uint64_t random = 1;
     size_t wrong = 0;

@@ -1,4 +1,4 @@
-#include "core/model/display.h"
+#include "core/view/display.h"
 #include "tests/support/test.h"
 
 static uint32_t add_function(struct pc_profile *profile, const char *name) {
@@ -43,7 +43,8 @@ static void test_names_and_categories(void) {
         struct pc_job job = {.ctx = arena->ctx,
                              .plan = pc_plan_for((struct pc_needs){0}, &options),
                              .profile = pc_profile_create(arena->ctx)};
-        struct pc_display display = {.job = &job, .arena = arena};
+        struct pc_display display;
+pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
         struct pc_frame frame = frame_in(job.profile, cases[i].path, cases[i].kind, cases[i].function);
         uint32_t row = pc_display_frame(&display, pc_profile_frame(job.profile, &frame));
         CHECK_STR(pc_profile_cstr(job.profile, display.rows.at[row].name), cases[i].name);
@@ -56,7 +57,8 @@ static void test_a_stack_runs_from_the_root_to_the_innermost_inlined_call(void) 
     struct pc_arena *arena = pc_test_arena();
     struct pc_profile *profile = pc_profile_create(arena->ctx);
     struct pc_job job = {.ctx = arena->ctx, .plan.makes_up_names = true, .profile = profile};
-    struct pc_display display = {.job = &job, .arena = arena};
+    struct pc_display display;
+pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
 
     struct pc_frame root = frame_in(profile, "/app", PC_MODULE_NATIVE, "f"), leaf = root;
     leaf.address++;

@@ -1,65 +1,8 @@
-#include "core/model/display.h"
+#include "core/view/display.h"
 
-#include "core/base/text.h"
-
-/** Folded stacks have no modules, but may have flamegraph.pl's suffixes. */
-static enum pc_category category_of_name(struct pc_bytes name) {
-    if (pc_bytes_ends(name, "_[k]"))
-        return PC_CATEGORY_KERNEL;
-    if (pc_bytes_ends(name, "_[j]"))
-        return PC_CATEGORY_JIT;
-    return name.size ? PC_CATEGORY_NATIVE : PC_CATEGORY_OTHER;
-}
-
-enum pc_category pc_frame_category(const struct pc_profile *profile, const struct pc_frame *frame) {
-    if (frame->flags & PC_FRAME_PSEUDO)
-        return PC_CATEGORY_OTHER;
-    if (frame->flags & PC_FRAME_KERNEL)
-        return PC_CATEGORY_KERNEL;
-    if (frame->flags & PC_FRAME_MERGED_JIT)
-        return PC_CATEGORY_JAVA;
-    uint32_t id = pc_frame_module(profile, frame);
-    if (!id)
-        return category_of_name(pc_profile_text(profile, profile->functions.at[frame->function].name));
-
-    const struct pc_module *module = &profile->modules.at[id];
-    struct pc_bytes path = pc_profile_text(profile, module->path);
-    switch (module->kind) {
-    case PC_MODULE_KERNEL:
-    case PC_MODULE_KERNEL_MODULE:
-        return PC_CATEGORY_KERNEL;
-    case PC_MODULE_DEX:
-        return PC_CATEGORY_JAVA;
-    case PC_MODULE_JAVA_JIT:
-    case PC_MODULE_JIT:
-        return PC_CATEGORY_JIT;
-    case PC_MODULE_SCRIPT:
-        return PC_CATEGORY_SCRIPT;
-    case PC_MODULE_ANONYMOUS:
-        return frame->function ? PC_CATEGORY_JIT : PC_CATEGORY_OTHER;
-    default: // Java that was compiled ahead of time is in ELF files, as native code is.
-        return pc_bytes_ends(path, ".oat") || pc_bytes_ends(path, ".odex") ? PC_CATEGORY_JAVA
-                                                                           : PC_CATEGORY_NATIVE;
-    }
-}
-
-static uint32_t make_up_name(struct pc_display *display, struct pc_bytes path) {
-    struct pc_profile *profile = display->job->profile;
-    struct pc_bytes base = pc_bytes_starts(path, "[") ? path : pc_text_basename(path);
-    if (!display->job->plan.makes_up_names || base.size == 0)
-        return pc_profile_string(profile, pc_bytes_str("[unknown]"));
-    if (pc_bytes_starts(base, "[") && pc_bytes_ends(base, "]"))
-        return pc_profile_string(profile, base);
-
-    // The brackets must not take a name past the limit that the input kept to.
-    size_t limit = display->job->ctx->limits.name_bytes;
-    struct pc_buffer name = {.arena = display->arena};
-    pc_buffer_char(&name, '[');
-    pc_buffer_add(&name, base.data, limit >= 2 ? PC_MIN(base.size, limit - 2) : 0);
-    pc_buffer_char(&name, ']');
-    uint32_t string = pc_profile_string(profile, pc_buffer_view(&name));
-    pc_arena_free(display->arena, name.data);
-    return string;
+void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
+                     enum pc_display_mode mode) {
+    *display = (struct pc_display){.job = job, .arena = arena, .mode = mode};
 }
 
 static uint32_t made_up_name(struct pc_display *display, uint32_t module) {
@@ -67,7 +10,7 @@ static uint32_t made_up_name(struct pc_display *display, uint32_t module) {
     uint32_t path = profile->modules.at[module].path;
     uint32_t name = pc_map_get(&display->made_up_names, path, 0);
     if (!name) {
-        name = make_up_name(display, pc_profile_text(profile, path));
+        name = pc_unnamed_code_name(display->job, display->arena, module);
         pc_map_put(display->arena, &display->made_up_names, path, 0, name);
     }
     return name;

@@ -1,0 +1,12 @@
+// Turns the profile's stacks into rows of the frame and stack tables.
+//
+// The stack table is a prefix tree, whose keys are rows of the frame table. Each inlined call has a row of its
+// own there, with the address of its frame and a greater inline depth.
+#pragma once
+
+#include "formats/firefox/state.h"
+
+/** The call tree's pc_call_tree_expander. */
+void pc_firefox_expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys);
+/** The sample's row of the stack table. */
+uint32_t pc_firefox_stack(struct pc_firefox *w, const struct pc_sample *sample);
