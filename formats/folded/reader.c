@@ -87,8 +87,8 @@ void pc_folded_read(struct pc_feed *feed, struct pc_source *source) {
     sample.thread = pc_feed_thread(feed, (struct pc_thread){.pid = PC_NO_ID, .tid = PC_NO_ID});
     bool any_sample = false;
     struct pc_lines lines;
-    pc_lines_open(&lines, feed->job, source, &r.arena);
-    for (struct pc_bytes line; pc_lines_next(&lines, &line);) {
+    pc_lines_init(&lines, feed->job, source);
+    for (struct pc_bytes line; pc_line_reader_next(&lines.reader, &line);) {
         if (line.size == 0 || pc_line_is_comment(line))
             continue;
         if (!pc_folded_take_count(&line, &sample.period)) {

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/display.h"
-#include "formats/folded/tree.h"
+#include "formats/folded/sorted_lines.h"
 #include "formats/text/lines.h"
 
 /** Where a name stands, which decides how it is spelled. */
@@ -16,7 +16,7 @@ struct writer {
     struct pc_job *job;
     struct pc_arena arena;
     struct pc_display display;
-    struct pc_fold_tree tree;
+    struct pc_sorted_lines lines;
     PC_VEC(struct spellings) by_row; // Beside the display's rows.
     struct pc_map function_names;    // By string, category and place.
     struct pc_map thread_names;      // By string, or by tid for a thread without a name.
@@ -39,7 +39,7 @@ static uint32_t intern_text(struct writer *w, unsigned place) {
         w->text.data[0] = '_';
     if (pc_text_trim(name).size == 0)
         name = pc_bytes_str("[unknown]");
-    uint32_t id = pc_strings_intern(&w->arena, &w->tree.names, name);
+    uint32_t id = pc_strings_intern(&w->arena, &w->lines.names, name);
     w->text.size = 0;
     return id;
 }
@@ -106,7 +106,7 @@ static uint32_t descend_frame(struct writer *w, uint32_t node, uint32_t frame, s
     w->rows.count = 0;
     pc_display_add_frame(&w->display, frame, &w->rows);
     for (size_t i = 0; i + spared < w->rows.count; i++)
-        node = pc_fold_tree_descend(&w->tree, node, name_of_row(w, w->rows.at[i], place_after(node, i)));
+        node = pc_sorted_lines_descend(&w->lines, node, name_of_row(w, w->rows.at[i], place_after(node, i)));
     return node;
 }
 
@@ -114,7 +114,7 @@ static uint32_t descend_caller(struct writer *w, uint32_t node, uint32_t frame) 
     if (node == 0 || !PC_VEC_COVER(&w->arena, &w->caller_names, frame))
         return descend_frame(w, node, frame, 0);
     if (w->caller_names.at[frame])
-        return pc_fold_tree_descend(&w->tree, node, w->caller_names.at[frame]);
+        return pc_sorted_lines_descend(&w->lines, node, w->caller_names.at[frame]);
     node = descend_frame(w, node, frame, 0);
     if (w->rows.count == 1)
         w->caller_names.at[frame] = name_of_row(w, w->rows.at[0], 0);
@@ -126,7 +126,7 @@ static uint32_t node_of_callers(struct writer *w, uint32_t thread_name, uint32_t
     if (node)
         return node;
     if (thread_name)
-        node = pc_fold_tree_descend(&w->tree, 0, thread_name);
+        node = pc_sorted_lines_descend(&w->lines, 0, thread_name);
     struct pc_chain chain = w->job->profile->chains.at[callers];
     for (size_t i = chain.depth; i-- > 0;)
         node = descend_caller(w, node, chain.frames[i]);
@@ -145,13 +145,13 @@ static void add_total(struct writer *w, const struct pc_total *total) {
         size_t last = w->rows.count - 1;
         name = name_of_row(w, w->rows.at[last], AS_LEAF | place_after(node, last));
     }
-    pc_fold_tree_add(&w->tree, node, name ? name : intern_text(w, 0), (uint64_t)total->period);
+    pc_sorted_lines_add(&w->lines, node, name ? name : intern_text(w, 0), (uint64_t)total->period);
 }
 
 void pc_folded_write(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.job = job, .arena = {.ctx = job->ctx}};
     w.display = (struct pc_display){.job = job, .arena = &w.arena};
-    w.tree.arena = &w.arena;
+    pc_sorted_lines_init(&w.lines, &w.arena);
     w.text.arena = &w.arena;
     for (size_t i = 0; i < job->profile->totals.count && pc_ok(job->ctx); i++) {
         const struct pc_total *total = &job->profile->totals.at[i];
@@ -160,6 +160,6 @@ void pc_folded_write(struct pc_job *job, struct pc_sink *sink) {
         add_total(&w, total);
     }
     if (pc_ok(job->ctx))
-        pc_fold_tree_write(&w.tree, sink);
+        pc_sorted_lines_write(&w.lines, sink);
     pc_arena_release(&w.arena);
 }

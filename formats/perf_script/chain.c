@@ -4,6 +4,10 @@
 
 #define KERNEL_ADDRESSES UINT64_C(0xffff000000000000)
 
+void pc_script_chain_init(struct pc_script_chain *chain, struct pc_feed *feed, struct pc_arena *arena) {
+    *chain = (struct pc_script_chain){.feed = feed, .arena = arena};
+}
+
 /** The address is relative to the module in some versions of perf and absolute in others, so the
  *  mapping is made up, and nothing is looked up by it. */
 static uint32_t intern_frame(struct pc_profile *profile, const struct pc_script_frame *parsed) {
@@ -22,7 +26,8 @@ static uint32_t intern_frame(struct pc_profile *profile, const struct pc_script_
 
 struct pc_script_line pc_script_chain_add(struct pc_script_chain *chain,
                                           const struct pc_script_frame *frame) {
-    struct pc_script_line line = {intern_frame(chain->feed->job->profile, frame), frame->inlined};
+    struct pc_script_line line = {.frame = intern_frame(chain->feed->job->profile, frame),
+                                  .inlined = frame->inlined};
     PC_VEC_PUSH(chain->arena, &chain->lines, line);
     return line;
 }
@@ -43,7 +48,8 @@ void pc_script_chain_add_source(struct pc_script_chain *chain, const struct pc_s
     }
 }
 
-/** The length of the shortest group of lines that the run is a repetition of: recursion repeats it. */
+/** A recursive call repeats a frame's group of lines at the same address. This finds the length of the
+ *  shortest group that the run is a repetition of. */
 static size_t group_length(const struct pc_script_line *run, size_t count) {
     for (size_t length = 1; length <= count / 2; length++) {
         if (count % length != 0)

@@ -4,7 +4,7 @@
 
 static const struct {
     const char *key;
-    enum pc_metadata_key fact;
+    enum pc_metadata_key metadata_key;
     const char *recorder; // That the key gives away.
 } known[] = {
     {"hostname", PC_META_HOSTNAME, NULL},
@@ -25,7 +25,7 @@ void pc_script_read_comment(struct pc_arena *arena, struct pc_metadata *metadata
     value = pc_text_trim(value);
     for (size_t i = 0; i < PC_COUNT(known); i++) {
         if (pc_bytes_is(key, known[i].key)) {
-            pc_metadata_set(arena, metadata, known[i].fact, value);
+            pc_metadata_set(arena, metadata, known[i].metadata_key, value);
             pc_metadata_set(arena, metadata, PC_META_RECORDER, pc_bytes_str(known[i].recorder));
         }
     }

@@ -12,7 +12,7 @@ struct reader {
     struct pc_arena arena;
     struct pc_lines lines;
     struct pc_script_chain chain;
-    struct pc_script_seen seen;
+    struct pc_frame_cache cache;
     struct pc_map process_names; // By pid.
     bool any_sample;
 
@@ -102,7 +102,7 @@ static void read_line(struct reader *r, struct pc_bytes line) {
         if (!header.is_side_band)
             open_sample(r, &header);
     } else if (r->open && pc_script_parse_frame(line, &frame)) {
-        pc_script_seen_add(&r->seen, line, pc_script_chain_add(&r->chain, &frame));
+        pc_frame_cache_add(&r->cache, line, pc_script_chain_add(&r->chain, &frame));
     } else if (r->open && pc_script_parse_source(line, &source)) {
         take_header_frame(r);
         pc_script_chain_add_source(&r->chain, &source);
@@ -113,13 +113,13 @@ static void read_line(struct reader *r, struct pc_bytes line) {
 
 void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
-    r.chain = (struct pc_script_chain){.feed = feed, .arena = &r.arena};
-    r.seen.arena = &r.arena;
+    pc_script_chain_init(&r.chain, feed, &r.arena);
+    pc_frame_cache_init(&r.cache, &r.arena);
     r.rest.arena = &r.arena;
-    pc_lines_open(&r.lines, feed->job, source, &r.arena);
-    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);) {
+    pc_lines_init(&r.lines, feed->job, source);
+    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);) {
         struct pc_script_line known;
-        if (r.open && line.size > 0 && pc_script_seen_find(&r.seen, line, &known))
+        if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known))
             PC_VEC_PUSH(&r.arena, &r.chain.lines, known);
         else
             read_line(&r, line);

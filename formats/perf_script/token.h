@@ -1,4 +1,5 @@
-// Runs of bytes between blanks, walked in either direction.
+// Tokens of a line: the runs of bytes between blanks. They can be walked in either direction, because a
+// header is parsed outwards from its middle.
 #pragma once
 
 #include "formats/text/lines.h"
@@ -41,7 +42,7 @@ static inline struct pc_token pc_token_previous(struct pc_token token) {
 }
 
 static inline struct pc_token pc_token_first(struct pc_bytes line) {
-    return pc_token_next((struct pc_token){line, 0, 0});
+    return pc_token_next((struct pc_token){.line = line});
 }
 
 /** Its length with the blanks before it. perf's fixed widths tell fields apart where nothing else does. */

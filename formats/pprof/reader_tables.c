@@ -152,7 +152,7 @@ static void load_location(struct pc_pprof_tables *tables, const void *message) {
 static bool add_string(struct pc_pprof_tables *tables, const struct pc_wire_field *field) {
     if (field->type != PC_WIRE_BYTES || (tables->strings.count == 0 && field->bytes.size > 0))
         return false;
-    return PC_VEC_PUSH(&tables->arena, &tables->strings, (struct pc_pprof_string){field->bytes, 0});
+    return PC_VEC_PUSH(&tables->arena, &tables->strings, (struct pc_pprof_string){.text = field->bytes});
 }
 
 /** Takes the whole fields that `rest` begins with, and returns their size. Strings go by their position, so

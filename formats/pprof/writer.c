@@ -66,24 +66,24 @@ static void add_comment(struct pc_pprof_tables *t, struct comments *comments, co
 }
 
 static void add_metadata(struct pc_pprof_tables *t, struct comments *comments,
-                         const struct pc_input_info *origin) {
+                         const struct pc_input_info *input) {
     // pprof heads every report with the comments, except for those that begin with '#'.
     static const struct {
-        enum pc_metadata_key fact;
+        enum pc_metadata_key key;
         const char *label;
     } shown[] = {{PC_META_DEVICE, "Device"},           {PC_META_APP, "App"},
                  {PC_META_APP_VERSION, "App version"}, {PC_META_COMMAND, "Command"},
                  {PC_META_OS_BUILD, "#OS build"},      {PC_META_HOSTNAME, "#Host"},
                  {PC_META_KERNEL, "#Kernel"},          {PC_META_ARCH, "#Architecture"}};
     for (size_t i = 0; i < PC_COUNT(shown) && comments->count < MOST_COMMENTS; i++)
-        if (origin->metadata.text[shown[i].fact])
-            add_comment(t, comments,
-                        pc_arena_printf(t->arena, "%s: %.1000s", shown[i].label,
-                                        origin->metadata.text[shown[i].fact]));
-    if (origin->samples_lost)
+        if (input->metadata.text[shown[i].key])
+            add_comment(
+                t, comments,
+                pc_arena_printf(t->arena, "%s: %.1000s", shown[i].label, input->metadata.text[shown[i].key]));
+    if (input->samples_lost)
         add_comment(t, comments,
-                    pc_arena_printf(t->arena, "The recorder lost %" PRIu64 " samples", origin->samples_lost));
-    if (origin->damaged)
+                    pc_arena_printf(t->arena, "The recorder lost %" PRIu64 " samples", input->samples_lost));
+    if (input->damaged)
         add_comment(t, comments, "The recording was damaged; this is what could be saved");
 }
 
@@ -105,13 +105,13 @@ static void write_description(struct pc_pprof_tables *t, const struct sums *sums
     for (size_t i = 0; i < profile->comments.count && comments.count < MOST_COMMENTS; i++)
         add_comment_string(&comments, pc_pprof_string(t, profile->comments.at[i]));
     for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct pc_input_info *origin = &profile->inputs.at[i];
-        int64_t start = (int64_t)pc_input_wall_start_ns(origin);
+        const struct pc_input_info *input = &profile->inputs.at[i];
+        int64_t start = (int64_t)pc_input_wall_start_ns(input);
         if (start > 0 && (message.time_nanos == 0 || start < message.time_nanos))
             message.time_nanos = start;
         message.duration_nanos =
-            pc_wrapping_add(message.duration_nanos, (int64_t)pc_input_duration_ns(origin));
-        add_metadata(t, &comments, origin);
+            pc_wrapping_add(message.duration_nanos, (int64_t)pc_input_duration_ns(input));
+        add_metadata(t, &comments, input);
     }
     message.n_comment = comments.count;
     message.comment = comments.at;
@@ -134,8 +134,9 @@ static struct sums *sum_up(struct pc_arena *arena, const struct pc_profile *prof
     for (size_t i = first; sums && i < end; i++) {
         const struct pc_total *total = &profile->totals.at[i];
         struct sums *of_event = &sums[total->event];
-        *of_event = (struct sums){pc_wrapping_add(of_event->count, total->count),
-                                  pc_wrapping_add(of_event->period, total->period), true};
+        *of_event = (struct sums){.count = pc_wrapping_add(of_event->count, total->count),
+                                  .period = pc_wrapping_add(of_event->period, total->period),
+                                  .has_samples = true};
     }
     return sums;
 }
@@ -145,7 +146,7 @@ void pc_pprof_write(struct pc_job *job, struct pc_sink *sink) {
     struct pc_profile *profile = job->profile;
     struct pc_pprof_tables tables = {.profile = profile, .arena = &arena, .sink = sink};
     struct pc_pprof_columns columns = {
-        pc_arena_array(&arena, profile->events.count, sizeof *columns.of_event), 0};
+        .of_event = pc_arena_array(&arena, profile->events.count, sizeof *columns.of_event)};
     const struct sums *sums = sum_up(&arena, profile, 0, profile->totals.count);
     pc_sink_use_gzip(sink);
     if (sums && columns.of_event) {

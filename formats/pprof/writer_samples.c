@@ -10,18 +10,18 @@ enum {
 };
 enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 5, PREFETCH_DISTANCE = 8 };
 
-struct extent {
+struct byte_range {
     size_t start, end; // In `encoded_labels`; an end of 0 means not yet made.
 };
 
-typedef PC_VEC(struct extent) extents;
+typedef PC_VEC(struct byte_range) byte_ranges;
 
 struct encoder {
     struct pc_pprof_tables *tables;
     struct pc_profile *profile;
     const struct pc_pprof_columns *columns;
     struct pc_buffer encoded_labels, text;
-    extents of_thread, of_labels;
+    byte_ranges of_thread, of_labels;
     struct pc_map pools; // Strings, by the thread's name.
     uint32_t chain;      // The one in `callers`.
     struct pc_buffer callers, values;
@@ -90,14 +90,14 @@ static void encode_labels(struct encoder *e, uint32_t id) {
     }
 }
 
-static struct extent encoded(struct encoder *e, extents *cache, uint32_t id,
-                             void (*encode)(struct encoder *, uint32_t)) {
+static struct byte_range encoded(struct encoder *e, byte_ranges *cache, uint32_t id,
+                                 void (*encode)(struct encoder *, uint32_t)) {
     if (!PC_VEC_COVER(e->tables->arena, cache, id))
-        return (struct extent){0, 0};
+        return (struct byte_range){0};
     if (cache->at[id].end == 0) {
         size_t start = e->encoded_labels.size;
         encode(e, id);
-        cache->at[id] = (struct extent){start, e->encoded_labels.size};
+        cache->at[id] = (struct byte_range){.start = start, .end = e->encoded_labels.size};
     }
     return cache->at[id];
 }
@@ -143,8 +143,8 @@ static void write_sample(struct encoder *e, const struct pc_total *total) {
         values_end = pc_varint_store(values_end, (uint64_t)e->sums[i]);
         e->sums[i] = 0;
     }
-    struct extent thread = encoded(e, &e->of_thread, total->thread, encode_thread);
-    struct extent labels = encoded(e, &e->of_labels, total->labels, encode_labels);
+    struct byte_range thread = encoded(e, &e->of_thread, total->thread, encode_thread);
+    struct byte_range labels = encoded(e, &e->of_labels, total->labels, encode_labels);
 
     size_t location_bytes = leaf_bytes + e->callers.size, value_bytes = (size_t)(values_end - e->values.data);
     size_t size = 1 + varint_bytes(location_bytes) + location_bytes + 1 + varint_bytes(value_bytes) +
@@ -195,7 +195,7 @@ void pc_pprof_write_samples(struct pc_pprof_tables *tables, const struct pc_ppro
                         .callers = empty,
                         .values = empty,
                         .sums = pc_arena_array(arena, columns->count, sizeof *e.sums)};
-    pc_buffer_char(&e.encoded_labels, 0); // So that no extent ends at 0.
+    pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
     const uint32_t *order = order_by_callers(arena, e.profile);
     if (!order || !e.sums || !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
         return;

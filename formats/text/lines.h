@@ -1,27 +1,16 @@
-// The lines of a text input, however it was saved: as UTF-8 or UTF-16, with or without a byte order
-// mark, and with LF, CRLF or CR. A line comes without its end, and without blanks before that end.
+// What the readers of profiles in text share: they count the lines that they skip, and are detected alike.
 #pragma once
 
+#include "core/io/lines.h"
 #include "core/model/format.h"
-
-enum pc_encoding { PC_ENCODING_BYTES, PC_ENCODING_UTF16_LE, PC_ENCODING_UTF16_BE };
 
 struct pc_lines {
     struct pc_job *job;
-    struct pc_source *source;
-    enum pc_encoding encoding;
-    uint8_t newline;
-    struct pc_buffer text; // Decoded; its first `used` bytes were handed out.
-    size_t used;
-    uint64_t number; // Of the last line that was handed out, from 1.
+    struct pc_line_reader reader;
     uint64_t skipped, first_skipped;
 };
 
-void pc_lines_open(struct pc_lines *lines, struct pc_job *job, struct pc_source *source,
-                   struct pc_arena *arena);
-/** False at the end, or if the context failed. The line is valid until the next call. A last line that
- *  a damaged wrapper cut short is left out. */
-bool pc_lines_next(struct pc_lines *lines, struct pc_bytes *out);
+void pc_lines_init(struct pc_lines *lines, struct pc_job *job, struct pc_source *source);
 /** Notes that the last line fits no rule. */
 void pc_lines_skip(struct pc_lines *lines);
 /** Warns of the lines that were skipped; or, without any sample, fails and says what was `expected`. */
