@@ -24,6 +24,9 @@ struct pc_sample_payload {
     /** Counters that were read along, as little-endian u64 pairs (event, increase). A reader gives the event
      * as the index of an attr, and the stream as an event type of the profile. */
     struct pc_bytes counters;
+    /** The thread that a sched:sched_switch hands the CPU to, from an input that has no `raw`. */
+    bool has_next_tid;
+    int32_t next_tid;
 };
 
 enum { PC_PAYLOAD_PARTS = 4 };

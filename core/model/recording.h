@@ -1,6 +1,12 @@
-// What the profiler saw, in no dialect: attrs, metadata and symbol tables in memory, and events that are
-// pulled one at a time. Where the recorders disagree on a record's meaning, the reader either turns
-// it into the one meaning given here or sets one of the recording's quirks.
+// A recording as the recorder saw it, in a form that is the same for perf, simpleperf and hiperf.
+//
+// The parts that describe the whole recording are in memory: the attrs, the metadata and the stored symbol
+// tables. The records can be far larger than memory, so they are pulled one at a time, as events. No address
+// has been looked up yet; that is the resolver's job.
+//
+// The three recorders share a file format but disagree on what some of it means. A reader settles that by
+// turning the record into the one meaning given here. Where that would take a look at every address or
+// symbol, it sets one of the recording's quirks.
 #pragma once
 
 #include "core/base/strings.h"
@@ -41,7 +47,10 @@ struct pc_symbol {
     const char *name; // Perhaps mangled.
 };
 
-enum { PC_BUILD_ID_MAX_DIGITS = 128 }; // A longer text is no build id.
+enum {
+    PC_BUILD_ID_MAX_DIGITS = 128, // A longer text is no build id.
+    PC_LONGEST_PATH_BYTES = 4096, // Linux's PATH_MAX. A longer path in a recording names no file.
+};
 
 /** What the recording says about one path. */
 struct pc_stored_file {
@@ -55,19 +64,44 @@ struct pc_stored_file {
     struct pc_bytes image;            // The whole ELF file, where the recorder embedded it.
 };
 
-/** What cannot be settled in the reader without touching every address. */
+/** The differences between recorders that core has to know. All zero is what the kernel means. Each names the
+ *  file and function in the recorder's source that it comes from. */
 struct pc_quirks {
-    uint64_t unknown_context;         // The context that any unknown one stands for; 0 if they are ignored.
-    bool callers_point_into_call;     // Else they are return addresses.
-    bool low_addresses_are_padding;   // 0 and 1 among the callers are no frames.
-    bool sizeless_symbols_extend;     // A stored symbol of size 0 reaches to the next; else it is empty.
-    bool first_stored_alias_wins;     // Among stored symbols at one address; else the last.
-    bool threads_inherit_name;        // An unknown thread starts with its process's name.
-    bool modules_fall_back_to_kernel; // A kernel module's unnamed address is tried in the kernel's symbols.
-    bool linker_prefix;               // "__dl_x" is shown as "[linker]x".
-    bool stored_names_are_demangled;  // So under `raw`, one that the recorder left mangled stays.
-    bool plt_is_one_symbol;           // All of a binary's PLT is "@plt".
-    bool script_names_hold_position;  // As in "name:[url:FILE:LINE:COLUMN]".
+    // The context that stands in for any unknown one in a call chain; 0 if those are ignored, as in
+    // simpleperf (SampleRecord::GetCallChain in its record.cpp). perf finds no mapping in a hypervisor's
+    // context (thread__find_map in its event.c). hiperf tries the process and then the kernel
+    // (SymbolManager::ResolveSymbol in its symbol_manager.cpp).
+    uint64_t unknown_context;
+    // The kernel records each caller's return address. simpleperf takes 2 (Arm) or 1 off it while recording,
+    // so that it lies within the call (SampleRecord::AdjustCallChainGeneratedByKernel in its record.cpp).
+    // hiperf takes off 4, on the HongMeng kernel only (AdjustCallChain in its callstack_processor.cpp).
+    bool callers_point_into_call;
+    // hiperf skips the entries 0 and 1 anywhere in a chain (SymbolicRecord in its callstack_processor.cpp).
+    bool low_addresses_are_padding;
+    // hiperf stores kernel symbols with size 0, and such a symbol reaches up to the next one
+    // (SymbolsFile::GetSymbolWithVaddr in its symbols_file.cpp). In simpleperf it holds no address.
+    bool sizeless_symbols_extend;
+    // Of the stored symbols at one address, hiperf keeps the first (SymbolsFile::AdjustSymbols in its
+    // symbols_file.cpp), and simpleperf finds the last (Dso::FindSymbol in its dso.cpp).
+    bool first_stored_alias_wins;
+    // simpleperf gives a thread that no record has named the name of its process (ThreadTree::CreateThread in
+    // its thread_tree.cpp).
+    bool threads_inherit_name;
+    // simpleperf tries the kernel's symbols for an address that its module has no name for
+    // (ThreadTree::FindSymbol in its thread_tree.cpp).
+    bool modules_fall_back_to_kernel;
+    // simpleperf shows the dynamic linker's "__dl_x" as "[linker]x" (Dso::Demangle in its dso.cpp).
+    bool linker_prefix;
+    // hiperf demangles while it records, and shows stored names as they are
+    // (SymbolsFile::LoadSymbolsFromSaved in its symbols_file.cpp). So with exact names, one that it left
+    // mangled stays mangled.
+    bool stored_names_are_demangled;
+    // simpleperf has one symbol, "@plt", for all of a binary's PLT (AddSymbolForPltSection in its
+    // read_elf.cpp).
+    bool plt_is_one_symbol;
+    // hiperf stores a script's function as "name:[url:FILE:LINE:COLUMN]"
+    // (HapFileSymbols::GetSymbolWithPcAndMap in its symbols_file.cpp).
+    bool script_names_hold_position;
 };
 
 struct pc_recording {
@@ -79,9 +113,11 @@ struct pc_recording {
     struct pc_strings paths;
     struct pc_bytes kallsyms;   // Embedded text; may be empty.
     uint64_t pointer_auth_mask; // Bits to clear from return addresses; 0 if not recorded.
-    uint32_t generation;        // Advances whenever any of the above changes in mid-stream.
+    // One moment on the samples' clock and since 1970, as `perf record -k` notes it; else both are 0.
+    uint64_t clock_reference_ns, wall_reference_ns;
+    uint32_t generation; // Advances whenever any of the above changes in mid-stream.
 
-    // Events are resolved behind the reader, perhaps on another thread; this lets them catch up.
+    // The resolver may still be at earlier events, on another thread. This waits until it has caught up.
     void (*before_edit)(void *user);
     void *before_edit_user;
 };
@@ -111,9 +147,9 @@ struct pc_stored_file *pc_recording_file(struct pc_recording *recording, struct 
 struct pc_sample_event {
     uint64_t period;
     uint64_t leaf;
-    uint64_t
-        leaf_context;    // Where `leaf` and the callers up to their first context are looked up; 0: no stack.
-    int32_t leaf_server; // As after PC_CONTEXT_SERVER, for the same frames; or 0.
+    // Where `leaf` and the callers up to their first context are looked up; 0 if there is no stack.
+    uint64_t leaf_context;
+    int32_t leaf_server;     // As after PC_CONTEXT_SERVER, for the same frames; or 0.
     struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with contexts.
     struct pc_sample_payload payload;
     bool cut_short; // The recorder's own unwinding failed.
@@ -133,6 +169,10 @@ struct pc_map_event {
     uint64_t symbol_base;
     // For the kernel: `pgoff` is the run-time address of this symbol, unless it is 0 or this is empty.
     struct pc_bytes anchor;
+    // Which file was mapped, as the kernel's MMAP2 record says unless it has a build id. Else all are 0.
+    uint32_t device_major, device_minor;
+    uint64_t inode, inode_generation;
+    uint64_t time_ns; // The event's own.
 };
 
 enum pc_event_kind {

@@ -1,33 +1,38 @@
-// Which mapping holds an address. Adding a mapping takes logarithmic time and a fork constant time, since
-// a child shares its parent's tree until one of them changes it.
+// Which mapping holds an address, in one process or in the kernel, and whether earlier answers still hold.
+//
+// The resolver caches what each address and stack came to. A new mapping could outdate any of that, but
+// Android maps JIT code all the time, nearly always at addresses that no sample has had yet. So an address
+// space has a generation, which advances only when a new mapping covers an address that was looked up. A
+// cache entry is good for as long as the generation is the same.
 #pragma once
 
-#include "core/base/arena.h"
+#include "core/model/range_tree.h"
 
-/** What all the address spaces of one input share. Ready once `arena` is set and the rest is zero. */
-struct pc_spaces {
-    struct pc_arena *arena;
-    PC_VEC(struct pc_space_node) nodes;
-    uint32_t clock; // Hands out generations and owners.
+/** What all the address spaces of one input share. */
+struct pc_address_spaces {
+    struct pc_range_pool ranges;
+    uint32_t last_generation;
 };
 
 enum { PC_GENERATION_BITS = 30 };
 
-struct pc_space {
-    /** Every address that was looked up during a generation still has the same mapping. It only advances
-     *  when a new mapping covers such an address, as Android maps code all the time. No two spaces share one.
-     */
-    uint32_t generation;
-    uint32_t root, owner;
-    uint32_t end_gap_seen;
-    PC_VEC(struct pc_underlay) underlays;
+struct pc_address_space {
+    uint32_t generation; // No two spaces share one, and it is never 0.
+    struct pc_range_tree mappings;
+    PC_VEC(struct pc_address_range)
+        underlays; // Mappings that only show where no other does; the oldest wins.
 };
 
-/** Makes it empty, or a copy of `parent` if that is not NULL. */
-void pc_space_reset(struct pc_spaces *spaces, struct pc_space *space, struct pc_space *parent);
-/** `last` is the last address that is mapped. An underlay only shows where no other mapping does. */
-void pc_space_map(struct pc_spaces *spaces, struct pc_space *space, uint64_t start, uint64_t last,
-                  uint32_t mapping, bool underlay);
-/** 0 if there is none. */
-uint32_t pc_space_find(struct pc_spaces *spaces, struct pc_space *space, uint64_t address);
-void pc_space_advance(struct pc_spaces *spaces, struct pc_space *space);
+void pc_address_spaces_init(struct pc_address_spaces *spaces, struct pc_arena *arena);
+
+/** Sets up a zeroed space, or empties one that is in use. With a `parent`, it gets that one's mappings. */
+void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_space *space,
+                            struct pc_address_space *parent);
+/** The range's value is the mapping's id. */
+void pc_address_space_map(struct pc_address_spaces *spaces, struct pc_address_space *space,
+                          struct pc_address_range mapping, bool underlay);
+/** The mapping's id, or 0 if there is none. */
+uint32_t pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
+                               uint64_t address);
+/** Begins a new generation, which outdates all that was cached for this space. */
+void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space);

@@ -1,13 +1,18 @@
 #include "core/resolve/dumps.h"
 
+void pc_dumps_init(struct pc_dumps *dumps, struct pc_threads *threads, struct pc_unwinder *unwinder) {
+    *dumps =
+        (struct pc_dumps){.spaces = &threads->spaces, .unwinder = unwinder, .callers.arena = threads->arena};
+}
+
 struct lookup {
-    struct pc_spaces *spaces;
-    struct pc_space *space;
+    struct pc_address_spaces *spaces;
+    struct pc_address_space *space;
 };
 
 static uint32_t find_mapping(void *user, uint64_t address) {
     struct lookup *lookup = user;
-    return pc_space_find(lookup->spaces, lookup->space, address);
+    return pc_address_space_find(lookup->spaces, lookup->space, address);
 }
 
 /** How a recorded chain divides at its user part. */
@@ -19,11 +24,11 @@ struct division {
 static struct division divide(const struct pc_raw_stack *raw) {
     struct pc_bytes callers = raw->callers;
     if (raw->leaf_context == PC_CONTEXT_USER || raw->leaf_context == PC_CONTEXT_EITHER)
-        return (struct division){pc_bytes_of(callers.data, 0), callers, true};
+        return (struct division){.kernel = pc_bytes_first(callers, 0), .user = callers, .leaf_is_user = true};
     size_t at = 0;
     while (at < callers.size && pc_load_le64(callers.data + at) != PC_CONTEXT_USER)
         at += 8;
-    return (struct division){pc_bytes_of(callers.data, at), pc_bytes_after(callers, at + 8), false};
+    return (struct division){.kernel = pc_bytes_first(callers, at), .user = pc_bytes_after(callers, at + 8)};
 }
 
 /** A frame-pointer chain misses the caller of a leaf function that keeps it in the link register. */
@@ -66,10 +71,11 @@ static void join(struct pc_dumps *dumps, struct division parts, struct pc_unwoun
     raw->callers = pc_buffer_view(&dumps->callers);
 }
 
-bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_space *process, const struct pc_stack_dump *dump,
-                    struct pc_raw_stack *raw) {
-    struct lookup lookup = {dumps->spaces, process};
-    struct pc_unwind_space space = {find_mapping, &lookup, lookup.space->generation};
+bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_address_space *process,
+                    const struct pc_stack_dump *dump, struct pc_raw_stack *raw) {
+    struct lookup lookup = {.spaces = dumps->spaces, .space = process};
+    struct pc_unwind_space space = {
+        .find_mapping = find_mapping, .user = &lookup, .generation = process->generation};
     dumps->callers.size = 0;
     if (dump->stack.size == 0) {
         restore_leaf_caller(dumps, &space, dump, raw);

@@ -1,17 +1,22 @@
-// Joins what a sample's registers and stack bytes tell to the chain that the kernel recorded.
+// Completes the call chain of a sample that holds user registers, and perhaps a stack dump.
+//
+// With a dump, the kernel recorded only its own part of the chain, and the unwinder supplies the user part.
+// With registers alone, the chain is whole but for the caller of a leaf function, which may be in the link
+// register.
 #pragma once
 
 #include "core/resolve/stacks.h"
 #include "core/unwind/unwinder.h"
 
-/** Ready once `spaces`, `unwinder` and `callers.arena` are set. */
 struct pc_dumps {
-    struct pc_spaces *spaces;
+    struct pc_address_spaces *spaces;
     struct pc_unwinder *unwinder;
     struct pc_buffer callers;
 };
 
+void pc_dumps_init(struct pc_dumps *dumps, struct pc_threads *threads, struct pc_unwinder *unwinder);
+
 /** Rewrites the stack's addresses, which are then valid until the next call. Returns whether the dump is
  *  worth keeping: it could not be unwound at all, but might be elsewhere. */
-bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_space *process, const struct pc_stack_dump *dump,
-                    struct pc_raw_stack *raw);
+bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_address_space *process,
+                    const struct pc_stack_dump *dump, struct pc_raw_stack *raw);

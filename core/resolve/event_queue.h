@@ -1,5 +1,8 @@
-// Pulls a reader's events into batches, and has them consumed: on a second thread if there may be one,
-// so that reading, unpacking and finding raw_stacks overlap with resolving.
+// Carries a reader's events to the resolver in batches, so that the two can run on different threads.
+//
+// The reading thread copies each event into a ring of batches and gives each sample its raw stack id. The
+// consumer runs on a second thread if the job has one and the recording is large; else it is called in line.
+// The result is the same either way.
 #pragma once
 
 #include "core/model/format.h"

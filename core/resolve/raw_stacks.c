@@ -11,7 +11,7 @@ enum {
 
 struct chain_head {
     uint32_t entries, pid, server;
-    uint32_t style; // The context's low bits, whether it was unwound, and the sample's flags.
+    uint32_t flags; // The context's low bits, whether it was unwound, and the sample's flags.
 };
 
 /** A chain of callers. Most have one leaf only, which therefore needs no further look-up. */
@@ -21,18 +21,27 @@ struct chain {
     uint8_t address_ids[]; // And a spare byte, so that each can be loaded as 32 bits.
 };
 
+void pc_raw_stacks_init(struct pc_raw_stacks *raw_stacks, struct pc_context *ctx, uint64_t most_bytes) {
+    *raw_stacks = (struct pc_raw_stacks){.arena.ctx = ctx, .most_bytes = most_bytes};
+}
+
+void pc_raw_stacks_deinit(struct pc_raw_stacks *raw_stacks) {
+    pc_arena_release(&raw_stacks->arena);
+}
+
 static struct chain_head head_of(const struct pc_raw_stack *stack) {
-    return (struct chain_head){(uint32_t)(stack->callers.size / 8), (uint32_t)stack->pid,
-                               (uint32_t)stack->leaf_server,
-                               (uint32_t)(stack->leaf_context & 0xfff) | (uint32_t)stack->unwound << 12 |
-                                   (uint32_t)stack->sample_flags << 13};
+    return (struct chain_head){.entries = (uint32_t)(stack->callers.size / 8),
+                               .pid = (uint32_t)stack->pid,
+                               .server = (uint32_t)stack->leaf_server,
+                               .flags = (uint32_t)(stack->leaf_context & 0xfff) |
+                                        (uint32_t)stack->unwound << 12 | (uint32_t)stack->sample_flags << 13};
 }
 
 static uint64_t caller_at(const struct pc_raw_stack *stack, size_t index) {
     return pc_load_le64(stack->callers.data + 8 * index);
 }
 
-/* ---- Sites ---- */
+/* ---- Addresses ---- */
 
 /** All processes share the kernel's half of the addresses. A leaf is another frame than a return address. */
 static uint32_t subkey_of(uint64_t address, int32_t pid, bool is_leaf) {
@@ -41,8 +50,8 @@ static uint32_t subkey_of(uint64_t address, int32_t pid, bool is_leaf) {
 
 static uint32_t add_address_id(struct pc_raw_stacks *raw_stacks, uint64_t address, uint32_t subkey) {
     struct pc_raw_stack_tables *t = &raw_stacks->tables;
-    if (t->addresses.count >=
-        PC_MOST_ADDRESS_IDS) // Far beyond what one batch can add to raw_stacks that are not crowded.
+    // Crowded tables are emptied after each batch, long before this many.
+    if (t->addresses.count >= PC_MOST_ADDRESS_IDS)
         pc_fail(raw_stacks->arena.ctx, PC_E_LIMIT, "too many distinct addresses in a few samples");
     if (!pc_ok(raw_stacks->arena.ctx) || !PC_VEC_COVER(&raw_stacks->arena, &t->addresses, 0) ||
         !PC_VEC_PUSH(&raw_stacks->arena, &t->addresses, address))
@@ -118,7 +127,7 @@ static uint32_t find_or_add_chain(struct pc_raw_stacks *raw_stacks, const struct
     return pc_ok(raw_stacks->arena.ctx) && pc_index_add(&raw_stacks->arena, &t->chains, hash, id) ? id : 0;
 }
 
-/* ---- Shapes ---- */
+/* ---- Stacks ---- */
 
 static struct pc_raw_stack_id find_or_add_raw_stack(struct pc_raw_stacks *raw_stacks,
                                                     const struct pc_raw_stack *stack, uint32_t chain_id) {
@@ -137,12 +146,12 @@ static struct pc_raw_stack_id find_or_add_raw_stack(struct pc_raw_stacks *raw_st
             pc_map_put(&raw_stacks->arena, &t->later_leaves, stack->leaf, chain_id, id);
         }
     }
-    return (struct pc_raw_stack_id){id,
-                                    leaf_address_id,
-                                    chain->first_raw_stack,
-                                    chain->first_leaf_address_id,
-                                    chain->address_ids,
-                                    raw_stacks->id_generation};
+    return (struct pc_raw_stack_id){.id = id,
+                                    .leaf_address_id = leaf_address_id,
+                                    .sibling = chain->first_raw_stack,
+                                    .sibling_leaf_address_id = chain->first_leaf_address_id,
+                                    .address_ids = chain->address_ids,
+                                    .id_generation = raw_stacks->id_generation};
 }
 
 /* ---- Several stacks, a step at a time, each step fetching what the next will need ---- */
@@ -150,7 +159,7 @@ static struct pc_raw_stack_id find_or_add_raw_stack(struct pc_raw_stacks *raw_st
 static uint64_t hash_of(const struct pc_raw_stacks *raw_stacks, const struct pc_raw_stack *stack) {
     struct chain_head head = head_of(stack);
     uint64_t hash = pc_hash_bytes(raw_stacks->arena.ctx->seed, stack->callers.data, stack->callers.size);
-    return pc_hash_word(hash + head.style, (uint64_t)head.pid << 32 | head.server);
+    return pc_hash_word(hash + head.flags, (uint64_t)head.pid << 32 | head.server);
 }
 
 static void prefetch_chain(const struct pc_raw_stack_tables *t, const struct pc_raw_stack *stack,

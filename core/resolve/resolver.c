@@ -19,10 +19,10 @@ struct resolver {
     PC_VEC(struct known_attr) attrs;
     struct pc_threads threads;
     struct pc_symbolizer *symbolizer;
-    struct pc_space kernel;
+    struct pc_address_space kernel;
     struct pc_stacks stacks;
     struct pc_dumps dumps;
-    // A stack is only known once it is unwound, so its raw_id cannot be found ahead.
+    // A stack is only known once it is unwound, so the reading thread cannot give it an id.
     struct pc_raw_stacks unwound_raw_stacks;
     struct pc_stacks unwound_stacks;
     struct pc_buffer counters;
@@ -56,13 +56,13 @@ static void catch_up_with_recording(struct resolver *r) {
     const struct pc_recording *recording = r->recording;
     r->generation = recording->generation;
     pc_job_input(r->job)->metadata = recording->metadata;
-    pc_space_advance(&r->threads.spaces, &r->kernel); // There may be new symbols.
+    pc_address_space_advance(&r->threads.spaces, &r->kernel); // There may be new symbols.
     r->oldest_valid_generation = r->kernel.generation;
     if (!PC_VEC_RESIZE(&r->arena, &r->attrs, recording->attrs.count))
         return;
     for (size_t i = 0; i < recording->attrs.count; i++) {
         if (r->attrs.at[i].name != recording->attrs.at[i].name)
-            r->attrs.at[i] = (struct known_attr){recording->attrs.at[i].name, 0};
+            r->attrs.at[i] = (struct known_attr){.name = recording->attrs.at[i].name};
         if (!recording->attrs.at[i].never_sampled)
             event_of(r, i);
     }
@@ -81,12 +81,14 @@ static struct pc_change change_of(struct resolver *r, enum pc_change_kind kind, 
 /** `thread` is NULL for the kernel. */
 static void add_mapping(struct resolver *r, const struct pc_event *cause, struct pc_live_thread *thread,
                         uint32_t mapping, uint64_t start, uint64_t length, bool underlay) {
-    struct pc_space *space = thread ? &thread->process->space : &r->kernel;
+    struct pc_address_space *space = thread ? &thread->process->space : &r->kernel;
     if (length == 0 || mapping == 0)
         return;
-    pc_space_map(&r->threads.spaces, space, start, pc_saturating_add(start, length - 1), mapping, underlay);
+    struct pc_address_range range = {
+        .start = start, .end = pc_saturating_add(start, length), .value = mapping};
+    pc_address_space_map(&r->threads.spaces, space, range, underlay);
     if (thread && thread->process->is_server) // Any cached chain may run through it.
-        pc_space_advance(&r->threads.spaces, &r->kernel);
+        pc_address_space_advance(&r->threads.spaces, &r->kernel);
     if (r->job->plan.translates) {
         struct pc_change change = change_of(r, PC_CHANGE_MAP, cause, thread);
         change.mapping = mapping;
@@ -121,7 +123,7 @@ static void apply_fork(struct resolver *r, const struct pc_event *event) {
     uint32_t parent_row = parent && r->job->plan.translates ? pc_threads_row(&r->threads, parent) : 0;
     struct pc_live_thread *child = parent ? pc_threads_fork(&r->threads, parent, event) : NULL;
     if (child && child->process->is_server)
-        pc_space_advance(&r->threads.spaces, &r->kernel);
+        pc_address_space_advance(&r->threads.spaces, &r->kernel);
     if (child && r->job->plan.translates) {
         struct pc_change change = change_of(r, PC_CHANGE_FORK, event, child);
         change.parent_thread = parent_row;
@@ -196,7 +198,7 @@ static void apply_sample(struct resolver *r, const struct pc_event *event,
     if (!thread)
         return;
     if (thread->process->space.generation < r->oldest_valid_generation)
-        pc_space_advance(&r->threads.spaces, &thread->process->space);
+        pc_address_space_advance(&r->threads.spaces, &thread->process->space);
     if (thread->process->has_code_loads)
         apply_code_loads(r, event, thread);
     const struct pc_sample_event *recorded = &event->sample;
@@ -248,19 +250,17 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     r->job = job;
     r->recording = recording;
     r->generation = recording->generation - 1;
-    r->threads = (struct pc_threads){
-        .feed = feed, .quirks = &recording->quirks, .arena = &r->arena, .spaces.arena = &r->arena};
     r->symbolizer = symbolizer;
-    r->stacks = r->unwound_stacks = (struct pc_stacks){
-        .arena = &r->arena, .threads = &r->threads, .symbolizer = symbolizer, .kernel = &r->kernel};
-    struct pc_raw_stacks raw_stacks = {.arena.ctx = job->ctx,
-                                       .most_bytes = job->plan.keeps_stacks ? MOST_RAW_STACK_BYTES
-                                                                            : FEW_RAW_STACK_BYTES};
-    r->unwound_raw_stacks = raw_stacks;
-    r->dumps = (struct pc_dumps){
-        &r->threads.spaces, pc_unwinder_create(job, symbolizer, recording), {.arena = &r->arena}};
+    pc_threads_init(&r->threads, &r->arena, feed, &recording->quirks);
+    pc_stacks_init(&r->stacks, &r->threads, symbolizer, &r->kernel);
+    pc_stacks_init(&r->unwound_stacks, &r->threads, symbolizer, &r->kernel);
+    uint64_t raw_stack_bytes = job->plan.keeps_stacks ? MOST_RAW_STACK_BYTES : FEW_RAW_STACK_BYTES;
+    struct pc_raw_stacks raw_stacks;
+    pc_raw_stacks_init(&raw_stacks, job->ctx, raw_stack_bytes);
+    pc_raw_stacks_init(&r->unwound_raw_stacks, job->ctx, raw_stack_bytes);
+    pc_dumps_init(&r->dumps, &r->threads, pc_unwinder_create(job, symbolizer, recording));
     r->counters.arena = &r->arena;
-    pc_space_reset(&r->threads.spaces, &r->kernel, NULL);
+    pc_address_space_reset(&r->threads.spaces, &r->kernel, NULL);
 
     if (r->dumps.unwinder) {
         pc_event_queue_run(&raw_stacks, reader, consume, r);
@@ -269,7 +269,7 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     }
     pc_metadata_copy(&job->profile->arena, &pc_job_input(job)->metadata, &recording->metadata);
     pc_unwinder_destroy(r->dumps.unwinder);
-    pc_arena_release(&raw_stacks.arena);
-    pc_arena_release(&r->unwound_raw_stacks.arena);
+    pc_raw_stacks_deinit(&raw_stacks);
+    pc_raw_stacks_deinit(&r->unwound_raw_stacks);
     pc_arena_destroy(r);
 }

@@ -1,67 +1,74 @@
 #include "core/resolve/stacks.h"
 
+void pc_stacks_init(struct pc_stacks *stacks, struct pc_threads *threads, struct pc_symbolizer *symbolizer,
+                    struct pc_address_space *kernel) {
+    *stacks = (struct pc_stacks){
+        .arena = threads->arena, .threads = threads, .symbolizer = symbolizer, .kernel = kernel};
+}
+
 /** Where the addresses at some point of a chain are looked up, and what kind of address they are. */
-struct place {
+struct scope {
     uint64_t context;
     int32_t server;
     uint32_t frame_flags;
-    uint32_t space_generation; // For the cache of its address_ids; 0 in the rare places that have none.
+    uint32_t space_generation; // The key for cached frames; 0 in the rare scopes that are not cached.
 };
 
-static struct place place_of(const struct pc_stacks *stacks, const struct pc_process *process,
+static struct scope scope_of(const struct pc_stacks *stacks, const struct pc_process *process,
                              uint64_t context, int32_t server, uint32_t frame_flags) {
-    struct place place = {context, server, frame_flags, 0};
+    struct scope scope = {.context = context, .server = server, .frame_flags = frame_flags};
     if (!server && (context == PC_CONTEXT_USER || context == PC_CONTEXT_KERNEL))
-        place.space_generation =
+        scope.space_generation =
             (context == PC_CONTEXT_USER ? process->space.generation : stacks->kernel->generation) << 2 |
             frame_flags >> 1;
-    return place;
+    return scope;
 }
 
-static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, const struct place *place,
+static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, const struct scope *scope,
                         uint64_t address) {
-    struct pc_spaces *spaces = &stacks->threads->spaces;
-    struct pc_frame frame = {.address = address, .flags = place->frame_flags};
-    struct pc_process *owner = place->server ? pc_threads_process(stacks->threads, place->server) : process;
+    struct pc_address_spaces *spaces = &stacks->threads->spaces;
+    struct pc_frame frame = {.address = address, .flags = scope->frame_flags};
+    struct pc_process *owner = scope->server ? pc_threads_process(stacks->threads, scope->server) : process;
     if (!owner)
         return 0;
-    owner->is_server |= place->server != 0;
-    if (place->server || place->context == PC_CONTEXT_USER || place->context == PC_CONTEXT_EITHER)
-        frame.mapping = pc_space_find(spaces, &owner->space, address);
-    if (!frame.mapping && (place->context == PC_CONTEXT_KERNEL || place->context == PC_CONTEXT_EITHER)) {
-        frame.mapping = pc_space_find(spaces, stacks->kernel, address);
+    owner->is_server |= scope->server != 0;
+    if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
+        frame.mapping = pc_address_space_find(spaces, &owner->space, address);
+    if (!frame.mapping && (scope->context == PC_CONTEXT_KERNEL || scope->context == PC_CONTEXT_EITHER)) {
+        frame.mapping = pc_address_space_find(spaces, stacks->kernel, address);
         frame.flags |= frame.mapping ? PC_FRAME_KERNEL : 0;
     }
-    frame.flags |= place->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
+    frame.flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
     if (frame.mapping)
         pc_symbolizer_name(stacks->symbolizer, owner->pid, &frame);
     return pc_profile_frame(stacks->threads->feed->job->profile, &frame);
 }
 
-/** The frame of a address_id that is known in this place; else 0. */
-static inline uint32_t known_frame(const struct pc_stacks *stacks, const struct place *place,
+/** The frame that is cached for an address in this scope, or 0. */
+static inline uint32_t known_frame(const struct pc_stacks *stacks, const struct scope *scope,
                                    uint32_t address_id) {
-    return address_id < stacks->of_address_id.count && place->space_generation &&
-                   stacks->of_address_id.at[address_id].space_generation == place->space_generation
+    return address_id < stacks->of_address_id.count && scope->space_generation &&
+                   stacks->of_address_id.at[address_id].space_generation == scope->space_generation
                ? stacks->of_address_id.at[address_id].value
                : 0;
 }
 
 static inline uint32_t frame_at(struct pc_stacks *stacks, struct pc_process *process,
-                                const struct place *place, uint32_t address_id, uint64_t address) {
-    uint32_t frame = known_frame(stacks, place, address_id);
+                                const struct scope *scope, uint32_t address_id, uint64_t address) {
+    uint32_t frame = known_frame(stacks, scope, address_id);
     if (!frame && PC_VEC_COVER(stacks->arena, &stacks->of_address_id, address_id)) {
-        frame = look_up(stacks, process, place, address);
-        stacks->of_address_id.at[address_id] = (struct pc_cache_entry){frame, place->space_generation};
+        frame = look_up(stacks, process, scope, address);
+        stacks->of_address_id.at[address_id] =
+            (struct pc_cache_entry){.value = frame, .space_generation = scope->space_generation};
     }
     return frame;
 }
 
-static struct place place_of_callers(const struct pc_stacks *stacks, const struct pc_process *process,
+static struct scope scope_of_callers(const struct pc_stacks *stacks, const struct pc_process *process,
                                      const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
     bool within_call =
         stacks->threads->quirks->callers_point_into_call || (raw->unwound && context == PC_CONTEXT_USER);
-    return place_of(stacks, process, context, server,
+    return scope_of(stacks, process, context, server,
                     within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
 }
 
@@ -70,27 +77,27 @@ static size_t add_callers(struct pc_stacks *stacks, struct pc_process *process,
                           const struct pc_raw_stack *raw, const uint8_t *address_ids, uint32_t *frames) {
     const struct pc_quirks *quirks = stacks->threads->quirks;
     const uint64_t lowest = quirks->low_addresses_are_padding ? 2 : 0;
-    struct place callers = place_of_callers(stacks, process, raw, raw->leaf_context, raw->leaf_server),
+    struct scope callers = scope_of_callers(stacks, process, raw, raw->leaf_context, raw->leaf_server),
                  interrupted = callers;
-    const struct place *place = &callers;
+    const struct scope *scope = &callers;
     size_t depth = 0;
     for (size_t i = 0, entries = raw->callers.size / 8; i < entries; i++) {
         uint64_t entry = pc_load_le64(raw->callers.data + 8 * i);
         if (entry >= lowest && entry < PC_CONTEXT_FIRST) {
-            frames[depth++] = frame_at(stacks, process, place, pc_address_id_at(address_ids, i), entry);
-            place = &callers;
+            frames[depth++] = frame_at(stacks, process, scope, pc_address_id_at(address_ids, i), entry);
+            scope = &callers;
         } else if (entry >= PC_CONTEXT_FIRST) {
             bool is_known =
                 entry == PC_CONTEXT_KERNEL || entry == PC_CONTEXT_USER || entry == PC_CONTEXT_EITHER;
             if (entry == PC_CONTEXT_SERVER && i + 1 < entries)
-                callers = place_of_callers(stacks, process, raw, callers.context,
+                callers = scope_of_callers(stacks, process, raw, callers.context,
                                            (int32_t)pc_load_le64(raw->callers.data + 8 * ++i));
             else if (is_known || quirks->unknown_context)
                 callers =
-                    place_of_callers(stacks, process, raw, is_known ? entry : quirks->unknown_context, 0);
-            // The first address after a context is where that context stood.
-            interrupted = place_of(stacks, process, callers.context, callers.server, 0);
-            place = &interrupted;
+                    scope_of_callers(stacks, process, raw, is_known ? entry : quirks->unknown_context, 0);
+            // The first address after a context is where the CPU was interrupted, not a return address.
+            interrupted = scope_of(stacks, process, callers.context, callers.server, 0);
+            scope = &interrupted;
         }
     }
     return depth;
@@ -100,11 +107,11 @@ static uint32_t make_stack(struct pc_stacks *stacks, struct pc_process *process,
                            const struct pc_raw_stack *raw, const struct pc_raw_stack_id *raw_id,
                            uint32_t space_generation) {
     struct pc_feed *feed = stacks->threads->feed;
-    struct place place = place_of(stacks, process, raw->leaf_context, raw->leaf_server, 0);
-    uint32_t leaf = frame_at(stacks, process, &place, raw_id->leaf_address_id, raw->leaf);
+    struct scope scope = scope_of(stacks, process, raw->leaf_context, raw->leaf_server, 0);
+    uint32_t leaf = frame_at(stacks, process, &scope, raw_id->leaf_address_id, raw->leaf);
     struct pc_cache_entry sibling = stacks->of_raw_stack.at[raw_id->sibling];
     uint32_t its_leaf = leaf && sibling.space_generation == space_generation
-                            ? known_frame(stacks, &place, raw_id->sibling_leaf_address_id)
+                            ? known_frame(stacks, &scope, raw_id->sibling_leaf_address_id)
                             : 0;
     uint32_t stack = its_leaf ? pc_feed_sibling_stack(feed, sibling.value, its_leaf, leaf) : 0;
     if (stack || !PC_VEC_RESERVE(stacks->arena, &stacks->frames, raw->callers.size / 8 + 1))
@@ -122,11 +129,12 @@ uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, con
     }
     if (!raw_id->id || !PC_VEC_COVER(stacks->arena, &stacks->of_raw_stack, raw_id->id))
         return 0;
-    // Generations come from one clock, so this changes whenever either does.
+    // Generations come from one counter, so this changes whenever either does.
     uint32_t space_generation = PC_MAX(process->space.generation, stacks->kernel->generation);
     if (stacks->of_raw_stack.at[raw_id->id].space_generation != space_generation)
-        stacks->of_raw_stack.at[raw_id->id] = (struct pc_cache_entry){
-            make_stack(stacks, process, raw, raw_id, space_generation), space_generation};
+        stacks->of_raw_stack.at[raw_id->id] =
+            (struct pc_cache_entry){.value = make_stack(stacks, process, raw, raw_id, space_generation),
+                                    .space_generation = space_generation};
     return stacks->of_raw_stack.at[raw_id->id].value;
 }
 

@@ -3,6 +3,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+void pc_threads_init(struct pc_threads *threads, struct pc_arena *arena, struct pc_feed *feed,
+                     const struct pc_quirks *quirks) {
+    *threads = (struct pc_threads){.feed = feed, .quirks = quirks, .arena = arena};
+    pc_address_spaces_init(&threads->spaces, arena);
+}
+
 struct pc_process *pc_threads_process(struct pc_threads *threads, int32_t pid) {
     uint32_t row = pc_map_get(&threads->by_pid, (uint32_t)pid, 0);
     if (row)
@@ -12,7 +18,7 @@ struct pc_process *pc_threads_process(struct pc_threads *threads, int32_t pid) {
         !pc_map_put(threads->arena, &threads->by_pid, (uint32_t)pid, 0, (uint32_t)threads->processes.count))
         return NULL;
     process->pid = pid;
-    pc_space_reset(&threads->spaces, &process->space, NULL);
+    pc_address_space_reset(&threads->spaces, &process->space, NULL);
     return process;
 }
 
@@ -53,12 +59,12 @@ struct pc_live_thread *pc_threads_fork(struct pc_threads *threads, struct pc_liv
         return NULL;
     pc_threads_rename(child, before.name);
     if (child->process != before.process)
-        pc_space_reset(&threads->spaces, &child->process->space,
-                       fork->fork.copies_mappings ? &before.process->space : NULL);
+        pc_address_space_reset(&threads->spaces, &child->process->space,
+                               fork->fork.copies_mappings ? &before.process->space : NULL);
     return child;
 }
 
-/** What perf calls a thread that nothing has named. */
+/** What perf calls a thread that nothing has named (thread__new in its thread.c). */
 static uint32_t stand_in_name(struct pc_profile *profile, int32_t tid) {
     char name[16];
     (void)snprintf(name, sizeof name, ":%" PRId32, tid);

@@ -1,4 +1,7 @@
-// The threads and processes of a recording, as they are at the event being resolved.
+// The threads and processes of a recording, as they are at the event that is being resolved.
+//
+// A thread is found by its tid, and the threads of a pid share one address space. The profile has a row for
+// each name that a thread had when it was sampled, so renaming a thread makes a new row.
 #pragma once
 
 #include "core/model/stream.h"
@@ -7,7 +10,7 @@
 struct pc_process {
     int32_t pid;
     uint32_t name; // String: its main thread's.
-    struct pc_space space;
+    struct pc_address_space space;
     bool is_server;      // Other processes' stacks run through it.
     bool has_code_loads; // From a jitdump.
 };
@@ -19,16 +22,19 @@ struct pc_live_thread {
     uint32_t row, process_name_in_row; // In the profile; 0 if it has to be made anew.
 };
 
-/** Ready once `feed`, `quirks`, `arena` and `spaces.arena` are set. Threads and processes never move. */
+/** Threads and processes never move. */
 struct pc_threads {
     struct pc_feed *feed;
     const struct pc_quirks *quirks;
     struct pc_arena *arena;
-    struct pc_spaces spaces;
+    struct pc_address_spaces spaces;
     PC_VEC(struct pc_process *) processes;
     PC_VEC(struct pc_live_thread *) threads;
     struct pc_map by_pid, by_tid;
 };
+
+void pc_threads_init(struct pc_threads *threads, struct pc_arena *arena, struct pc_feed *feed,
+                     const struct pc_quirks *quirks);
 
 /** These two find or add; NULL on failure. */
 struct pc_process *pc_threads_process(struct pc_threads *threads, int32_t pid);

@@ -37,7 +37,8 @@ uint64_t pc_cfi_header_target(const struct pc_cfi_section *header) {
 void pc_cfi_init(struct pc_cfi *cfi, struct pc_cfi_section section, struct pc_loaded_bytes header) {
     *cfi = (struct pc_cfi){.section = section};
     section.region = header;
-    cfi->search_table = (struct pc_loaded_bytes){read_header(&section).pairs, header.address};
+    cfi->search_table =
+        (struct pc_loaded_bytes){.bytes = read_header(&section).pairs, .address = header.address};
 }
 
 static int compare_functions(const void *left, const void *right) {
@@ -55,7 +56,7 @@ static void index_functions(struct pc_arena *arena, struct pc_cfi *cfi) {
         struct pc_fde fde;
         // The FDEs of functions that the linker discarded stay in .debug_frame, at address 0.
         if (pc_cfi_read_fde(section, at, &fde) && fde.start && fde.size)
-            PC_VEC_PUSH(arena, &cfi->functions, (struct pc_cfi_function){fde.start, at});
+            PC_VEC_PUSH(arena, &cfi->functions, (struct pc_cfi_function){.start = fde.start, .offset = at});
     }
     if (cfi->functions.count)
         qsort(cfi->functions.at, cfi->functions.count, sizeof *cfi->functions.at, compare_functions);
@@ -68,8 +69,8 @@ static struct pc_cfi_function function_at(const struct pc_cfi *cfi, size_t index
     const uint8_t *pair = cfi->search_table.bytes.data + index * PAIR_BYTES;
     uint64_t start = pc_sign_extend(pc_load32(pair, cfi->section.big_endian), 32);
     uint64_t fde = pc_sign_extend(pc_load32(pair + 4, cfi->section.big_endian), 32);
-    return (struct pc_cfi_function){cfi->search_table.address + start,
-                                    cfi->search_table.address + fde - cfi->section.region.address};
+    return (struct pc_cfi_function){.start = cfi->search_table.address + start,
+                                    .offset = cfi->search_table.address + fde - cfi->section.region.address};
 }
 
 /** The offset of the last FDE that starts at or before `address`. */

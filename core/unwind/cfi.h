@@ -1,4 +1,8 @@
-// DWARF call frame information: from an address to its row, in one .eh_frame or .debug_frame.
+// Finds the unwind rule for an address in DWARF call frame information (.eh_frame or .debug_frame).
+//
+// The information is a table with a row for each address, stored as one small program for each function. A
+// binary search finds the function's entry (cfi_entry.h), and running its program gives the row
+// (cfi_program.h).
 #pragma once
 
 #include "core/unwind/cfi_entry.h"

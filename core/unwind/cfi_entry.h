@@ -1,4 +1,7 @@
-// The entries of .eh_frame and .debug_frame: an FDE for each function, and the CIEs that FDEs share.
+// Parses the entries of .eh_frame and .debug_frame.
+//
+// Each function has a frame description entry (FDE) with its address range and its program. An FDE refers to
+// a common information entry (CIE), which holds what many functions share.
 #pragma once
 
 #include "core/unwind/numbers.h"

@@ -1,4 +1,7 @@
-// Runs the DW_CFA instructions of a function, up to one address.
+// Runs the DW_CFA instructions of a function up to one address, which gives the unwind rule there.
+//
+// The CIE's instructions set up the row at the function's entry. The FDE's then change it as the function
+// pushes registers and moves the stack pointer.
 #pragma once
 
 #include "core/unwind/cfi_entry.h"

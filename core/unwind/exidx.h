@@ -1,4 +1,8 @@
-// The exception tables of 32-bit Arm (EHABI): from an address to its row.
+// Finds the unwind rule for an address in the exception tables of 32-bit Arm (EHABI), which Arm binaries have
+// in place of .eh_frame.
+//
+// A sorted index gives each function a few bytes of opcodes, such as "pop r4 to r7 and lr". They are
+// translated into the same kind of row that DWARF's tables give.
 #pragma once
 
 #include "core/unwind/cfi_entry.h"

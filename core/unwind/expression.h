@@ -1,4 +1,5 @@
-// DWARF expressions, as far as call frame information may use them.
+// Evaluates DWARF expressions, the small stack programs that an unwind rule uses where a register and an
+// offset are not enough, as in PLT slots and signal trampolines.
 #pragma once
 
 #include "core/unwind/machine.h"

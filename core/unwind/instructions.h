@@ -1,4 +1,7 @@
-// What a few instructions say about a frame, for the places that tables leave out or get wrong.
+// Recognises a few instructions, for the places that unwind tables leave out or get wrong: PLT slots, signal
+// trampolines, prologues and epilogues. It also tells whether an address follows a call.
+//
+// This is no disassembler. It compares the bytes around an address with the patterns that compilers write.
 #pragma once
 
 #include "core/symbols/binary/elf.h"

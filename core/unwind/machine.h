@@ -1,4 +1,7 @@
-// What unwinding needs to know of an architecture, and the state of one frame on it.
+// What unwinding needs to know of each architecture, and the registers of one frame.
+//
+// perf and DWARF number the registers differently. A sample's registers are converted to DWARF's numbers
+// once, and all the rest works with those.
 #pragma once
 
 #include "core/model/recording.h"

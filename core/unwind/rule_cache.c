@@ -4,15 +4,20 @@
 
 enum { SLOT_BITS = 14 };
 
-enum verdict { NOT_CHECKED, MAY_FOLLOW_CALL, FOLLOWS_NO_CALL };
+enum call_check { NOT_CHECKED, MAY_FOLLOW_CALL, FOLLOWS_NO_CALL };
 
 /** The cache is direct-mapped, so that processes can come and go without its growing. */
 struct pc_rule_cache_slot {
-    struct pc_cached_rule site;
+    struct pc_cached_rule entry;
     uint32_t generation;
     uint8_t word_bytes; // An exec can change it.
-    uint8_t verdict;
+    uint8_t call_check;
 };
+
+void pc_rule_cache_init(struct pc_rule_cache *rule_cache, struct pc_arena *arena,
+                        const struct pc_profile *profile, struct pc_symbolizer *symbolizer) {
+    *rule_cache = (struct pc_rule_cache){.arena = arena, .profile = profile, .symbolizer = symbolizer};
+}
 
 bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache) {
     if (rule_cache->slots)
@@ -22,12 +27,12 @@ bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache) {
     return rule_cache->slots;
 }
 
-static struct pc_binary *find_binary(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *site,
+static struct pc_binary *find_binary(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry,
                                      uint64_t *vaddr_out) {
-    struct pc_binary *binary = pc_symbolizer_binary(rule_cache->symbolizer, site->mapping);
-    uint64_t back = !site->interrupted;
+    struct pc_binary *binary = pc_symbolizer_binary(rule_cache->symbolizer, entry->mapping);
+    uint64_t back = !entry->interrupted;
     if (!binary ||
-        !pc_symbolizer_vaddr(rule_cache->symbolizer, site->mapping, site->address - back, vaddr_out))
+        !pc_symbolizer_vaddr(rule_cache->symbolizer, entry->mapping, entry->address - back, vaddr_out))
         return NULL;
     *vaddr_out += back;
     return binary;
@@ -56,24 +61,24 @@ static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine, s
 
 static struct pc_cached_rule work_out(struct pc_rule_cache *rule_cache, uint64_t address, bool interrupted) {
     const struct pc_profile *profile = rule_cache->profile;
-    struct pc_cached_rule site = {.address = address, .exit = PC_EXIT_GARBAGE, .interrupted = interrupted};
+    struct pc_cached_rule entry = {.address = address, .exit = PC_EXIT_GARBAGE, .interrupted = interrupted};
     uint32_t mapping = rule_cache->space->find_mapping(rule_cache->space->user, address);
     if (!mapping || profile->mappings.at[mapping].flags & PC_MAPPING_DATA)
-        return site;
+        return entry;
     struct pc_module module = profile->modules.at[profile->mappings.at[mapping].module];
     struct pc_bytes path = pc_profile_text(profile, module.path);
-    site.mapping = mapping;
-    site.kernel_page = is_kernel_page(path);
+    entry.mapping = mapping;
+    entry.kernel_page = is_kernel_page(path);
 
     uint64_t vaddr = 0;
-    struct pc_binary *binary = find_binary(rule_cache, &site, &vaddr);
+    struct pc_binary *binary = find_binary(rule_cache, &entry, &vaddr);
     struct pc_exit exit =
         binary ? pc_tables_find(binary, rule_cache->machine, vaddr, interrupted)
-               : (struct pc_exit){exit_without_binary(rule_cache->machine, path, module.kind), NULL};
+               : (struct pc_exit){.kind = exit_without_binary(rule_cache->machine, path, module.kind)};
     bool by_frame_pointer = exit.kind == PC_EXIT_FRAME_POINTER || exit.kind == PC_EXIT_FRAMELESS;
-    site.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
-    site.rule = exit.rule;
-    return site;
+    entry.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
+    entry.rule = exit.rule;
+    return entry;
 }
 
 static struct pc_rule_cache_slot *find_slot(struct pc_rule_cache *rule_cache, uint64_t address,
@@ -81,22 +86,24 @@ static struct pc_rule_cache_slot *find_slot(struct pc_rule_cache *rule_cache, ui
     uint32_t generation = rule_cache->space->generation;
     uint64_t hash = (address + ((uint64_t)generation << 32)) * UINT64_C(0x9e3779b97f4a7c15);
     struct pc_rule_cache_slot *slot = &rule_cache->slots[hash >> (64 - SLOT_BITS)];
-    if (slot->site.address != address || slot->generation != generation ||
-        slot->site.interrupted != interrupted || slot->word_bytes != rule_cache->machine->word_bytes) {
-        *slot = (struct pc_rule_cache_slot){work_out(rule_cache, address, interrupted), generation,
-                                            rule_cache->machine->word_bytes, NOT_CHECKED};
+    if (slot->entry.address != address || slot->generation != generation ||
+        slot->entry.interrupted != interrupted || slot->word_bytes != rule_cache->machine->word_bytes) {
+        *slot = (struct pc_rule_cache_slot){.entry = work_out(rule_cache, address, interrupted),
+                                            .generation = generation,
+                                            .word_bytes = rule_cache->machine->word_bytes,
+                                            .call_check = NOT_CHECKED};
     }
     return slot;
 }
 
 struct pc_cached_rule pc_rule_cache_find(struct pc_rule_cache *rule_cache, uint64_t address,
                                          bool interrupted) {
-    return find_slot(rule_cache, address, interrupted)->site;
+    return find_slot(rule_cache, address, interrupted)->entry;
 }
 
-static enum verdict check_call(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *site) {
+static enum call_check check_call(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry) {
     uint64_t vaddr = 0;
-    struct pc_binary *binary = find_binary(rule_cache, site, &vaddr);
+    struct pc_binary *binary = find_binary(rule_cache, entry, &vaddr);
     if (!binary)
         return MAY_FOLLOW_CALL;
     struct pc_instructions code;
@@ -106,7 +113,8 @@ static enum verdict check_call(struct pc_rule_cache *rule_cache, const struct pc
 
 bool pc_rule_cache_may_follow_call(struct pc_rule_cache *rule_cache, uint64_t address) {
     struct pc_rule_cache_slot *slot = find_slot(rule_cache, address, false);
-    if (slot->verdict == NOT_CHECKED)
-        slot->verdict = (uint8_t)(slot->site.mapping ? check_call(rule_cache, &slot->site) : FOLLOWS_NO_CALL);
-    return slot->verdict == MAY_FOLLOW_CALL;
+    if (slot->call_check == NOT_CHECKED)
+        slot->call_check =
+            (uint8_t)(slot->entry.mapping ? check_call(rule_cache, &slot->entry) : FOLLOWS_NO_CALL);
+    return slot->call_check == MAY_FOLLOW_CALL;
 }

@@ -1,8 +1,13 @@
-// From a run-time address to the way out of its frame. A walk asks once a frame, so the answers are cached.
+// Finds the rule for leaving the frame at a run-time address.
+//
+// That takes a search for the mapping, its binary and the entry in the unwind tables, and a walk asks once
+// for every frame. So the answers are cached, by address and by the generation of the process's address
+// space.
 #pragma once
 
+#include "core/symbols/symbolizer.h"
 #include "core/unwind/tables.h"
-#include "core/unwind/unwinder.h"
+#include "core/unwind/types.h"
 
 struct pc_cached_rule {
     uint64_t address;
@@ -13,15 +18,17 @@ struct pc_cached_rule {
     bool kernel_page; // The vDSO or the like, which the kernel lends to every process.
 };
 
-/** Set the first three once, and the next two for each sample. */
 struct pc_rule_cache {
     struct pc_arena *arena;
     const struct pc_profile *profile;
     struct pc_symbolizer *symbolizer;
-    const struct pc_unwind_space *space;
+    const struct pc_unwind_space *space; // These two are those of the sample that is being unwound.
     const struct pc_machine *machine;
     struct pc_rule_cache_slot *slots;
 };
+
+void pc_rule_cache_init(struct pc_rule_cache *rule_cache, struct pc_arena *arena,
+                        const struct pc_profile *profile, struct pc_symbolizer *symbolizer);
 
 /** Must be called before the first search, and whenever other binaries might be found than before. */
 bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache);

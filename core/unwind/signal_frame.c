@@ -24,17 +24,21 @@ static struct layout find_layout(struct pc_cpu *cpu, uint64_t sp) {
     const struct pc_machine *machine = cpu->machine;
     switch (machine->arch) {
     case PC_ARCH_X86_64:
-        return (struct layout){40, x86_64, PC_COUNT(x86_64)};
+        return (struct layout){.offset = 40, .columns = x86_64, .count = PC_COUNT(x86_64)};
     case PC_ARCH_X86: // The handler's third argument points past the siginfo.
-        return (struct layout){word_at(cpu, sp + 8) == sp + 12 + SIGINFO_BYTES ? SIGINFO_BYTES + 32 : 4, x86,
-                               PC_COUNT(x86)};
+        return (struct layout){.offset =
+                                   word_at(cpu, sp + 8) == sp + 12 + SIGINFO_BYTES ? SIGINFO_BYTES + 32 : 4,
+                               .columns = x86,
+                               .count = PC_COUNT(x86)};
     case PC_ARCH_ARM: // A siginfo begins with the signal's number.
-        return (struct layout){word_at(cpu, sp) - 1 < SIGNALS ? SIGINFO_BYTES + 32 : 32, NULL, 16};
+        return (struct layout){.offset = word_at(cpu, sp) - 1 < SIGNALS ? SIGINFO_BYTES + 32 : 32,
+                               .count = 16};
     case PC_ARCH_ARM64:
-        return (struct layout){SIGINFO_BYTES + 184, NULL, 33};
+        return (struct layout){.offset = SIGINFO_BYTES + 184, .count = 33};
     default: // RISC-V, whose order perf shares.
-        return (struct layout){SIGINFO_BYTES + 176, machine->column_of_perf_register,
-                               machine->perf_registers};
+        return (struct layout){.offset = SIGINFO_BYTES + 176,
+                               .columns = machine->column_of_perf_register,
+                               .count = machine->perf_registers};
     }
 }
 

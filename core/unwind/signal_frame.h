@@ -1,4 +1,7 @@
-// The frame that Linux builds for a signal handler, for the trampolines that no table describes.
+// Steps through the frame that Linux builds when it calls a signal handler.
+//
+// The handler returns to a trampoline, which often has no unwind tables. But the kernel saved all the
+// interrupted registers on the stack, at a place that is fixed for each architecture.
 #pragma once
 
 #include "core/unwind/machine.h"

@@ -21,12 +21,13 @@ struct tables {
 
 static struct pc_loaded_bytes section_region(struct pc_elf *elf, const char *name) {
     struct pc_elf_section *section = pc_elf_find(elf, name);
-    return section ? (struct pc_loaded_bytes){pc_elf_content(elf, section), section->address}
-                   : (struct pc_loaded_bytes){0};
+    return section
+               ? (struct pc_loaded_bytes){.bytes = pc_elf_content(elf, section), .address = section->address}
+               : (struct pc_loaded_bytes){0};
 }
 
 static struct pc_loaded_bytes loaded_region(struct pc_elf *elf, uint64_t vaddr, uint64_t size) {
-    return (struct pc_loaded_bytes){pc_elf_load_vaddr(elf, vaddr, size), vaddr};
+    return (struct pc_loaded_bytes){.bytes = pc_elf_load_vaddr(elf, vaddr, size), .address = vaddr};
 }
 
 /** A binary may have lost its section headers, but never the segment by which exceptions find a table. */
@@ -210,7 +211,8 @@ struct pc_exit pc_tables_find(struct pc_binary *binary, const struct pc_machine 
     struct tables *t = tables_of(binary, machine);
     uint32_t packed = t ? pc_map_get(&t->exits, vaddr, interrupted) : 0;
     if (!packed && !(t && (packed = find_packed_exit(t, vaddr, interrupted))))
-        return (struct pc_exit){PC_EXIT_NO_BINARY, NULL};
+        return (struct pc_exit){.kind = PC_EXIT_NO_BINARY};
     uint32_t rule = (packed - 1) / PC_EXIT_KINDS;
-    return (struct pc_exit){(packed - 1) % PC_EXIT_KINDS, rule ? t->rules.all.at[rule - 1] : NULL};
+    return (struct pc_exit){.kind = (packed - 1) % PC_EXIT_KINDS,
+                            .rule = rule ? t->rules.all.at[rule - 1] : NULL};
 }

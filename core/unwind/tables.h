@@ -1,5 +1,7 @@
-// All that one binary says about how to leave its code. What has been worked out stays with the binary,
-// for every process and job that maps it.
+// Chooses which of a binary's sources says how to leave the frame at an address: .eh_frame, .debug_frame,
+// known instructions, Arm's exception tables or the frame pointer.
+//
+// Each answer is kept with the binary, so it serves every process and job that maps that binary.
 #pragma once
 
 #include "core/symbols/binary/binary.h"

@@ -25,8 +25,7 @@ struct pc_unwinder *pc_unwinder_create(struct pc_job *job, struct pc_symbolizer 
         return NULL;
     u->job = job;
     u->recording = recording;
-    u->rule_cache =
-        (struct pc_rule_cache){.arena = &u->arena, .profile = job->profile, .symbolizer = symbolizer};
+    pc_rule_cache_init(&u->rule_cache, &u->arena, job->profile, symbolizer);
     return u;
 }
 
@@ -37,10 +36,7 @@ void pc_unwinder_destroy(struct pc_unwinder *unwinder) {
 /** False if the machine is unknown, or memory is short. */
 static bool prepare_walk(struct pc_unwinder *u, const struct pc_unwind_space *space,
                          const struct pc_stack_dump *dump, struct pc_walk *out) {
-    *out = (struct pc_walk){.rule_cache = &u->rule_cache,
-                            .pointer_auth_mask = u->recording->pointer_auth_mask,
-                            .addresses = &u->addresses,
-                            .end = PC_UNWIND_UNKNOWN_ARCH};
+    pc_walk_init(out, &u->rule_cache, u->recording->pointer_auth_mask, &u->addresses);
     if (!u->rule_cache.slots || u->generation != u->recording->generation) {
         u->generation = u->recording->generation;
         u->arch = pc_metadata_arch(&u->recording->metadata);
@@ -54,7 +50,7 @@ static bool prepare_walk(struct pc_unwinder *u, const struct pc_unwind_space *sp
 
 static void count_end(struct pc_unwinder *u, const struct pc_walk *walk) {
     u->ends[walk->end]++;
-    uint32_t module = u->job->profile->mappings.at[walk->site.mapping].module;
+    uint32_t module = u->job->profile->mappings.at[walk->frame.mapping].module;
     pc_u64_vec *by_module = &u->ends_by_module[walk->end];
     if (PC_VEC_COVER(&u->arena, by_module, module))
         by_module->at[module]++;
@@ -63,12 +59,12 @@ static void count_end(struct pc_unwinder *u, const struct pc_walk *walk) {
 struct pc_unwound pc_unwind(struct pc_unwinder *unwinder, const struct pc_unwind_space *space,
                             const struct pc_stack_dump *dump) {
     struct pc_walk walk;
-    unwinder->addresses.count = 0;
     unwinder->longest_dump = PC_MAX(unwinder->longest_dump, dump->stack.size);
     if (prepare_walk(unwinder, space, dump, &walk))
         pc_walk_run(&walk, dump);
     count_end(unwinder, &walk);
-    return (struct pc_unwound){walk.end, unwinder->addresses.at, unwinder->addresses.count};
+    return (struct pc_unwound){
+        .end = walk.end, .addresses = unwinder->addresses.at, .depth = unwinder->addresses.count};
 }
 
 uint64_t pc_unwind_leaf_caller(struct pc_unwinder *unwinder, const struct pc_unwind_space *space,

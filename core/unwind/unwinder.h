@@ -1,7 +1,13 @@
-// From a sample's registers and stack bytes to its callers.
+// Finds a sample's callers from its registers and the top of its stack, for code without frame pointers.
+//
+// The unwind tables of a binary say, for each address, where the caller's registers are. Starting from the
+// sampled registers, a walk (walk.h) applies one such rule (rule.h) for each frame until it reaches the root
+// or the end of the dump. Rules are worked out once for each address of a binary (tables.h), and cached by
+// run-time address (rule_cache.h). docs/unwinding.md says what is supported.
 #pragma once
 
 #include "core/symbols/symbolizer.h"
+#include "core/unwind/types.h"
 
 struct pc_unwinder;
 
@@ -9,24 +15,6 @@ struct pc_unwinder;
 struct pc_unwinder *pc_unwinder_create(struct pc_job *job, struct pc_symbolizer *symbolizer,
                                        const struct pc_recording *recording);
 void pc_unwinder_destroy(struct pc_unwinder *unwinder);
-
-/** The sampled process's mappings, as they are now. */
-struct pc_unwind_space {
-    uint32_t (*find_mapping)(void *user, uint64_t address); // 0 if there is none.
-    void *user;
-    /** While this is the same, so is every answer of find_mapping: a key for caches. Never 0. */
-    uint32_t generation;
-};
-
-enum pc_unwind_end {
-    PC_UNWIND_COMPLETE,
-    PC_UNWIND_DUMP_TOO_SHORT,
-    PC_UNWIND_BINARY_MISSING,
-    PC_UNWIND_NO_TABLES,
-    PC_UNWIND_BAD_FRAME, // Garbage in the registers, the stack or the tables.
-    PC_UNWIND_UNKNOWN_ARCH,
-    PC_UNWIND_ENDS
-};
 
 struct pc_unwound {
     enum pc_unwind_end end;

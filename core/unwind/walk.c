@@ -5,16 +5,25 @@
 // A frame without stack is a leaf, so a real stack has one of them, and another for each signal.
 enum { MAX_STALLS = 16 };
 
+void pc_walk_init(struct pc_walk *walk, struct pc_rule_cache *rule_cache, uint64_t pointer_auth_mask,
+                  pc_u64_vec *addresses) {
+    *walk = (struct pc_walk){.rule_cache = rule_cache,
+                             .pointer_auth_mask = pointer_auth_mask,
+                             .addresses = addresses,
+                             .end = PC_UNWIND_UNKNOWN_ARCH};
+    addresses->count = 0;
+}
+
 static bool stop(struct pc_walk *w, enum pc_unwind_end end) {
     w->end = end;
     return false;
 }
 
-/** For a step that came to nothing, or to something that cannot be. */
+/** Ends the walk after a step that failed or gave an impossible caller, with the likeliest cause. */
 static bool give_up(struct pc_walk *w) {
     if (w->cpu.overran)
         return stop(w, PC_UNWIND_DUMP_TOO_SHORT);
-    if (w->site.kernel_page && !w->site.rule && !w->signal_frame)
+    if (w->frame.kernel_page && !w->frame.rule && !w->signal_frame)
         return stop(w, PC_UNWIND_BINARY_MISSING);
     return stop(w, w->wary ? PC_UNWIND_NO_TABLES : PC_UNWIND_BAD_FRAME);
 }
@@ -27,8 +36,9 @@ static bool is_mapped(const struct pc_walk *w, uint64_t address) {
     return w->rule_cache->space->find_mapping(w->rule_cache->space->user, address);
 }
 
-/** The code fills the bits above the kernel's address size, which few recordings give. But the shorter
- *  sizes only need trying if bits of the code are left, and with those the address is not mapped. */
+/** On arm64, a pointer authentication code fills the bits above the kernel's address size. Few recordings
+ * give that size, so the usual ones are tried from the largest down. While bits of the code are left, the
+ * address is in no mapping. */
 static uint64_t strip_authentication(const struct pc_walk *w, uint64_t address) {
     static const uint8_t address_sizes[] = {48, 47, 42, 39, 36};
     if (w->cpu.machine->arch != PC_ARCH_ARM64)
@@ -70,18 +80,18 @@ static bool read_frame_record(struct pc_walk *w, struct frame_record *out) {
  *  has not been used for a call yet. 0 if that is not so. */
 static uint64_t unused_link(struct pc_walk *w) {
     const struct pc_machine *machine = w->cpu.machine;
-    if (machine->arch != PC_ARCH_ARM64 || !w->site.interrupted || !pc_cpu_knows(&w->cpu, machine->link))
+    if (machine->arch != PC_ARCH_ARM64 || !w->frame.interrupted || !pc_cpu_knows(&w->cpu, machine->link))
         return 0;
     struct pc_cached_rule target =
         pc_rule_cache_find(w->rule_cache, strip_authentication(w, w->cpu.value[machine->link]), false);
-    return target.mapping && (target.mapping != w->site.mapping || target.rule) ? target.address : 0;
+    return target.mapping && (target.mapping != w->frame.mapping || target.rule) ? target.address : 0;
 }
 
 static bool step_by_frame_pointer(struct pc_walk *w) {
     struct pc_cpu *cpu = &w->cpu;
     const struct pc_machine *machine = cpu->machine;
     struct frame_record record = {0};
-    bool has_record = w->site.exit != PC_EXIT_FRAMELESS && read_frame_record(w, &record);
+    bool has_record = w->frame.exit != PC_EXIT_FRAMELESS && read_frame_record(w, &record);
     uint64_t link = unused_link(w);
     w->wary = true;
     if (link && !(has_record && record.return_address == link)) {
@@ -113,11 +123,11 @@ static bool step_by_rule(struct pc_walk *w, const struct pc_rule *rule) {
 
 /** Gives `cpu` the registers of the caller. */
 static bool leave_frame(struct pc_walk *w) {
-    if (w->signal_frame && !(w->site.rule && w->site.rule->flags & PC_RULE_SIGNAL && !w->site.kernel_page))
+    if (w->signal_frame && !(w->frame.rule && w->frame.rule->flags & PC_RULE_SIGNAL && !w->frame.kernel_page))
         return pc_signal_frame_step(&w->cpu) || give_up(w);
-    switch (w->site.exit) {
+    switch (w->frame.exit) {
     case PC_EXIT_RULE:
-        return step_by_rule(w, w->site.rule) || give_up(w);
+        return step_by_rule(w, w->frame.rule) || give_up(w);
     case PC_EXIT_FRAME_POINTER:
     case PC_EXIT_FRAMELESS:
         return step_by_frame_pointer(w) || give_up(w);
@@ -134,25 +144,25 @@ static bool leave_frame(struct pc_walk *w) {
 
 /** The kernel's pages call nothing outside them, so what returns there is a signal handler. That holds
  *  without the vDSO's bytes, which seldom travel with a recording. x86-64 has no trampoline there. */
-static bool is_signal_frame(struct pc_walk *w, const struct pc_cached_rule *site) {
-    if (site->exit == PC_EXIT_SIGRETURN || (site->rule && site->rule->flags & PC_RULE_SIGNAL))
+static bool is_signal_frame(struct pc_walk *w, const struct pc_cached_rule *frame) {
+    if (frame->exit == PC_EXIT_SIGRETURN || (frame->rule && frame->rule->flags & PC_RULE_SIGNAL))
         return true;
-    if (!site->kernel_page || w->cpu.machine->arch == PC_ARCH_X86_64)
+    if (!frame->kernel_page || w->cpu.machine->arch == PC_ARCH_X86_64)
         return false;
-    return site->interrupted ? pc_signal_frame_is_marked(&w->cpu) : site->mapping != w->site.mapping;
+    return frame->interrupted ? pc_signal_frame_is_marked(&w->cpu) : frame->mapping != w->frame.mapping;
 }
 
-static bool enter_frame(struct pc_walk *w, struct pc_cached_rule site) {
-    w->signal_frame = is_signal_frame(w, &site);
-    w->site = site;
-    return add_frame(w, site.address - !(site.interrupted || w->signal_frame));
+static bool enter_frame(struct pc_walk *w, struct pc_cached_rule frame) {
+    w->signal_frame = is_signal_frame(w, &frame);
+    w->frame = frame;
+    return add_frame(w, frame.address - !(frame.interrupted || w->signal_frame));
 }
 
 /** The stack pointer only rises, and not far past the dump, which is what ends every walk. */
 static bool step(struct pc_walk *w) {
     struct pc_cpu *cpu = &w->cpu;
     uint64_t sp = cpu->value[cpu->machine->sp];
-    if (sp - cpu->stack_address > cpu->stack.size && w->site.exit != PC_EXIT_ROOT)
+    if (sp - cpu->stack_address > cpu->stack.size && w->frame.exit != PC_EXIT_ROOT)
         return stop(w, PC_UNWIND_DUMP_TOO_SHORT);
     cpu->overran = false;
     if (!leave_frame(w))
@@ -160,7 +170,7 @@ static bool step(struct pc_walk *w) {
 
     uint64_t pc = cpu->value[cpu->machine->pc] & cpu->machine->code_mask;
     if (pc == 0) // How some threads mark their root.
-        return w->wary && !w->site.rule ? give_up(w) : stop(w, PC_UNWIND_COMPLETE);
+        return w->wary && !w->frame.rule ? give_up(w) : stop(w, PC_UNWIND_COMPLETE);
     uint64_t new_sp = cpu->value[cpu->machine->sp];
     bool stalled = new_sp < sp || new_sp - sp < cpu->machine->word_bytes;
     // A handler may have a stack of its own, on either side of the thread's.

@@ -1,6 +1,8 @@
 #include "formats/hiperf/features.h"
 
 #include "core/base/text.h"
+#include "core/os/system.h"
+#include "formats/perfdata/read/features.h"
 
 /* ---- Symbols ---- */
 
@@ -142,32 +144,32 @@ bool pc_unistack_expand(const struct pc_unistack *unistack, int32_t pid, uint64_
 
 /* ---- The rest ---- */
 
-static uint64_t take_number(struct pc_bytes *text, char separator) {
+static int take_number(struct pc_bytes *text, char separator) {
     uint64_t number = 0;
     *text = pc_text_trim(*text);
-    return pc_text_number(pc_text_split(text, separator), 10, &number) && number < 10000 ? number : 0;
+    return pc_text_number(pc_text_split(text, separator), 10, &number) && number < 10000 ? (int)number : 0;
 }
 
-/** "Thu Dec  7 08:48:53 2023". It is the device's local time, and nothing says which, so it is read as UTC.
- */
+/** Parses a time such as "Thu Dec  7 08:48:53 2023", or returns 0. hiperf writes the device's local time with
+ *  ctime_r() and no zone (AddRecordTimeFeature in its subcommand_record.cpp), so it is read as UTC. */
 static uint64_t parse_time(struct pc_bytes text) {
-    pc_text_split(&text, ' ');
-    struct pc_bytes month_name = pc_text_split(&text, ' ');
-    static const char months[] =
-        "MarAprMayJunJulAugSepOctNovDecJanFeb"; // From March, so leap days come last.
-    uint64_t month = 0;
-    while (month < 12 && !pc_bytes_equal(month_name, pc_bytes_of(months + 3 * month, 3)))
-        month++;
-    uint64_t day = take_number(&text, ' ');
-    uint64_t seconds = take_number(&text, ':') * 3600;
-    seconds += take_number(&text, ':') * 60;
-    seconds += take_number(&text, ' ');
-    uint64_t year = take_number(&text, ' ');
-    if (month == 12 || day == 0 || year < 1970 || year > 2200)
+    static const char months[] = "JanFebMarAprMayJunJulAugSepOctNovDec";
+    pc_text_split(&text, ' '); // The day of the week.
+    struct pc_bytes month = pc_text_split(&text, ' ');
+    struct tm calendar = {0};
+    while (calendar.tm_mon < 12 &&
+           !pc_bytes_equal(month, pc_bytes_of(months + (size_t)3 * (size_t)calendar.tm_mon, 3)))
+        calendar.tm_mon++;
+    calendar.tm_mday = take_number(&text, ' ');
+    calendar.tm_hour = take_number(&text, ':');
+    calendar.tm_min = take_number(&text, ':');
+    calendar.tm_sec = take_number(&text, ' ');
+    int year = take_number(&text, ' ');
+    calendar.tm_year = year - 1900;
+    if (calendar.tm_mon == 12 || calendar.tm_mday == 0 || year < 1970 || year > 2200)
         return 0;
-    year -= month >= 10;
-    uint64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day - 719469;
-    return (days * 86400 + seconds) * 1000000000;
+    int64_t seconds = pc_os_from_calendar(calendar);
+    return seconds > 0 ? (uint64_t)seconds * 1000000000 : 0;
 }
 
 static bool read_text(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature,

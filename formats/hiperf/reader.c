@@ -3,6 +3,7 @@
 
 #include "core/base/text.h"
 #include "formats/hiperf/features.h"
+#include "formats/perfdata/read/events.h"
 
 #include <inttypes.h>
 

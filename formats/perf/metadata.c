@@ -1,6 +1,7 @@
 #include "formats/perf/metadata.h"
 
 #include "core/base/text.h"
+#include "formats/perfdata/read/features.h"
 
 #include <inttypes.h>
 
@@ -175,16 +176,17 @@ bool pc_perf_read_metadata(struct pc_perfdata_reader *reader, struct pc_perf_met
         read_event_update(reader, metadata, body);
         break;
     case PC_RECORD_TRACING_DATA:
-        feature =
-            (struct pc_feature_section){PC_FEATURE_TRACING_DATA, record->offset, record->payload, false};
+        feature.bit = PC_FEATURE_TRACING_DATA;
+        feature.data = record->payload;
         break;
     case PC_RECORD_BUILD_ID:
-        feature = (struct pc_feature_section){PC_FEATURE_BUILD_ID, record->offset, record->bytes, false};
+        feature.bit = PC_FEATURE_BUILD_ID;
+        feature.data = record->bytes;
         break;
     case PC_RECORD_FEATURE: {
         uint64_t bit = pc_cursor_u64(&body);
-        feature = (struct pc_feature_section){(uint32_t)PC_MIN(bit, PC_FEATURE_BITS), record->offset,
-                                              pc_cursor_bytes(&body, body.left), false};
+        feature.bit = (uint32_t)PC_MIN(bit, PC_FEATURE_BITS);
+        feature.data = pc_cursor_bytes(&body, body.left);
         break;
     }
     default:

@@ -160,9 +160,10 @@ static const uint8_t *next_merged(struct pc_order *o) {
 
 void pc_order_add(struct pc_order *order, uint64_t time, uint64_t offset, struct pc_bytes record) {
     struct round *round = order->newer;
-    struct item item = {time, offset, record.size};
+    struct item item = {.time = time, .offset = offset, .size = record.size};
     uint8_t *to = pc_buffer_reserve(&round->items, sizeof item + record.size);
-    if (!to || !PC_VEC_PUSH(&order->arena, &round->order, (struct pc_keyed){time, round->items.size}))
+    if (!to || !PC_VEC_PUSH(&order->arena, &round->order,
+                            (struct pc_keyed){.key = time, .value = round->items.size}))
         return;
     memcpy(to, &item, sizeof item);
     memcpy(to + sizeof item, record.data, record.size);

@@ -4,13 +4,14 @@
 #include "formats/perf/metadata.h"
 #include "formats/perf/order.h"
 #include "formats/perf/samples.h"
+#include "formats/perfdata/read/events.h"
 
 struct reader {
     struct pc_perfdata_reader base;
     struct pc_perf_metadata metadata;
     struct pc_perf_samples samples;
     struct pc_order *order;
-    bool input_ended;
+    bool input_ended, has_wall_start;
 };
 
 /** A KSYMBOL is a mapping that is one function. */
@@ -103,9 +104,11 @@ static bool last_event(struct reader *r, struct pc_event *out) {
 }
 
 static void note_wall_clock(struct reader *r, const struct pc_event *first_sample) {
-    pc_recording_edit(&r->base.recording);
-    r->base.recording.metadata.wall_start_ns = first_sample->time_ns + r->base.wall_clock_offset_ns;
-    r->base.has_wall_clock = false;
+    struct pc_recording *recording = &r->base.recording;
+    pc_recording_edit(recording);
+    recording->metadata.wall_start_ns =
+        recording->wall_reference_ns + (first_sample->time_ns - recording->clock_reference_ns);
+    r->has_wall_start = true;
 }
 
 static bool next(struct pc_recording_reader *api, struct pc_event *out) {
@@ -114,7 +117,7 @@ static bool next(struct pc_recording_reader *api, struct pc_event *out) {
         uint64_t offset = 0;
         struct pc_bytes bytes;
         if (pc_perf_samples_next(&r->samples, out)) {
-            if (r->base.has_wall_clock && out->time_ns)
+            if (r->base.recording.wall_reference_ns && !r->has_wall_start && out->time_ns)
                 note_wall_clock(r, out);
             return true;
         }

@@ -1,5 +1,7 @@
 #include "formats/perf/samples.h"
 
+#include "formats/perfdata/read/events.h"
+
 #define CONTEXT_DEFERRED (UINT64_MAX - 639) // A cookie follows it, and ends the chain.
 
 enum { BRANCH_BYTES = 24, USUAL_COUNTERS = 32 };
@@ -124,7 +126,7 @@ static void hold(struct pc_perf_samples *s, const struct pc_record *record) {
         queue ? pc_arena_resize(&s->reader->arena, NULL, sizeof *held + record->bytes.size, 1) : NULL;
     if (!held)
         return;
-    *held = (struct pc_perf_held){NULL, record->offset, record->bytes.size};
+    *held = (struct pc_perf_held){.offset = record->offset, .size = record->bytes.size};
     memcpy(held->bytes, record->bytes.data, held->size);
     *(queue->last ? &queue->last->next : &queue->first) = held;
     queue->last = held;

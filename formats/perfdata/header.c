@@ -9,7 +9,7 @@ static bool has_magic(struct pc_bytes head) {
 
 static struct pc_section read_section(struct pc_cursor *c) {
     uint64_t offset = pc_cursor_u64(c);
-    return (struct pc_section){offset, pc_cursor_u64(c)};
+    return (struct pc_section){.offset = offset, .size = pc_cursor_u64(c)};
 }
 
 /** Whether an attr of `attr_bytes` is at `at`, followed by the place of ids that lie before `ids_end`. */
@@ -36,8 +36,8 @@ static bool infer_header(struct pc_bytes head, struct pc_header *out) {
         if (end > at) {
             *out = (struct pc_header){.zeroed = true,
                                       .attr_entry_bytes = attr_bytes + PC_SECTION_BYTES,
-                                      .attrs = {at, end - at},
-                                      .data = {end, 0}};
+                                      .attrs = {.offset = at, .size = end - at},
+                                      .data = {.offset = end}};
             return true;
         }
     }

@@ -23,8 +23,10 @@ static void add_format(struct pc_arena *arena, struct pc_tracing *tracing, const
     if (!pc_text_number(take_line(&rest, "ID:"), 10, &id))
         return;
     struct pc_tracing_event event = {
-        system, pc_arena_text(arena, format.data, format.size),
-        pc_arena_printf(arena, "%s:%.*s", system, (int)PC_MIN(name.size, LONGEST_NAME_BYTES), name.data)};
+        .system = system,
+        .format = pc_arena_text(arena, format.data, format.size),
+        .name =
+            pc_arena_printf(arena, "%s:%.*s", system, (int)PC_MIN(name.size, LONGEST_NAME_BYTES), name.data)};
     if (PC_VEC_PUSH(arena, &tracing->events, event))
         pc_map_put(arena, &tracing->by_id, id, 0, (uint32_t)tracing->events.count);
 }

@@ -1,6 +1,6 @@
-// simpleperf's names for events, which it finds by type and config.
+#include "formats/simpleperf/event_names.h"
+
 #include "core/base/text.h"
-#include "formats/simpleperf/features.h"
 
 /** The lines "name,type,config" of event_type_info. */
 struct listed_names {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
+#include "formats/perfdata/read/features.h"
 #include "proto/simpleperf_file.pb-c.h"
 
 #include <inttypes.h>
@@ -42,8 +43,10 @@ static bool parse_file2(struct pc_arena *arena, struct pc_cursor c, struct pc_si
         out->symbol_count = file->n_symbol;
         for (size_t i = 0; i < file->n_symbol; i++) {
             const Pc__Simpleperf__Symbol *symbol = file->symbol[i];
-            out->symbols[i] = (struct pc_symbol){symbol->vaddr, symbol->length,
-                                                 pc_arena_text(arena, symbol->name.data, symbol->name.len)};
+            out->symbols[i] =
+                (struct pc_symbol){.address = symbol->vaddr,
+                                   .size = symbol->length,
+                                   .name = pc_arena_text(arena, symbol->name.data, symbol->name.len)};
         }
     }
     pc_arena_release(&scratch);
@@ -125,7 +128,7 @@ static void warn_of_loss(struct pc_perfdata_reader *reader, struct pc_bytes stat
 static void read_meta_pair(struct pc_perfdata_reader *reader, struct pc_bytes key, struct pc_bytes value) {
     static const struct {
         const char *key;
-        enum pc_metadata_key fact;
+        enum pc_metadata_key metadata_key;
     } known[] = {
         {"simpleperf_version", PC_META_RECORDER_VERSION},
         {"product_props", PC_META_DEVICE},
@@ -145,7 +148,7 @@ static void read_meta_pair(struct pc_perfdata_reader *reader, struct pc_bytes ke
     for (size_t i = 0; i < PC_COUNT(known); i++) {
         if (pc_bytes_is(key, known[i].key)) {
             if (!pc_bytes_is(value, "::")) // The three empty properties of a machine that is no Android.
-                pc_metadata_set(&recording->arena, &recording->metadata, known[i].fact, value);
+                pc_metadata_set(&recording->arena, &recording->metadata, known[i].metadata_key, value);
             return;
         }
     }

@@ -29,5 +29,3 @@ bool pc_simpleperf_take_file(struct pc_arena *arena, struct pc_cursor *c, uint32
 
 /** Reads all features into the recording. Returns META_INFO's `event_type_info`, which may be empty. */
 struct pc_bytes pc_simpleperf_read_features(struct pc_perfdata_reader *reader);
-/** Names those of the container's attrs whose name is still unknown, and publishes them all. */
-void pc_simpleperf_name_events(struct pc_perfdata_reader *reader, struct pc_bytes event_type_info);

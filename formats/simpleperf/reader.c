@@ -3,9 +3,12 @@
 
 #include "core/base/sort.h"
 #include "core/base/text.h"
+#include "formats/perfdata/read/events.h"
+#include "formats/perfdata/read/features.h"
+#include "formats/simpleperf/event_names.h"
 #include "formats/simpleperf/features.h"
 
-enum { PAGE_MASK = 4095, LONGEST_PATH_BYTES = 4096 };
+enum { PAGE_MASK = 4095 };
 
 /** Pages that hold the symbols of a perf-PID.map; no record maps them. */
 struct symbol_pages {
@@ -33,7 +36,7 @@ static bool pid_of_symbol_map(const char *path, int32_t *out) {
     struct pc_bytes name = pc_text_basename(pc_bytes_str(path));
     struct pc_bytes digits = pc_bytes_after(name, strlen("perf-"));
     uint64_t pid = 0;
-    bool fits = strlen(path) <= LONGEST_PATH_BYTES && pc_bytes_starts(name, "perf-") &&
+    bool fits = strlen(path) <= PC_LONGEST_PATH_BYTES && pc_bytes_starts(name, "perf-") &&
                 pc_text_number(pc_text_split(&digits, '.'), 10, &pid) && pid <= INT32_MAX;
     *out = (int32_t)pid;
     return fits;
@@ -44,9 +47,9 @@ static void add_pages(struct reader *r, const struct pc_stored_file *file, int32
     struct pc_keyed *ranges = pc_arena_resize(arena, NULL, file->symbols.count, sizeof *ranges);
     for (size_t i = 0; ranges && i < file->symbols.count; i++) {
         const struct pc_symbol *symbol = &file->symbols.at[i];
-        ranges[i] =
-            (struct pc_keyed){symbol->address & ~(uint64_t)PAGE_MASK,
-                              pc_saturating_add(symbol->address, PC_MAX(symbol->size, 1) - 1) | PAGE_MASK};
+        ranges[i] = (struct pc_keyed){
+            .key = symbol->address & ~(uint64_t)PAGE_MASK,
+            .value = pc_saturating_add(symbol->address, PC_MAX(symbol->size, 1) - 1) | PAGE_MASK};
     }
     size_t first = r->pages.count;
     bool sorted = ranges && pc_sort_keyed(arena, ranges, file->symbols.count);
@@ -56,7 +59,8 @@ static void add_pages(struct reader *r, const struct pc_stored_file *file, int32
             r->pages.at[before].last = PC_MAX(r->pages.at[before].last, ranges[i].value);
         else
             PC_VEC_PUSH(arena, &r->pages,
-                        (struct symbol_pages){pid, file->path, ranges[i].key, ranges[i].value});
+                        (struct symbol_pages){
+                            .pid = pid, .path = file->path, .start = ranges[i].key, .last = ranges[i].value});
     }
     pc_map_put(arena, &r->first_pages, (uint32_t)pid, 0, (uint32_t)first + 1);
     pc_arena_free(arena, ranges);
@@ -218,10 +222,6 @@ static void open_init_map(struct reader *r) {
         r->init_map = pc_source_open(
             r->base.job->ctx,
             &(struct pc_input){.kind = PC_INPUT_MEMORY, .name = "INIT_MAP", .memory = feature->data});
-    if (r->init_map && r->init_map->wrapped) { // Records only happen to begin as gzip or zstd do.
-        pc_perfdata_feature_is_broken(&r->base, feature);
-        close_init_map(r);
-    }
     if (r->init_map)
         pc_records_init(&r->init_records, r->base.container, r->init_map, UINT64_MAX);
 }

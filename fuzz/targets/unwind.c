@@ -45,7 +45,7 @@ static uint64_t digest(struct pc_unwound unwound) {
 /** A stack has no more frames than its bytes allow, and the caches change nothing. */
 static void unwind_twice(struct pc_context *ctx, struct pc_unwinder *unwinder, struct process *process,
                          const struct pc_stack_dump *dump) {
-    const struct pc_unwind_space space = {find_mapping, process, 1};
+    const struct pc_unwind_space space = {.find_mapping = find_mapping, .user = process, .generation = 1};
     struct pc_unwound cold = pc_unwind(unwinder, &space, dump);
     uint64_t cold_digest = digest(cold);
     if (cold.depth > dump->stack.size + 64)

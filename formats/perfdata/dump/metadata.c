@@ -1,5 +1,4 @@
-// Describes attrs, and the features that all dialects share.
-#include "formats/perfdata/dump/describe.h"
+#include "formats/perfdata/dump/metadata.h"
 
 static void describe_ids(struct pc_describer *d, const uint64_t *ids, size_t count) {
     pc_json_open(&d->json, "ids", '[');

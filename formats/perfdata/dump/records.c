@@ -1,5 +1,6 @@
-// Describes records.
-#include "formats/perfdata/dump/describe.h"
+#include "formats/perfdata/dump/records.h"
+
+#include "formats/perfdata/dump/metadata.h"
 #include "formats/perfdata/names.h"
 
 struct pc_described_tracepoint {

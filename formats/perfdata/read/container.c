@@ -16,7 +16,8 @@ static struct pc_section section_at(const struct pc_container *c, struct pc_byte
     struct pc_cursor entry = pc_container_cursor(c, pc_bytes_after(table, offset));
     uint64_t start = pc_cursor_u64(&entry);
     uint64_t size = pc_cursor_u64(&entry);
-    return entry.failed ? (struct pc_section){UINT64_MAX, UINT64_MAX} : (struct pc_section){start, size};
+    return entry.failed ? (struct pc_section){.offset = UINT64_MAX, .size = UINT64_MAX}
+                        : (struct pc_section){.offset = start, .size = size};
 }
 
 /* ---- Attrs ---- */
@@ -95,7 +96,7 @@ static struct pc_section feature_table_at(const struct pc_container *c, uint64_t
     unsigned count = 0;
     for (size_t i = 0; i < PC_COUNT(c->header.features); i++)
         count += pc_bit_count(c->header.features[i]);
-    return (struct pc_section){offset, (uint64_t)count * PC_SECTION_BYTES};
+    return (struct pc_section){.offset = offset, .size = (uint64_t)count * PC_SECTION_BYTES};
 }
 
 /** Whether most of the table's entries point to places after it. */
@@ -122,7 +123,8 @@ static void add_feature(struct pc_container *c, unsigned bit, struct pc_section 
     if (is_all_zeros(data))
         PC_DAMAGE(c, section.offset, "feature %u (%s) is all zeros", bit, pc_feature_name(c->dialect, bit));
     else
-        PC_VEC_PUSH(&c->arena, &c->features, (struct pc_feature_section){bit, section.offset, data, false});
+        PC_VEC_PUSH(&c->arena, &c->features,
+                    (struct pc_feature_section){.bit = bit, .offset = section.offset, .data = data});
 }
 
 static void read_features(struct pc_container *c) {

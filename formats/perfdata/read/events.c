@@ -1,7 +1,7 @@
-// The kernel's records as the model's events.
+#include "formats/perfdata/read/events.h"
+
 #include "core/base/text.h"
 #include "formats/perfdata/names.h"
-#include "formats/perfdata/read/reader.h"
 
 static void read_ids(struct pc_cursor *body, struct pc_event *out) {
     out->pid = (int32_t)pc_cursor_u32(body);
@@ -22,16 +22,23 @@ static void read_map(const struct pc_record *record, struct pc_cursor *body, str
     struct pc_map_event *map = &out->map;
     out->kind = PC_EVENT_MAP;
     read_ids(body, out);
-    *map = (struct pc_map_event){.kernel = (record->misc & PC_MISC_MODE_MASK) == PC_MISC_KERNEL,
+    *map = (struct pc_map_event){.time_ns = out->time_ns,
+                                 .kernel = (record->misc & PC_MISC_MODE_MASK) == PC_MISC_KERNEL,
                                  .executable = !(record->misc & PC_MISC_MMAP_DATA)};
     map->start = pc_cursor_u64(body);
     map->length = pc_cursor_u64(body);
     map->pgoff = pc_cursor_u64(body);
     if (record->type == PC_RECORD_MMAP2) {
-        uint8_t id_bytes = pc_cursor_u8(body);
-        struct pc_bytes id = pc_bytes_after(pc_cursor_bytes(body, 3 + PC_BUILD_ID_BYTES), 3);
-        if (record->misc & PC_MISC_MMAP_BUILD_ID)
-            map->build_id = pc_bytes_first(id, id_bytes);
+        if (record->misc & PC_MISC_MMAP_BUILD_ID) {
+            uint8_t id_bytes = pc_cursor_u8(body);
+            map->build_id =
+                pc_bytes_first(pc_bytes_after(pc_cursor_bytes(body, 3 + PC_BUILD_ID_BYTES), 3), id_bytes);
+        } else {
+            map->device_major = pc_cursor_u32(body);
+            map->device_minor = pc_cursor_u32(body);
+            map->inode = pc_cursor_u64(body);
+            map->inode_generation = pc_cursor_u64(body);
+        }
         map->executable = pc_cursor_u32(body) & PC_PROT_EXEC;
         pc_cursor_u32(body);
     }
@@ -65,7 +72,6 @@ static void read_lost(const struct pc_container *container, const struct pc_reco
     uint32_t attr =
         record->type == PC_RECORD_LOST ? pc_map_get(&container->attr_of_id, pc_cursor_u64(body), 0) : 0;
     out->attr = attr ? attr - 1 : out->attr;
-    out->lost_samples = pc_cursor_u64(body);
 }
 
 bool pc_perfdata_event(struct pc_perfdata_reader *reader, const struct pc_record *record,
@@ -104,7 +110,7 @@ bool pc_perfdata_event(struct pc_perfdata_reader *reader, const struct pc_record
     case PC_RECORD_LOST:
     case PC_RECORD_LOST_SAMPLES:
         read_lost(container, record, &body, out);
-        *(record->type == PC_RECORD_LOST ? &reader->lost : &reader->lost_samples) += out->lost_samples;
+        out->lost_samples = pc_perfdata_count_lost(reader, record);
         return true;
     default:
         break;
@@ -179,16 +185,4 @@ struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const st
         }
     }
     return pc_buffer_view(&reader->counters);
-}
-
-void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record) {
-    struct pc_sample_counts *books = &reader->job->report->samples;
-    struct pc_event event;
-    if (record->type == PC_RECORD_SAMPLE) {
-        books->read++;
-        books->written++;
-    } else if ((record->type == PC_RECORD_LOST || record->type == PC_RECORD_LOST_SAMPLES) &&
-               pc_perfdata_event(reader, record, &event)) {
-        books->lost = PC_MAX(reader->lost, reader->lost_samples);
-    }
 }

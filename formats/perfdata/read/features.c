@@ -1,40 +1,8 @@
-// The features that mean the same in all three dialects.
+#include "formats/perfdata/read/features.h"
+
 #include "formats/perfdata/names.h"
-#include "formats/perfdata/read/reader.h"
 
 #include <inttypes.h>
-
-struct pc_bytes pc_take_string(struct pc_cursor *c) {
-    return pc_bytes_until_nul(pc_cursor_bytes(c, pc_cursor_u32(c)));
-}
-
-struct pc_build_id_entry pc_take_build_id(struct pc_cursor *c) {
-    pc_cursor_u32(c);
-    uint16_t misc = pc_cursor_u16(c);
-    uint16_t size = pc_cursor_u16(c);
-    struct pc_cursor body = pc_cursor_sub(c, (uint64_t)size - PC_RECORD_HEADER_BYTES);
-    pc_cursor_u32(&body); // The pid.
-    struct pc_build_id_entry entry = {.kernel = (misc & PC_MISC_MODE_MASK) == PC_MISC_KERNEL};
-    entry.id = pc_cursor_bytes(&body, PC_BUILD_ID_BYTES);
-    uint8_t length = pc_cursor_u8(&body);
-    pc_cursor_bytes(&body, 3);
-    entry.path = pc_bytes_until_nul(pc_cursor_bytes(&body, body.left));
-    if (body.failed)
-        pc_cursor_fail(c);
-    if (misc & PC_MISC_BUILD_ID_SIZE)
-        entry.id.size = PC_MIN(entry.id.size, length);
-    else // A shorter id was filled up with zeros; the usual ones have 8 or 16 bytes.
-        while (entry.id.size >= 4 && pc_load_le32(entry.id.data + entry.id.size - 4) == 0)
-            entry.id.size -= 4;
-    return entry;
-}
-
-struct pc_event_description pc_take_event_description(struct pc_cursor *c, uint32_t attr_bytes) {
-    pc_cursor_bytes(c, attr_bytes);
-    uint32_t id_count = pc_cursor_u32(c);
-    struct pc_bytes name = pc_take_string(c);
-    return (struct pc_event_description){name, pc_cursor_array(c, id_count, 8)};
-}
 
 static void read_build_ids(struct pc_perfdata_reader *reader, struct pc_cursor *c) {
     struct pc_buffer *hex = &reader->chain;
@@ -88,8 +56,11 @@ static void read_event_descriptions(struct pc_perfdata_reader *reader, struct pc
 static void read_clock_data(struct pc_perfdata_reader *reader, struct pc_cursor *c) {
     pc_cursor_u64(c); // The version and the clock.
     uint64_t wall_ns = pc_cursor_u64(c);
-    reader->wall_clock_offset_ns = wall_ns - pc_cursor_u64(c);
-    reader->has_wall_clock = !c->failed;
+    uint64_t clock_ns = pc_cursor_u64(c);
+    if (!c->failed) {
+        reader->recording.wall_reference_ns = wall_ns;
+        reader->recording.clock_reference_ns = clock_ns;
+    }
 }
 
 static enum pc_metadata_key key_of_string_feature(uint32_t bit) {

@@ -18,29 +18,31 @@ struct header {
 
 static struct header header_of(const struct pc_container *c, const uint8_t *at) {
     bool big_endian = c->header.big_endian;
-    struct header header = {pc_load32(at, big_endian), pc_load16(at + 4, big_endian),
-                            pc_load16(at + 6, big_endian)};
+    struct header header = {.type = pc_load32(at, big_endian),
+                            .misc = pc_load16(at + 4, big_endian),
+                            .size = pc_load16(at + 6, big_endian)};
     if (c->dialect == PC_DIALECT_SIMPLEPERF && header.type >= PC_RECORD_WIDE_FIRST &&
         header.type < 2 * PC_RECORD_WIDE_FIRST)
         header.size |= (size_t)header.misc << 16;
     return header;
 }
 
-static struct pc_frame_result sound(size_t size) {
-    return (struct pc_frame_result){PC_FRAMING_SOUND, size, NULL};
+static struct pc_framing_result sound(size_t size) {
+    return (struct pc_framing_result){.status = PC_FRAMING_SOUND, .size = size};
 }
 
-static struct pc_frame_result broken(const char *fault) {
-    return (struct pc_frame_result){PC_FRAMING_BROKEN, 0, fault};
+static struct pc_framing_result broken(const char *fault) {
+    return (struct pc_framing_result){.status = PC_FRAMING_BROKEN, .fault = fault};
 }
 
 /** A record that is sound but for its size. */
-static struct pc_frame_result mended(size_t size, const char *fault) {
-    return (struct pc_frame_result){PC_FRAMING_SOUND, size, fault};
+static struct pc_framing_result mended(size_t size, const char *fault) {
+    return (struct pc_framing_result){.status = PC_FRAMING_SOUND, .size = size, .fault = fault};
 }
 
-static struct pc_frame_result short_of(size_t size, bool is_all) {
-    return is_all ? broken(PC_FAULT_CUT_SHORT) : (struct pc_frame_result){PC_FRAMING_NEEDS_MORE, size, NULL};
+static struct pc_framing_result short_of(size_t size, bool is_all) {
+    return is_all ? broken(PC_FAULT_CUT_SHORT)
+                  : (struct pc_framing_result){.status = PC_FRAMING_NEEDS_MORE, .size = size};
 }
 
 /** The shape of the records whose content tells their size: fixed bytes, and whether a name follows. */
@@ -104,8 +106,8 @@ static bool has_unknown_fields(const struct pc_container *c, const struct pc_wir
 }
 
 /** Whether a record that says much about itself is here, and all of that is right. */
-static struct pc_frame_result frame_strictly(const struct pc_container *c, struct pc_bytes bytes,
-                                             bool is_all) {
+static struct pc_framing_result frame_strictly(const struct pc_container *c, struct pc_bytes bytes,
+                                               bool is_all) {
     if (bytes.size < PC_RECORD_HEADER_BYTES)
         return short_of(PC_RECORD_HEADER_BYTES, is_all);
     struct header header = header_of(c, bytes.data);
@@ -128,8 +130,8 @@ static struct pc_frame_result frame_strictly(const struct pc_container *c, struc
 }
 
 /** Whether the sizes from `at` on lead to a record of a known type, or to the end. */
-static struct pc_frame_result leads_on(const struct pc_container *c, struct pc_bytes bytes, size_t at,
-                                       bool is_all, unsigned most_unknown) {
+static struct pc_framing_result leads_on(const struct pc_container *c, struct pc_bytes bytes, size_t at,
+                                         bool is_all, unsigned most_unknown) {
     for (unsigned unknown = 0; unknown <= most_unknown; unknown++) {
         if (bytes.size < at + PC_RECORD_HEADER_BYTES)
             return is_all && bytes.size >= at ? sound(0) : short_of(at + PC_RECORD_HEADER_BYTES, is_all);
@@ -143,19 +145,19 @@ static struct pc_frame_result leads_on(const struct pc_container *c, struct pc_b
     return broken("");
 }
 
-struct pc_frame_result pc_frame_resume(const struct pc_container *container, struct pc_bytes bytes,
-                                       bool is_all) {
-    struct pc_frame_result first = frame_strictly(container, bytes, is_all);
-    if (first.verdict != PC_FRAMING_SOUND)
+struct pc_framing_result pc_frame_resume(const struct pc_container *container, struct pc_bytes bytes,
+                                         bool is_all) {
+    struct pc_framing_result first = frame_strictly(container, bytes, is_all);
+    if (first.status != PC_FRAMING_SOUND)
         return first;
-    struct pc_frame_result next = leads_on(container, bytes, first.size, is_all, 0);
-    return next.verdict == PC_FRAMING_SOUND ? first : next;
+    struct pc_framing_result next = leads_on(container, bytes, first.size, is_all, 0);
+    return next.status == PC_FRAMING_SOUND ? first : next;
 }
 
 /** Nothing vouches for the bytes from `from` on of a record whose fields we cannot count, or that is longer
  *  than they are. If samples lie there, it is noise that would hide them. */
-static struct pc_frame_result frame_unvouched(const struct pc_container *c, struct pc_bytes bytes,
-                                              size_t from, size_t size, bool is_all) {
+static struct pc_framing_result frame_unvouched(const struct pc_container *c, struct pc_bytes bytes,
+                                                size_t from, size_t size, bool is_all) {
     size_t low_byte = c->header.big_endian ? 3 : 0;
     for (size_t at = from; at + low_byte < size; at++) {
         const uint8_t *found = memchr(bytes.data + at + low_byte, PC_RECORD_SAMPLE, size - at - low_byte);
@@ -166,13 +168,14 @@ static struct pc_frame_result frame_unvouched(const struct pc_container *c, stru
         if (inside.size < PC_RECORD_HEADER_BYTES ||
             pc_load32(inside.data, c->header.big_endian) != PC_RECORD_SAMPLE)
             continue;
-        struct pc_frame_result sample = pc_frame_resume(c, inside, is_all);
-        if (sample.verdict ==
+        struct pc_framing_result sample = pc_frame_resume(c, inside, is_all);
+        if (sample.status ==
             PC_FRAMING_NEEDS_MORE) // Enough for any, so that the search is repeated only once.
             return short_of(size + PC_RECORD_MAX_BYTES + PC_RECORD_HEADER_BYTES, false);
-        if (sample.verdict == PC_FRAMING_SOUND)
-            return (struct pc_frame_result){PC_FRAMING_BROKEN, at,
-                                            "a record runs over the samples that follow it"};
+        if (sample.status == PC_FRAMING_SOUND)
+            return (struct pc_framing_result){.status = PC_FRAMING_BROKEN,
+                                              .size = at,
+                                              .fault = "a record runs over the samples that follow it"};
     }
     return sound(size);
 }
@@ -183,19 +186,19 @@ static bool may_hold_anything(const struct pc_container *c, uint32_t type) {
 }
 
 /** A record is longer than its fields. If a sound one lies where it should have ended, its size is wrong. */
-static struct pc_frame_result frame_with_slack(const struct pc_container *c, struct pc_bytes bytes,
-                                               struct header header, size_t content, bool is_all) {
+static struct pc_framing_result frame_with_slack(const struct pc_container *c, struct pc_bytes bytes,
+                                                 struct header header, size_t content, bool is_all) {
     static const char too_long[] = "a record claims to be longer than it is";
     for (size_t end = content; end <= content + usual_slack(c, header.type) && end < header.size; end++) {
-        struct pc_frame_result inside = pc_frame_resume(c, pc_bytes_after(bytes, end), is_all);
-        if (inside.verdict == PC_FRAMING_NEEDS_MORE)
+        struct pc_framing_result inside = pc_frame_resume(c, pc_bytes_after(bytes, end), is_all);
+        if (inside.status == PC_FRAMING_NEEDS_MORE)
             return short_of(end + inside.size, false);
-        if (inside.verdict == PC_FRAMING_SOUND)
+        if (inside.status == PC_FRAMING_SOUND)
             return mended(end, too_long);
     }
-    struct pc_frame_result rest = frame_unvouched(c, bytes, content, header.size, is_all);
-    return rest.verdict == PC_FRAMING_BROKEN && header.type == PC_RECORD_SAMPLE ? mended(content, too_long)
-                                                                                : rest;
+    struct pc_framing_result rest = frame_unvouched(c, bytes, content, header.size, is_all);
+    return rest.status == PC_FRAMING_BROKEN && header.type == PC_RECORD_SAMPLE ? mended(content, too_long)
+                                                                               : rest;
 }
 
 static bool is_like_noise(const struct pc_container *c, const struct pc_wire_sample *sample) {
@@ -205,16 +208,16 @@ static bool is_like_noise(const struct pc_container *c, const struct pc_wire_sam
 }
 
 /** Noise that begins inside a sample leaves its header whole. Odd values alone prove nothing. */
-static struct pc_frame_result frame_odd_sample(const struct pc_container *c, struct pc_bytes bytes,
-                                               size_t size, bool is_all) {
-    struct pc_frame_result next = leads_on(c, bytes, size, is_all, MOST_UNKNOWN_IN_A_ROW);
-    if (next.verdict == PC_FRAMING_BROKEN)
+static struct pc_framing_result frame_odd_sample(const struct pc_container *c, struct pc_bytes bytes,
+                                                 size_t size, bool is_all) {
+    struct pc_framing_result next = leads_on(c, bytes, size, is_all, MOST_UNKNOWN_IN_A_ROW);
+    if (next.status == PC_FRAMING_BROKEN)
         return broken("a sample and what follows it make no sense");
-    return next.verdict == PC_FRAMING_SOUND ? sound(size) : next;
+    return next.status == PC_FRAMING_SOUND ? sound(size) : next;
 }
 
-struct pc_frame_result pc_frame_record(const struct pc_container *container, struct pc_bytes bytes,
-                                       bool is_all, struct pc_wire_sample *sample) {
+struct pc_framing_result pc_frame_record(const struct pc_container *container, struct pc_bytes bytes,
+                                         bool is_all, struct pc_wire_sample *sample) {
     if (bytes.size < PC_RECORD_HEADER_BYTES)
         return short_of(PC_RECORD_HEADER_BYTES, is_all);
     struct header header = header_of(container, bytes.data);
@@ -227,10 +230,10 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
                                                               : short_of(header.size, is_all);
 
     if (header.type >= FIRST_IMPLAUSIBLE_TYPE && !*pc_record_name(container->dialect, header.type)) {
-        struct pc_frame_result next = leads_on(container, bytes, header.size, is_all, MOST_UNKNOWN_IN_A_ROW);
-        if (next.verdict != PC_FRAMING_SOUND)
-            return next.verdict == PC_FRAMING_BROKEN ? broken("a record's type and size make no sense")
-                                                     : next;
+        struct pc_framing_result next =
+            leads_on(container, bytes, header.size, is_all, MOST_UNKNOWN_IN_A_ROW);
+        if (next.status != PC_FRAMING_SOUND)
+            return next.status == PC_FRAMING_BROKEN ? broken("a record's type and size make no sense") : next;
     }
     size_t content = content_bytes(container, header.type, pc_bytes_of(bytes.data, header.size), sample);
     if (content == 0)
@@ -238,14 +241,14 @@ struct pc_frame_result pc_frame_record(const struct pc_container *container, str
                       : container->attrs.count        ? "a sample's fields overrun it"
                                                       : "a sample comes before any attr");
     if (header.type == PC_RECORD_SAMPLE && is_like_noise(container, sample)) {
-        struct pc_frame_result odd = frame_odd_sample(container, bytes, header.size, is_all);
-        if (odd.verdict != PC_FRAMING_SOUND)
+        struct pc_framing_result odd = frame_odd_sample(container, bytes, header.size, is_all);
+        if (odd.status != PC_FRAMING_SOUND)
             return odd;
     }
     if (header.size - content > usual_slack(container, header.type)) {
-        struct pc_frame_result frame = frame_with_slack(container, bytes, header, content, is_all);
+        struct pc_framing_result frame = frame_with_slack(container, bytes, header, content, is_all);
         // The id that chose a sample's attr may have been among the bytes that are not its own.
-        bool is_mended = frame.verdict == PC_FRAMING_SOUND && frame.size != header.size;
+        bool is_mended = frame.status == PC_FRAMING_SOUND && frame.size != header.size;
         if (is_mended &&
             content_bytes(container, header.type, pc_bytes_first(bytes, frame.size), sample) != content)
             return broken("a sample's fields do not fit its size");

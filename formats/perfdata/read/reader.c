@@ -125,3 +125,23 @@ void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader) {
         pc_metadata_set(&recording->arena, &recording->metadata, PC_META_CLOCK,
                         pc_bytes_str(clock_name(&container->attrs.at[0])));
 }
+
+uint64_t pc_perfdata_count_lost(struct pc_perfdata_reader *reader, const struct pc_record *record) {
+    struct pc_cursor body = pc_record_body(reader->container, record);
+    pc_cursor_bytes(&body, record->type == PC_RECORD_LOST ? 8 : 0); // The event's id.
+    uint64_t count = pc_cursor_u64(&body);
+    uint64_t *sum = record->type == PC_RECORD_LOST ? &reader->lost : &reader->lost_samples;
+    *sum = pc_saturating_add(*sum, count);
+    return count;
+}
+
+void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record) {
+    struct pc_sample_counts *counts = &reader->job->report->samples;
+    if (record->type == PC_RECORD_SAMPLE) {
+        counts->read++;
+        counts->written++;
+    } else if (record->type == PC_RECORD_LOST || record->type == PC_RECORD_LOST_SAMPLES) {
+        pc_perfdata_count_lost(reader, record);
+        counts->lost = PC_MAX(reader->lost, reader->lost_samples);
+    }
+}

@@ -51,7 +51,7 @@ static void pass(struct pc_resync *resync, size_t bytes) {
 
 /** The records between a broken one and a sample inside it may be sound. But if one of them runs over the
  *  sample too, all might, and searching each would take quadratic time. */
-static size_t bytes_to_skip(struct pc_resync *resync, struct pc_frame_result broken) {
+static size_t bytes_to_skip(struct pc_resync *resync, struct pc_framing_result broken) {
     if (broken.size && resync->searched_bytes)
         return broken.size;
     resync->searched_bytes = PC_MAX(resync->searched_bytes, broken.size);
@@ -59,23 +59,23 @@ static size_t bytes_to_skip(struct pc_resync *resync, struct pc_frame_result bro
 }
 
 /** Looks for the next record in `bytes`, which lie at `offset`. `*skipped` is how many come before it. */
-static struct pc_frame_result find_record(struct pc_records *r, struct pc_resync *resync,
-                                          struct pc_bytes bytes, bool is_all, uint64_t offset,
-                                          size_t *skipped) {
+static struct pc_framing_result find_record(struct pc_records *r, struct pc_resync *resync,
+                                            struct pc_bytes bytes, bool is_all, uint64_t offset,
+                                            size_t *skipped) {
     for (*skipped = 0; bytes.size;) {
-        struct pc_frame_result frame = {0};
+        struct pc_framing_result frame = {0};
         if (resync->fault) {
             frame = pc_frame_resume(r->container, bytes, is_all);
-            if (frame.verdict == PC_FRAMING_SOUND)
+            if (frame.status == PC_FRAMING_SOUND)
                 end_resync(r, resync, true);
         }
         if (!resync->fault)
             frame = pc_frame_record(r->container, bytes, is_all, &r->sample);
         uint64_t place = offset + (resync == &r->in_file ? *skipped : 0);
-        if (frame.verdict != PC_FRAMING_BROKEN) {
+        if (frame.status != PC_FRAMING_BROKEN) {
             if (frame.fault)
                 PC_DAMAGE(r->container, place, "%s", frame.fault);
-            pass(resync, frame.verdict == PC_FRAMING_SOUND ? frame.size : 0);
+            pass(resync, frame.status == PC_FRAMING_SOUND ? frame.size : 0);
             return frame;
         }
         if (!resync->fault)
@@ -86,7 +86,7 @@ static struct pc_frame_result find_record(struct pc_records *r, struct pc_resync
         *skipped += step;
         resync->skipped_bytes += step;
     }
-    return (struct pc_frame_result){PC_FRAMING_NEEDS_MORE, PC_RECORD_HEADER_BYTES, NULL};
+    return (struct pc_framing_result){.status = PC_FRAMING_NEEDS_MORE, .size = PC_RECORD_HEADER_BYTES};
 }
 
 /* ---- The file's own records ---- */
@@ -144,10 +144,10 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
         struct pc_bytes bytes = peek(r, wanted);
         bool is_all = bytes.size < wanted;
         size_t skipped = 0;
-        struct pc_frame_result frame =
+        struct pc_framing_result frame =
             find_record(r, &r->in_file, bytes, is_all, r->source->offset, &skipped);
         pc_source_advance(r->source, skipped);
-        if (frame.verdict == PC_FRAMING_NEEDS_MORE && is_all)
+        if (frame.status == PC_FRAMING_NEEDS_MORE && is_all)
             break;
         wanted = frame.size;
         // Learning by reading that a size is wrong could take all the memory.
@@ -155,7 +155,7 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
             give_up_record(r, PC_FAULT_CUT_SHORT, 1);
             wanted = PC_RECORD_HEADER_BYTES;
         }
-        if (frame.verdict == PC_FRAMING_NEEDS_MORE)
+        if (frame.status == PC_FRAMING_NEEDS_MORE)
             continue;
 
         *out = pc_record_of(r->container, pc_bytes_of(bytes.data + skipped, frame.size), r->source->offset);
@@ -229,12 +229,12 @@ static bool next_in_stream(struct pc_records *r, struct pc_record *out) {
         struct pc_bytes bytes = pc_bytes_after(pc_buffer_view(&r->unpacked), r->unpacked_at);
         bool is_all = r->file_ended || r->stream_broken;
         size_t skipped = 0;
-        struct pc_frame_result frame = {PC_FRAMING_NEEDS_MORE, r->unpacked_wanted, NULL};
+        struct pc_framing_result frame = {.status = PC_FRAMING_NEEDS_MORE, .size = r->unpacked_wanted};
         if (is_all || bytes.size >= r->unpacked_wanted)
             frame = find_record(r, &r->in_stream, bytes, is_all, r->packed_offset, &skipped);
         r->unpacked_at += skipped;
-        r->unpacked_wanted = frame.verdict == PC_FRAMING_NEEDS_MORE ? frame.size : 0;
-        if (frame.verdict == PC_FRAMING_SOUND) {
+        r->unpacked_wanted = frame.status == PC_FRAMING_NEEDS_MORE ? frame.size : 0;
+        if (frame.status == PC_FRAMING_SOUND) {
             *out =
                 pc_record_of(r->container, pc_bytes_of(bytes.data + skipped, frame.size), r->packed_offset);
             r->unpacked_at += frame.size;
@@ -298,8 +298,8 @@ static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
 static bool finish_joining(struct pc_records *r, struct pc_record *out) {
     struct pc_bytes bytes = pc_buffer_view(&r->joined);
     r->joined.size = 0;
-    struct pc_frame_result frame = pc_frame_record(r->container, bytes, true, &r->sample);
-    if (frame.verdict == PC_FRAMING_SOUND && frame.size == bytes.size) {
+    struct pc_framing_result frame = pc_frame_record(r->container, bytes, true, &r->sample);
+    if (frame.status == PC_FRAMING_SOUND && frame.size == bytes.size) {
         *out = pc_record_of(r->container, bytes, r->joined_offset);
         if (!pc_record_is_compressed(out->type) && payload_bytes(r, out) == 0 &&
             out->type != PC_RECORD_SPLIT && out->type != PC_RECORD_SPLIT_END)

@@ -3,7 +3,7 @@
 
 #include "core/io/file.h"
 #include "core/io/zstd.h"
-#include "formats/perfdata/record.h"
+#include "formats/perfdata/read/record.h"
 
 /** A stretch of bytes that is being passed over in search of the next sound record. */
 struct pc_resync {

@@ -15,11 +15,11 @@ struct pc_record {
 static inline struct pc_record pc_record_of(const struct pc_container *container, struct pc_bytes bytes,
                                             uint64_t offset) {
     bool big_endian = container->header.big_endian;
-    return (struct pc_record){pc_load32(bytes.data, big_endian),
-                              pc_load16(bytes.data + 4, big_endian),
-                              offset,
-                              bytes,
-                              {bytes.data, 0}};
+    return (struct pc_record){.type = pc_load32(bytes.data, big_endian),
+                              .misc = pc_load16(bytes.data + 4, big_endian),
+                              .offset = offset,
+                              .bytes = bytes,
+                              .payload = pc_bytes_first(bytes, 0)};
 }
 
 static inline bool pc_record_is_compressed(uint32_t type) {

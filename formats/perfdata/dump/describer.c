@@ -1,6 +1,6 @@
-// Decoding by a written layout, and the kinds of value that every description uses.
+#include "formats/perfdata/dump/describer.h"
+
 #include "core/base/text.h"
-#include "formats/perfdata/dump/describe.h"
 
 void pc_describe_hex(struct pc_describer *describer, const char *key, struct pc_bytes bytes) {
     pc_json_key(&describer->json, key);

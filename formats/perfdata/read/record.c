@@ -1,4 +1,4 @@
-#include "formats/perfdata/record.h"
+#include "formats/perfdata/read/record.h"
 
 /** The index of the attr with that id, plus 1; or 0. perf's own start-up records have id 0. */
 static uint32_t find_attr(const struct pc_container *container, uint64_t id) {
@@ -13,8 +13,9 @@ struct read_layout {
 static struct read_layout read_layout_of(uint64_t format) {
     size_t times = (size_t)8 * pc_bit_count(format & (PC_READ_TIME_ENABLED | PC_READ_TIME_RUNNING));
     size_t value = 8 + (size_t)8 * pc_bit_count(format & (PC_READ_ID | PC_READ_LOST));
-    return format & PC_READ_GROUP ? (struct read_layout){8 + times, value, 8}
-                                  : (struct read_layout){0, value + times, 8 + times};
+    return format & PC_READ_GROUP
+               ? (struct read_layout){.head_bytes = 8 + times, .value_bytes = value, .id_at = 8}
+               : (struct read_layout){.value_bytes = value + times, .id_at = 8 + times};
 }
 
 static struct pc_bytes take_read(struct pc_cursor *c, uint64_t format) {
@@ -36,9 +37,9 @@ struct pc_read_value pc_read_value(const struct pc_container *container, const s
     struct read_layout layout = read_layout_of(format);
     const uint8_t *at = sample->read.data + layout.head_bytes + index * layout.value_bytes;
     bool big_endian = container->header.big_endian;
-    return (struct pc_read_value){pc_load64(at, big_endian), format & PC_READ_ID
-                                                                 ? pc_load64(at + layout.id_at, big_endian)
-                                                                 : sample->id};
+    return (struct pc_read_value){.value = pc_load64(at, big_endian),
+                                  .id = format & PC_READ_ID ? pc_load64(at + layout.id_at, big_endian)
+                                                            : sample->id};
 }
 
 static struct pc_bytes take_branches(struct pc_cursor *c, uint64_t branch_sample_type) {
@@ -111,9 +112,10 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     out->period = layout.period ? word_at(bytes, layout.period, big_endian) : attr->interval;
 
     const uint64_t fields = attr->sample_type;
-    const struct pc_bytes none = {bytes.data, 0};
-    struct pc_cursor c = {bytes.data + layout.fixed_bytes, bytes.size - layout.fixed_bytes, big_endian,
-                          false};
+    const struct pc_bytes none = pc_bytes_first(bytes, 0);
+    struct pc_cursor c = {.pos = bytes.data + layout.fixed_bytes,
+                          .left = bytes.size - layout.fixed_bytes,
+                          .big_endian = big_endian};
     out->read = fields & PC_FIELD_READ ? take_read(&c, attr->read_format) : none;
     out->chain = fields & PC_FIELD_CALLCHAIN ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
     out->raw = fields & PC_FIELD_RAW ? pc_cursor_bytes(&c, pc_cursor_u32(&c)) : none;

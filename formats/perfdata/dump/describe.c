@@ -1,5 +1,7 @@
-// Goes through a file's attrs, features and records.
 #include "formats/perfdata/dump/describe.h"
+
+#include "formats/perfdata/dump/metadata.h"
+#include "formats/perfdata/dump/records.h"
 #include "formats/perfdata/names.h"
 
 struct walk {
@@ -35,22 +37,24 @@ static void walk_metadata(struct walk *w, pc_feature_describer *own_features) {
     const struct pc_container *container = w->describer.reader->container;
     for (uint32_t i = 0; i < container->attrs.count; i++) {
         const struct pc_wire_attr *attr = &container->attrs.at[i];
-        struct pc_item_info item = {PC_ITEM_ATTR,      i,     attr->name, attr->offset, attr->stored.data,
-                                    attr->stored.size, false, NULL};
+        struct pc_item_info item = {.kind = PC_ITEM_ATTR,
+                                    .type = i,
+                                    .name = attr->name,
+                                    .offset = attr->offset,
+                                    .data = attr->stored.data,
+                                    .size = attr->stored.size};
         begin_item(w, &item);
         pc_describe_attr(&w->describer, attr);
         end_item(w, &item);
     }
     for (size_t i = 0; i < container->features.count; i++) {
         const struct pc_feature_section *feature = &container->features.at[i];
-        struct pc_item_info item = {PC_ITEM_FEATURE,
-                                    feature->bit,
-                                    pc_feature_name(container->dialect, feature->bit),
-                                    feature->offset,
-                                    feature->data.data,
-                                    feature->data.size,
-                                    false,
-                                    NULL};
+        struct pc_item_info item = {.kind = PC_ITEM_FEATURE,
+                                    .type = feature->bit,
+                                    .name = pc_feature_name(container->dialect, feature->bit),
+                                    .offset = feature->offset,
+                                    .data = feature->data.data,
+                                    .size = feature->data.size};
         begin_item(w, &item);
         if (!own_features || !own_features(&w->describer, feature))
             pc_describe_feature(&w->describer, feature);
@@ -62,14 +66,12 @@ static void walk_records(struct walk *w) {
     struct pc_perfdata_reader *reader = w->describer.reader;
     reader->records.keeps_trace_data = true;
     for (struct pc_record record; pc_records_next(&reader->records, &record);) {
-        struct pc_item_info item = {PC_ITEM_RECORD,
-                                    record.type,
-                                    pc_record_name(reader->container->dialect, record.type),
-                                    record.offset,
-                                    record.bytes.data,
-                                    record.bytes.size + record.payload.size,
-                                    false,
-                                    NULL};
+        struct pc_item_info item = {.kind = PC_ITEM_RECORD,
+                                    .type = record.type,
+                                    .name = pc_record_name(reader->container->dialect, record.type),
+                                    .offset = record.offset,
+                                    .data = record.bytes.data,
+                                    .size = record.bytes.size + record.payload.size};
         pc_perfdata_count_verbatim(reader, &record);
         begin_item(w, &item);
         pc_json_address(&w->describer.json, "misc", record.misc);
