@@ -11,9 +11,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     pc_context_init(&ctx, &limits);
     struct pc_arena arena = {.ctx = &ctx};
     struct pc_buffer out = {.arena = &arena};
-    bool done = pc_demangle(&out, pc_bytes_of(data, size));
-    if (done != (out.size > 0) || out.size > PC_DEMANGLE_MAX_BYTES)
-        abort();
+    bool (*const demanglers[])(struct pc_buffer *, struct pc_bytes) = {pc_demangle, pc_demangle_for_reading};
+    for (size_t i = 0; i < PC_COUNT(demanglers); i++) {
+        out.size = 0;
+        bool done = demanglers[i](&out, pc_bytes_of(data, size));
+        if (done != (out.size > 0) || out.size > PC_DEMANGLE_MAX_BYTES)
+            abort();
+    }
     pc_arena_release(&arena);
     return 0;
 }

@@ -1,7 +1,7 @@
 // Itanium C++ names, by libiberty. Substitutions let a short name stand for a huge tree, on which
 // libiberty prints without end or searches in silence; so it is stopped in the one case, and not started
 // in the other.
-#include "core/symbols/demangle/demangle.h"
+#include "core/symbols/demangle/schemes.h"
 
 #if PC_HAVE_LIBIBERTY
 #include "core/base/sanitizer.h"

@@ -1,21 +1,20 @@
-// Demangling, in time and space that are bounded whatever the name.
+// Turns mangled C++ and Rust names into readable ones, in time and space that are bounded whatever the name.
+//
+// Names come from binaries and recordings of strangers. Both languages let a name refer back to its own
+// earlier parts, so a few hundred bytes can stand for gigabytes. A name that would take too much is refused,
+// and its caller shows it as it is.
 #pragma once
 
-#include "core/base/buffer.h"
+#include "core/symbols/demangle/schemes.h"
 
-/** No demangled name is longer. */
-enum { PC_DEMANGLE_MAX_BYTES = 64 << 10 };
-
-/** Appends the readable form of a C++ or Rust name, and of its suffix such as "@plt". Otherwise returns
- *  false, and leaves the content of `out` as it was. */
+/** Appends the readable form of a C++ or Rust name, and of its suffix such as "@plt", as the recorders' own
+ *  tools show it. For any other name it returns false, and leaves the content of `out` as it was. */
 bool pc_demangle(struct pc_buffer *out, struct pc_bytes name);
 
-/* The schemes, for pc_demangle. They may leave part of a name behind when they fail. */
-bool pc_demangle_cpp(struct pc_buffer *out, struct pc_bytes name);
-bool pc_demangle_rust_legacy(struct pc_buffer *out, struct pc_bytes name);
-bool pc_demangle_rust_v0(struct pc_buffer *out, struct pc_bytes name);
-
-/** Appends a character as UTF-8. False if there is no such character. */
-bool pc_demangle_add_character(struct pc_buffer *out, uint64_t code_point);
-/** Appends what a compiler put after a name, such as ".cold", but not link-time optimisation's hash. */
-void pc_demangle_add_rust_suffix(struct pc_buffer *out, struct pc_bytes suffix);
+/** As pc_demangle(), and also for names that those tools leave hard to read:
+ *
+ *      _Z3fooi$0123456789abcdef0123456789abcdef, _Z3fooi.llvm.123     foo(int), without the build's hash
+ *      __Z3fooi                                                       foo(int); Mach-O adds an underscore
+ *      _$LT$a..B$GT$::f::h0123456789abcdef                            <a::B>::f; perf prints Rust like this
+ */
+bool pc_demangle_for_reading(struct pc_buffer *out, struct pc_bytes name);

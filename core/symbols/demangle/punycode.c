@@ -1,6 +1,6 @@
 #include "core/symbols/demangle/punycode.h"
 
-#include "core/symbols/demangle/demangle.h"
+#include "core/symbols/demangle/schemes.h"
 
 enum { BASE = 36, T_MIN = 1, T_MAX = 26, SKEW = 38, FIRST_DAMP = 700, FIRST_BIAS = 72, MAX_CHARACTERS = 256 };
 

@@ -1,4 +1,4 @@
-// Punycode (RFC 3492), in which Rust spells identifiers that are not ASCII.
+// Punycode (RFC 3492), in which Rust encodes identifiers that are not ASCII.
 #pragma once
 
 #include "core/base/buffer.h"

@@ -1,5 +1,7 @@
-// Rust's older scheme: a C++ nested name whose last part is a hash, with `$` escapes for punctuation.
-#include "core/symbols/demangle/demangle.h"
+// Rust's legacy scheme: a C++ nested name whose last part is a hash, with `$` escapes for punctuation.
+//
+//     _ZN4shop13_$LT$Till$GT$3pay17h0123456789abcdefE     is     shop::<Till>::pay
+#include "core/symbols/demangle/schemes.h"
 
 #include "core/base/text.h"
 
@@ -70,6 +72,23 @@ bool pc_demangle_rust_legacy(struct pc_buffer *out, struct pc_bytes name) {
         if (!add_part(out, take_part(&again)))
             return false;
     }
-    pc_demangle_add_rust_suffix(out, pc_bytes_after(rest, 1));
+    struct pc_bytes suffix = pc_bytes_after(rest, 1); // Such as ".cold".
+    pc_buffer_bytes(out, pc_bytes_first(suffix, pc_text_find(suffix, ".llvm.")));
     return true;
+}
+
+bool pc_demangle_rust_half_done(struct pc_buffer *out, struct pc_bytes name) {
+    const size_t hash_bytes = sizeof "::h0123456789abcdef" - 1;
+    if (name.size <= hash_bytes || name.size > PC_DEMANGLE_MAX_BYTES)
+        return false;
+    struct pc_bytes hash = pc_bytes_after(name, name.size - hash_bytes);
+    if (!pc_bytes_starts(hash, "::") || !is_hash(pc_bytes_after(hash, 2)))
+        return false;
+    name.size -= hash_bytes;
+    for (size_t end; (end = pc_text_find(name, "::")) != SIZE_MAX; name = pc_bytes_after(name, end + 2)) {
+        if (!add_part(out, pc_bytes_first(name, end)))
+            return false;
+        pc_buffer_str(out, "::");
+    }
+    return add_part(out, name);
 }

@@ -1,7 +1,9 @@
-// Rust's v0 scheme, printed as a backtrace has it: without crate hashes and the types of constants.
-// A failure is sticky and ends every loop. Back references can make a short name mean a huge one, so
-// each piece that is read takes a step from a budget.
-#include "core/symbols/demangle/demangle.h"
+// Rust's v0 scheme (RFC 2603), printed as in a backtrace: without crate hashes and the types of constants.
+//
+// It is a recursive-descent parser that prints as it goes. After a failure every read gives nothing, so every
+// loop ends. Back references can make a short name stand for a huge one, so each byte that is read takes a
+// step from a fixed budget. libiberty has no such budget, which is why it is not used for Rust.
+#include "core/symbols/demangle/schemes.h"
 
 #include "core/base/text.h"
 #include "core/symbols/demangle/punycode.h"
@@ -522,6 +524,6 @@ bool pc_demangle_rust_v0(struct pc_buffer *out, struct pc_bytes name) {
     struct pc_bytes suffix = pc_bytes_after(p.text, p.at);
     if (p.failed || (suffix.size && suffix.data[0] != '.'))
         return false;
-    pc_demangle_add_rust_suffix(out, suffix);
+    pc_buffer_bytes(out, pc_bytes_first(suffix, pc_text_find(suffix, ".llvm.")));
     return true;
 }

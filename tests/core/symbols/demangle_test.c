@@ -6,15 +6,20 @@ struct row {
     const char *mangled, *readable; // NULL if it stays as it is.
 };
 
-static void check_rows(const struct row *rows, size_t count) {
+static void check_with(bool (*demangle)(struct pc_buffer *, struct pc_bytes), const struct row *rows,
+                       size_t count) {
     for (size_t i = 0; i < count; i++) {
         struct pc_buffer out = {.arena = pc_test_arena()};
         pc_buffer_str(&out, "kept ");
         CHECK_ROW(rows[i].mangled,
-                  pc_demangle(&out, pc_bytes_str(rows[i].mangled)) == (rows[i].readable != NULL));
+                  demangle(&out, pc_bytes_str(rows[i].mangled)) == (rows[i].readable != NULL));
         CHECK_STR(pc_buffer_cstr(&out),
                   pc_arena_printf(out.arena, "kept %s", rows[i].readable ? rows[i].readable : ""));
     }
+}
+
+static void check_rows(const struct row *rows, size_t count) {
+    check_with(pc_demangle, rows, count);
 }
 
 static void check_refused(const char *mangled) {
@@ -84,6 +89,34 @@ static void test_rust_v0(void) {
     check_rows(rows, PC_COUNT(rows));
 }
 
+static void test_names_that_the_recorders_leave_hard_to_read(void) {
+    static const struct row rows[] = {
+        {"main", NULL},
+        {"__libc_start_main", NULL},
+        {"work.llvm.123", NULL},
+        {"::h0123456789abcdef", NULL},
+        {"a::h0123456789abcde", NULL},
+        {"a::$XX$::h0123456789abcdef", NULL},
+        {"zoo::feed::h00112233445566ff", "zoo::feed"},
+        {"_$LT$zoo..Cat$u20$as$u20$zoo..Pet$GT$::feed::_$u7b$$u7b$closure$u7d$$u7d$::h00112233445566ff",
+         "<zoo::Cat as zoo::Pet>::feed::{{closure}}"},
+        {"<T as core::X>::f::h00112233445566ff", "<T as core::X>::f"},
+        {"__RNvC3zoo4main", "zoo::main"},
+        {"_RNvC3zoo4main$00112233445566778899aabbccddeeff", "zoo::main"},
+        {"_ZN3zoo4feed17h00112233445566ffE$00112233445566778899aabbccddeeff", "zoo::feed"},
+#if PC_HAVE_LIBIBERTY
+        {"__Z4feedi", "feed(int)"},
+        {"_Z4feedi$00112233445566778899aabbccddeeff", "feed(int)"},
+        {"_Z4feedi$00112233445566778899aabbccddeeff.cfi", "feed(int) [clone .cfi]"},
+        {"_ZL4feedi.__uniq.2718281828.llvm.31415926@plt", "feed(int)@plt"},
+        {"_ZL4feedi.llvm.31415926.cold", "feed(int) [clone .cold]"},
+        {"_ZZ4mainEN3$_0clEv", "main::$_0::operator()()"},
+        {"_Z18a$0011223344556677", "a$0011223344556677"}, // Here it is a part of the identifier.
+#endif
+    };
+    check_with(pc_demangle_for_reading, rows, PC_COUNT(rows));
+}
+
 /** Types of which each is a pair of the one before, so that the last has 2^35 leaves. */
 static const char *doubling_cpp_name(const char *before, const char *after) {
     struct pc_buffer name = {.arena = pc_test_arena()};
@@ -110,4 +143,5 @@ static void test_names_that_would_never_end_are_refused(void) {
 }
 
 PC_TEST_MAIN(TEST(test_cpp), TEST(test_rust_legacy), TEST(test_rust_v0),
+             TEST(test_names_that_the_recorders_leave_hard_to_read),
              TEST(test_names_that_would_never_end_are_refused))
