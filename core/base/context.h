@@ -29,7 +29,11 @@ struct pc_limits {
 enum pc_fault { PC_FAULT_ALLOC, PC_FAULT_READ, PC_FAULT_WRITE, PC_FAULT_KINDS };
 
 /** Why something that a job can do without was left out. */
-enum pc_without { PC_WITHOUT_TOO_LARGE = 1, PC_WITHOUT_UNSAFE = 2 };
+enum pc_without {
+    PC_WITHOUT_TOO_LARGE = 1,
+    PC_WITHOUT_UNSAFE = 2,
+    PC_WITHOUT_CHANGED = 4, // A file changed while it was being read.
+};
 
 /** Safe to use from several threads. */
 struct pc_context {

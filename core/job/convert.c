@@ -1,37 +1,44 @@
-// Conversions and comparisons.
+// Conversions and comparisons: from the inputs, through the transforms, into a writer.
 #include "core/aggregate/collect.h"
 #include "core/aggregate/diff.h"
 #include "core/job/detect.h"
 #include "core/job/jobs.h"
+#include "core/job/merge.h"
+#include "core/job/trial.h"
+
+static const char *path_of(const struct pc_output *output) {
+    return output && output->kind == PC_OUTPUT_PATH ? output->name : NULL;
+}
 
 static bool read_open_input(struct pc_pipeline *p, struct pc_stage *last) {
     pc_pipeline_read(p, last);
     return pc_pipeline_close_input(p, false);
 }
 
-/** Collects the inputs into the profile. Returns how many of its totals are the first input's, if `apart`. */
-static size_t collect(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count, bool apart) {
-    struct pc_collector *collector = pc_collector_create(&p->job);
-    size_t boundary = 0;
-    for (size_t i = 0; collector && i < count; i++) {
-        if (apart && i == 1)
-            boundary = pc_collector_divide(collector);
-        if (!pc_pipeline_open_input(p, inputs[i]) || !read_open_input(p, pc_collector_stage(collector)))
-            break;
-    }
+/** After the last input. `boundary` is as for pc_collector_finish(). */
+static void finish_collecting(struct pc_pipeline *p, struct pc_collector *collector, size_t *boundary) {
     pc_pipeline_end_inputs(p);
     if (collector && pc_ok(p->job.ctx)) {
         pc_profile_trim(p->job.profile);
-        pc_collector_finish(collector, p->needs.one_event, &boundary);
+        pc_collector_finish(collector, p->needs.one_event, boundary);
         pc_report_enforce_strict(p->job.report, p->job.ctx); // Before anything reaches a pipe.
     }
     pc_collector_destroy(collector);
-    return boundary;
 }
+
+/* ---- Converting ---- */
 
 static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
                           struct pc_input *const *inputs, size_t count) {
-    collect(p, inputs, count, false);
+    struct pc_collector *collector = pc_collector_create(&p->job);
+    for (size_t next = 0; collector && pc_merge_open_next(p, inputs, count, &next);) {
+        if (count == 1 && p->format == target && p->needs.pprof_fields) {
+            p->needs.own_format = true;
+            pc_pipeline_plan(p, p->needs);
+        }
+        read_open_input(p, pc_collector_stage(collector));
+    }
+    finish_collecting(p, collector, &(size_t){0});
     if (pc_ok(p->job.ctx))
         target->write(&p->job, p->sink);
 }
@@ -42,32 +49,37 @@ static bool is_plain_copy(const struct pc_options *o) {
            !o->debuginfod && !o->legacy_symbols && !o->dedup_stack;
 }
 
+static void copy_recording(struct pc_pipeline *p, const struct pc_format *target) {
+    const bool has_room_for_names = !target->names_in_folder || p->sink->path;
+    if (!p->job.plan.exact_names && has_room_for_names)
+        pc_trial_find_names(p);
+    pc_pipeline_plan(p, (struct pc_needs){.records = true});
+    if (pc_ok(p->job.ctx))
+        target->copy(&p->job, p->source, p->sink);
+    pc_pipeline_close_input(p, false);
+}
+
 static void write_recording(struct pc_pipeline *p, const struct pc_format *target,
                             struct pc_input *const *inputs, size_t count) {
     struct pc_job *job = &p->job;
+    size_t next = 0;
     pc_sink_renew_folder(p->sink, ".symfs"); // An earlier output's names would pass for this one's.
-    if (!pc_pipeline_open_input(p, inputs[0]))
+    if (!pc_merge_open_next(p, inputs, count, &next))
         return;
     if (count == 1 && p->format == target && is_plain_copy(job->options)) {
-        pc_pipeline_plan(p, (struct pc_needs){.records = true});
-        target->copy(job, p->source, p->sink);
-        pc_pipeline_close_input(p, false);
+        copy_recording(p, target);
         return;
     }
     struct pc_recording_writer *writer = target->open_writer(job, p->sink);
     if (!writer)
         return;
-    for (size_t i = 1;
-         read_open_input(p, &writer->stage) && i < count && pc_pipeline_open_input(p, inputs[i]); i++) {
-    }
+    do
+        read_open_input(p, &writer->stage);
+    while (pc_merge_open_next(p, inputs, count, &next));
     pc_pipeline_end_inputs(p);
     if (pc_ok(job->ctx))
         writer->finish(writer);
     writer->destroy(writer);
-}
-
-static const char *path_of(const struct pc_output *output) {
-    return output && output->kind == PC_OUTPUT_PATH ? output->name : NULL;
 }
 
 void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
@@ -88,6 +100,8 @@ void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_
     pc_pipeline_commit(p);
 }
 
+/* ---- Comparing ---- */
+
 /** The format that draws a difference, or NULL for the table. */
 static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
                                                         const struct pc_output *output) {
@@ -102,16 +116,28 @@ static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
     return target && target->write_difference ? target : NULL;
 }
 
+/** Collects both into the profile. Returns how many of its totals are the base's. */
+static size_t collect_sides(struct pc_pipeline *p, struct pc_input *base, struct pc_input *changed) {
+    struct pc_collector *collector = pc_collector_create(&p->job);
+    size_t boundary = 0;
+    if (collector && pc_pipeline_open_input(p, base) && read_open_input(p, pc_collector_stage(collector))) {
+        boundary = pc_collector_divide(collector);
+        if (pc_pipeline_open_input(p, changed))
+            read_open_input(p, pc_collector_stage(collector));
+    }
+    finish_collecting(p, collector, &boundary);
+    return boundary;
+}
+
 void pc_job_diff(struct pc_pipeline *p, struct pc_input *base, struct pc_input *changed,
                  struct pc_output *output) {
-    struct pc_input *const inputs[] = {base, changed};
     const struct pc_format *target = choose_difference_writer(p, output);
     if (!pc_ok(p->job.ctx) || !pc_pipeline_open_output(p, output))
         return;
     p->job.report->target = target ? target->info.name : NULL;
     p->job.merging = true;
     pc_pipeline_plan(p, target ? target->needs : (struct pc_needs){0});
-    size_t base_totals = collect(p, inputs, 2, true);
+    size_t base_totals = collect_sides(p, base, changed);
     if (pc_ok(p->job.ctx))
         pc_diff_judge(&p->job, base_totals);
     if (pc_ok(p->job.ctx))

@@ -2,6 +2,7 @@
 
 #include "core/io/container.h"
 #include "core/job/detect.h"
+#include "core/model/command_line.h"
 #include "core/resolve/resolver.h"
 
 bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_workspace *workspace) {
@@ -31,8 +32,7 @@ void pc_pipeline_plan(struct pc_pipeline *pipeline, struct pc_needs needs) {
     job->profile->exact_addresses = job->plan.exact_addresses;
 }
 
-/** A failure in the input that was being read gets its name. */
-static void leave_input(struct pc_pipeline *pipeline) {
+void pc_pipeline_leave_input(struct pc_pipeline *pipeline) {
     struct pc_job *job = &pipeline->job;
     pc_source_close(pipeline->source);
     pipeline->source = NULL;
@@ -50,7 +50,7 @@ enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **
         return PC_E_NOMEM;
     pc_transforms_destroy(pipeline->transforms);
     pc_sink_close(pipeline->sink);
-    leave_input(pipeline);
+    pc_pipeline_leave_input(pipeline);
     pc_profile_destroy(job->profile);
     if (job->report && report_out)
         pc_report_finish(job->report, job->ctx);
@@ -94,7 +94,8 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     atomic_store(&job->ctx->expanded_bytes, 0);
     pipeline->damage_before = job->report->damage_count;
     pipeline->read_before = job->report->samples.read;
-    pipeline->source = pc_source_open_unwrapped(job->ctx, input, PC_UNVERIFIED_KEEP);
+    pipeline->source = pc_source_open_unwrapped(
+        job->ctx, input, job->options->salvage_unverified ? PC_UNVERIFIED_KEEP : PC_UNVERIFIED_REFUSE);
     if (!pipeline->source)
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);
@@ -172,21 +173,38 @@ static void fail_with_first_damage(struct pc_job *job) {
     pc_fail_at(job->ctx, PC_E_CORRUPT, PC_NO_OFFSET, "it is damaged, and no sample could be saved");
 }
 
-bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool is_harmless) {
+void pc_pipeline_judge_input(struct pc_pipeline *pipeline, bool may_be_empty) {
     struct pc_job *job = &pipeline->job;
     struct pc_source *source = pipeline->source;
+    pc_source_verify_rest(source);
+    job->report->unverified |= source->unverified;
     if (source->wrapper_damage)
-        pc_report_damage(job->report, job->ctx,
-                         source->seekable ? source->size : source->offset + source->window.size, "%s",
-                         source->wrapper_damage);
+        pc_report_damage(
+            job->report, job->ctx, source->seekable ? source->size : source->offset + source->window.size,
+            "%s%s", source->wrapper_damage,
+            source->unverified ? "; what was read is unverified, and any sample may be wrong" : "");
     bool damaged = pc_job_input(job)->damaged = job->report->damage_count > pipeline->damage_before;
-    if (job->report->samples.read == pipeline->read_before && !is_harmless && pc_ok(job->ctx)) {
+    if (job->report->samples.read == pipeline->read_before && !may_be_empty && pc_ok(job->ctx)) {
         if (damaged && !job->merging)
             fail_with_first_damage(job);
         else if (!damaged)
             pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s holds no samples", source->name);
     }
-    leave_input(pipeline);
+}
+
+static void hide_arguments(struct pc_job *job) {
+    struct pc_metadata *metadata = &pc_job_input(job)->metadata;
+    struct pc_bytes shown = pc_command_without_arguments(pc_bytes_str(metadata->text[PC_META_COMMAND]));
+    metadata->text[PC_META_COMMAND] = NULL;
+    pc_metadata_set(&job->profile->arena, metadata, PC_META_COMMAND, shown);
+}
+
+bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool may_be_empty) {
+    struct pc_job *job = &pipeline->job;
+    pc_pipeline_judge_input(pipeline, may_be_empty);
+    if (!job->plan.keeps_arguments && pc_ok(job->ctx))
+        hide_arguments(job);
+    pc_pipeline_leave_input(pipeline);
     return pc_ok(job->ctx);
 }
 

@@ -1,4 +1,9 @@
-// The pieces that every kind of job is made of: inputs go through the transforms into a last stage.
+// The steps that every kind of job is made of.
+//
+// A job begins a pipeline, says what its consumer needs, and opens the output. Then it opens, reads and
+// closes each input: samples go from the format's reader, through the resolver and the transforms, into a
+// last stage that the job supplies. Last it commits the output. Whatever step fails, pc_pipeline_end() frees
+// all and finishes the report.
 #pragma once
 
 #include "core/job/workspace.h"
@@ -10,6 +15,7 @@ struct pc_pipeline {
     struct pc_transforms *transforms;
     struct pc_needs needs;
     struct pc_sink *sink;
+    struct pc_map input_of_digest; // In a merge.
 
     /* The input that is open, if any. */
     struct pc_source *source;
@@ -35,7 +41,12 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
 void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last);
 /** Reads it into a feed of the caller's own, without the transforms. */
 void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed);
-/** Closes it, and fails the job if it was damaged and nothing was saved, unless that `is_harmless`. */
-bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool is_harmless);
+/** Once it is read: reports damage to its layers, and fails the job if it was damaged and no sample was
+ * saved, unless it `may_be_empty`. */
+void pc_pipeline_judge_input(struct pc_pipeline *pipeline, bool may_be_empty);
+/** Closes it, and gives a failure in it its name. */
+void pc_pipeline_leave_input(struct pc_pipeline *pipeline);
+/** Both of those. Returns pc_ok(). */
+bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool may_be_empty);
 /** After the last input. */
 void pc_pipeline_end_inputs(struct pc_pipeline *pipeline);

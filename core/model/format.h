@@ -48,6 +48,7 @@ struct pc_format {
     void (*walk)(struct pc_job *job, struct pc_source *source, pc_item_visitor *visit, void *user);
     /** Copies them within the dialect, losing nothing, and keeps the report's books. */
     void (*copy)(struct pc_job *job, struct pc_source *source, struct pc_sink *sink);
+    bool names_in_folder; // Its files have no room for names, which go into OUT.symfs.
 
     /* A profile format. */
     void (*read)(struct pc_feed *feed, struct pc_source *source);

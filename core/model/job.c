@@ -4,14 +4,17 @@ struct pc_plan pc_plan_for(struct pc_needs needs, const struct pc_options *optio
     const bool raw = options->raw || needs.only_counts;
     return (struct pc_plan){
         .keeps_timeline = needs.single_samples || (needs.single_samples_on_request && options->each_sample),
+        .one_event = needs.one_event,
+        .keeps_arguments = true,
         .keeps_stacks = !needs.only_counts,
-        .exact_addresses = needs.exact_addresses || needs.recording,
+        .exact_addresses = needs.exact_addresses || needs.recording || needs.own_format,
         .translates = needs.recording,
         .verbatim = needs.records,
-        .viewer_defaults = !raw && !needs.recording,
+        .viewer_defaults = !raw && !needs.recording && !needs.own_format,
         .lines = !options->no_inline && !needs.recording && !needs.only_counts,
         .demangles = !options->no_demangle && !needs.only_counts,
-        .adds_frames = !raw,
+        .keeps_pprof_fields = needs.pprof_fields,
+        .adds_frames = !raw && !needs.own_format,
         .makes_up_names = !raw,
         .exact_names = raw,
     };

@@ -18,6 +18,8 @@ struct pc_needs {
     bool one_event;                 // Only the samples of the main event; core reports the others.
     bool digests;                   // Each input has its digest, and each thread its `recording`.
     bool exact_addresses;           // Every frame has the address and mapping of its own process.
+    bool pprof_fields;              // It can hold all that a pprof input says.
+    bool own_format;  // The one input has the writer's format, so only what the user asks for is changed.
     bool recording;   // All that a recorder would write, and nothing done for the sake of viewers.
     bool records;     // The input's own records, which bypass the models.
     bool only_counts; // Statistics of the input as it was recorded; no stack is kept.
@@ -25,6 +27,7 @@ struct pc_needs {
 
 struct pc_plan {
     bool keeps_timeline;  // Samples are collected one by one, not summed.
+    bool one_event;       // Only the main event will be written.
     bool keeps_stacks;    // Else a reader should not keep many either.
     bool exact_addresses; // See pc_profile.
     /** Mappings and forks go down the stream, and whatever the target cannot hold is reported. */
@@ -34,6 +37,8 @@ struct pc_plan {
                           // do.
     bool lines;           // Source lines and inlined calls are looked up.
     bool demangles;
+    bool keeps_pprof_fields; // What only pprof has a place for.
+    bool keeps_arguments;    // Of the profiled program, which a view does not pass on.
     bool adds_frames;    // A stack may gain a frame that was not recorded, such as a caller from a register.
     bool makes_up_names; // An address without a symbol is named after its module.
     bool exact_names;    // Names are found and spelled as the recorder's own tool does, even where we know

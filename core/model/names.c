@@ -114,6 +114,10 @@ bool pc_event_name_is_clock(struct pc_bytes name) {
     return pc_bytes_is(name, "cpu-clock") || pc_bytes_is(name, "task-clock");
 }
 
+bool pc_event_name_is_wait(struct pc_bytes name) { // OFFCPU_EVENT in perf's util/off_cpu.h.
+    return pc_bytes_is(name, "offcpu-time") || starts_with_any(name, LIST("offcpu-time:", "offcpu-time/"));
+}
+
 bool pc_event_name_is_switch_out(struct pc_bytes name) {
     return pc_bytes_is(name, "sched:sched_switch") ||
            starts_with_any(name, LIST("sched:sched_switch:", "sched:sched_switch/"));

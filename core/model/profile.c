@@ -17,7 +17,7 @@ struct pc_profile *pc_profile_create(struct pc_context *ctx) {
     if (p->indexes && PC_VEC_RESIZE(arena, &p->modules, 1) && PC_VEC_RESIZE(arena, &p->mappings, 1) &&
         PC_VEC_RESIZE(arena, &p->functions, 1) && PC_VEC_RESIZE(arena, &p->inlined, 1) &&
         PC_VEC_RESIZE(arena, &p->frames, 1) &&
-        PC_VEC_PUSH(arena, &p->chains, (struct pc_chain){no_frames, 0}) &&
+        PC_VEC_PUSH(arena, &p->chains, (struct pc_chain){.frames = no_frames}) &&
         PC_VEC_RESIZE(arena, &p->stacks, 1) && PC_VEC_RESIZE(arena, &p->labels, 1) &&
         PC_VEC_RESIZE(arena, &p->events, 1) &&
         PC_VEC_PUSH(arena, &p->threads, (struct pc_thread){.pid = PC_NO_ID, .tid = PC_NO_ID}))
@@ -126,20 +126,26 @@ uint32_t pc_profile_label(struct pc_profile *profile, struct pc_label label) {
 }
 
 uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers) {
-    struct pc_stack stack = {leaf, leaf ? callers : 0};
+    struct pc_stack stack = {.leaf = leaf, .callers = leaf ? callers : 0};
     RETURN_INTERNED(profile, stacks, stack);
 }
 
 /** What makes two frames the same. */
 struct frame_key {
-    uint64_t place;
-    uint32_t owner, function, line, inlined, flags, unused;
+    uint64_t address;
+    uint32_t owner, function, line, inlined, flags, column;
 };
 
 static struct frame_key key_of(const struct pc_profile *p, const struct pc_frame *f) {
-    struct frame_key key = {f->address, f->mapping, f->function, f->line, f->inlined, f->flags, 0};
+    struct frame_key key = {.address = f->address,
+                            .owner = f->mapping,
+                            .function = f->function,
+                            .line = f->line,
+                            .inlined = f->inlined,
+                            .flags = f->flags,
+                            .column = f->column};
     if (!p->exact_addresses) {
-        key.place = pc_frame_file_offset(p, f);
+        key.address = pc_frame_file_offset(p, f);
         key.owner = pc_frame_module(p, f);
         key.flags &= ~(uint32_t)(PC_FRAME_RETURN_ADDRESS | PC_FRAME_CALLER);
     }
@@ -172,7 +178,7 @@ uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, si
     uint32_t *copy = pc_arena_array(&profile->arena, depth, sizeof *frames);
     if (!copy)
         return 0;
-    struct pc_chain chain = {memcpy(copy, frames, bytes), (uint32_t)depth};
+    struct pc_chain chain = {.frames = memcpy(copy, frames, bytes), .depth = (uint32_t)depth};
     return ADD_ROW(profile, chains, hash, chain);
 }
 
@@ -216,13 +222,24 @@ bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc
     return true;
 }
 
-uint64_t pc_input_duration_ns(const struct pc_input_info *origin) {
-    return origin->has_times ? origin->last_ns - origin->first_ns : origin->metadata.duration_ns;
+static uint64_t kept_from_ns(const struct pc_input_info *input) {
+    return PC_MIN(PC_MAX(input->first_ns, input->window_start_ns), input->last_ns);
 }
 
-uint64_t pc_input_wall_start_ns(const struct pc_input_info *origin) {
-    uint64_t duration_ns = pc_input_duration_ns(origin);
-    if (origin->metadata.wall_start_ns || origin->metadata.wall_end_ns <= duration_ns)
-        return origin->metadata.wall_start_ns;
-    return origin->metadata.wall_end_ns - duration_ns;
+uint64_t pc_input_duration_ns(const struct pc_input_info *input) {
+    if (!input->has_times)
+        return input->metadata.duration_ns;
+    const uint64_t end_ns =
+        input->window_end_ns ? PC_MIN(input->window_end_ns, input->last_ns) : input->last_ns;
+    return end_ns - PC_MIN(end_ns, kept_from_ns(input));
+}
+
+uint64_t pc_input_wall_start_ns(const struct pc_input_info *input) {
+    const struct pc_metadata *metadata = &input->metadata;
+    const uint64_t whole_ns = input->has_times ? input->last_ns - input->first_ns : metadata->duration_ns;
+    uint64_t start_ns = metadata->wall_start_ns;
+    if (!start_ns && metadata->wall_end_ns > whole_ns)
+        start_ns = metadata->wall_end_ns - whole_ns;
+    return start_ns && input->has_times ? pc_saturating_add(start_ns, kept_from_ns(input) - input->first_ns)
+                                        : start_ns;
 }

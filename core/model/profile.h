@@ -25,12 +25,14 @@ enum {
     PC_MAPPING_KERNEL = 1 << 0,  // In the kernel's address space.
     PC_MAPPING_DATA = 1 << 1,    // Not executable.
     PC_MAPPING_MADE_UP = 1 << 2, // The range says nothing, and its frames' addresses may be of any kind or 0.
+    // Bits 8 and up are as `pprof_form` in pc_function.
 };
 
-/** How a mapping's addresses relate to its binary's, which a translation hands on. Zero where unknown. */
+/** How a mapping's addresses relate to its binary's. Zero where unknown. */
 struct pc_load {
-    uint64_t bias;   // Added to a file offset, it gives the virtual address.
-    uint32_t anchor; // String: the kernel symbol whose address is `pgoff`.
+    uint64_t bias;       // Added to a file offset, it gives the virtual address.
+    uint32_t anchor;     // String: the kernel symbol whose address is `pgoff`.
+    bool has_debug_info; // Its binary has source lines and inlined calls.
 };
 
 struct pc_function {
@@ -38,12 +40,13 @@ struct pc_function {
     uint32_t system_name; // String; 0 if it is the same.
     uint32_t file;        // String.
     uint32_t start_line;
+    uint32_t pprof_form; // How a pprof input spelled it; 0 unless the plan `keeps_pprof_fields`.
 };
 
 /** One inlined call, in a list that runs inwards. */
 struct pc_inlined {
     uint32_t function;
-    uint32_t line;
+    uint32_t line, column;
     uint32_t inner; // What was inlined into this one, or 0.
     uint32_t depth; // Of the list from here on; interning sets it.
 };
@@ -54,8 +57,14 @@ enum {
     PC_FRAME_CALLER = 1 << 2,         // `address` is within the call; only with `exact_addresses`.
     PC_FRAME_PSEUDO = 1 << 3,         // No code: a label such as "thread:main".
     PC_FRAME_MERGED_JIT = 1 << 4,     // JIT code that is shown as its method.
+    PC_FRAME_FOLDED = 1 << 5,         // The linker merged several functions here (pprof's is_folded).
+    PC_FRAME_OUTSIDE_NAME = 1 << 6,   // The recording does not hold its name; only when translating.
 };
 
+/** `address` is the run-time address exactly as the input gave it. With PC_FRAME_RETURN_ADDRESS it lies just
+ * past a call; without, within the instruction that was running or calling. `function`, `line` and `inlined`
+ * describe that instruction, so a return address is looked up less 1, and `symbol_offset` may equal
+ * `symbol_size`. */
 struct pc_frame {
     uint64_t address;
     uint32_t mapping;
@@ -65,6 +74,7 @@ struct pc_frame {
     uint32_t symbol_offset; // From the symbol's start to `address`.
     uint32_t symbol_size;   // 0 if unknown.
     uint32_t flags;
+    uint32_t column; // In that line; 0 if unknown.
 };
 
 /** Stacks mostly differ in their leaf alone, so the callers are interned on their own. */
@@ -84,6 +94,7 @@ struct pc_thread {
     int32_t pid, tid;
     uint32_t name, process_name; // Strings.
     uint32_t recording;          // String: the `recording` label, which keeps equal pids apart in a merge.
+    uint32_t pprof_form;         // As in pc_function.
 };
 
 /** A pprof label that is none of the thread's, in a list. */
@@ -111,9 +122,15 @@ struct pc_input_info {
     struct pc_metadata metadata;
     bool has_times;
     uint64_t first_ns, last_ns;
+    /* What a filter by time keeps, on the samples' clock; 0 for an open end. */
+    uint64_t window_start_ns, window_end_ns;
     uint64_t samples_read, samples_lost;
     bool damaged;
+    bool salvaged;    // It is sound itself, but says that it was made from a damaged input.
     bool has_threads; // False for folded input, and pprof without our labels.
+    /** The recordings of a merge that is read again, each with the `digest` that its threads have as
+     * `recording`. */
+    PC_VEC(struct pc_input_info) parts;
 };
 
 /** The sum of the samples that agree in the first four fields. */
@@ -152,7 +169,7 @@ struct pc_profile {
     struct pc_strings strings;
     PC_VEC(struct pc_module) modules;
     PC_VEC(struct pc_mapping) mappings;
-    PC_VEC(struct pc_load) loads; // Beside `mappings`, and perhaps shorter; only for a recording writer.
+    PC_VEC(struct pc_load) loads; // Beside `mappings`, and perhaps shorter.
     PC_VEC(struct pc_function) functions;
     PC_VEC(struct pc_inlined) inlined;
     PC_VEC(struct pc_frame) frames;
@@ -173,6 +190,9 @@ struct pc_profile {
     uint32_t main_event;   // The one that carries the profile. A reader may set it; else collecting does.
     uint32_t period_event; // With `period`, from a pprof input: the sampling interval.
     int64_t period;
+
+    struct pc_pprof_header
+        *pprof_header; // What pprof inputs said of themselves, for the pprof writer; or NULL.
 
     struct pc_profile_indexes *indexes;
 };
@@ -224,6 +244,18 @@ static inline uint64_t pc_frame_file_offset(const struct pc_profile *profile, co
     return frame->address - mapping->start + mapping->pgoff;
 }
 
+/** An address within the instruction, which is what pprof and other symbolizers expect. */
+static inline uint64_t pc_frame_instruction(const struct pc_frame *frame) {
+    return frame->address - (frame->flags & PC_FRAME_RETURN_ADDRESS && frame->address);
+}
+
+/** The virtual address in the binary, as nm shows it; the file offset where the binary's layout is unknown.
+ */
+static inline uint64_t pc_frame_vaddr(const struct pc_profile *profile, const struct pc_frame *frame) {
+    return pc_frame_file_offset(profile, frame) +
+           (frame->mapping < profile->loads.count ? profile->loads.at[frame->mapping].bias : 0);
+}
+
 /** Replaces the content of `out` with the stack's frames, leaf first. */
 bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc_arena *arena,
                      pc_u32_vec *out);
@@ -232,10 +264,12 @@ bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc
 enum pc_module_kind pc_module_kind_of_path(struct pc_bytes path);
 /** Whether an event of this name counts nanoseconds: the clocks, in every recorder's spelling. */
 bool pc_event_name_is_clock(struct pc_bytes name);
+/** Whether this is the event of `perf record --off-cpu`, whose periods are nanoseconds of waiting. */
+bool pc_event_name_is_wait(struct pc_bytes name);
 /** Whether the event is sched:sched_switch. */
 bool pc_event_name_is_switch_out(struct pc_bytes name);
 bool pc_event_is_switch_out(const struct pc_profile *profile, uint32_t event);
 bool pc_event_in_nanoseconds(const struct pc_profile *profile, uint32_t event);
-/** When the first sample was taken, since 1970; 0 if unknown. */
-uint64_t pc_input_wall_start_ns(const struct pc_input_info *origin);
-uint64_t pc_input_duration_ns(const struct pc_input_info *origin);
+/** When the part of the input that is kept begins, since 1970, and how long it lasts; 0 if unknown. */
+uint64_t pc_input_wall_start_ns(const struct pc_input_info *input);
+uint64_t pc_input_duration_ns(const struct pc_input_info *input);

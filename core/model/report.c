@@ -57,7 +57,7 @@ static void add(struct pc_report *report, struct pc_note wanted) {
         note = find(report, &wanted, &others);
     }
     if (note) {
-        note->count += wanted.count;
+        note->count = pc_saturating_add(note->count, wanted.count);
     } else {
         wanted.text = keep(report, wanted.text);
         wanted.input = keep(report, wanted.input);
@@ -75,7 +75,8 @@ void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t c
     va_start(arguments, format);
     pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    add(report, (struct pc_note){kind, text, "", PC_NO_OFFSET, count});
+    add(report,
+        (struct pc_note){.kind = kind, .text = text, .input = "", .offset = PC_NO_OFFSET, .count = count});
 }
 
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
@@ -87,28 +88,57 @@ void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, ui
     va_start(arguments, format);
     pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    add(report,
-        (struct pc_note){PC_NOTE_DAMAGE, text, report->input_name ? report->input_name : "", offset, 1});
+    add(report, (struct pc_note){.kind = PC_NOTE_DAMAGE,
+                                 .text = text,
+                                 .input = report->input_name ? report->input_name : "",
+                                 .offset = offset,
+                                 .count = 1});
+}
+
+void pc_report_left_out(struct pc_report *report, enum pc_left_out kind, const char *name, const char *why) {
+    pc_os_lock(&report->lock);
+    struct pc_left_out_input input = {.name = keep(report, name), .why = keep(report, why)};
+    PC_VEC_PUSH(&report->arena, &report->left_out[kind], input);
+    pc_os_unlock(&report->lock);
+}
+
+static uint64_t hash_of(const struct pc_report *report, const char *path, const char *build_id) {
+    uint64_t hash = pc_hash_bytes(report->memory.seed, path, strnlen(path, MOST_NOTE_BYTES));
+    return pc_hash_bytes(hash, build_id, strnlen(build_id, MOST_NOTE_BYTES));
+}
+
+static struct pc_unnamed_module *find_unnamed(struct pc_report *report, const char *path,
+                                              const char *build_id) {
+    for (uint32_t row = report->unnamed_index.count; row < report->unnamed.count; row++) {
+        const struct pc_unnamed_module *added = &report->unnamed.at[row];
+        pc_index_add(&report->arena, &report->unnamed_index, hash_of(report, added->path, added->build_id),
+                     row + 1);
+    }
+    struct pc_probe probe = pc_index_probe(&report->unnamed_index, hash_of(report, path, build_id));
+    for (uint32_t id; (id = pc_probe_next(&probe));) {
+        struct pc_unnamed_module *known = &report->unnamed.at[id - 1];
+        if (strncmp(known->path, path, MOST_NOTE_BYTES) == 0 &&
+            strncmp(known->build_id, build_id, MOST_NOTE_BYTES) == 0)
+            return known;
+    }
+    return NULL;
 }
 
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module) {
     pc_os_lock(&report->lock);
-    struct pc_unnamed_module *same = NULL;
-    for (size_t i = 0; i < report->unnamed.count && !same; i++) {
-        struct pc_unnamed_module *known = &report->unnamed.at[i];
-        if (strcmp(known->path, module->path) == 0 &&
-            strcmp(known->build_id, module->build_id ? module->build_id : "") == 0)
-            same = known;
-    }
+    struct pc_unnamed_module *same =
+        find_unnamed(report, module->path, module->build_id ? module->build_id : "");
     if (same)
         same->addresses += module->addresses;
     else if (report->unnamed.count >= MOST_UNNAMED_MODULES)
         report->unnamed_unlisted++;
     else
         PC_VEC_PUSH(&report->arena, &report->unnamed,
-                    (struct pc_unnamed_module){keep(report, module->path), keep(report, module->build_id),
-                                               module->reason, keep(report, module->advice),
-                                               module->addresses});
+                    (struct pc_unnamed_module){.path = keep(report, module->path),
+                                               .build_id = keep(report, module->build_id),
+                                               .reason = module->reason,
+                                               .advice = keep(report, module->advice),
+                                               .addresses = module->addresses});
     pc_os_unlock(&report->lock);
 }
 
@@ -146,6 +176,8 @@ static int compare_unnamed(const void *left, const void *right) {
 }
 
 void pc_report_sort(struct pc_report *report) {
+    pc_arena_free(&report->arena, report->unnamed_index.slots);
+    report->unnamed_index = (struct pc_index){0};
     if (report->notes.count)
         qsort(report->notes.at, report->notes.count, sizeof *report->notes.at, compare_notes);
     if (report->unnamed.count)
@@ -183,4 +215,12 @@ const char *pc_report_json(const struct pc_report *report) {
 
 double pc_report_worst_regression(const struct pc_report *report) {
     return report->worst_regression;
+}
+
+enum pc_gate pc_report_gate(const struct pc_report *report) {
+    return report->gate;
+}
+
+const char *pc_report_gate_message(const struct pc_report *report) {
+    return report->gate_message;
 }

@@ -1,7 +1,12 @@
-// The books of one job. The report has memory of its own, of bounded size, so that it outlives the job
-// and can tell of a job that ran out. Notes may be added from any thread.
+// What happened in one job: how many samples were read, written and dropped, and notes on all that was
+// damaged, lost or left out. Nothing may be lost in silence, so the counts have to balance: read = written +
+// dropped.
+//
+// The report has a small budget of its own. So it outlives the job, and can tell of a job that ran out of
+// memory. Notes may be added from any thread.
 #pragma once
 
+#include "core/base/hash.h"
 #include "core/io/json.h"
 #include "core/os/thread.h"
 
@@ -41,6 +46,20 @@ struct pc_unnamed_module {
     uint64_t addresses; // Distinct ones without a name.
 };
 
+enum pc_left_out {
+    PC_LEFT_OUT_FAILED, // It cannot be read. Makes the outcome "damaged".
+    PC_LEFT_OUT_COPY,   // An earlier input is the same recording.
+    PC_LEFT_OUT_KINDS
+};
+
+/** An input that takes no part in a merge. */
+struct pc_left_out_input {
+    const char *name;
+    const char *why; // The error, or the name of the original.
+};
+
+typedef PC_VEC(struct pc_left_out_input) pc_left_out_inputs;
+
 struct pc_report {
     struct pc_context memory;
     struct pc_arena arena;
@@ -52,10 +71,15 @@ struct pc_report {
     struct pc_sample_counts samples; // `dropped` follows from the notes.
     PC_VEC(struct pc_note) notes;
     PC_VEC(struct pc_unnamed_module) unnamed;
-    uint64_t unnamed_unlisted; // Modules beyond those.
+    struct pc_index unnamed_index; // Of the rows, from 1. Sorting them drops it.
+    uint64_t unnamed_unlisted;     // Modules beyond those.
+    pc_left_out_inputs left_out[PC_LEFT_OUT_KINDS];
     uint64_t damage_count;
+    bool unverified; // Samples were kept that damage to a compressed stream may have changed.
     double worst_regression;
-    bool strict; // The option.
+    enum pc_gate gate;
+    char gate_message[1024]; // Printable.
+    bool strict;             // The option.
 
     /* Set by pc_report_finish(). */
     enum pc_outcome outcome;
@@ -75,7 +99,8 @@ void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t c
 PC_PRINTF(4, 5)
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
                       const char *format, ...);
-/** Copies the strings. */
+/** These two copy the strings. */
+void pc_report_left_out(struct pc_report *report, enum pc_left_out kind, const char *name, const char *why);
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module);
 
 /** Fails the context if the report holds something that `strict` forbids. */

@@ -65,6 +65,23 @@ static void describe_unnamed(const struct pc_report *report, struct pc_buffer *o
     pc_buffer_str(out, "; `perfconv info` says what to do\n");
 }
 
+static void describe_left_out(const struct pc_report *report, enum pc_left_out kind, struct pc_buffer *out) {
+    const pc_left_out_inputs *inputs = &report->left_out[kind];
+    const char *label = kind == PC_LEFT_OUT_COPY ? "counted once" : "not merged";
+    for (size_t i = 0; i < PC_MIN(inputs->count, NOTES_SHOWN_OF_A_KIND); i++) {
+        pc_buffer_printf(out, "  %s: ", label);
+        if (kind == PC_LEFT_OUT_COPY) {
+            add_text(out, inputs->at[i].name);
+            pc_buffer_str(out, " is a copy of ");
+        }
+        add_text(out, inputs->at[i].why);
+        pc_buffer_char(out, '\n');
+    }
+    if (inputs->count > NOTES_SHOWN_OF_A_KIND)
+        pc_buffer_printf(out, "  %s: %zu more; --report FILE lists all\n", label,
+                         inputs->count - NOTES_SHOWN_OF_A_KIND);
+}
+
 static void describe(const struct pc_report *report, struct pc_buffer *out) {
     const struct pc_sample_counts *samples = &report->samples;
     if (report->outcome == PC_OUTCOME_FAILED || !report->target) {
@@ -81,6 +98,8 @@ static void describe(const struct pc_report *report, struct pc_buffer *out) {
         pc_buffer_printf(
             out, "  the recorder lost %" PRIu64 " more; record with a lower frequency or a larger buffer\n",
             samples->lost);
+    for (enum pc_left_out kind = 0; kind < PC_LEFT_OUT_KINDS; kind++)
+        describe_left_out(report, kind, out);
     describe_unnamed(report, out);
     pc_report_describe_notes(report, out);
 }
@@ -120,6 +139,30 @@ void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) 
         pc_json_close(json, '}');
     }
     pc_json_close(json, ']');
+    if (report->unnamed_unlisted)
+        pc_json_uint(json, "modules_without_names_not_listed", report->unnamed_unlisted);
+    if (report->unverified)
+        pc_json_bool(json, "unverified", true);
+}
+
+static void left_out_json(const pc_left_out_inputs *inputs, const char *key, const char *why_key,
+                          struct pc_json *json) {
+    pc_json_open(json, key, '[');
+    for (size_t i = 0; i < inputs->count; i++) {
+        pc_json_open(json, NULL, '{');
+        pc_json_string(json, "input", inputs->at[i].name);
+        pc_json_string(json, why_key, inputs->at[i].why);
+        pc_json_close(json, '}');
+    }
+    pc_json_close(json, ']');
+}
+
+static void gate_json(const struct pc_report *report, struct pc_json *json) {
+    pc_json_open(json, "gate", '{');
+    pc_json_bool(json, "passed", report->gate == PC_GATE_PASSED);
+    pc_json_string(json, "message", report->gate_message);
+    pc_json_fixed(json, "worst_regression", report->worst_regression, 2);
+    pc_json_close(json, '}');
 }
 
 static void report_json(const struct pc_report *report, struct pc_json *json) {
@@ -136,13 +179,16 @@ static void report_json(const struct pc_report *report, struct pc_json *json) {
     pc_json_uint(json, "lost", report->samples.lost);
     pc_json_close(json, '}');
     pc_report_notes_json(report, json);
+    left_out_json(&report->left_out[PC_LEFT_OUT_FAILED], "failed_inputs", "error", json);
+    left_out_json(&report->left_out[PC_LEFT_OUT_COPY], "copies", "copy_of", json);
+    if (report->gate != PC_GATE_NONE)
+        gate_json(report, json);
     pc_json_close(json, '}');
 }
 
 void pc_report_finish(struct pc_report *report, const struct pc_context *ctx) {
-    report->outcome = !pc_ok(ctx)            ? PC_OUTCOME_FAILED
-                      : report->damage_count ? PC_OUTCOME_DAMAGED
-                                             : PC_OUTCOME_OK;
+    const bool damaged = report->damage_count || report->left_out[PC_LEFT_OUT_FAILED].count;
+    report->outcome = !pc_ok(ctx) ? PC_OUTCOME_FAILED : damaged ? PC_OUTCOME_DAMAGED : PC_OUTCOME_OK;
     pc_report_sort(report);
     struct pc_buffer error = {.arena = &report->arena}, summary = error, json = error;
     if (report->outcome == PC_OUTCOME_FAILED) {

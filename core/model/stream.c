@@ -33,10 +33,10 @@ uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t it
 
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
     struct pc_profile *profile = feed->job->profile;
-    struct pc_input_info *origin = pc_job_input(feed->job);
-    origin->has_threads |= thread.pid != PC_NO_ID || thread.tid != PC_NO_ID || thread.name;
+    struct pc_input_info *input = pc_job_input(feed->job);
+    input->has_threads |= thread.pid != PC_NO_ID || thread.tid != PC_NO_ID || thread.name;
     if (!thread.recording)
-        thread.recording = pc_profile_string(profile, pc_bytes_str(origin->digest));
+        thread.recording = pc_profile_string(profile, pc_bytes_str(input->digest));
     return pc_profile_thread(profile, thread);
 }
 
@@ -45,14 +45,19 @@ void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
     struct pc_job *job = feed->job;
     if (!pc_ok(job->ctx))
         return;
-    struct pc_input_info *origin = pc_job_input(job);
+    struct pc_input_info *input = pc_job_input(job);
     uint64_t tally = pc_sample_tally(job->profile, sample);
-    origin->samples_read += tally;
+    if (tally > INT64_MAX - job->report->samples.read) {
+        pc_fail_at(job->ctx, PC_E_UNSUPPORTED, PC_NO_OFFSET,
+                   "the numbers of samples add up to more than 2^63");
+        return;
+    }
+    input->samples_read += tally;
     job->report->samples.read += tally;
     if (sample->time_ns) {
-        origin->first_ns = origin->has_times ? PC_MIN(origin->first_ns, sample->time_ns) : sample->time_ns;
-        origin->last_ns = PC_MAX(origin->last_ns, sample->time_ns);
-        origin->has_times = true;
+        input->first_ns = input->has_times ? PC_MIN(input->first_ns, sample->time_ns) : sample->time_ns;
+        input->last_ns = PC_MAX(input->last_ns, sample->time_ns);
+        input->has_times = true;
     }
     feed->next->sample(feed->next, sample, payload);
 }
@@ -61,8 +66,10 @@ void pc_feed_change(struct pc_feed *feed, const struct pc_change *change) {
     if (!pc_ok(feed->job->ctx))
         return;
     if (change->kind == PC_CHANGE_LOST) {
-        pc_job_input(feed->job)->samples_lost += change->lost_samples;
-        feed->job->report->samples.lost += change->lost_samples;
+        struct pc_input_info *input = pc_job_input(feed->job);
+        struct pc_sample_counts *counts = &feed->job->report->samples;
+        input->samples_lost = pc_saturating_add(input->samples_lost, change->lost_samples);
+        counts->lost = pc_saturating_add(counts->lost, change->lost_samples);
     }
     feed->next->change(feed->next, change);
 }

@@ -248,6 +248,13 @@ PC_API const char *pc_report_summary(const struct pc_report *report);
 PC_API const char *pc_report_json(const struct pc_report *report);
 /** After a diff: by how many points the share of a function grew at most, beyond noise; else 0. */
 PC_API double pc_report_worst_regression(const struct pc_report *report);
+
+/** What a diff with `has_fail_above` came to. One that cannot judge fails with PC_E_UNSUPPORTED. */
+enum pc_gate { PC_GATE_NONE = 0, PC_GATE_PASSED = 1, PC_GATE_FAILED = 2 };
+
+PC_API enum pc_gate pc_report_gate(const struct pc_report *report);
+/** What grew, or how small a growth could have been seen; "" without a gate. Safe to print on a terminal. */
+PC_API const char *pc_report_gate_message(const struct pc_report *report);
 PC_API void pc_report_destroy(struct pc_report *report);
 
 /* ---- Converting ---- */

@@ -38,7 +38,7 @@ test_cross() {
     -DCMAKE_CROSSCOMPILING_EMULATOR="$3;-L;/usr/$2;-E;LD_LIBRARY_PATH=/usr/$2/lib:$folders"
   compile "$tree"
   # Emulation is slow, so the real tools, the fault sweep, the matrix and the large shapes are left to the host.
-  PERFCONV_SHAPE_SIZE=2000 run_tests "$tree" --label-exclude interop --exclude-regex 'sweep_fault|matrix' "${@:4}"
+  run_tests "$tree" --label-exclude interop --exclude-regex 'sweep_fault|matrix' "${@:4}"
   PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
     python3 -B "$root/tests/cross/same_output.py" "$root/$tree/tests/perfconv"
 }

@@ -62,9 +62,10 @@ need_build_tools() {
 # The tests compile C++ programs, record them with perf, and open the results with Go's pprof.
 need_test_tools() {
   need_build_tools
-  need_packages libcunit1-dev g++ binutils xz-utils zstd libdebuginfod1 zsh
+  need_packages libcunit1-dev g++ binutils xz-utils zstd libdebuginfod1 zsh valgrind dwz bzip2
   need_program python3 python3
   need_program perf linux-perf
+  need_program rustc rustc
   if have micromamba; then need_conda go go-nocgo; else need_program go golang-go; fi
 }
 
