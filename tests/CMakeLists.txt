@@ -46,3 +46,7 @@ foreach(script ${script_tests})
 endforeach()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/fuzz ${PROJECT_BINARY_DIR}/fuzz)
+
+# The command_awkward_* tests count instructions in this program.
+add_executable(awkward_runner awkward_runner.c)
+target_link_libraries(awkward_runner PRIVATE perfconv_static perfconv_flags)

@@ -1,13 +1,15 @@
 """Profiles that make converters quadratic. See awkward.py."""
 
 import awkward
-from awkward import N
 from protobuf_builder import field
 from protobuf_builder import message as m
 
-IDS = range(1, N + 1)
-LONG = 16 * N  # Nearly the longest name that the default allows.
+LONG = 16  # The length of a long name, as a multiple of the size.
 ONE_SAMPLE = [m(1, 1)]
+
+
+def ids(count):
+    return range(1, count + 1)
 
 
 def each(number, items):
@@ -23,37 +25,47 @@ def pprof(strings=(), samples=ONE_SAMPLE, locations=None, functions=None, mappin
 class LongNames(awkward.TestCase):
     """A long name is used many times, and must not be gone through at each."""
 
-    def test_a_path_of_many_mappings(self):
-        self.check(pprof(["_" * LONG], mappings=[m(i, 0, 0, 0, 4) for i in IDS]), 1)
+    @awkward.linear
+    def test_a_path_of_many_mappings(self, n):
+        self.check(pprof(["_" * LONG * n], mappings=[m(i, 0, 0, 0, 4) for i in ids(n)]), 1)
 
-    def test_a_path_of_many_frames_without_names(self):
-        data = pprof(["[" * LONG], [m(i, 1) for i in IDS], [m(i, 1, i) for i in IDS], mappings=[m(1, 0, 0, 0, 4)])
-        self.check(data, N, "--to", "top")
+    @awkward.linear
+    def test_a_path_of_many_frames_without_names(self, n):
+        data = pprof(
+            ["[" * LONG * n], [m(i, 1) for i in ids(n)], [m(i, 1, i) for i in ids(n)], mappings=[m(1, 0, 0, 0, 4)]
+        )
+        self.check(data, n, "--to", "top")
 
-    def test_a_function_of_art_in_deep_stacks(self):
-        samples = [m(b"\1" * 1000, 1)] * (N // 200)
-        data = pprof(["t" * LONG, "libart.so"], samples, [m(1, 1, 1, m(1))], [m(1, 4)], [m(1, 0, 0, 0, 5)])
+    @awkward.linear
+    def test_a_function_of_art_in_deep_stacks(self, n):
+        samples = [m(b"\1" * 250, 1)] * (n // 50)
+        data = pprof(["t" * LONG * n, "libart.so"], samples, [m(1, 1, 1, m(1))], [m(1, 4)], [m(1, 0, 0, 0, 5)])
         self.check(data, len(samples))
 
-    def test_a_function_of_many_modules(self):
-        strings = ["_" * LONG, *(f"/{i}" for i in IDS)]
-        mappings = [m(i, 0, 0, 0, 4 + i) for i in IDS]
-        data = pprof(strings, [m(i, 1) for i in IDS], [m(i, i, 1, m(1)) for i in IDS], [m(1, 4)], mappings)
-        self.check(data, N, "--to", "folded")
+    @awkward.linear
+    def test_a_function_of_many_modules(self, n):
+        strings = ["_" * LONG * n, *(f"/{i}" for i in ids(n))]
+        mappings = [m(i, 0, 0, 0, 4 + i) for i in ids(n)]
+        data = pprof(strings, [m(i, 1) for i in ids(n)], [m(i, i, 1, m(1)) for i in ids(n)], [m(1, 4)], mappings)
+        self.check(data, n, "--to", "folded")
 
-    def test_a_name_of_many_threads(self):
-        data = pprof(["a1" * (LONG // 2), "thread", "tid"], [m(1, 1, [m(5, 4), m(6, None, i)]) for i in IDS])
+    @awkward.linear
+    def test_a_name_of_many_threads(self, n):
+        data = pprof(["a1" * (LONG * n // 2), "thread", "tid"], [m(1, 1, [m(5, 4), m(6, None, i)]) for i in ids(n)])
         for options in ([], ["--to", "folded"], ["--to", "top", "--tagroot", "thread_comm"]):
-            self.check(data, N, *options)
+            self.check(data, n, *options)
 
-    def test_a_pid_of_many_zeros(self):
-        self.check(pprof(["0" * LONG, "pid"], [m(1, 1, m(5, 4))] * 4 * N), 4 * N)
+    @awkward.linear
+    def test_a_pid_of_many_zeros(self, n):
+        self.check(pprof(["0" * LONG * n, "pid"], [m(1, 1, m(5, 4))] * 4 * n), 4 * n)
 
-    def test_a_comment_that_is_repeated(self):
-        self.check(pprof(["_" * LONG]) + field(13, b"\4" * 100 * N), 1)
+    @awkward.linear
+    def test_a_comment_that_is_repeated(self, n):
+        self.check(pprof(["_" * LONG * n]) + field(13, b"\4" * 100 * n), 1)
 
-    def test_a_sample_of_text_with_many_source_lines(self):
-        self.check(b"c 1 1.000000: 1 ev: " + b"x " * 4 * N + b"\n" + b"  x\n" * 4 * N, 1)
+    @awkward.linear
+    def test_a_sample_of_text_with_many_source_lines(self, n):
+        self.check(b"c 1 1.000000: 1 ev: " + b"x " * 4 * n + b"\n" + b"  x\n" * 4 * n, 1)
 
 
 class Limits(awkward.TestCase):

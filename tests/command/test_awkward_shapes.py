@@ -5,7 +5,6 @@ from struct import pack
 
 import awkward
 import recording_builder as build
-from awkward import N
 from recording_builder import EXIT, FORK, PAGE, PERF, SIMPLEPERF, record, recording, string, task, wide_header
 
 
@@ -26,65 +25,79 @@ def event_names(*names):
 
 
 class Processes(awkward.TestCase):
-    def check_targets(self, records):
-        """Each shape has N samples. Time starts at 1."""
+    def check_targets(self, n, records):
+        """Each shape has n samples. Time starts at 1."""
         data = recording(list(records))
         for target in ("pprof", "simpleperf", "firefox"):
-            with self.subTest(target):
-                self.check(data, N, "--to", target)
+            self.check(data, n, "--to", target)
 
-    def test_mappings_in_descending_order(self):
-        self.check_targets(mmap(t, 1, 2 * N - t) + sample(t, 1, 2 * N - t) for t in range(1, N + 1))
+    @awkward.linear
+    def test_mappings_in_descending_order(self, n):
+        self.check_targets(n, (mmap(t, 1, 2 * n - t) + sample(t, 1, 2 * n - t) for t in range(1, n + 1)))
 
-    def test_mappings_that_cover_each_other(self):
-        self.check_targets(mmap(t, 1, t, 2 * (N - t) + 1) + sample(t, 1, N) for t in range(1, N + 1))
+    @awkward.linear
+    def test_mappings_that_cover_each_other(self, n):
+        self.check_targets(n, (mmap(t, 1, t, 2 * (n - t) + 1) + sample(t, 1, n) for t in range(1, n + 1)))
 
-    def test_threads_of_one_process(self):
-        self.check_targets(comm(t, 1, t) + sample(t, 1, 1, tid=t) for t in range(1, N + 1))
+    @awkward.linear
+    def test_threads_of_one_process(self, n):
+        self.check_targets(n, (comm(t, 1, t) + sample(t, 1, 1, tid=t) for t in range(1, n + 1)))
 
-    def test_one_thread_that_is_renamed(self):
-        self.check_targets(comm(t, 1, 1) + sample(t, 1, 1) for t in range(1, N + 1))
+    @awkward.linear
+    def test_one_thread_that_is_renamed(self, n):
+        self.check_targets(n, (comm(t, 1, 1) + sample(t, 1, 1) for t in range(1, n + 1)))
 
-    def test_many_mappings_and_many_forks(self):
-        parent = [mmap(1, 1, page) for page in range(1, N)]
-        children = [task(FORK, t, 1, t) + mmap(t, t, N + t) + sample(t, t, t) for t in range(2, N + 2)]
-        self.check_targets(parent + children)
+    @awkward.linear
+    def test_many_mappings_and_many_forks(self, n):
+        parent = [mmap(1, 1, page) for page in range(1, n)]
+        children = [task(FORK, t, 1, t) + mmap(t, t, n + t) + sample(t, t, t) for t in range(2, n + 2)]
+        self.check_targets(n, parent + children)
 
-    def test_chain_of_forks(self):
+    @awkward.linear
+    def test_chain_of_forks(self, n):
         self.check_targets(
-            task(FORK, t, t - 1, t) + mmap(t, t, t) + sample(t, t, 2) + task(EXIT, t - 1, t - 1, t)
-            for t in range(2, N + 2)
+            n,
+            (
+                task(FORK, t, t - 1, t) + mmap(t, t, t) + sample(t, t, 2) + task(EXIT, t - 1, t - 1, t)
+                for t in range(2, n + 2)
+            ),
         )
 
-    def test_reverse_time_order(self):
-        self.check_targets(mmap(t, 1, t) + sample(t, 1, t) for t in range(N, 0, -1))
+    @awkward.linear
+    def test_reverse_time_order(self, n):
+        self.check_targets(n, (mmap(t, 1, t) + sample(t, 1, t) for t in range(n, 0, -1)))
 
 
 class Rescanning(awkward.TestCase):
-    def test_records_that_all_run_over_the_same_sample(self):
-        count = 4 * N
+    @awkward.linear
+    def test_records_that_all_run_over_the_same_sample(self, n):
+        count = 4 * n
         sound = record(build.SWITCH, misc=0x0909) * 2
         records = [wide_header(build.DEBUG, 24 * (count - i) + 16) + sound for i in range(count)]
         self.check(recording([*records, sample() * 3], SIMPLEPERF), 3, status=3)
 
-    def test_a_compressed_record_that_waits_for_its_end(self):
-        data = wide_header(build.DEBUG, 16 * N + 16) + b"\x09" * (16 * N) + record(build.SAMPLE, size=64)
+    @awkward.linear
+    def test_a_compressed_record_that_waits_for_its_end(self, n):
+        data = wide_header(build.DEBUG, 16 * n + 16) + b"\x09" * (16 * n) + record(build.SAMPLE, size=64)
         blocks = [build.zstd_block(data[at : at + 60000], first=at == 0) for at in range(0, len(data), 60000)]
         packed = [record(build.COMPRESSED, block, 0) for block in blocks]
-        self.check(recording([sample(), *packed, record(build.FINISHED_ROUND) * 2 * N], SIMPLEPERF), 1)
+        self.check(recording([sample(), *packed, record(build.FINISHED_ROUND) * 2 * n], SIMPLEPERF), 1)
 
-    def test_a_long_command_and_many_features(self):
-        features = {**PERF, 11: pack("<I", 1) + string(b"x " * 24 * N)}
-        self.check(recording([sample(), record(build.FEATURE, pack("<QQ", 11, 0)) * 2 * N], features), 1)
+    @awkward.linear
+    def test_a_long_command_and_many_features(self, n):
+        features = {**PERF, 11: pack("<I", 1) + string(b"x " * 24 * n)}
+        self.check(recording([sample(), record(build.FEATURE, pack("<QQ", 11, 0)) * 2 * n], features), 1)
 
-    def test_a_long_event_name_and_many_updates(self):
-        updates = (record(build.EVENT_TYPE) + record(build.SWITCH)) * 32 * N
-        features = {**PERF, **event_names(b"e", b"x" * 512 * N)}
+    @awkward.linear
+    def test_a_long_event_name_and_many_updates(self, n):
+        updates = (record(build.EVENT_TYPE) + record(build.SWITCH)) * 32 * n
+        features = {**PERF, **event_names(b"e", b"x" * 512 * n)}
         self.check(recording([updates, sample()], features, [build.attr(), build.attr(config=9)]), 1)
 
-    def test_a_symbol_map_with_a_long_path(self):
-        symbols = [(page << 16, 16, b"f") for page in range(N)]
-        self.check(recording([sample()], build.stored_symbols(b"/" * 256 * N + b"perf-1.map", symbols, kind=4)), 1)
+    @awkward.linear
+    def test_a_symbol_map_with_a_long_path(self, n):
+        symbols = [(page << 16, 16, b"f") for page in range(n)]
+        self.check(recording([sample()], build.stored_symbols(b"/" * 256 * n + b"perf-1.map", symbols, kind=4)), 1)
 
 
 class Expansions(awkward.TestCase):

@@ -8,10 +8,7 @@ from struct import pack
 import awkward
 import harness
 import recording_builder as build
-from awkward import N
 from recording_builder import BUILD_ID, BUILD_ID_NOTE, PAGE, TEXT, elf, embedded, mmap, recording, sample, symtab
-
-FEW = N // 10  # Where each takes calls to the system.
 
 
 def functions(count):
@@ -22,8 +19,8 @@ def named(name):
     return recording([mmap(b"/l"), sample(PAGE)], build.stored_symbols(b"/l", [(0, 9, name)]))
 
 
-def builds_of_one_path():
-    return [build.mmap_build(b"/l", pack("<I", i + 1) * 5) + sample(TEXT) for i in range(FEW)]
+def builds_of_one_path(count):
+    return [build.mmap_build(b"/l", pack("<I", i + 1) * 5) + sample(TEXT) for i in range(count)]
 
 
 def visits(paths):
@@ -53,51 +50,66 @@ class Confinement(awkward.TestCase):
 
 
 class Aliases(awkward.TestCase):
-    def test_stored_symbols_under_many_build_ids(self):
-        symbols = [(i, 1, b"f") for i in range(N)]
-        self.check(recording(builds_of_one_path(), build.stored_symbols(b"/l", symbols)), FEW)
+    @awkward.linear
+    def test_stored_symbols_under_many_build_ids(self, n):
+        few = n // 10
+        symbols = [(i, 1, b"f") for i in range(n)]
+        self.check(recording(builds_of_one_path(few), build.stored_symbols(b"/l", symbols)), few)
 
-    def test_an_image_under_many_build_ids(self):
-        self.check(recording(builds_of_one_path(), embedded({b"/l": elf(text_bytes=512 * N)})), FEW)
+    @awkward.linear
+    def test_an_image_under_many_build_ids(self, n):
+        few = n // 10
+        self.check(recording(builds_of_one_path(few), embedded({b"/l": elf(text_bytes=512 * n)})), few)
 
-    def test_a_binary_under_many_paths(self):
-        self.write("symfs/l", elf(functions(N)))
+    @awkward.linear
+    def test_a_binary_under_many_paths(self, n):
+        few = n // 10
+        self.write("symfs/l", elf(functions(n)))
         for link in "01":
             (self.symfs / link).symlink_to(".")
-        self.check(recording(visits(f"/{'/'.join(f'{i:b}')}/l".encode() for i in range(1000))), 1000)
+        self.check(recording(visits(f"/{'/'.join(f'{i:b}')}/l".encode() for i in range(few))), few)
 
-    def test_images_that_share_a_debug_file(self):
-        self.write(f"symfs/.build-id/01/{BUILD_ID[1:].hex()}.debug", elf([*functions(N), BUILD_ID_NOTE]))
-        images = {b"/l%d" % i: elf([BUILD_ID_NOTE]) + b"%d" % i for i in range(1000)}
-        self.check(recording(visits(images), embedded(images)), 1000)
+    @awkward.linear
+    def test_images_that_share_a_debug_file(self, n):
+        few = n // 10
+        self.write(f"symfs/.build-id/01/{BUILD_ID[1:].hex()}.debug", elf([*functions(n), BUILD_ID_NOTE]))
+        images = {b"/l%d" % i: elf([BUILD_ID_NOTE]) + b"%d" % i for i in range(few)}
+        self.check(recording(visits(images), embedded(images)), few)
 
-    def test_entries_of_a_package_that_overlap(self):
+    @awkward.linear
+    def test_entries_of_a_package_that_overlap(self, n):
+        few = n // 10
+
         def header(i):
-            return pack("<16sHHI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, 94 * (FEW - i) - 30, 0, 64, 0, 0, 64, FEW, 0)
+            return pack("<16sHHI3QI6H", b"\x7fELF\2\1\1", 3, 62, 1, 0, 0, 94 * (few - i) - 30, 0, 64, 0, 0, 64, few, 0)
 
-        body = b"".join(build.ENTRY_HEADER + header(i) for i in range(FEW)) + bytes(64 * FEW)
-        entries = [(b"%d/x.so" % i, 94 * i, len(body) - 94 * i - 30) for i in range(FEW)]
+        body = b"".join(build.ENTRY_HEADER + header(i) for i in range(few)) + bytes(64 * few)
+        entries = [(b"%d/x.so" % i, 94 * i, len(body) - 94 * i - 30) for i in range(few)]
         self.write("symfs/a.apk", build.package(body, entries))
         self.check(recording([build.mmap_build(b"/a.apk!x.so", BUILD_ID), sample(TEXT)]), 1)
 
 
 class Searches(awkward.TestCase):
-    def test_many_sections_and_many_addresses(self):
-        samples = [build.sample_with_dump(TEXT + i) for i in range(2 * N)]
-        image = elf(text_bytes=2 * N, empty_sections=N)
-        self.check(recording([mmap(b"/l", pages=N), *samples], embedded({b"/l": image}), build.WITH_DUMPS), 2 * N)
+    @awkward.linear
+    def test_many_sections_and_many_addresses(self, n):
+        samples = [build.sample_with_dump(TEXT + i) for i in range(2 * n)]
+        image = elf(text_bytes=2 * n, empty_sections=n)
+        self.check(recording([mmap(b"/l", pages=n), *samples], embedded({b"/l": image}), build.WITH_DUMPS), 2 * n)
 
-    def test_a_large_debug_file_and_many_modules(self):
+    @awkward.linear
+    def test_a_large_debug_file_and_many_modules(self, n):
+        few = n // 10
         self.write("symfs/l", elf([build.debug_link(b"d")]))
-        self.write("symfs/d", elf(text_bytes=4096 * N))
-        self.check(recording(visits(b"/%d/../l" % i for i in range(FEW))), FEW)
+        self.write("symfs/d", elf(text_bytes=4096 * n))
+        self.check(recording(visits(b"/%d/../l" % i for i in range(few))), few)
 
-    def test_many_kernel_symbols_and_many_mappings(self):
+    @awkward.linear
+    def test_many_kernel_symbols_and_many_mappings(self, n):
         kernel = 2**64 - 2**31
-        starts = range(kernel, kernel + 4 * N * PAGE, PAGE)
+        starts = range(kernel, kernel + 4 * n * PAGE, PAGE)
         records = [build.mmap_kernel(start, kernel) + sample(start, misc=build.KERNEL) for start in starts]
-        data = recording(records, embedded({b"[kernel.kallsyms]": elf(functions(4 * N))}))
-        self.check(data, 4 * N)
+        data = recording(records, embedded({b"[kernel.kallsyms]": elf(functions(4 * n))}))
+        self.check(data, 4 * n)
 
 
 class Expansions(awkward.TestCase):
