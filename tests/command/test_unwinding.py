@@ -32,6 +32,12 @@ CALLER = {
 }
 
 
+# How many samples of each recording do not reach _start. Any more is a step back; for fewer, lower the number.
+CUT_WITH_EXIDX = {"arm-exidx": 14, "thumb-exidx": 14}
+CUT_WITH_FRAME_POINTERS = {"x86_64": 74, "arm64": 56, "arm": 49, "riscv64": 132}
+CUT_WITH_96_BYTES_OF_STACK = {"x86_64": 89, "arm64": 97, "thumb-debug-frame": 86}
+
+
 def chain(function):
     return [function, *chain(CALLER[function])] if function in CALLER else [function]
 
@@ -75,10 +81,10 @@ class Unwinding(harness.TestCase):
         self.assertEqual({stack[0] for stack in stacks}, {"plt", *CALLER})
         self.assertEqual("cut short" in self.summary, bool(but))
 
-    def assert_none_wrong(self, stacks, whole_share):
+    def assert_none_wrong(self, stacks, cut):
         wrong = [s for s in stacks if not any(truth[: len(s)] == s for truth in truths(s[0]))]
         self.assertEqual(wrong, [])
-        self.assertGreaterEqual(sum(stack[-1] == "_start" for stack in stacks) / len(stacks), whole_share)
+        self.assertEqual(sum(stack[-1] != "_start" for stack in stacks), cut)
 
     def edited(self, name, edit):
         data = bytearray(gzip.decompress((FOLDER / f"{name}.data.gz").read_bytes()))
@@ -94,14 +100,14 @@ class Unwinding(harness.TestCase):
         self.assert_all_whole(self.convert("i386"), but=[["trampoline"]])
 
     def test_exidx(self):
-        for name in ("arm-exidx", "thumb-exidx"):
+        for name, cut in CUT_WITH_EXIDX.items():
             with self.subTest(name):
-                self.assert_none_wrong(self.convert(name), 0.85)
+                self.assert_none_wrong(self.convert(name), cut)
 
     def test_frame_pointers_stand_in_for_tables(self):
-        for name in ("x86_64", "arm64", "arm", "riscv64"):
+        for name, cut in CUT_WITH_FRAME_POINTERS.items():
             with self.subTest(name):
-                self.assert_none_wrong(self.convert(f"{name}-frame-pointer"), 0.5)
+                self.assert_none_wrong(self.convert(f"{name}-frame-pointer"), cut)
                 self.assertIn(f"without unwind tables ({name}-frame-pointer", self.summary)
 
     def test_a_leaf_without_a_frame_gets_its_caller_from_the_link_register(self):
@@ -152,13 +158,12 @@ class Unwinding(harness.TestCase):
         def shorten(data, _registers, _count, dyn_size):
             struct.pack_into("<Q", data, dyn_size, min(96, *struct.unpack_from("<Q", data, dyn_size)))
 
-        for name in ("x86_64", "arm64", "thumb-debug-frame"):
+        for name, cut in CUT_WITH_96_BYTES_OF_STACK.items():
             with self.subTest(name):
                 recording = self.edited(name, shorten)
                 stacks = self.convert(recording)
-                self.assert_none_wrong(stacks, 0.2)
-                short = sum(stack[-1] != "_start" for stack in stacks)
-                self.assertIn(f"{short} stacks cut short by the end of their dump", self.summary)
+                self.assert_none_wrong(stacks, cut)
+                self.assertIn(f"{cut} stacks cut short by the end of their dump", self.summary)
                 harness.perfconv("--symfs", SYMFS, "--report", self.scratch / "report", "-o", "-", recording)
                 self.assertIn("dwarf,65528", json.dumps(json.loads((self.scratch / "report").read_text())))
 
