@@ -9,8 +9,12 @@
 
 enum variant { RAW, DEFAULTS, OPTIONS, VARIANTS };
 
+/** What a walk through the samples of a file found. */
 struct totals {
+    const char *only_event; // Set by the caller. If it is not NULL, other events are not summed.
     uint64_t count, period; // Both may wrap.
+    char *counted_event;    // The first event that counts a sample, or NULL. The caller frees it.
+    enum pc_status status;
     bool is_damaged;
 };
 
@@ -46,6 +50,10 @@ static void check_report(enum pc_status status, const struct pc_report *report) 
 
 static bool add_sample(void *user, const struct pc_sample_info *sample) {
     struct totals *totals = user;
+    if (totals->only_event && strcmp(sample->event, totals->only_event) != 0)
+        return true;
+    if (sample->count != 0 && !totals->counted_event)
+        totals->counted_event = strdup(sample->event);
     totals->count += (uint64_t)sample->count;
     totals->period += (uint64_t)sample->period;
     return true;
@@ -59,27 +67,19 @@ static bool is_of_another_format(const char *name, struct pc_bytes bytes) {
     return false;
 }
 
-// False if it passed a limit, which any step may. Other failures abort, but for two around a copy. It
-// counts records, and those whose counters stand still are no samples, so a damaged source may have none.
-// And it may repair the feature which shows that the file is of another dialect than we claimed.
-static bool sum_samples(const char *format, struct pc_bytes bytes, bool was_copied, struct totals *out) {
+static void sum_samples(const char *format, struct pc_bytes bytes, struct totals *out) {
     struct pc_options options = pc_fuzz_options();
     options.from = format;
     options.raw = true;
     struct pc_converter *converter = pc_converter_create(&options);
     struct pc_input *input = pc_input_from_memory(bytes.data, bytes.size, format);
     struct pc_report *report = NULL;
-    const enum pc_status status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
-    check_report(status, report);
+    out->status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
+    check_report(out->status, report);
     out->is_damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
-    const bool read = status == PC_OK || (was_copied && status == PC_E_CORRUPT && out->count == 0);
-    const bool other_dialect = was_copied && status == PC_E_FORMAT && is_of_another_format(format, bytes);
-    expect(read || other_dialect || status == PC_E_LIMIT, "what was converted or written can be read",
-           report);
     pc_report_destroy(report);
     pc_input_destroy(input);
     pc_converter_destroy(converter);
-    return read;
 }
 
 static bool tells_of_degrading(const struct pc_report *report) {
@@ -89,24 +89,73 @@ static bool tells_of_degrading(const struct pc_report *report) {
     return false;
 }
 
-static void check_totals(const char *from, struct pc_bytes input, const struct pc_format *to,
-                         struct pc_bytes output, const struct pc_report *report) {
-    struct totals before = {0}, after = {0};
-    const bool was_copied = to->open_writer && strcmp(from, to->info.name) == 0;
-    if (!sum_samples(from, input, was_copied, &before) ||
-        !sum_samples(to->info.name, output, was_copied, &after))
+/** A conversion that succeeded under `raw`, and dropped no sample. */
+struct conversion {
+    const char *from;
+    const struct pc_format *to;
+    struct pc_bytes input, output;
+    const struct pc_report *report;
+};
+
+static bool is_copy(const struct conversion *c) {
+    return c->to->open_writer && strcmp(c->from, c->to->info.name) == 0;
+}
+
+/** A copy goes by records, and a record whose counters stand still is no sample. So a damaged recording that
+ *  was copied may hold no sample, and reading fails where there is damage and nothing to save. */
+static bool has_only_damage(const struct conversion *c, const struct totals *totals) {
+    return is_copy(c) && totals->status == PC_E_CORRUPT && totals->count == 0;
+}
+
+/** The sum of periods that the output has to have. */
+static uint64_t expected_period(const struct conversion *c, const struct totals *before) {
+    if (!c->to->needs.one_event)
+        return before->period;
+    // Since no sample was dropped, only one event counts any. Others may still have sums, as in a pprof.
+    struct totals main_event = {.only_event = before->counted_event};
+    sum_samples(c->from, c->input, &main_event);
+    free(main_event.counted_event);
+    expect(main_event.period == before->period || tells_of_degrading(c->report),
+           "the report tells of an event that was left out", c->report);
+    return main_event.period;
+}
+
+static void compare_totals(const struct conversion *c, const struct totals *before,
+                           const struct totals *after) {
+    // Whether a walk passes a limit cannot be predicted. It resolves what a copy only passes on, and an
+    // output may spell out what its input gave in a few bytes.
+    if (before->status == PC_E_LIMIT || after->status == PC_E_LIMIT)
         return;
-    // A copy keeps the bytes that a record has over. Beside sound records, a sample may show among them.
-    if (was_copied && before.is_damaged && after.is_damaged && after.count > before.count)
+    expect(before->status == PC_OK || has_only_damage(c, before), "what was converted can be read",
+           c->report);
+
+    // We name the input's dialect, which detection might not have chosen. A copy may repair the feature that
+    // shows the true one. It is then refused under the name that we gave, and another dialect's rules give
+    // other totals, so there is nothing to compare.
+    if (is_copy(c) && after->status == PC_E_FORMAT && is_of_another_format(c->to->info.name, c->output))
         return;
-    // A format of one event has one number for each stack, which may be either of the two. It may
-    // also have left out an event that counts no sample, if it says so.
-    const bool kept = after.period == before.period ||
-                      (to->needs.one_event && (after.period == before.count || tells_of_degrading(report)));
-    if (!kept)
+    expect(after->status == PC_OK || has_only_damage(c, after), "what was written can be read", c->report);
+
+    // A copy keeps the surplus bytes of a broken record, and beside sound records they may be taken for a
+    // sample. Only a second salvaging reader could say for which, so such a copy may gain samples, never
+    // lose.
+    if (is_copy(c) && before->is_damaged && after->is_damaged && after->count > before->count)
+        return;
+
+    const uint64_t period = expected_period(c, before);
+    if (after->period != period)
         fprintf(stderr, "%" PRIu64 " samples, period %" PRIu64 "; as %s, %" PRIu64 ", period %" PRIu64 "\n",
-                before.count, before.period, to->info.name, after.count, after.period);
-    expect(kept, "the totals survive", report);
+                before->count, period, c->to->info.name, after->count, after->period);
+    expect(after->period == period, "the totals survive", c->report);
+}
+
+static void check_totals(const struct conversion *c) {
+    struct totals before = {0}, after = {0};
+    sum_samples(c->from, c->input, &before);
+    sum_samples(c->to->info.name, c->output, &after);
+    compare_totals(c, &before, &after);
+    free(before.counted_event);
+    free(after.counted_event);
 }
 
 // As many options as go together, for the code that the defaults never reach.
@@ -140,9 +189,9 @@ static void convert(const char *from, struct pc_bytes bytes, const struct pc_for
     const struct pc_sample_counts *n = pc_report_samples(report);
     expect(status != PC_OK || n->read == n->written + n->dropped, "the books balance", report);
     if (status == PC_OK && variant == RAW && to->info.readable && n->written != 0 && n->dropped == 0) {
-        struct pc_bytes written;
-        written.data = pc_output_data(output, &written.size);
-        check_totals(from, bytes, to, written, report);
+        struct conversion done = {.from = from, .to = to, .input = bytes, .report = report};
+        done.output.data = pc_output_data(output, &done.output.size);
+        check_totals(&done);
     }
     pc_report_destroy(report);
     pc_output_destroy(output);
