@@ -1,4 +1,7 @@
-"""Runs one file of tests for ctest: status 77 if all of them were skipped, 1 if there were none."""
+"""Runs one file of tests for ctest: status 77 if all of them were skipped, 1 if there were none.
+
+Each skipped test gets a line "SKIPPED test: reason", which `./dev test` groups by reason.
+"""
 
 import sys
 import unittest
@@ -13,7 +16,7 @@ def main() -> int:
     count = suite.countTestCases()
     result = unittest.TextTestRunner(verbosity=2).run(suite)
     for test, reason in result.skipped:
-        print(f"SKIPPED {test.id()}: {reason}")
+        print(f"SKIPPED {test.id().split()[0]}: {reason}")
     if not result.wasSuccessful() or count == 0:
         return 1
     skipped = [test for test, _ in result.skipped if type(test).__module__ == path.stem]
