@@ -21,7 +21,7 @@ from typing import Any, TypeVar
 import harness
 
 SMALL, LARGE = 500, 4000
-MOST_GROWTH = 11  # For 8 times the size, n log n gives 10.7, and quadratic work 64.
+MOST_GROWTH = 10  # Linear work grows 8 times, a little more with sorting, and quadratic work 64 times.
 
 
 class InstructionCounter:
