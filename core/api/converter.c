@@ -2,19 +2,16 @@
 #include "core/api/converter.h"
 
 #include "core/api/registry.h"
+#include "core/job/detect.h"
 
 #include <stdlib.h>
-
-// A field that a later release adds must not fall into padding, which an older caller leaves undefined.
-_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, fail_above) + sizeof(double),
-               "pc_options has to end without padding");
 
 const char *pc_version(void) {
     return PC_VERSION;
 }
 
 const char *pc_built_with(void) {
-    return "protobuf-c, zlib, zstd"
+    return "PCRE2, protobuf-c, utf8proc, zlib, zstd"
 #if PC_HAVE_LIBDW
            ", libdw (source lines and inlined calls)"
 #endif
@@ -23,6 +20,9 @@ const char *pc_built_with(void) {
 #endif
 #if PC_HAVE_LZMA
            ", liblzma (MiniDebugInfo)"
+#endif
+#if PC_HAVE_BZIP2
+           ", libbz2 (bzip2)"
 #endif
 #if PC_HAVE_ISAL
            ", isa-l (faster gzip)"
@@ -37,26 +37,47 @@ const struct pc_format_info *pc_format_at(size_t index) {
     return NULL;
 }
 
+const struct pc_format_info *pc_format_to_write(const char *to, const char *path) {
+    struct pc_context ignored;
+    pc_context_init(&ignored, NULL);
+    const struct pc_format *format =
+        to ? pc_choose_writer(pc_formats, &ignored, to, NULL) : pc_writer_by_extension(pc_formats, path);
+    return format ? &format->info : NULL;
+}
+
 struct pc_converter *pc_converter_create(const struct pc_options *options) {
     struct pc_converter *converter = calloc(1, sizeof *converter);
     if (!converter)
         return NULL;
-    struct pc_workspace *workspace = &converter->workspace;
-    if (!pc_workspace_init(workspace, pc_formats)) {
-        pc_converter_destroy(converter);
-        return NULL;
-    }
-    if (options)
-        memcpy(&workspace->options, options, PC_MIN(options->size, sizeof *options));
-    for (size_t at = sizeof *options; options && at < options->size; at++)
-        workspace->options_too_new |= ((const uint8_t *)options)[at] != 0;
-    return converter;
+    bool ready = pc_workspace_init(&converter->workspace, pc_formats);
+    pc_option_setter_init(&converter->setter, &converter->workspace.options, options);
+    if (ready)
+        return converter;
+    pc_converter_destroy(converter);
+    return NULL;
 }
 
 void pc_converter_destroy(struct pc_converter *converter) {
-    if (converter)
-        pc_workspace_deinit(&converter->workspace);
+    if (!converter)
+        return;
+    pc_workspace_deinit(&converter->workspace);
+    pc_option_setter_deinit(&converter->setter);
     free(converter);
+}
+
+enum pc_status pc_converter_set(struct pc_converter *converter, const char *name, const char *value) {
+    if (!converter)
+        return PC_E_NOMEM;
+    pc_option_set(&converter->setter, name, value);
+    return (enum pc_status)atomic_load(&converter->setter.ctx.status);
+}
+
+const char *pc_converter_error(const struct pc_converter *converter) {
+    return converter ? converter->setter.ctx.error : "out of memory";
+}
+
+const struct pc_options *pc_converter_options(const struct pc_converter *converter) {
+    return converter ? &converter->workspace.options : NULL;
 }
 
 void pc_converter_cancel(struct pc_converter *converter) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "core/job/workspace.h"
+#include "core/options/setter.h"
 
 struct pc_converter {
     struct pc_workspace workspace;
+    struct pc_option_setter setter; // Of the workspace's options.
 };

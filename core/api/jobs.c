@@ -1,9 +1,15 @@
 // The public functions that run a job. Each begins a pipeline, hands it to core/job, and ends it.
 #include "core/job/jobs.h"
 #include "core/api/converter.h"
+#include "core/options/check.h"
 
 static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) {
-    return pc_pipeline_begin(pipeline, converter ? &converter->workspace : NULL);
+    if (!pc_pipeline_begin(pipeline, converter ? &converter->workspace : NULL) || !converter)
+        return false;
+    struct pc_context *fault = &converter->setter.ctx;
+    if (!pc_ok(fault))
+        return pc_fail(pipeline->job.ctx, (enum pc_status)atomic_load(&fault->status), "%s", fault->error);
+    return pc_options_check(pipeline->job.options, pipeline->job.ctx);
 }
 
 enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,

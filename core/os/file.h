@@ -24,6 +24,7 @@ struct pc_os_status {
     uint64_t changed_ns;  // Of the content or the attributes. Only the system sets it.
     unsigned mode;        // The nine permission bits.
     uint32_t owner, group;
+    uint32_t links; // The number of names that the file has.
 };
 
 static inline bool pc_os_same_file(const struct pc_os_status *a, const struct pc_os_status *b) {
@@ -37,6 +38,8 @@ bool pc_os_status(const char *path, struct pc_os_status *out);
 /** Of the link itself, if `path` is one. */
 bool pc_os_link_status(const char *path, struct pc_os_status *out);
 bool pc_os_open_status(int fd, struct pc_os_status *out);
+/** The number by which a file system tells apart the files that have had one inode. Not all have one. */
+bool pc_os_inode_generation(int fd, uint32_t *out);
 /** The absolute path without links, `.` or `..`. The file has to exist. */
 bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]);
 /** Calls `visit` with each name in the folder but `.` and `..`, in any order, until it returns false. */

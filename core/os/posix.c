@@ -27,6 +27,7 @@
 #ifdef __linux__
 #include <link.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #endif
 
 #ifdef __APPLE__
@@ -52,7 +53,8 @@ static bool describe(const struct stat *status, struct pc_os_status *out) {
                                  .changed_ns = nanoseconds(status->st_ctim),
                                  .mode = status->st_mode & 0777,
                                  .owner = status->st_uid,
-                                 .group = status->st_gid};
+                                 .group = status->st_gid,
+                                 .links = (uint32_t)status->st_nlink};
     return true;
 }
 
@@ -69,6 +71,21 @@ bool pc_os_link_status(const char *path, struct pc_os_status *out) {
 bool pc_os_open_status(int fd, struct pc_os_status *out) {
     struct stat status;
     return fstat(fd, &status) == 0 && describe(&status, out);
+}
+
+bool pc_os_inode_generation(int fd, uint32_t *out) {
+#ifdef __linux__
+    // FS_IOC_GETVERSION of <linux/fs.h>. It is declared for a long, but file systems store an int.
+    uint32_t generation[2] = {0};
+    bool found = ioctl(fd, _IOR('v', 1, long), generation) == 0;
+    *out = generation[0];
+    return found;
+#else
+    (void)fd;
+    *out = 0;
+    errno = ENOTSUP;
+    return false;
+#endif
 }
 
 bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]) {

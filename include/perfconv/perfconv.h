@@ -63,6 +63,10 @@ struct pc_format_info {
 /** The formats, numbered from 0; NULL past the last. Static. */
 PC_API const struct pc_format_info *pc_format_at(size_t index);
 
+/** The format that `to` names; if that is NULL, the one that the extension of `path` means. NULL if there is
+ * no such format, or several. Static. */
+PC_API const struct pc_format_info *pc_format_to_write(const char *to, const char *path);
+
 /* ---- Options ---- */
 
 /** From `first` to `last`, both included. */
@@ -96,10 +100,12 @@ struct pc_progress {
     uint64_t bytes_total; /**< 0 if unknown. */
 };
 
-/** Each field is the command's option of the same name (docs/command.md). A list of strings ends
- *  in NULL. A pattern is a POSIX extended regular expression. Start from PC_OPTIONS_INIT. */
+/** The fields hold the command's options, which docs/command.md explains; docs/library.md lists those whose
+ *  names differ. pc_converter_set() goes by the command's names. A list of strings ends in NULL, and a
+ * pattern is a regular expression. Start from PC_OPTIONS_INIT. */
 struct pc_options {
-    size_t size;
+    size_t
+        size; /**< Of this struct. With less than that of release 1.0.0, every job fails with PC_E_USAGE. */
 
     const char *from; /**< NULL: detected from the content. */
     const char *to;   /**< NULL: what the output's extension means, else "pprof". */
@@ -190,6 +196,29 @@ struct pc_options {
 #define PC_OPTIONS_INIT \
     { .size = sizeof(struct pc_options) }
 
+/** The kinds of job, as bits. */
+enum { PC_JOB_CONVERT = 1, PC_JOB_DIFF = 2, PC_JOB_INFO = 4, PC_JOB_DUMP = 8 };
+
+/** An option as the command has it, for a program that offers the options to its own users. */
+struct pc_option_info {
+    const char *names; /**< With their dashes, and spaces between them: "-j --jobs". */
+    const char *value; /**< What the help calls the value, such as "DIR"; NULL for a switch. */
+    const char *help;
+    const char *group;   /**< Its heading in the help. */
+    const char *formats; /**< The only output formats that it acts on, with spaces between; NULL for all. */
+    unsigned jobs;       /**< The kinds of job that it acts on. */
+    bool is_list;        /**< Each use adds to a list. */
+};
+
+/** The options, numbered from 0; NULL past the last. Static. */
+PC_API const struct pc_option_info *pc_option_at(size_t index);
+/** The option that pc_converter_set() knows by this name, or NULL. Static. */
+PC_API const struct pc_option_info *pc_option_find(const char *name);
+/** The files and folders that options name, numbered from 0; NULL past the last. `options` comes from
+ *  pc_converter_options(). Unless `option_out` is NULL, it receives the option that names the path. */
+PC_API const char *pc_options_path_at(const struct pc_options *options, size_t index,
+                                      const struct pc_option_info **option_out);
+
 /* ---- Inputs and outputs ----
  *
  * These only say where the bytes are; nothing is opened until a conversion runs. Each function
@@ -229,6 +258,8 @@ struct pc_report;
 
 enum pc_outcome { PC_OUTCOME_OK = 0, PC_OUTCOME_DAMAGED = 1, PC_OUTCOME_FAILED = 2 };
 
+enum pc_gate { PC_GATE_NONE = 0, PC_GATE_PASSED = 1, PC_GATE_FAILED = 2 };
+
 /** Unless the call failed, read = written + dropped. */
 struct pc_sample_counts {
     uint64_t read, written, dropped;
@@ -246,12 +277,10 @@ PC_API const char *pc_report_error(const struct pc_report *report);
 PC_API const char *pc_report_summary(const struct pc_report *report);
 /** Everything, as one JSON object on one line (docs/command.md). */
 PC_API const char *pc_report_json(const struct pc_report *report);
-/** After a diff: by how many points the share of a function grew at most, beyond noise; else 0. */
+/** After a diff: the largest growth beyond noise, of the whole weight or of a function's, alone or with its
+ *  callees. It is in percent of the base's total or, with `normalize`, in points of share. Else 0. */
 PC_API double pc_report_worst_regression(const struct pc_report *report);
-
 /** What a diff with `has_fail_above` came to. One that cannot judge fails with PC_E_UNSUPPORTED. */
-enum pc_gate { PC_GATE_NONE = 0, PC_GATE_PASSED = 1, PC_GATE_FAILED = 2 };
-
 PC_API enum pc_gate pc_report_gate(const struct pc_report *report);
 /** What grew, or how small a growth could have been seen; "" without a gate. Safe to print on a terminal. */
 PC_API const char *pc_report_gate_message(const struct pc_report *report);
@@ -272,6 +301,17 @@ struct pc_converter;
  *  Returns NULL if memory is short. Faults in the options show when a job runs. */
 PC_API struct pc_converter *pc_converter_create(const struct pc_options *options);
 PC_API void pc_converter_destroy(struct pc_converter *converter);
+
+/** Sets an option as the command line would, between jobs: ("max-memory", "512M"). The name may have its
+ *  dashes, and `_` for `-`. A switch takes NULL, "true" or "false". A list grows by each call, and any other
+ *  value is replaced. The value is copied. After a fault, this call and every job fail with it. */
+PC_API enum pc_status pc_converter_set(struct pc_converter *converter, const char *name, const char *value);
+/** The first fault in the options that were given or set; "" if there is none. It quotes the value as it is.
+ */
+PC_API const char *pc_converter_error(const struct pc_converter *converter);
+/** The options as they are now, from which more converters can be made. They and their lists are borrowed
+ * until the next pc_converter_set(). */
+PC_API const struct pc_options *pc_converter_options(const struct pc_converter *converter);
 
 /** Makes the running job, or else the next, fail with PC_E_CANCELLED. May be called from any thread
  *  and from a signal handler. */

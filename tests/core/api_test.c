@@ -49,11 +49,14 @@ static void test_options_of_other_releases(void) {
     struct {
         struct pc_options known;
         uint64_t newer;
-    } options = {.known = {.size = offsetof(struct pc_options, to), .to = "not within the size"}};
+    } options = {.known = {.size = offsetof(struct pc_options, host_files), .fail_above = -1}};
     struct pc_buffer out = {.arena = pc_test_arena()};
     CHECK_INT(through_callbacks(&options.known, demo(), &out), PC_OK);
     options.known = (struct pc_options){.size = sizeof options};
     CHECK_INT(through_callbacks(&options.known, demo(), &out), PC_OK);
+    const size_t wrong_sizes[] = {0, sizeof(size_t), offsetof(struct pc_options, time_end_ns), SIZE_MAX};
+    for (size_t i = 0; i < PC_COUNT(wrong_sizes); i++)
+        CHECK_INT(through_callbacks(&(struct pc_options){.size = wrong_sizes[i]}, demo(), &out), PC_E_USAGE);
     options.newer = 1;
     CHECK_INT(through_callbacks(&options.known, demo(), &out), PC_E_USAGE);
 }

@@ -172,6 +172,8 @@ void pc_cli_parse(int argc, char **argv, struct pc_cli_settings *settings) {
     if (!settings->jobs)
         settings->jobs = pc_cli_core_count();
     settings->options.has_fail_above = settings->options.fail_above >= 0;
+    if (!settings->options.has_fail_above)
+        settings->options.fail_above = 0;
     settings->options.host_files |= settings->command != PC_CLI_BATCH;
     settings->recipe = parser.recipe.data;
     check_operands(settings);
