@@ -8,6 +8,8 @@
 const char pc_zstd_window_too_large[] =
     "the window of a zstd frame needs more memory; --max-memory raises the limit";
 
+const char pc_zstd_wrong_checksum[] = "its checksum is wrong";
+
 /** zstd's stable interface takes no allocator. So what it has allocated is charged to the arena afterwards.
  */
 static bool charge_growth(struct pc_arena *arena, size_t *charged_bytes, size_t bytes) {
@@ -27,6 +29,7 @@ struct pc_zstd_reader {
     ZSTD_DCtx *stream;
     size_t charged_bytes;
     bool at_frame_end;
+    size_t wanted_bytes;
 };
 
 static void end_reader(void *stream) {
@@ -64,9 +67,12 @@ size_t pc_zstd_read(struct pc_zstd_reader *reader, struct pc_bytes *input, uint8
         pc_fail(reader->arena->ctx, PC_E_NOMEM, "out of memory");
     if (code != ZSTD_error_no_error)
         *error = code == ZSTD_error_frameParameter_windowTooLarge ? pc_zstd_window_too_large
+                 : code == ZSTD_error_checksum_wrong              ? pc_zstd_wrong_checksum
                                                                   : ZSTD_getErrorName(result);
-    if (from.pos || to.pos || *error)
+    if (from.pos || to.pos || *error) {
         reader->at_frame_end = result == 0;
+        reader->wanted_bytes = result;
+    }
     *input = pc_bytes_after(*input, from.pos);
     PC_WRITTEN_BY_LIBRARY(out, to.pos);
     charge_growth(reader->arena, &reader->charged_bytes, ZSTD_sizeof_DCtx(reader->stream));
@@ -77,39 +83,19 @@ bool pc_zstd_at_frame_end(const struct pc_zstd_reader *reader) {
     return reader->at_frame_end;
 }
 
+size_t pc_zstd_wanted_bytes(const struct pc_zstd_reader *reader) {
+    return reader->wanted_bytes;
+}
+
+bool pc_zstd_at_block_end(const struct pc_zstd_reader *reader) {
+    enum { BLOCK_HEADER_BYTES = 3 };
+    return reader->wanted_bytes == 0 || reader->wanted_bytes == BLOCK_HEADER_BYTES;
+}
+
 void pc_zstd_reader_reset(struct pc_zstd_reader *reader) {
+    reader->wanted_bytes = 0;
     ZSTD_DCtx_reset(reader->stream, ZSTD_reset_session_only);
 }
-
-static bool has_magic(struct pc_bytes head) {
-    // pzstd begins with a skippable frame.
-    return pc_bytes_starts(head, "\x28\xb5\x2f\xfd") || pc_bytes_starts(head, "\x50\x2a\x4d\x18");
-}
-
-static void *create(struct pc_arena *arena) {
-    return pc_zstd_reader_create(arena);
-}
-
-static size_t read_some(void *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
-                        const char **error) {
-    return pc_zstd_read(reader, input, out, capacity, error);
-}
-
-static bool at_part_end(const void *reader) {
-    return pc_zstd_at_frame_end(reader);
-}
-
-static bool may_have_gone_astray(const void *reader, uint64_t unpacked_bytes, uint32_t last_word) {
-    (void)reader, (void)unpacked_bytes, (void)last_word;
-    return false;
-}
-
-const struct pc_codec pc_zstd_codec = {.name = "zstd",
-                                       .has_magic = has_magic,
-                                       .create = create,
-                                       .read = read_some,
-                                       .at_part_end = at_part_end,
-                                       .may_have_gone_astray = may_have_gone_astray};
 
 /* ---- Writing ---- */
 

@@ -7,6 +7,7 @@
 extern const struct pc_codec pc_zstd_codec;
 /** The error for a frame that may be sound, but refers further back than the budget allows to keep. */
 extern const char pc_zstd_window_too_large[];
+extern const char pc_zstd_wrong_checksum[];
 
 struct pc_zstd_reader;
 struct pc_zstd_writer;
@@ -18,6 +19,10 @@ size_t pc_zstd_read(struct pc_zstd_reader *reader, struct pc_bytes *input, uint8
                     const char **error);
 /** Whether what was read so far ends with a whole frame. */
 bool pc_zstd_at_frame_end(const struct pc_zstd_reader *reader);
+/** What zstd asks for next: the rest of a block, with the header after it. 0 between frames. */
+size_t pc_zstd_wanted_bytes(const struct pc_zstd_reader *reader);
+/** Whether it ends with a whole block, as a stream that was flushed does. */
+bool pc_zstd_at_block_end(const struct pc_zstd_reader *reader);
 
 /** Forgets an error, so that the next input can begin a frame. */
 void pc_zstd_reader_reset(struct pc_zstd_reader *reader);

@@ -179,10 +179,9 @@ void pc_pipeline_judge_input(struct pc_pipeline *pipeline, bool may_be_empty) {
     pc_source_verify_rest(source);
     job->report->unverified |= source->unverified;
     if (source->wrapper_damage)
-        pc_report_damage(
-            job->report, job->ctx, source->seekable ? source->size : source->offset + source->window.size,
-            "%s%s", source->wrapper_damage,
-            source->unverified ? "; what was read is unverified, and any sample may be wrong" : "");
+        pc_report_damage(job->report, job->ctx,
+                         source->seekable ? source->size : source->offset + source->window.size, "%s",
+                         source->wrapper_damage);
     bool damaged = pc_job_input(job)->damaged = job->report->damage_count > pipeline->damage_before;
     if (job->report->samples.read == pipeline->read_before && !may_be_empty && pc_ok(job->ctx)) {
         if (damaged && !job->merging)

@@ -2,8 +2,11 @@
 
 struct pc_plan pc_plan_for(struct pc_needs needs, const struct pc_options *options) {
     const bool raw = options->raw || needs.only_counts;
+    const bool keeps_timeline =
+        needs.single_samples || (needs.single_samples_on_request && options->each_sample);
     return (struct pc_plan){
-        .keeps_timeline = needs.single_samples || (needs.single_samples_on_request && options->each_sample),
+        .keeps_timeline = keeps_timeline,
+        .shows_tracepoint_fields = needs.tracepoint_fields && keeps_timeline,
         .one_event = needs.one_event,
         .keeps_arguments = true,
         .keeps_stacks = !needs.only_counts,

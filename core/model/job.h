@@ -18,6 +18,7 @@ struct pc_needs {
     bool one_event;                 // Only the samples of the main event; core reports the others.
     bool digests;                   // Each input has its digest, and each thread its `recording`.
     bool exact_addresses;           // Every frame has the address and mapping of its own process.
+    bool tracepoint_fields;         // It shows the fields of single tracepoint samples.
     bool pprof_fields;              // It can hold all that a pprof input says.
     bool own_format;  // The one input has the writer's format, so only what the user asks for is changed.
     bool recording;   // All that a recorder would write, and nothing done for the sake of viewers.
@@ -37,6 +38,7 @@ struct pc_plan {
                           // do.
     bool lines;           // Source lines and inlined calls are looked up.
     bool demangles;
+    bool shows_tracepoint_fields;
     bool keeps_pprof_fields; // What only pprof has a place for.
     bool keeps_arguments;    // Of the profiled program, which a view does not pass on.
     bool adds_frames;    // A stack may gain a frame that was not recorded, such as a caller from a register.

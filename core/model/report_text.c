@@ -94,6 +94,9 @@ static void describe(const struct pc_report *report, struct pc_buffer *out) {
     pc_buffer_str(out, samples->read == 1 ? " sample to " : " samples to ");
     add_text(out, report->output_name);
     pc_buffer_char(out, '\n');
+    if (report->unverified)
+        pc_buffer_str(
+            out, "  unverified: a compressed stream is damaged, and any of these samples may be wrong\n");
     if (samples->lost)
         pc_buffer_printf(
             out, "  the recorder lost %" PRIu64 " more; record with a lower frequency or a larger buffer\n",

@@ -18,7 +18,7 @@ struct pc_change {
     bool copies_mappings;   // FORK
     bool out, preempted;    // SWITCH
     uint32_t event;         // LOST
-    uint64_t lost_samples;  // LOST
+    uint64_t lost_samples;  // LOST; 0 where damage has taken an unknown number of records.
 };
 
 /** Embedded in a stage's own struct; see PC_OUTER. A stage that drops a sample tells the report, and
