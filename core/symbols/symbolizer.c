@@ -155,7 +155,7 @@ static void note_load(struct pc_symbolizer *s, const struct lookup *l) {
         load->bias = l->vaddr - (l->address - mapping->range.start + mapping->range.pgoff);
     else if (stored && stored->rule == PC_SYMBOLS_BY_FILE_OFFSET)
         load->bias = stored->bias;
-    if (mapping->anchor && !load->anchor)
+    if (s->job->plan.translates && mapping->anchor && !load->anchor)
         load->anchor = pc_profile_string(profile, pc_bytes_str(mapping->anchor));
 }
 
