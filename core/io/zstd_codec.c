@@ -5,6 +5,8 @@
 // reads as the header of such a block comes out as data, and if the file ends before the next error, the
 // stream looks merely cut. Profiles compress well, so raw blocks at the end of a cut stream, after compressed
 // ones, are taken for such noise.
+// What remains is a hole that spoils a compressed block unnoticed, and the next header too: docs/safety.md
+// has the odds.
 #include "core/io/zstd.h"
 
 #define FRAME_MAGIC "\x28\xb5\x2f\xfd"

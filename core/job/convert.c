@@ -5,6 +5,7 @@
 #include "core/job/jobs.h"
 #include "core/job/merge.h"
 #include "core/job/trial.h"
+#include "core/options/table.h"
 
 static const char *path_of(const struct pc_output *output) {
     return output && output->kind == PC_OUTPUT_PATH ? output->name : NULL;
@@ -43,12 +44,6 @@ static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
         target->write(&p->job, p->sink);
 }
 
-/** Whether the options leave a recording's samples and names as they are. */
-static bool is_plain_copy(const struct pc_options *o) {
-    return !pc_transforms_requested(o) && o->unwind != PC_UNWIND_ALWAYS && !(o->symdirs && *o->symdirs) &&
-           !o->debuginfod && !o->legacy_symbols && !o->dedup_stack;
-}
-
 static void copy_recording(struct pc_pipeline *p, const struct pc_format *target) {
     const bool has_room_for_names = !target->names_in_folder || p->sink->path;
     if (!p->job.plan.exact_names && has_room_for_names)
@@ -66,7 +61,7 @@ static void write_recording(struct pc_pipeline *p, const struct pc_format *targe
     pc_sink_renew_folder(p->sink, ".symfs"); // An earlier output's names would pass for this one's.
     if (!pc_merge_open_next(p, inputs, count, &next))
         return;
-    if (count == 1 && p->format == target && is_plain_copy(job->options)) {
+    if (count == 1 && p->format == target && pc_options_allow_plain_copy(job->options)) {
         copy_recording(p, target);
         return;
     }
@@ -109,9 +104,13 @@ static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
     const char *to = p->job.options->to;
     const struct pc_format *target = to ? pc_choose_writer(p->workspace->formats, ctx, to, NULL)
                                         : pc_writer_by_extension(p->workspace->formats, path_of(output));
-    if (to && target && !target->write_difference)
-        pc_fail(ctx, PC_E_USAGE,
-                "a difference cannot be written as %s; leave out --to, or say pprof or flamegraph",
+    const bool name_suits_table =
+        !target || p->job.options->json || (target->info.for_terminal && !target->info.readable);
+    if (!to && (!pc_check_not_a_picture(ctx, path_of(output)) ||
+                (name_suits_table && !(target && target->write_difference))))
+        return NULL;
+    if (target && !target->write_difference)
+        pc_fail(ctx, PC_E_USAGE, "a difference cannot be written as %s; it is a table, pprof or flamegraph",
                 target->info.name);
     return target && target->write_difference ? target : NULL;
 }

@@ -1,6 +1,7 @@
 #include "core/job/detect.h"
 
 #include "core/base/text.h"
+#include "core/job/foreign.h"
 
 #include <stdio.h>
 
@@ -43,46 +44,6 @@ bool pc_check_reader_name(const struct pc_format *const *formats, struct pc_cont
 
 /* ---- Readers ---- */
 
-static bool looks_like_text(struct pc_bytes head) {
-    for (size_t i = 0; i < PC_MIN(head.size, 1024); i++)
-        if (head.data[i] < '\t')
-            return false;
-    return true;
-}
-
-static const char *what_it_seems(struct pc_bytes head) {
-    static const struct {
-        const char *magic, *what;
-    } known[] = {
-        {"PERFFILE", "a perf.data from before 2012, which is too old"},
-        {"\177ELF", "an ELF binary; binaries are given with --symdir"},
-        {"PK\3\4", "a zip archive; unpack the recording first"},
-        {"\3757zXZ", "an xz archive; unpack it first"},
-        {"BZh", "a bzip2 archive; unpack it first"},
-        {"\x89PNG", "a PNG image"},
-        {"%PDF", "a PDF document"},
-        {"SQLite format 3", "an SQLite database"},
-        {"OHOSPROF", "an OpenHarmony profiler trace"},
-        {"SLOW", "an ART method trace"},
-        {"*version", "an ART method trace"},
-        {"version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"},
-        {"# tracer:", "ftrace's text"},
-        {"--- heapz ", "a Java heap profile in pprof's old text form"},
-        {"goroutine 1 [", "a Go traceback; ask for the profile with ?debug=0 or ?debug=1"},
-        {"{", "JSON"},
-        {"[{", "JSON"},
-        {"<", "HTML, SVG or XML"},
-    };
-    for (size_t i = 0; i < PC_COUNT(known); i++)
-        if (pc_bytes_starts(head, known[i].magic))
-            return known[i].what;
-    if (pc_bytes_starts(pc_bytes_after(head, 257), "ustar"))
-        return "a tar archive; unpack the recording first";
-    return looks_like_text(head)
-               ? "text in which no line is a sample; `perf script -F +pid` prints a form that can be read"
-               : "binary data of an unknown kind";
-}
-
 static enum pc_match best_match(const struct pc_format *const *formats, struct pc_bytes head,
                                 const struct pc_format **out) {
     enum pc_match best = PC_MATCH_NO;
@@ -103,8 +64,9 @@ static const struct pc_format *refuse(struct pc_source *source, struct pc_bytes 
     else if (head.size == 0)
         pc_fail_at(source->ctx, PC_E_FORMAT, 0, "the input is empty");
     else
-        pc_fail_at(source->ctx, PC_E_FORMAT, 0, "not a recording or profile: it seems to be %s",
-                   what_it_seems(head));
+        pc_fail_at(source->ctx, PC_E_FORMAT, 0,
+                   "not a recording or profile that perfconv reads: it seems to be %s",
+                   pc_foreign_guess(head));
     return NULL;
 }
 
@@ -125,8 +87,16 @@ const struct pc_format *pc_choose_reader(const struct pc_format *const *formats,
     const struct pc_format *named = from ? by_name(formats, ctx, from, false) : found;
     if (!pc_ok(ctx))
         return NULL;
-    if (!named || head.size == 0)
+    if (!named || head.size == 0 || (match != PC_MATCH_CERTAIN && pc_foreign_by_magic(head)))
         return refuse(source, head);
+    if (source->is_text && match == PC_MATCH_CERTAIN && found->open_reader) {
+        pc_fail_at(ctx, PC_E_CORRUPT, 0,
+                   "this %s file was saved as text, which has changed its bytes; `>` in Windows PowerShell "
+                   "does that, "
+                   "so copy it with `adb pull` or `hdc file recv`",
+                   found->info.name);
+        return NULL;
+    }
     if (named == found || (match != PC_MATCH_CERTAIN && named->probe(head) != PC_MATCH_NO))
         return named;
     if (match < PC_MATCH_LIKELY) // A text's first sample may lie further on; a magic cannot.
@@ -143,13 +113,23 @@ static struct pc_bytes without_gz(struct pc_bytes name) {
     return name;
 }
 
+/** `ending` is in lower case. Windows and macOS do not tell "flame.HTML" from "flame.html". */
+static bool ends_in_any_case(struct pc_bytes name, struct pc_bytes ending) {
+    for (size_t i = 1; i <= ending.size; i++) {
+        uint8_t c = i <= name.size ? name.data[name.size - i] : 0;
+        if ((c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c) != ending.data[ending.size - i])
+            return false;
+    }
+    return true;
+}
+
 /** The length of the format's longest extension that `name` ends in, or 0. */
 static size_t extension_length(const struct pc_format *format, struct pc_bytes name) {
     size_t longest = 0;
     for (const char *const *extension = format->info.extensions; format->info.writable && *extension;
          extension++) {
         struct pc_bytes plain = without_gz(pc_bytes_str(*extension));
-        if (plain.size <= name.size && pc_bytes_equal(pc_bytes_after(name, name.size - plain.size), plain))
+        if (ends_in_any_case(name, plain))
             longest = PC_MAX(longest, plain.size);
     }
     return longest;
@@ -179,15 +159,29 @@ const struct pc_format *pc_writer_by_extension(const struct pc_format *const *fo
     return fitting.count == 1 ? found : NULL;
 }
 
+bool pc_check_not_a_picture(struct pc_context *ctx, const char *output_path) {
+    static const char *const endings[] = {".svg", ".svgz", ".png", ".pdf", ".jpg", ".jpeg",
+                                          ".gif", ".webp", ".bmp", ".ps",  ".dot"};
+    const struct pc_bytes name = without_gz(pc_bytes_str(output_path));
+    for (size_t i = 0; i < PC_COUNT(endings); i++)
+        if (ends_in_any_case(name, pc_bytes_str(endings[i])))
+            return pc_fail(ctx, PC_E_USAGE,
+                           "%s: perfconv draws no %s; name a .html for a flame graph, or choose with --to",
+                           output_path, endings[i] + 1);
+    return true;
+}
+
 const struct pc_format *pc_choose_writer(const struct pc_format *const *formats, struct pc_context *ctx,
                                          const char *to, const char *output_path) {
     if (to)
         return by_name(formats, ctx, to, true);
     struct name_list fitting = {0};
     const struct pc_format *found = match_extension(formats, output_path, &fitting);
+    if (!pc_check_not_a_picture(ctx, output_path))
+        return NULL;
     if (fitting.count <= 1)
         return found ? found : by_name(formats, ctx, "pprof", true);
-    pc_fail(ctx, PC_E_USAGE, "the extension of %.200s fits several formats; choose with --to: %s",
-            output_path, fitting.text);
+    pc_fail(ctx, PC_E_USAGE, "the extension of %s fits several formats; choose with --to: %s", output_path,
+            fitting.text);
     return NULL;
 }

@@ -18,9 +18,6 @@ bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_workspace *worksp
     if (!job->report)
         return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
     job->report->strict = job->options->strict;
-    if (workspace->options_too_new)
-        return pc_fail(job->ctx, PC_E_USAGE,
-                       "the options are from a newer perfconv than this one, " PC_VERSION);
     job->profile = pc_profile_create(job->ctx);
     return pc_check_reader_name(workspace->formats, job->ctx, job->options->from) && pc_poll(job->ctx);
 }

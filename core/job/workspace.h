@@ -9,7 +9,6 @@
 struct pc_workspace {
     const struct pc_format *const *formats; // Ends in NULL.
     struct pc_options options;
-    bool options_too_new; // The caller set a field that this release does not know.
     struct pc_surroundings surroundings;
     struct pc_context ctx;            // Its failure is cleared as each job begins.
     struct pc_binary_cache *binaries; // NULL until a job needs them.

@@ -23,7 +23,7 @@ static const struct {
          "--exclude-tid --period --pipe_input --pipe_output --symbol-dir"},
     {.name = "perf",
      .options = "-c -C -D -e -F -G -j -k -m -o -p -r -t -u --affinity --branch-filter --call-graph --cgroup "
-                "--clockid --control --count --cpu --delay --event --filter --freq --max-size --mmap-flush "
+                "--clockid --control --count --cpu --delay --event --filter --freq --mmap-flush "
                 "--mmap-pages --num-thread-synthesize --output --pid --proc-map-timeout --realtime "
                 "--switch-max-files --switch-output-event --synth --tid --uid --vmlinux"},
 };

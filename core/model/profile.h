@@ -30,8 +30,9 @@ enum {
 
 /** How a mapping's addresses relate to its binary's. Zero where unknown. */
 struct pc_load {
-    uint64_t bias;       // Added to a file offset, it gives the virtual address.
-    uint32_t anchor;     // String: the kernel symbol whose address is `pgoff`.
+    uint64_t bias;   // Added to a file offset, it gives the virtual address.
+    uint64_t base;   // The lowest virtual address of its segments; 0 unless it is linked for a fixed place.
+    uint32_t anchor; // String: the kernel symbol whose address is `pgoff`.
     bool has_debug_info; // Its binary has source lines and inlined calls.
 };
 

@@ -1,0 +1,96 @@
+#include "core/job/foreign.h"
+
+#include "core/io/protobuf.h"
+#include "core/io/tar.h"
+
+struct sign {
+    struct pc_bytes start;
+    const char *what;
+};
+
+#define SIGN(literal, description) \
+    { .start = {.data = (const uint8_t *)(literal), .size = sizeof(literal) - 1}, .what = (description) }
+
+#define GPERFTOOLS "a CPU profile of gperftools; `pprof -proto` converts it"
+
+/** No profile in text can begin with one of these. */
+static const struct sign magics[] = {
+    SIGN("PERFFILE", "a perf.data from before 2012, which is too old"),
+    SIGN("\177ELF", "an ELF binary; binaries are given with --symdir"),
+    SIGN("PK\3\4", "a zip archive; unpack the recording first"),
+    SIGN("\3757zXZ", "an xz archive; unpack it first"),
+    SIGN("BZh91AY&SY", "a bzip2 archive, which this build cannot unpack"),
+    SIGN("\x89PNG", "a PNG image"),
+    SIGN("%PDF-", "a PDF document"),
+    SIGN("SQLite format 3\0", "an SQLite database"),
+    SIGN("OHOSPROF", "an OpenHarmony profiler trace"),
+    SIGN("*version\n", "an ART method trace"),
+    SIGN("*version\r\n", "an ART method trace"),
+    SIGN("version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
+    SIGN("\0\0\0\0\3\0\0\0\0\0\0\0", GPERFTOOLS),
+    SIGN("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", GPERFTOOLS),
+};
+
+/** A stack may begin with these too, as in "<module>;main 1". */
+static const struct sign hints[] = {
+    SIGN("# tracer:", "ftrace's text"),
+    SIGN("--- heapz ", "a Java heap profile in pprof's old text form"),
+    SIGN("goroutine 1 [", "a Go traceback; ask for the profile with ?debug=0 or ?debug=1"),
+    SIGN("{", "JSON"),
+    SIGN("[{", "JSON"),
+    SIGN("[\n", "JSON"),
+    SIGN("[\r\n", "JSON"),
+    SIGN("<", "HTML, SVG or XML"),
+};
+
+static const char *first_match(const struct sign *signs, size_t count, struct pc_bytes head) {
+    for (size_t i = 0; i < count; i++)
+        if (pc_bytes_equal(pc_bytes_first(head, signs[i].start.size), signs[i].start))
+            return signs[i].what;
+    return NULL;
+}
+
+static bool looks_like_text(struct pc_bytes head) {
+    for (size_t i = 0; i < PC_MIN(head.size, 1024); i++)
+        if (head.data[i] < '\t')
+            return false;
+    return true;
+}
+
+/** A Perfetto trace is a series of field 1, and a pprof usually begins with that field too. But there it
+ * holds fields 1 and 2 alone, and other fields follow. */
+static bool is_perfetto_trace(struct pc_bytes head) {
+    enum { ENOUGH_PACKETS = 16 };
+    struct pc_cursor trace = pc_cursor_over(head, false);
+    size_t packets = 0;
+    for (struct pc_wire_field packet; packets < ENOUGH_PACKETS && pc_protobuf_next_field(&trace, &packet);
+         packets++) {
+        if (packet.number != 1 || packet.type != PC_WIRE_BYTES)
+            return false;
+        struct pc_cursor fields = pc_cursor_over(packet.bytes, false);
+        bool is_value_type = true;
+        for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field);)
+            is_value_type &= field.number <= 2 && field.type != PC_WIRE_BYTES;
+        if (fields.failed || (is_value_type && packet.bytes.size))
+            return false;
+    }
+    return packets > 0 && !looks_like_text(head);
+}
+
+const char *pc_foreign_by_magic(struct pc_bytes head) {
+    if (pc_bytes_starts(head, "SLOW") && head.size >= 6 && head.data[5] == 0) // A 16-bit version follows.
+        return "an ART method trace";
+    if (pc_tar_probe(head))
+        return "a tar archive; unpack the recording first";
+    return is_perfetto_trace(head) ? "a Perfetto trace" : first_match(magics, PC_COUNT(magics), head);
+}
+
+const char *pc_foreign_guess(struct pc_bytes head) {
+    const char *what = pc_foreign_by_magic(head);
+    what = what ? what : first_match(hints, PC_COUNT(hints), head);
+    if (what)
+        return what;
+    return looks_like_text(head)
+               ? "text that is mostly not stacks; if it holds some, say --from folded or --from perf-script"
+               : "binary data of an unknown kind";
+}
