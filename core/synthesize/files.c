@@ -6,6 +6,13 @@
 
 enum { MAX_SYMBOL_BYTES = INT32_MAX };
 
+bool pc_placed_files_init(struct pc_placed_files *files, struct pc_job *job, struct pc_arena *arena,
+                          const struct pc_target_rules *rules) {
+    *files = (struct pc_placed_files){
+        .job = job, .arena = arena, .rules = rules, .path.arena = arena, .key.arena = arena};
+    return PC_VEC_RESIZE(arena, &files->rows, 1);
+}
+
 static bool is_kernel_path(struct pc_bytes path) {
     return path.size == 0 || pc_bytes_starts(path, "[kernel.kallsyms");
 }
@@ -18,27 +25,27 @@ static struct pc_bytes plain_path(const struct pc_profile *profile, uint32_t mod
     return path.size ? path : pc_bytes_str("[unknown]");
 }
 
-/** Has the target respell `files->path`, and says what a file of that path would be. */
-static struct pc_placed_file spell(struct pc_placed_files *files, uint32_t module, enum pc_target_space space,
-                                   bool wants_names) {
+/** Has the target adapt `files->path`, and says what a file of that path would be. */
+static struct pc_placed_file adapt_path(struct pc_placed_files *files, uint32_t module,
+                                        enum pc_target_space space, bool wants_names) {
     const struct pc_module *row = &files->job->profile->modules.at[module];
-    struct pc_target_file spelling = {.path = &files->path,
-                                      .space = space,
-                                      .kind = (enum pc_module_kind)row->kind,
-                                      .has_build_id = row->build_id != 0,
-                                      .wants_names = wants_names,
-                                      .options = files->job->options};
+    struct pc_target_path target = {.path = &files->path,
+                                    .space = space,
+                                    .kind = (enum pc_module_kind)row->kind,
+                                    .has_build_id = row->build_id != 0,
+                                    .wants_names = wants_names,
+                                    .options = files->job->options};
     if (space != PC_SPACE_KERNEL)
-        files->rules->spell(&spelling);
+        files->rules->adapt_path(&target);
     return (struct pc_placed_file){.module = module,
                                    .build_id = row->build_id,
-                                   .kind = spelling.kind,
+                                   .kind = target.kind,
                                    .space = space,
-                                   .nameless = spelling.nameless,
-                                   .by_address = spelling.by_address};
+                                   .nameless = target.nameless,
+                                   .by_address = target.by_address};
 }
 
-/** What all paths have in common that a file system takes for the same. */
+/** The path without empty and "." parts. Paths with the same key would be the same file in OUT.symfs. */
 static struct pc_bytes path_key(struct pc_placed_files *files) {
     files->key.size = 0;
     for (struct pc_bytes rest = pc_buffer_view(&files->path); rest.size;) {
@@ -59,7 +66,8 @@ void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation) {
     path->data[at] = (uint8_t)punctuation;
 }
 
-/** Writes `number` in punctuation. It goes before the extension or closing bracket, which tools go by. */
+/** Makes a path differ from its namesakes, by inserting `number` in binary with "_" and "+" for digits. It
+ * goes before the extension or closing bracket, which tools go by. */
 static void mark_variant(struct pc_buffer *path, uint32_t number) {
     struct pc_bytes text = pc_buffer_view(path);
     size_t at = text.size - pc_bytes_ends(text, "]");
@@ -85,11 +93,11 @@ static uint32_t find_or_add(struct pc_placed_files *files, uint32_t module, enum
     files->path.size = 0;
     pc_buffer_add(&files->path, path.data, PC_MIN(path.size, files->rules->max_path_bytes));
     while (pc_ok(files->job->ctx)) {
-        struct pc_placed_file file = spell(files, module, space, wants_names);
+        struct pc_placed_file file = adapt_path(files, module, space, wants_names);
         uint32_t id = pc_strings_intern(files->arena, &files->paths, path_key(files));
         if (id >= files->rows.count) {
             file.path = pc_arena_text(files->arena, files->path.data, files->path.size);
-            files->respelled += !pc_bytes_is(path, file.path);
+            files->changed_paths += !pc_bytes_is(path, file.path);
             return PC_VEC_PUSH(files->arena, &files->rows, file) ? id : 0;
         }
         if (may_share && can_share(profile, &files->rows.at[id], &file))
@@ -135,57 +143,59 @@ uint32_t pc_placed_file_twin(struct pc_placed_files *files, uint32_t file) {
     return twin;
 }
 
-bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_point point) {
+bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_sampled_offset sampled) {
     struct pc_placed_file *row = &files->rows.at[file];
     if (row->nameless)
-        return point.name == 0;
-    uint32_t holder = pc_map_get(&files->name_at, point.offset, file);
+        return sampled.name == 0;
+    uint32_t holder = pc_map_get(&files->name_at, sampled.offset, file);
     if (holder)
-        return holder == point.name + 1;
-    return pc_map_put(files->arena, &files->name_at, point.offset, file, point.name + 1) &&
-           PC_VEC_PUSH(files->arena, &row->points, point);
+        return holder == sampled.name + 1;
+    return pc_map_put(files->arena, &files->name_at, sampled.offset, file, sampled.name + 1) &&
+           PC_VEC_PUSH(files->arena, &row->offsets, sampled);
 }
 
-static int compare_points(const void *a, const void *b) {
-    uint64_t left = ((const struct pc_point *)a)->offset;
-    uint64_t right = ((const struct pc_point *)b)->offset;
+static int compare_offsets(const void *a, const void *b) {
+    uint64_t left = ((const struct pc_sampled_offset *)a)->offset;
+    uint64_t right = ((const struct pc_sampled_offset *)b)->offset;
     return (left > right) - (left < right);
 }
 
-/** The last of the points from `first` on that one symbol can hold. */
+/** The last of the offsets from `first` on that one symbol can hold. */
 static size_t last_of_run(const struct pc_placed_file *file, size_t first) {
-    const struct pc_point *points = file->points.at;
+    const struct pc_sampled_offset *offsets = file->offsets.at;
     size_t last = first;
-    while (last + 1 < file->points.count && points[last + 1].name == points[first].name &&
-           points[last + 1].offset - points[first].offset < MAX_SYMBOL_BYTES)
+    while (last + 1 < file->offsets.count && offsets[last + 1].name == offsets[first].name &&
+           offsets[last + 1].offset - offsets[first].offset < MAX_SYMBOL_BYTES)
         last++;
     return last;
 }
 
-void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_point,
+void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_offset,
                             pc_placed_symbol_vec *out) {
     const struct pc_placed_file *row = &files->rows.at[file];
-    const struct pc_point *points = row->points.at;
-    size_t count = row->points.count;
+    const struct pc_sampled_offset *offsets = row->offsets.at;
+    size_t count = row->offsets.count;
     if (count)
-        qsort(row->points.at, count, sizeof *points, compare_points);
+        qsort(row->offsets.at, count, sizeof *offsets, compare_offsets);
     out->count = 0;
     uint64_t free_from = 0;
     for (size_t first = 0, last = 0; first < count; first = last + 1) {
-        last = each_point ? first : last_of_run(row, first);
-        uint64_t start = points[first].offset;
-        uint64_t end = points[last].offset + 1;
-        struct pc_bytes name = pc_profile_text(files->job->profile, points[first].name);
+        last = each_offset ? first : last_of_run(row, first);
+        uint64_t start = offsets[first].offset;
+        uint64_t end = offsets[last].offset + 1;
+        struct pc_bytes name = pc_profile_text(files->job->profile, offsets[first].name);
         if (!pc_expand_if_large(files->job->ctx, name.size)) // Each symbol has a copy of its name.
             return;
         name = pc_bytes_until_nul(name);
-        if (name.size && !each_point) {
-            uint64_t limit = last + 1 < count ? points[last + 1].offset : UINT64_MAX;
-            start -= PC_MIN(PC_MIN(points[first].before, MAX_SYMBOL_BYTES / 2), start - free_from);
-            end += PC_MIN(PC_MIN(points[last].after, MAX_SYMBOL_BYTES / 2), limit - end);
+        if (name.size && !each_offset) {
+            uint64_t limit = last + 1 < count ? offsets[last + 1].offset : UINT64_MAX;
+            start -= PC_MIN(PC_MIN(offsets[first].before, MAX_SYMBOL_BYTES / 2), start - free_from);
+            end += PC_MIN(PC_MIN(offsets[last].after, MAX_SYMBOL_BYTES / 2), limit - end);
         }
         if (name.size)
-            PC_VEC_PUSH(files->arena, out, (struct pc_placed_symbol){start, (uint32_t)(end - start), name});
+            PC_VEC_PUSH(
+                files->arena, out,
+                (struct pc_placed_symbol){.offset = start, .size = (uint32_t)(end - start), .name = name});
         free_from = end;
     }
 }

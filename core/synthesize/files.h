@@ -1,11 +1,16 @@
-// The files that a translated recording maps, and the names at their offsets.
+// The files that a translated recording maps, and the function name at each sampled offset of them.
+//
+// The target finds a name by a file's path and an offset into it. So each file gets a path that no other has,
+// and each offset is claimed by the first name that is sampled there. At the end the claimed offsets become
+// the symbol table that the writer stores: neighbours with one name are joined, and no symbol covers an
+// offset that had no name.
 #pragma once
 
 #include "core/model/stream.h"
 #include "core/synthesize/target.h"
 
 /** An offset that some frame has, and the symbol around it. */
-struct pc_point {
+struct pc_sampled_offset {
     uint64_t offset;
     uint32_t name;          // String; 0 if the frame has none, and must get none.
     uint32_t before, after; // How far the symbol reaches.
@@ -13,14 +18,14 @@ struct pc_point {
 
 /** In the kernel's address space, and with `by_address`, an offset is a run-time address. */
 struct pc_placed_file {
-    const char *path;  // As the target spells it; no two files have the same.
-    uint32_t module;   // The first that it stands for.
+    const char *path;  // Adapted to the target; no two files have the same.
+    uint32_t module;   // The first module that it stands for.
     uint32_t build_id; // String.
     enum pc_module_kind kind;
     enum pc_target_space space;
-    bool nameless, by_address;
+    bool nameless, by_address; // As in pc_target_path.
     uint64_t bias; // From an offset to the binary's own address, for tools that add the binary's symbols.
-    PC_VEC(struct pc_point) points;
+    PC_VEC(struct pc_sampled_offset) offsets;
 
     uint32_t variants;      // How many other files wanted its path.
     uint32_t modules;       // How many modules of generated code share it.
@@ -30,26 +35,28 @@ struct pc_placed_file {
     uint32_t made_up_bytes; // How much of that is taken.
 };
 
-/** Ready for use once the first three and the buffers' arenas are set, and `rows` has its row 0. */
 struct pc_placed_files {
     struct pc_job *job;
     struct pc_arena *arena;
     const struct pc_target_rules *rules;
     PC_VEC(struct pc_placed_file) rows; // Row 0 is "none", which only a failure gives.
     uint32_t kernel;
-    uint64_t respelled;
+    uint64_t changed_paths;
 
     struct pc_map by_module, name_at;
-    struct pc_strings paths; // Without idle slashes and dots. The id is that of the file.
+    struct pc_strings paths; // Normalised as a file system would. The id is that of the file.
     struct pc_buffer path, key;
 };
 
+bool pc_placed_files_init(struct pc_placed_files *files, struct pc_job *job, struct pc_arena *arena,
+                          const struct pc_target_rules *rules);
+
 /** The file that stands for a module, or with module 0 for code of no module. */
 uint32_t pc_placed_file(struct pc_placed_files *files, uint32_t module, bool in_kernel, bool wants_names);
-/** One more kernel module for the same code, under another spelling. */
+/** One more kernel module for the same code, under a variant of its path. */
 uint32_t pc_placed_file_twin(struct pc_placed_files *files, uint32_t file);
 /** False if the offset has another name already, or the file can have none. */
-bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_point point);
+bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_sampled_offset sampled);
 
 struct pc_placed_symbol {
     uint64_t offset;
@@ -60,7 +67,7 @@ struct pc_placed_symbol {
 typedef PC_VEC(struct pc_placed_symbol) pc_placed_symbol_vec;
 
 /** Replaces the content of `out`, which is in the same arena, with the file's symbols in order. None
- *  overlaps another, or holds an offset that has no name. With `each_point`, every offset that has a
+ *  overlaps another, or holds an offset that has no name. With `each_offset`, every offset that has a
  *  name is a symbol of its own. */
-void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_point,
+void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_offset,
                             pc_placed_symbol_vec *out);

@@ -6,7 +6,7 @@
 #define KERNEL_ZONE UINT64_C(0xffffff0000000000)
 #define ZONE_BYTES UINT64_C(0x3000000000)
 
-/* Their sum, with the size of a symbol, does not wrap. */
+/* An offset, a bias and the size of a symbol within these limits can be added without wrapping. */
 #define MAX_OFFSET UINT64_C(0xffffffff00000000)
 #define MAX_BIAS UINT64_C(0x80000000)
 
@@ -42,24 +42,26 @@ static struct pc_load load_of(const struct pc_layout *layout, const struct pc_ma
 
 bool pc_layout_init(struct pc_layout *layout, struct pc_job *job, struct pc_arena *arena,
                     const struct pc_target_rules *rules) {
-    *layout = (struct pc_layout){
-        .files = {.job = job, .arena = arena, .rules = rules, .path.arena = arena, .key.arena = arena},
-        .spans.arena = arena};
-    if (!PC_VEC_COVER(arena, &layout->regions, PC_REGION_NO_KERNEL) ||
-        !PC_VEC_RESIZE(arena, &layout->files.rows, 1) || !PC_VEC_RESIZE(arena, &layout->made_up, 1))
+    *layout = (struct pc_layout){0};
+    pc_range_pool_init(&layout->range_pool, arena);
+    if (!pc_placed_files_init(&layout->files, job, arena, rules) ||
+        !PC_VEC_COVER(arena, &layout->regions, PC_REGION_NO_KERNEL) ||
+        !PC_VEC_RESIZE(arena, &layout->made_up, 1))
         return false;
     layout->regions.at[PC_REGION_NO_KERNEL].kernel = true;
-    struct pc_span zone = {KERNEL_ZONE, KERNEL_ZONE + ZONE_BYTES, PC_REGION_NO_KERNEL};
-    pc_spans_put(&layout->spans, &layout->kernel_spans, zone);
+    struct pc_address_range zone = {
+        .start = KERNEL_ZONE, .end = KERNEL_ZONE + ZONE_BYTES, .value = PC_REGION_NO_KERNEL};
+    pc_range_tree_put(&layout->range_pool, &layout->kernel_ranges, zone);
     return pc_ok(job->ctx);
 }
 
 /* ---- Regions ---- */
 
 static void announce_in_kernel(struct pc_layout *layout, uint32_t id) {
-    const struct pc_region *region = &layout->regions.at[id];
+    const struct pc_target_region *region = &layout->regions.at[id];
     bool is_kernel = region->file == layout->files.kernel;
-    pc_spans_put(&layout->spans, &layout->kernel_spans, (struct pc_span){region->start, region->end, id});
+    pc_range_tree_put(&layout->range_pool, &layout->kernel_ranges,
+                      (struct pc_address_range){.start = region->start, .end = region->end, .value = id});
     PC_VEC_PUSH(arena_of(layout), &layout->setup,
                 (struct pc_setup){.kind = is_kernel ? PC_SETUP_MAP_KERNEL : PC_SETUP_MAP,
                                   .pid = PC_NO_ID,
@@ -72,7 +74,7 @@ static void announce_in_kernel(struct pc_layout *layout, uint32_t id) {
 static uint32_t add_region(struct pc_layout *layout, uint32_t file, uint64_t start, uint64_t end,
                            uint64_t pgoff) {
     uint32_t id = (uint32_t)layout->regions.count;
-    struct pc_region region = {.start = start, .end = end, .pgoff = pgoff, .file = file};
+    struct pc_target_region region = {.start = start, .end = end, .pgoff = pgoff, .file = file};
     region.kernel = file_at(layout, file)->space != PC_SPACE_USER;
     if (!file || !PC_VEC_PUSH(arena_of(layout), &layout->regions, region))
         return 0;
@@ -97,8 +99,8 @@ static uint32_t add_chunk(struct pc_layout *layout, uint32_t file) {
     return add_region(layout, file, start, start + size, start);
 }
 
-/** Generated code has no file, so its offsets are its addresses. Processes that share a path are kept apart.
- */
+/** Generated code has no file, so its offsets are its addresses. Where the modules of several processes share
+ * a path, each gets a number, which goes into the top bits of its offsets. */
 static uint64_t generated_pgoff(struct pc_layout *layout, uint32_t file, const struct pc_mapping *mapping) {
     uint32_t number = pc_map_get(&layout->module_numbers, mapping->module, file);
     if (!number) {
@@ -126,25 +128,26 @@ uint32_t pc_layout_mapping(struct pc_layout *layout, uint32_t mapping, bool want
     return layout->by_mapping.at[mapping];
 }
 
-struct pc_span pc_layout_extent(const struct pc_layout *layout, uint32_t region, uint64_t address) {
-    struct pc_span span = {layout->regions.at[region].start, layout->regions.at[region].end, region};
+struct pc_address_range pc_layout_range(const struct pc_layout *layout, uint32_t region, uint64_t address) {
+    struct pc_address_range range = {
+        .start = layout->regions.at[region].start, .end = layout->regions.at[region].end, .value = region};
     if (address < USER_ZONE)
-        span.end = PC_MIN(span.end, USER_ZONE);
+        range.end = PC_MIN(range.end, USER_ZONE);
     else if (!in_zone(USER_ZONE, address))
-        span.start = PC_MAX(span.start, USER_ZONE + ZONE_BYTES);
-    return span;
+        range.start = PC_MAX(range.start, USER_ZONE + ZONE_BYTES);
+    return range;
 }
 
-struct pc_span pc_layout_real_extent(const struct pc_layout *layout, uint32_t region) {
+struct pc_address_range pc_layout_real_range(const struct pc_layout *layout, uint32_t region) {
     uint64_t start = layout->regions.at[region].start;
-    return pc_layout_extent(layout, region, in_zone(USER_ZONE, start) ? USER_ZONE + ZONE_BYTES : start);
+    return pc_layout_range(layout, region, in_zone(USER_ZONE, start) ? USER_ZONE + ZONE_BYTES : start);
 }
 
 /* In the kernel's address space tools know a mapping by its name, and mishandle overlaps. So a file has
  * one region, and the kernel's own, which recorders like to lay over everything, grows as it is used. */
 
 static uint32_t first_kernel_region(struct pc_layout *layout, uint32_t file, const struct pc_mapping *mapping,
-                                    uint64_t address, struct pc_span gap) {
+                                    uint64_t address, struct pc_address_range gap) {
     uint64_t start = mapping->start;
     uint64_t end = mapping->end;
     if (end - start > MAX_KERNEL_BYTES) {
@@ -154,14 +157,17 @@ static uint32_t first_kernel_region(struct pc_layout *layout, uint32_t file, con
         end = PC_MIN(end, pc_saturating_add(address, reach));
     }
     if (file == layout->files.kernel)
-        layout->kernel_origin =
-            (struct pc_kernel_origin){true, mapping->start, load_of(layout, mapping).anchor, mapping->pgoff};
+        layout->source_kernel = (struct pc_source_kernel){.known = true,
+                                                          .start = mapping->start,
+                                                          .anchor = load_of(layout, mapping).anchor,
+                                                          .anchor_address = mapping->pgoff};
     start = PC_MAX(start, gap.start);
     return add_region(layout, file, start, PC_MIN(end, gap.end), start);
 }
 
-static void grow_kernel(struct pc_layout *layout, uint32_t id, uint64_t address, struct pc_span gap) {
-    struct pc_region *region = &layout->regions.at[id];
+static void grow_kernel(struct pc_layout *layout, uint32_t id, uint64_t address,
+                        struct pc_address_range gap) {
+    struct pc_target_region *region = &layout->regions.at[id];
     if (in_zone(KERNEL_ZONE, region->start))
         return;
     if (gap.start == region->end)
@@ -179,27 +185,30 @@ static uint32_t kernel_region(struct pc_layout *layout, const struct pc_mapping 
     uint32_t id = file_at(layout, file)->region;
     bool excluded =
         id && address == layout->regions.at[id].start && layout->files.rules->excludes_kernel_start;
-    struct pc_span there = pc_spans_find(&layout->spans, layout->kernel_spans, address - excluded);
+    struct pc_address_range there =
+        pc_range_tree_find(&layout->range_pool, &layout->kernel_ranges, address - excluded);
     if (!there.value && !id)
         id = first_kernel_region(layout, file, mapping, address, there);
     else if (!there.value && file == layout->files.kernel)
         grow_kernel(layout, id, address, there);
-    const struct pc_region *region = &layout->regions.at[id];
+    const struct pc_target_region *region = &layout->regions.at[id];
     uint64_t first = region->start + layout->files.rules->excludes_kernel_start;
     return address >= first && address < region->end && !in_zone(KERNEL_ZONE, address) ? id : 0;
 }
 
-struct pc_span pc_layout_kernel(const struct pc_layout *layout) {
+struct pc_address_range pc_layout_kernel(const struct pc_layout *layout) {
     uint32_t id = file_at(layout, layout->files.kernel)->region;
     if (!id)
-        return (struct pc_span){KERNEL_ZONE + KERNEL_CHUNK_BYTES / 2, KERNEL_ZONE + KERNEL_CHUNK_BYTES, 0};
-    return (struct pc_span){layout->regions.at[id].start, layout->regions.at[id].end, id};
+        return (struct pc_address_range){.start = KERNEL_ZONE + KERNEL_CHUNK_BYTES / 2,
+                                         .end = KERNEL_ZONE + KERNEL_CHUNK_BYTES};
+    return (struct pc_address_range){
+        .start = layout->regions.at[id].start, .end = layout->regions.at[id].end, .value = id};
 }
 
 /* ---- Made-up addresses ---- */
 
 static bool has_room(const struct pc_layout *layout, const struct pc_placed_file *file) {
-    const struct pc_region *region = &layout->regions.at[file->made_up];
+    const struct pc_target_region *region = &layout->regions.at[file->made_up];
     return file->made_up_bytes < region->end - region->start;
 }
 
@@ -218,7 +227,8 @@ static uint32_t file_with_room(struct pc_layout *layout, uint32_t file) {
 }
 
 /** One address for each name. Without a name, one for each `address`, so that such frames stay apart. */
-static struct pc_spot make_up(struct pc_layout *layout, uint32_t file, uint32_t name, uint64_t address) {
+static struct pc_placed_frame make_up(struct pc_layout *layout, uint32_t file, uint32_t name,
+                                      uint64_t address) {
     uint64_t key = name ? name : address;
     uint32_t subkey = 2 * file + (name != 0);
     uint32_t id = pc_map_get(&layout->made_up_by_name, key, subkey);
@@ -227,42 +237,46 @@ static struct pc_spot make_up(struct pc_layout *layout, uint32_t file, uint32_t 
 
     uint32_t roomy = file_with_room(layout, file);
     struct pc_placed_file *row = file_at(layout, roomy);
-    struct pc_spot spot = {.region = row->made_up, .name = name};
-    spot.address = layout->regions.at[spot.region].start + row->made_up_bytes + SLOT_BYTES / 2;
+    struct pc_placed_frame placed = {.region = row->made_up, .name = name};
+    placed.address = layout->regions.at[placed.region].start + row->made_up_bytes + SLOT_BYTES / 2;
     row->made_up_bytes += SLOT_BYTES;
-    pc_placed_file_claim(&layout->files, roomy,
-                         (struct pc_point){spot.address, name, SLOT_BYTES / 2, SLOT_BYTES / 2 - 1});
-    if (PC_VEC_PUSH(arena_of(layout), &layout->made_up, spot))
+    pc_placed_file_claim(
+        &layout->files, roomy,
+        (struct pc_sampled_offset){
+            .offset = placed.address, .name = name, .before = SLOT_BYTES / 2, .after = SLOT_BYTES / 2 - 1});
+    if (PC_VEC_PUSH(arena_of(layout), &layout->made_up, placed))
         pc_map_put(arena_of(layout), &layout->made_up_by_name, key, subkey,
                    (uint32_t)layout->made_up.count - 1);
-    return spot;
+    return placed;
 }
 
-static struct pc_spot nowhere(bool kernel) {
-    return kernel ? (struct pc_spot){KERNEL_ZONE + SLOT_BYTES, PC_REGION_NO_KERNEL, 0}
-                  : (struct pc_spot){USER_ZONE + SLOT_BYTES, PC_REGION_NO_USER, 0};
+/** An address that is in no mapping of any process. */
+static struct pc_placed_frame nowhere(bool kernel) {
+    return kernel
+               ? (struct pc_placed_frame){.address = KERNEL_ZONE + SLOT_BYTES, .region = PC_REGION_NO_KERNEL}
+               : (struct pc_placed_frame){.address = USER_ZONE + SLOT_BYTES, .region = PC_REGION_NO_USER};
 }
 
-struct pc_spot pc_layout_displace(struct pc_layout *layout, struct pc_spot spot) {
-    struct pc_region region = layout->regions.at[spot.region];
+struct pc_placed_frame pc_layout_displace(struct pc_layout *layout, struct pc_placed_frame placed) {
+    struct pc_target_region region = layout->regions.at[placed.region];
     if (!region.file)
         return nowhere(false);
     size_t made_up = layout->made_up.count;
     if (file_at(layout, region.file)->by_address) {
-        spot = make_up(layout, region.file, spot.name, spot.address);
+        placed = make_up(layout, region.file, placed.name, placed.address);
         layout->moved += layout->made_up.count - made_up;
-        return spot;
+        return placed;
     }
-    uint64_t offset = spot.address - region.start + region.pgoff;
+    uint64_t offset = placed.address - region.start + region.pgoff;
     uint64_t pgoff = offset - offset % USER_CHUNK_BYTES;
-    spot.region = pc_map_get(&layout->windows, pgoff, region.file);
-    if (!spot.region && (spot.region = add_chunk(layout, region.file))) {
-        layout->regions.at[spot.region].pgoff = pgoff;
-        pc_map_put(arena_of(layout), &layout->windows, pgoff, region.file, spot.region);
+    placed.region = pc_map_get(&layout->windows, pgoff, region.file);
+    if (!placed.region && (placed.region = add_chunk(layout, region.file))) {
+        layout->regions.at[placed.region].pgoff = pgoff;
+        pc_map_put(arena_of(layout), &layout->windows, pgoff, region.file, placed.region);
         layout->moved++;
     }
-    spot.address = layout->regions.at[spot.region].start + (offset - pgoff);
-    return spot;
+    placed.address = layout->regions.at[placed.region].start + (offset - pgoff);
+    return placed;
 }
 
 /* ---- Frames ---- */
@@ -272,23 +286,26 @@ static bool is_address(const struct pc_layout *layout, uint64_t address) {
            !in_zone(USER_ZONE, address);
 }
 
-static struct pc_spot place_unmapped(struct pc_layout *layout, const struct pc_frame *frame) {
+static struct pc_placed_frame place_unmapped(struct pc_layout *layout, const struct pc_frame *frame) {
     bool kernel = frame->flags & PC_FRAME_KERNEL;
-    struct pc_spot spot = nowhere(kernel);
+    struct pc_placed_frame placed = nowhere(kernel);
     if (!is_address(layout, frame->address))
-        return spot;
+        return placed;
     if (kernel) {
-        uint32_t there = pc_spans_find(&layout->spans, layout->kernel_spans, frame->address).value;
+        uint32_t there =
+            pc_range_tree_find(&layout->range_pool, &layout->kernel_ranges, frame->address).value;
         if (in_zone(KERNEL_ZONE, frame->address) || (there && there != PC_REGION_NO_KERNEL))
-            return spot;
-        struct pc_span keep_free = {frame->address, frame->address + 1, PC_REGION_NO_KERNEL};
-        pc_spans_put(&layout->spans, &layout->kernel_spans, keep_free);
+            return placed;
+        struct pc_address_range keep_free = {
+            .start = frame->address, .end = frame->address + 1, .value = PC_REGION_NO_KERNEL};
+        pc_range_tree_put(&layout->range_pool, &layout->kernel_ranges, keep_free);
     }
-    spot.address = frame->address;
-    return spot;
+    placed.address = frame->address;
+    return placed;
 }
 
-/** A caller's address by the target's habit, if that is still in its function and mapping. */
+/** A caller's address as the target's recorder would write it, if that is still in its function and mapping.
+ */
 static uint64_t caller_address(const struct pc_layout *layout, const struct pc_frame *frame) {
     const struct pc_mapping *mapping = &profile_of(layout)->mappings.at[frame->mapping];
     uint32_t kind = profile_of(layout)->modules.at[mapping->module].kind;
@@ -305,34 +322,35 @@ static uint64_t caller_address(const struct pc_layout *layout, const struct pc_f
     return keeps_name && address > mapping->start && address < mapping->end ? address : frame->address;
 }
 
-/** The spot has no region if the frame cannot be at that address. */
-static struct pc_spot place_at(struct pc_layout *layout, const struct pc_frame *frame, uint32_t name,
-                               uint64_t address) {
+/** The result has no region if the frame cannot be at that address. */
+static struct pc_placed_frame place_at(struct pc_layout *layout, const struct pc_frame *frame, uint32_t name,
+                                       uint64_t address) {
     const struct pc_mapping *mapping = &profile_of(layout)->mappings.at[frame->mapping];
-    struct pc_spot spot = {.address = address, .name = name};
+    struct pc_placed_frame placed = {.address = address, .name = name};
     if (!is_address(layout, address) || address < mapping->start || address >= mapping->end)
-        return spot;
+        return placed;
     uint32_t id = mapping->flags & PC_MAPPING_KERNEL ? kernel_region(layout, mapping, address)
                                                      : pc_layout_mapping(layout, frame->mapping, name != 0);
-    const struct pc_region *region = &layout->regions.at[id];
-    struct pc_point point = {.offset = address - region->start + region->pgoff, .name = name};
-    point.before = (uint32_t)(frame->symbol_offset + (address - frame->address));
-    point.after = frame->symbol_size > point.before ? frame->symbol_size - point.before - 1 : 0;
-    if (!id || in_zone(USER_ZONE, point.offset) || (!region->kernel && point.offset > MAX_OFFSET) ||
-        !pc_placed_file_claim(&layout->files, region->file, point))
-        return spot;
+    const struct pc_target_region *region = &layout->regions.at[id];
+    struct pc_sampled_offset sampled = {.offset = address - region->start + region->pgoff, .name = name};
+    sampled.before = (uint32_t)(frame->symbol_offset + (address - frame->address));
+    sampled.after = frame->symbol_size > sampled.before ? frame->symbol_size - sampled.before - 1 : 0;
+    if (!id || in_zone(USER_ZONE, sampled.offset) || (!region->kernel && sampled.offset > MAX_OFFSET) ||
+        !pc_placed_file_claim(&layout->files, region->file, sampled))
+        return placed;
     uint64_t bias = load_of(layout, mapping).bias;
     if (bias && bias < MAX_BIAS && !region->kernel && !file_at(layout, region->file)->by_address)
         file_at(layout, region->file)->bias = bias;
-    spot.region = id;
-    return spot;
+    placed.region = id;
+    return placed;
 }
 
 static bool has_real_address(const struct pc_layout *layout, const struct pc_frame *frame) {
     return frame->mapping && !(profile_of(layout)->mappings.at[frame->mapping].flags & PC_MAPPING_MADE_UP);
 }
 
-static struct pc_spot make_up_for(struct pc_layout *layout, const struct pc_frame *frame, uint32_t name) {
+static struct pc_placed_frame make_up_for(struct pc_layout *layout, const struct pc_frame *frame,
+                                          uint32_t name) {
     const struct pc_mapping *mapping = &profile_of(layout)->mappings.at[frame->mapping];
     bool kernel = mapping->flags & PC_MAPPING_KERNEL ||
                   (frame->flags & PC_FRAME_KERNEL && !has_real_address(layout, frame));
@@ -340,27 +358,27 @@ static struct pc_spot make_up_for(struct pc_layout *layout, const struct pc_fram
                    frame->address);
 }
 
-struct pc_spot pc_layout_place(struct pc_layout *layout, uint32_t frame) {
+struct pc_placed_frame pc_layout_place(struct pc_layout *layout, uint32_t frame) {
     const struct pc_profile *profile = profile_of(layout);
     const struct pc_frame *row = &profile->frames.at[frame];
     uint32_t name = profile->functions.at[row->function].name;
-    struct pc_spot spot = {0};
+    struct pc_placed_frame placed = {0};
     if (!name && !profile->modules.at[pc_frame_module(profile, row)].path) {
-        spot = place_unmapped(layout, row);
+        placed = place_unmapped(layout, row);
     } else if (has_real_address(layout, row)) {
-        spot = place_at(layout, row, name, caller_address(layout, row));
-        if (!spot.region)
-            spot = place_at(layout, row, name, row->address);
-        layout->moved += !spot.region;
+        placed = place_at(layout, row, name, caller_address(layout, row));
+        if (!placed.region)
+            placed = place_at(layout, row, name, row->address);
+        layout->moved += !placed.region;
     }
-    if (!spot.region)
-        spot = make_up_for(layout, row, name);
+    if (!placed.region)
+        placed = make_up_for(layout, row, name);
     if (PC_VEC_COVER(arena_of(layout), &layout->by_frame, frame))
-        layout->by_frame.at[frame] = spot;
-    return spot;
+        layout->by_frame.at[frame] = placed;
+    return placed;
 }
 
-struct pc_spot pc_layout_inlined(struct pc_layout *layout, uint32_t frame, uint32_t function) {
+struct pc_placed_frame pc_layout_inlined(struct pc_layout *layout, uint32_t frame, uint32_t function) {
     const struct pc_profile *profile = profile_of(layout);
     return make_up_for(layout, &profile->frames.at[frame], profile->functions.at[function].name);
 }

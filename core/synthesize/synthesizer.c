@@ -10,86 +10,89 @@ enum {
     MIN_RECORD_BYTES = 64,
 };
 
-struct pc_mapped {
+struct pc_mapping_history {
     uint32_t mapping; // 0 for a fork.
     uint32_t previous;
 };
 
 bool pc_synthesizer_init(struct pc_synthesizer *s, struct pc_job *job, struct pc_arena *arena,
                          const struct pc_target_rules *rules) {
-    *s = (struct pc_synthesizer){
-        .views = {.job = job, .arena = arena, .rules = rules, .setup = &s->layout.setup},
-        .chain.arena = arena,
-        .clock_ns = MADE_UP_START_NS,
-    };
+    *s = (struct pc_synthesizer){.chain.arena = arena, .clock_ns = MADE_UP_START_NS};
+    pc_thread_views_init(&s->views, job, arena, rules, &s->layout.setup);
     return pc_layout_init(&s->layout, job, arena, rules) && PC_VEC_RESIZE(arena, &s->history, 1);
 }
 
 /* ---- The mappings of a process ---- */
 
-static void map_span(struct pc_synthesizer *s, struct pc_process_view *process, struct pc_span span,
-                     bool executable) {
-    const struct pc_region *region = &s->layout.regions.at[span.value];
-    struct pc_span there = pc_spans_find(&s->layout.spans, process->mapped, span.start);
-    if (there.value || there.end < span.end)
-        process->state = ++s->views.states;
-    pc_spans_put(&s->layout.spans, &process->mapped, span);
+static void map_range(struct pc_synthesizer *s, struct pc_process_view *process,
+                      struct pc_address_range range, bool executable) {
+    const struct pc_target_region *region = &s->layout.regions.at[range.value];
+    struct pc_address_range there = pc_range_tree_find(&s->layout.range_pool, &process->mapped, range.start);
+    if (there.value || there.end < range.end)
+        process->generation = ++s->views.generations;
+    pc_range_tree_put(&s->layout.range_pool, &process->mapped, range);
     PC_VEC_PUSH(s->views.arena, &s->layout.setup,
                 (struct pc_setup){.kind = PC_SETUP_MAP,
                                   .pid = process->pid,
                                   .tid = process->pid,
                                   .file = region->file,
-                                  .start = span.start,
-                                  .end = span.end,
-                                  .pgoff = region->pgoff + (span.start - region->start),
+                                  .start = range.start,
+                                  .end = range.end,
+                                  .pgoff = region->pgoff + (range.start - region->start),
                                   .executable = executable});
 }
 
-static struct pc_span within(struct pc_span span, struct pc_span bounds) {
-    return (struct pc_span){PC_MAX(span.start, bounds.start), PC_MIN(span.end, bounds.end), span.value};
+static struct pc_address_range within(struct pc_address_range range, struct pc_address_range bounds) {
+    return (struct pc_address_range){.start = PC_MAX(range.start, bounds.start),
+                                     .end = PC_MIN(range.end, bounds.end),
+                                     .value = range.value};
 }
 
-static bool mean_the_same(const struct pc_region *a, const struct pc_region *b) {
+static bool mean_the_same(const struct pc_target_region *a, const struct pc_target_region *b) {
     return a->file == b->file && a->start - a->pgoff == b->start - b->pgoff;
 }
 
-/** False if the spot's address is taken by something else, which has to stay. */
-static bool map_spot(struct pc_synthesizer *s, struct pc_process_view *process, struct pc_spot spot,
-                     bool may_replace) {
-    struct pc_region *region = &s->layout.regions.at[spot.region];
-    struct pc_span there = pc_spans_find(&s->layout.spans, process->mapped, spot.address);
+/** False if the frame's address is taken by something else, which has to stay. */
+static bool map_frame(struct pc_synthesizer *s, struct pc_process_view *process,
+                      struct pc_placed_frame placed, bool may_replace) {
+    struct pc_target_region *region = &s->layout.regions.at[placed.region];
+    struct pc_address_range there =
+        pc_range_tree_find(&s->layout.range_pool, &process->mapped, placed.address);
     if (!region->file)
         return !there.value;
     if (!there.value || !mean_the_same(region, &s->layout.regions.at[there.value])) {
         if (there.value && !may_replace)
             return false;
-        struct pc_span span = pc_layout_extent(&s->layout, spot.region, spot.address);
-        there = there.value ? span : within(span, there);
-        map_span(s, process, there, true);
+        struct pc_address_range range = pc_layout_range(&s->layout, placed.region, placed.address);
+        there = there.value ? range : within(range, there);
+        map_range(s, process, there, true);
     }
-    region->seen_in = process->state;
+    region->seen_in = process->generation;
     region->seen_start = there.start;
     region->seen_end = there.end;
     return true;
 }
 
-static bool is_known_to_be_mapped(const struct pc_region *region, uint32_t state, uint64_t address) {
+static bool is_known_to_be_mapped(const struct pc_target_region *region, uint32_t generation,
+                                  uint64_t address) {
     return region->kernel ||
-           (region->seen_in == state && address >= region->seen_start && address < region->seen_end);
+           (region->seen_in == generation && address >= region->seen_start && address < region->seen_end);
 }
 
-/** Goes over the stack until the process's mappings suit all of its spots at once. */
-static void map_spots(struct pc_synthesizer *s, struct pc_process_view *process) {
+/** Goes over the stack until the process's mappings suit all of its frames at once. */
+static void map_frames(struct pc_synthesizer *s, struct pc_process_view *process) {
     size_t told = SIZE_MAX;
     for (unsigned pass = 0; told != s->layout.setup.count; pass++) {
         told = s->layout.setup.count;
         bool may_replace = s->views.rules->replaces_mappings && pass < REPLACING_PASSES;
-        for (struct pc_spot *spot = s->spots.at, *end = spot + s->spots.count; spot < end; spot++) {
-            if (is_known_to_be_mapped(&s->layout.regions.at[spot->region], process->state, spot->address) ||
-                map_spot(s, process, *spot, may_replace))
+        for (struct pc_placed_frame *placed = s->frames.at, *end = placed + s->frames.count; placed < end;
+             placed++) {
+            if (is_known_to_be_mapped(&s->layout.regions.at[placed->region], process->generation,
+                                      placed->address) ||
+                map_frame(s, process, *placed, may_replace))
                 continue;
-            *spot = pc_layout_displace(&s->layout, *spot);
-            map_spot(s, process, *spot, false);
+            *placed = pc_layout_displace(&s->layout, *placed);
+            map_frame(s, process, *placed, false);
         }
     }
 }
@@ -98,16 +101,16 @@ static void map_whole(struct pc_synthesizer *s, struct pc_process_view *process,
     const struct pc_profile *profile = s->views.job->profile;
     const struct pc_mapping *row = &profile->mappings.at[mapping];
     uint32_t region = mapping ? pc_layout_mapping(&s->layout, mapping, false) : 0;
-    struct pc_span span = pc_layout_real_extent(&s->layout, region);
+    struct pc_address_range range = pc_layout_real_range(&s->layout, region);
     bool executable = !(row->flags & PC_MAPPING_DATA);
     size_t path_bytes = pc_profile_text(profile, profile->modules.at[row->module].path).size;
-    for (unsigned pieces = 0; span.start < span.end && pieces < MAX_PIECES; pieces++) {
-        struct pc_span there = {0, UINT64_MAX, 0};
+    for (unsigned pieces = 0; range.start < range.end && pieces < MAX_PIECES; pieces++) {
+        struct pc_address_range there = {.end = UINT64_MAX};
         if (!s->views.rules->replaces_mappings)
-            there = pc_spans_find(&s->layout.spans, process->mapped, span.start);
+            there = pc_range_tree_find(&s->layout.range_pool, &process->mapped, range.start);
         if (!there.value && pc_expand(s->views.job->ctx, 1, (pieces ? MIN_RECORD_BYTES : 0) + path_bytes))
-            map_span(s, process, within(span, there), executable);
-        span.start = there.end;
+            map_range(s, process, within(range, there), executable);
+        range.start = there.end;
     }
 }
 
@@ -124,7 +127,8 @@ static void map_history(struct pc_synthesizer *s, struct pc_process_view *proces
 }
 
 static void remember(struct pc_synthesizer *s, int32_t pid, uint32_t mapping, uint32_t previous) {
-    if (PC_VEC_PUSH(s->views.arena, &s->history, (struct pc_mapped){mapping, previous}))
+    if (PC_VEC_PUSH(s->views.arena, &s->history,
+                    (struct pc_mapping_history){.mapping = mapping, .previous = previous}))
         pc_map_put(s->views.arena, &s->last_mapped, (uint32_t)pid, 0, (uint32_t)s->history.count - 1);
 }
 
@@ -150,25 +154,25 @@ void pc_synthesizer_end_input(struct pc_synthesizer *s) {
 
 static void add_with_inlined(struct pc_synthesizer *s, uint32_t frame) {
     const struct pc_profile *profile = s->views.job->profile;
-    size_t first = s->spots.count;
-    PC_VEC_PUSH(s->views.arena, &s->spots, pc_layout_frame(&s->layout, frame));
+    size_t first = s->frames.count;
+    PC_VEC_PUSH(s->views.arena, &s->frames, pc_layout_frame(&s->layout, frame));
     for (uint32_t at = profile->frames.at[frame].inlined; at; at = profile->inlined.at[at].inner)
-        PC_VEC_PUSH(s->views.arena, &s->spots,
+        PC_VEC_PUSH(s->views.arena, &s->frames,
                     pc_layout_inlined(&s->layout, frame, profile->inlined.at[at].function));
-    for (size_t end = s->spots.count; first + 1 < end; first++, end--) {
-        struct pc_spot outer = s->spots.at[first];
-        s->spots.at[first] = s->spots.at[end - 1];
-        s->spots.at[end - 1] = outer;
+    for (size_t end = s->frames.count; first + 1 < end; first++, end--) {
+        struct pc_placed_frame outer = s->frames.at[first];
+        s->frames.at[first] = s->frames.at[end - 1];
+        s->frames.at[end - 1] = outer;
     }
 }
 
 /** A profile's inlined calls become frames, as nothing else tells of them. A recording's stack stays. */
-static void find_spots(struct pc_synthesizer *s, const struct pc_sample *sample) {
+static void place_frames(struct pc_synthesizer *s, const struct pc_sample *sample) {
     const struct pc_profile *profile = s->views.job->profile;
     struct pc_stack stack = profile->stacks.at[sample->stack];
     struct pc_chain callers = profile->chains.at[stack.callers];
-    s->spots.count = 0;
-    if (!stack.leaf || !PC_VEC_RESERVE(s->views.arena, &s->spots, (size_t)callers.depth + 1))
+    s->frames.count = 0;
+    if (!stack.leaf || !PC_VEC_RESERVE(s->views.arena, &s->frames, (size_t)callers.depth + 1))
         return;
     if (profile->inlined.count > 1 && !profile->events.at[sample->event].counter.known &&
         s->views.job->plan.adds_frames) {
@@ -177,29 +181,30 @@ static void find_spots(struct pc_synthesizer *s, const struct pc_sample *sample)
             add_with_inlined(s, callers.frames[i]);
         return;
     }
-    struct pc_spot *spots = s->spots.at;
-    spots[0] = pc_layout_frame(&s->layout, stack.leaf);
+    struct pc_placed_frame *frames = s->frames.at;
+    frames[0] = pc_layout_frame(&s->layout, stack.leaf);
     for (uint32_t i = 0; i < callers.depth; i++)
-        spots[i + 1] = pc_layout_frame(&s->layout, callers.frames[i]);
-    s->spots.count = (size_t)callers.depth + 1;
+        frames[i + 1] = pc_layout_frame(&s->layout, callers.frames[i]);
+    s->frames.count = (size_t)callers.depth + 1;
 }
 
 static void make_chain(struct pc_synthesizer *s, struct pc_placed_sample *out) {
-    const struct pc_region *regions = s->layout.regions.at;
-    uint8_t *start = pc_buffer_reserve(&s->chain, 2 * sizeof(uint64_t) * s->spots.count + 1);
-    if (!start || s->spots.count == 0)
+    const struct pc_target_region *regions = s->layout.regions.at;
+    uint8_t *start = pc_buffer_reserve(&s->chain, 2 * sizeof(uint64_t) * s->frames.count + 1);
+    if (!start || s->frames.count == 0)
         return;
-    out->leaf = s->spots.at[0].address;
-    out->in_kernel = regions[s->spots.at[0].region].kernel;
+    out->leaf = s->frames.at[0].address;
+    out->in_kernel = regions[s->frames.at[0].region].kernel;
     bool kernel = !out->in_kernel;
     uint8_t *to = start;
-    for (const struct pc_spot *spot = s->spots.at, *end = spot + s->spots.count; spot < end; spot++) {
-        if (regions[spot->region].kernel != kernel) {
+    for (const struct pc_placed_frame *placed = s->frames.at, *end = placed + s->frames.count; placed < end;
+         placed++) {
+        if (regions[placed->region].kernel != kernel) {
             kernel = !kernel;
             pc_store_le64(to, kernel ? PC_CONTEXT_KERNEL : PC_CONTEXT_USER);
             to += sizeof(uint64_t);
         }
-        pc_store_le64(to, spot->address);
+        pc_store_le64(to, placed->address);
         to += sizeof(uint64_t);
     }
     out->chain = pc_bytes_of(start, (size_t)(to - start));
@@ -207,12 +212,12 @@ static void make_chain(struct pc_synthesizer *s, struct pc_placed_sample *out) {
 
 static struct pc_placed_thread ids_of(const struct pc_synthesizer *s, uint32_t view) {
     const struct pc_thread_view *thread = &s->views.threads.at[view];
-    return (struct pc_placed_thread){s->views.processes.at[thread->process].pid, thread->tid};
+    return (struct pc_placed_thread){.pid = s->views.processes.at[thread->process].pid, .tid = thread->tid};
 }
 
 struct pc_placed_thread pc_synthesize_thread(struct pc_synthesizer *s, uint32_t thread) {
     uint32_t view = pc_thread_view(&s->views, thread);
-    return view ? ids_of(s, view) : (struct pc_placed_thread){PC_NO_ID, PC_NO_ID};
+    return view ? ids_of(s, view) : (struct pc_placed_thread){.pid = PC_NO_ID, .tid = PC_NO_ID};
 }
 
 bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *sample, bool all_mappings,
@@ -233,9 +238,9 @@ bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *samp
     struct pc_process_view *process = &s->views.processes.at[s->views.threads.at[view].process];
     if (all_mappings)
         map_history(s, process, job->profile->threads.at[sample->thread].pid);
-    find_spots(s, sample);
-    if (s->spots.count && pc_ok(job->ctx))
-        map_spots(s, process);
+    place_frames(s, sample);
+    if (s->frames.count && pc_ok(job->ctx))
+        map_frames(s, process);
     make_chain(s, out);
     return (out->count <= 1 || pc_expand(job->ctx, out->count - 1, MIN_RECORD_BYTES + out->chain.size)) &&
            pc_ok(job->ctx);
@@ -286,7 +291,7 @@ void pc_synthesizer_report(const struct pc_synthesizer *s) {
         {count_frames_with_lines(s), "source positions of frames"},
         {s->labelled, "label sets of samples"},
         {s->layout.moved, "run-time addresses that would have meant two things (others were made up)"},
-        {s->layout.files.respelled, "spellings of paths (they got other punctuation)"},
+        {s->layout.files.changed_paths, "spellings of paths (they got other punctuation)"},
         {s->views.renumbered, "thread ids that were used in two processes (others were made up)"},
     };
     for (size_t i = 0; i < PC_COUNT(notes); i++) {

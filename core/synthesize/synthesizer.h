@@ -14,9 +14,10 @@ struct pc_synthesizer {
     struct pc_layout layout;
     struct pc_thread_views views;
 
-    PC_VEC(struct pc_spot) spots;
+    PC_VEC(struct pc_placed_frame) frames;
     struct pc_buffer chain;
-    PC_VEC(struct pc_mapped) history; // The source's mappings; each links to its process's previous one.
+    PC_VEC(struct pc_mapping_history)
+    history; // The source's mappings; each links to its process's previous one.
     struct pc_map last_mapped;
     pc_u32_vec pending;
     uint64_t clock_ns;

@@ -1,4 +1,8 @@
-// What the tools of a recording format can hold, and what they have to be told before a sample.
+// What the synthesizer needs to know of a target, which is the format that a recording is translated into,
+// and the set-up records that it asks the target's writer for.
+//
+// A sample holds only ids and addresses. A set-up record is one that gives those their meaning, such as a
+// thread's name or a mapping, and so has to be written first.
 #pragma once
 
 #include "core/base/buffer.h"
@@ -12,8 +16,9 @@ enum pc_target_space {
 
 #define PC_KERNEL_PATH "[kernel.kallsyms]"
 
-/** A module's path on its way to one that the target takes. Only punctuation may change. */
-struct pc_target_file {
+/** A module's path, for the target to adapt so that its tools keep the mapping and find its symbols. Only
+ *  punctuation may change. */
+struct pc_target_path {
     struct pc_buffer *path;
     enum pc_target_space space;
     enum pc_module_kind kind;
@@ -29,8 +34,8 @@ struct pc_target_file {
 void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation);
 
 struct pc_target_rules {
-    /** Leaves alone a path that it has spelled before. */
-    void (*spell)(struct pc_target_file *spelling);
+    /** Must leave alone a path that it has adapted before. */
+    void (*adapt_path)(struct pc_target_path *target);
     bool callers_point_into_call; // Else they are return addresses.
     bool replaces_mappings;       // A mapping replaces what it overlaps; else none may overlap, ever.
     bool moves_threads;           // A tid can pass from one process to another.

@@ -4,6 +4,11 @@
 
 enum { FIRST_MADE_UP_ID = 5000000 }; // Above any that Linux gives out.
 
+void pc_thread_views_init(struct pc_thread_views *views, struct pc_job *job, struct pc_arena *arena,
+                          const struct pc_target_rules *rules, pc_setup_vec *setup) {
+    *views = (struct pc_thread_views){.job = job, .arena = arena, .rules = rules, .setup = setup};
+}
+
 static uint32_t view_of_tid(const struct pc_thread_views *views, int32_t tid) {
     return pc_map_get(&views->by_tid, (uint32_t)tid, 0);
 }
@@ -54,7 +59,7 @@ static uint32_t process_view(struct pc_thread_views *views, int32_t pid) {
     if (!PC_VEC_COVER(views->arena, &views->processes, id))
         return 0;
     int32_t shown = keeps_pid ? pid : make_up_id(views);
-    views->processes.at[id] = (struct pc_process_view){.pid = shown, .state = ++views->states};
+    views->processes.at[id] = (struct pc_process_view){.pid = shown, .generation = ++views->generations};
     pc_map_put(views->arena, &views->by_pid, (uint32_t)pid, 0, id);
     return take_tid(views, id, shown) ? id : 0;
 }

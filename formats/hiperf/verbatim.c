@@ -56,7 +56,8 @@ static void add_string(struct pc_buffer *out, const char *text) {
     pc_buffer_add(out, text, strlen(text) + 1);
 }
 
-/** Only a hiperf on a device reads a file without EVENT_DESC, and every finished file has its time. */
+/** hiperf takes its events from EVENT_DESC (SubCommandReport::LoadEventDesc), and a file is known as hiperf's
+ *  by features such as its time. A damaged file that lacks them gets them. */
 static void repair(struct pc_container *container) {
     struct pc_buffer events = {.arena = &container->arena}, time = events;
     pc_buffer_le32(&events, (uint32_t)container->attrs.count);

@@ -1,4 +1,5 @@
-// hiperf's part in dumping and copying.
+// What `perfconv dump` and a copy need to know of hiperf's own features. Both take the records as they are;
+// formats/perfdata/dump and formats/perfdata/copy do the rest.
 #pragma once
 
 #include "core/model/format.h"

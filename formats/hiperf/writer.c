@@ -3,15 +3,17 @@
 #include "core/os/system.h"
 #include "formats/hiperf/writer_files.h"
 #include "formats/hiperf/writer_stacks.h"
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/events.h"
-#include "formats/perfdata/write/file.h"
 #include "formats/perfdata/write/metadata.h"
+#include "formats/perfdata/write/writer.h"
 
 #include <time.h>
 
 enum { MONOTONIC = 1, MONOTONIC_RAW = 4, BOOTTIME = 7 };
 
-/** SmartPerf throws on a clock that it does not know. */
+/** Leaves out a clock that SmartPerf's importer would throw on, and lists the events that are only read
+ *  along, as hiperf's report expects (HIPERF_ADD_COUNTER in subcommand_report.cpp). */
 static void fit_events(struct pc_perfdata_writer *w) {
     struct pc_buffer counters = {.arena = &w->arena};
     for (size_t i = 0; i < w->attrs.count; i++) {
@@ -36,10 +38,11 @@ static void write_record_time(struct pc_perfdata_writer *w) {
     pc_write_string_feature(w, PC_FEATURE_RECORD_TIME, text);
 }
 
-/** "HongMeng" would make pid 2 a part of the kernel, and its servers' frames are ordinary ones by now. */
+/** With "HongMeng" in the release, hiperf takes pid 2 for a part of the kernel (SubCommandReport::SetHM). The
+ *  frames of that kernel's servers are written as ordinary ones, so the word is changed to "Hongmeng". */
 static void write_kernel_release(struct pc_perfdata_writer *w) {
-    const char *fact = pc_written_metadata(w)->text[PC_META_KERNEL];
-    char *release = fact ? pc_arena_copy(&w->arena, fact, strlen(fact)) : NULL;
+    const char *kernel = pc_written_metadata(w)->text[PC_META_KERNEL];
+    char *release = kernel ? pc_arena_copy(&w->arena, kernel, strlen(kernel)) : NULL;
     for (char *at = release; at && (at = strstr(at, "HongMeng")); at++)
         at[strlen("Hong")] = 'm';
     pc_write_string_feature(w, PC_FEATURE_OSRELEASE, release);
@@ -54,26 +57,26 @@ static void finish(struct pc_perfdata_writer *w) {
     pc_write_note_other_metadata(w, PC_META_BIT(PC_META_KERNEL) | PC_META_BIT(PC_META_COMMAND));
     write_record_time(w);
     if (pc_write_is_off_cpu(w))
-        pc_buffer_le64(pc_write_feature(w, PC_FEATURE_CPU_OFF), 1);
+        pc_buffer_le64(pc_perfile_feature(&w->file, PC_FEATURE_CPU_OFF), 1);
     pc_hiperf_write_files(w);
     pc_hiperf_write_stack_tables(w);
 }
 
 struct pc_recording_writer *pc_hiperf_open_writer(struct pc_job *job, struct pc_sink *sink) {
     static const struct pc_written_dialect dialect = {
+        .id = PC_DIALECT_HIPERF,
         .name = "hiperf",
-        .rules = {.spell = pc_hiperf_spell,
-                  .needs_thread_names = true,
-                  .excludes_kernel_start = true,
-                  .lowest_address = 2,
+        .rules = {.adapt_path = pc_hiperf_adapt_path,
+                  .needs_thread_names = true,    // Nothing is inherited: it ignores FORK.
+                  .excludes_kernel_start = true, // KernelSymbolResolver::Resolve in symbol_manager.cpp.
+                  .lowest_address = 2,           // BAD_IP_ADDRESS in callstack_processor.cpp.
                   .max_path_bytes = 900},
         .sample_type = PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID |
                        PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
         .string_alignment = 1,
-        .compression = PC_COMPRESS_GZIP,
-        .counter_period = UINT64_MAX,
-        .ignores_suffix_names = true,
-        .host_never_unwinds = true,
+        .counter_period = UINT64_MAX, // INFINITE_SAMPLE_PERIOD in perf_events.cpp.
+        .ignores_suffix_names = true, // ThreadManager::UpdateThread in thread_manager.cpp.
+        .host_never_unwinds = true,   // CallStackProcessor::UnwindFromRecord is only for devices.
         .store_chain = pc_hiperf_store_chain,
         .finish = finish,
     };

@@ -1,7 +1,7 @@
 #include "formats/hiperf/writer_files.h"
 
 #include "core/base/text.h"
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/metadata.h"
 
 // As of OpenHarmony 4.1.
@@ -19,7 +19,8 @@ static bool is_ark(struct pc_bytes path) {
            pc_bytes_ends(path, ".abc") || pc_bytes_starts(path, "[anon:ArkTS Code");
 }
 
-/** A script's symbols are found by their exact run-time address. */
+/** A script's symbols are found by their exact run-time address (UserSymbolResolver::Resolve in
+ * symbol_manager.cpp). */
 static enum file_type type_of(struct pc_bytes path, enum pc_module_kind kind) {
     if (pc_bytes_starts(path, "[anon:JSVM_JIT"))
         return TYPE_JSVM;
@@ -39,34 +40,37 @@ static bool is_always_kept(struct pc_bytes path) {
            pc_bytes_ends(path, "[shmm]") || pc_bytes_starts(path, "[anon:ARKWEB_JIT");
 }
 
-static void blur_extension(struct pc_buffer *path, const char *extension) {
+static void hide_extension(struct pc_buffer *path, const char *extension) {
     if (pc_bytes_ends(pc_buffer_view(path), extension))
         path->data[path->size - strlen(extension)] = '_';
 }
 
-/** hiperf drops a process's mapping whose name does not look like that of a file of code. */
-static void make_kept(struct pc_buffer *path) {
+/** hiperf drops a process's mapping whose name does not look like that of a file of code
+ * (DfxMaps::IsLegalMapItem, called in record_processor.cpp). */
+static void make_legal(struct pc_buffer *path) {
     for (size_t i = 0; i < path->size; i++) {
         uint8_t c = path->data[i];
         if (c == ':' || (c == '[' && i == 0) || (c == ']' && i + 1 == path->size))
             path->data[i] = '_';
     }
-    blur_extension(path, ".ttf");
-    blur_extension(path, ".ai");
+    hide_extension(path, ".ttf");
+    hide_extension(path, ".ai");
     if (pc_bytes_starts(pc_buffer_view(path), "/dev/") || pc_bytes_starts(pc_buffer_view(path), "//anon"))
         pc_path_insert(path, 1, '_');
 }
 
-void pc_hiperf_spell(struct pc_target_file *spelling) {
-    struct pc_buffer *path = spelling->path;
+void pc_hiperf_adapt_path(struct pc_target_path *target) {
+    struct pc_buffer *path = target->path;
+    // hiperf caches the symbols of kernel modules by offset alone (KernelSymbolResolver::Resolve), and so
+    // would confuse two that are hit at the same offset.
     if (!is_looked_up_by_address(pc_buffer_view(path)))
-        blur_extension(path, ".ko"); // hiperf confuses two of those that are hit at the same offset.
-    if (spelling->space != PC_SPACE_USER)
+        hide_extension(path, ".ko");
+    if (target->space != PC_SPACE_USER)
         return;
     if (!is_always_kept(pc_buffer_view(path)))
-        make_kept(path);
+        make_legal(path);
     struct pc_bytes text = pc_buffer_view(path);
-    spelling->by_address = type_of(text, spelling->kind) != TYPE_ELF || is_looked_up_by_address(text);
+    target->by_address = type_of(text, target->kind) != TYPE_ELF || is_looked_up_by_address(text);
 }
 
 static void write_file(struct pc_perfdata_writer *w, struct pc_buffer *out, uint32_t id,
@@ -99,7 +103,7 @@ static void write_file(struct pc_perfdata_writer *w, struct pc_buffer *out, uint
 /** hiperf shows no module for a frame whose file is not listed, so those without symbols are too. */
 void pc_hiperf_write_files(struct pc_perfdata_writer *w) {
     size_t count = pc_written_files(w)->rows.count;
-    struct pc_buffer *out = pc_write_feature(w, PC_FEATURE_FILES_SYMBOL);
+    struct pc_buffer *out = pc_perfile_feature(&w->file, PC_FEATURE_FILES_SYMBOL);
     pc_placed_symbol_vec symbols = {0};
     pc_buffer_le32(out, (uint32_t)count - 1);
     for (uint32_t id = 1; id < count && pc_poll(w->job->ctx); id++)

@@ -1,7 +1,11 @@
-// The paths that hiperf keeps, and the feature that holds their symbols.
+// Writes the function names of a hiperf recording, and adapts paths so that hiperf finds them.
+//
+// hiperf goes by a mapping's path in deciding whether to keep it, and how to look an address up in it
+// (SymbolsFile::CreateSymbolsFile in symbols_file.cpp). Where that would lose a name, the path gets other
+// punctuation.
 #pragma once
 
-#include "formats/perfdata/write/writer.h"
+#include "formats/perfdata/write/translation.h"
 
-void pc_hiperf_spell(struct pc_target_file *spelling);
+void pc_hiperf_adapt_path(struct pc_target_path *target);
 void pc_hiperf_write_files(struct pc_perfdata_writer *writer);

@@ -1,7 +1,8 @@
-// Readers only follow a node's index, so the nodes are numbered in turn, not hashed as hiperf's are.
+// hiperf only follows a node's index (UniqueStackTable::GetIpsByStackId in unique_stack_table.cpp), so the
+// nodes are numbered in turn here, and not hashed as its recorder does.
 #include "formats/hiperf/writer_stacks.h"
 
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 
 enum { ADDRESS_BITS = 40, INDEX_BITS = 23, MAX_NODES = (1 << INDEX_BITS) - 1, WORD = 8 };
 
@@ -67,7 +68,7 @@ void pc_hiperf_write_stack_tables(struct pc_perfdata_writer *w) {
     const struct tables *tables = w->dialect_state;
     if (!tables)
         return;
-    struct pc_buffer *out = pc_write_feature(w, PC_FEATURE_UNISTACK_TABLE);
+    struct pc_buffer *out = pc_perfile_feature(&w->file, PC_FEATURE_UNISTACK_TABLE);
     pc_buffer_le32(out, (uint32_t)tables->rows.count);
     for (size_t i = 0; i < tables->rows.count; i++) {
         const struct table *table = &tables->rows.at[i];

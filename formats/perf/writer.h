@@ -1,4 +1,7 @@
-// Translates the resolved stream into a perf recording.
+// Translates the resolved stream into a Linux perf recording: a file, or pipe mode if the output is a stream.
+//
+// perf.data has no room for function names, so they go into a folder beside it (writer_symfs.h). Source files
+// named in comments are those of tools/perf/util in Linux.
 #pragma once
 
 #include "core/model/format.h"

@@ -1,8 +1,9 @@
-// The file is ELF64 for no machine, which keeps perf from applying Arm's rules to odd addresses and `$`.
+// The file is ELF64 for no machine, which keeps perf from applying Arm's rules to odd addresses and `$`
+// (dso__load_sym in symbol-elf.c).
 // Its .text has address and offset 0, so a symbol's value is the file offset that perf looks up.
 #include "formats/perf/writer_stub.h"
 
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 
 enum { TEXT = 1, SYMTAB, STRTAB, NOTE, SECTION_COUNT };
 

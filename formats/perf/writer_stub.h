@@ -1,4 +1,5 @@
-// An ELF file that has symbols and a build id, and no code.
+// Writes a stub: an ELF file that has symbols and a build id, and no code. It is all that perf needs to name
+// the addresses of a module.
 #pragma once
 
 #include "core/synthesize/files.h"

@@ -27,7 +27,7 @@ static bool is_never_opened(struct pc_bytes path, bool has_build_id) {
 }
 
 /** Of the kernel's mappings perf knows those that are called "[name]" or "/…/name.ko". */
-static void spell_module(struct pc_buffer *path) {
+static void adapt_module_path(struct pc_buffer *path) {
     struct pc_bytes text = pc_buffer_view(path);
     if (!pc_bytes_starts(text, "[") &&
         !(pc_bytes_starts(text, "/") && pc_text_contains(pc_text_basename(text), ".ko"))) {
@@ -53,13 +53,13 @@ static void make_file_name(struct pc_buffer *path) {
     }
 }
 
-void pc_perf_spell(struct pc_target_file *spelling) {
-    struct pc_buffer *path = spelling->path;
-    if (spelling->space != PC_SPACE_USER) {
-        spell_module(path);
-    } else if (is_never_opened(pc_buffer_view(path), spelling->has_build_id)) {
-        spelling->nameless = !spelling->wants_names;
-        if (spelling->nameless)
+void pc_perf_adapt_path(struct pc_target_path *target) {
+    struct pc_buffer *path = target->path;
+    if (target->space != PC_SPACE_USER) {
+        adapt_module_path(path);
+    } else if (is_never_opened(pc_buffer_view(path), target->has_build_id)) {
+        target->nameless = !target->wants_names;
+        if (target->nameless)
             return;
         if (pc_bytes_is(pc_buffer_view(path), "//anon"))
             memcpy(path->data, "[anon]", path->size);

@@ -33,8 +33,8 @@ bool pc_report_proto_begin(struct pc_source *source, const char *magic) {
     return true;
 }
 
-/** The size of the message that starts here, or 0. The size is there twice, in effect, and noise hardly
- *  ever makes the two agree. */
+/** The size of the message that starts here, or 0. A message has one field, whose length must agree with the
+ *  size before it. Damaged bytes hardly ever do, so this also finds the next message after damage. */
 static uint32_t message_size(struct pc_bytes lead) {
     struct pc_cursor c = pc_cursor_over(pc_bytes_first(lead, LEAD_BYTES), false);
     uint32_t size = pc_cursor_u32(&c);

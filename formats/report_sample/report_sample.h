@@ -1,4 +1,6 @@
-// What `simpleperf report-sample --protobuf` writes, and Android Studio opens.
+// The trace that `simpleperf report-sample --protobuf` writes (cmd_report_sample.cpp), and that Android
+// Studio, Perfetto and the Firefox Profiler open. It holds single samples whose frames already have names. It
+// has no mappings or build ids, and only one name for each thread.
 #pragma once
 
 #include "core/model/format.h"

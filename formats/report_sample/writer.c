@@ -3,7 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
-#include "core/model/display.h"
+#include "core/view/display.h"
 #include "core/view/replay.h"
 #include "formats/report_proto/framing.h"
 #include "proto/report_sample.pb-c.h"
@@ -32,7 +32,7 @@ struct writer {
     pc_u32_vec rows;
     struct pc_buffer scratch;
 
-    uint32_t *event_ids; // Beside the profile's events.
+    uint32_t *event_ids; // For each of the profile's events, its index in the trace.
     PC_VEC(struct file) files;
     PC_VEC(struct thread) threads;
     struct pc_map file_by_module, symbol_by_row, thread_by_tid; // To an index plus 1.
@@ -53,8 +53,8 @@ static ProtobufCBinaryData name_of(struct writer *w, uint32_t string) {
     return text_of(w, string ? pc_profile_text(w->profile, string) : pc_bytes_str("unknown"));
 }
 
-static bool set_metadata(struct writer *w, enum pc_metadata_key fact, ProtobufCBinaryData *out) {
-    const char *text = w->profile->inputs.at[0].metadata.text[fact];
+static bool set_metadata(struct writer *w, enum pc_metadata_key key, ProtobufCBinaryData *out) {
+    const char *text = w->profile->inputs.at[0].metadata.text[key];
     *out = text_of(w, pc_bytes_str(text));
     return text != NULL;
 }
@@ -161,13 +161,13 @@ static int32_t use_thread(struct writer *w, uint32_t id, uint64_t samples) {
     struct pc_thread now = pc_replay_thread(w->profile, id);
     uint32_t row = pc_map_get(&w->thread_by_tid, (uint32_t)now.tid, 0);
     if (!row) {
-        if (PC_VEC_PUSH(&w->arena, &w->threads, (struct thread){now, samples}))
+        if (PC_VEC_PUSH(&w->arena, &w->threads, (struct thread){.last = now, .samples = samples}))
             pc_map_put(&w->arena, &w->thread_by_tid, (uint32_t)now.tid, 0, (uint32_t)w->threads.count);
     } else if (samples > 0) {
         struct thread *thread = &w->threads.at[row - 1];
         bool same = thread->last.name == now.name && thread->last.pid == now.pid;
         w->misnamed_samples += same ? 0 : thread->samples;
-        *thread = (struct thread){now, samples + (same ? thread->samples : 0)};
+        *thread = (struct thread){.last = now, .samples = samples + (same ? thread->samples : 0)};
     }
     return now.tid;
 }
@@ -264,12 +264,8 @@ static void write_records(struct writer *w, struct pc_sink *sink) {
 
 void pc_report_sample_write(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.profile = job->profile, .out = &sink->out, .arena = {.ctx = job->ctx}};
-    w.replay = (struct pc_replay){.job = job,
-                                  .sink = sink,
-                                  .arena = &w.arena,
-                                  .encode_frame = encode_frame,
-                                  .write_sample = write_sample};
-    w.display = (struct pc_display){.job = job, .arena = &w.arena};
+    pc_replay_init(&w.replay, job, sink, &w.arena, encode_frame, write_sample);
+    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_SYMBOLS);
     w.scratch.arena = &w.arena;
     w.event_ids = pc_arena_array(&w.arena, job->profile->events.count, sizeof *w.event_ids);
     if (w.event_ids)

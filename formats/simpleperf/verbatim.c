@@ -50,7 +50,7 @@ void pc_simpleperf_walk(struct pc_job *job, struct pc_source *source, pc_item_vi
     pc_perfdata_walk(pc_simpleperf_open_reader(job, source), describe_feature, visit, user);
 }
 
-/** Without a feature of its own, the file would not say whose it is. */
+/** A file is known as simpleperf's by its features, so a damaged one that has lost them gets one. */
 static void repair(struct pc_container *container) {
     static const char meta_info[] = "repaired_by\0perfconv";
     pc_container_supply_feature(container, PC_FEATURE_META_INFO, pc_bytes_of(meta_info, sizeof meta_info));

@@ -1,29 +1,23 @@
 #include "formats/simpleperf/writer.h"
 
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/events.h"
-#include "formats/perfdata/write/file.h"
 #include "formats/perfdata/write/metadata.h"
+#include "formats/perfdata/write/writer.h"
 #include "formats/simpleperf/writer_files.h"
 #include "formats/simpleperf/writer_meta.h"
 
-enum { TRACING_DATA_ALIGNMENT = 64, MAX_SPLIT_BYTES = PC_RECORD_MAX_BYTES - PC_RECORD_HEADER_BYTES };
+enum { TRACING_DATA_ALIGNMENT = 64 };
 
-/** simpleperf places a vmlinux by the start of the mapping, unless that is 0. */
+/** simpleperf places a vmlinux by the start of the mapping, unless that is 0 (KernelDso::IpToVaddrInFile in
+ * dso.cpp). */
 static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapping *mapping) {
-    const struct pc_kernel_origin *origin = &w->synthesizer.layout.kernel_origin;
-    if (origin->known && origin->start == 0)
+    const struct pc_source_kernel *source = &w->synthesizer.layout.source_kernel;
+    if (source->known && source->start == 0)
         mapping->start = 0;
 }
 
-static void write_split(struct pc_perfdata_writer *w, struct pc_bytes record) {
-    for (; record.size && pc_write_step(w); record = pc_bytes_after(record, MAX_SPLIT_BYTES)) {
-        size_t start = pc_write_record(w->out, PC_RECORD_SPLIT, 0);
-        pc_buffer_add(w->out, record.data, PC_MIN(record.size, MAX_SPLIT_BYTES));
-        pc_write_record_size(w->out, start);
-    }
-    pc_write_record_end(w->out, pc_write_record(w->out, PC_RECORD_SPLIT_END, 0));
-}
-
+/** The formats of tracepoints are a record, whose `misc` holds the upper half of its size. */
 static void begin(struct pc_perfdata_writer *w) {
     if (!pc_write_has_tracepoints(w))
         return;
@@ -38,15 +32,18 @@ static void begin(struct pc_perfdata_writer *w) {
     pc_buffer_le32(&record, data_size);
     pc_buffer_bytes(&record, pc_buffer_view(&data));
     pc_write_record_size(&record, 0);
+    if (!record.data)
+        return;
     if (size > PC_RECORD_MAX_BYTES)
-        write_split(w, pc_buffer_view(&record));
+        pc_perfile_split_record(&w->file, w->out, pc_buffer_view(&record));
     else
         pc_buffer_bytes(w->out, pc_buffer_view(&record));
 }
 
 static void finish(struct pc_perfdata_writer *w) {
     const struct pc_metadata *metadata = pc_written_metadata(w);
-    bool known_arch = pc_metadata_arch(metadata) != PC_ARCH_UNKNOWN; // `simpleperf report` refuses any other.
+    // `simpleperf report` refuses an architecture that it does not know (GetArchType in perf_regs.cpp).
+    bool known_arch = pc_metadata_arch(metadata) != PC_ARCH_UNKNOWN;
     pc_write_string_feature(w, PC_FEATURE_ARCH, known_arch ? metadata->text[PC_META_ARCH] : NULL);
     pc_write_note(w, PC_NOTE_OMITTED, !known_arch && metadata->text[PC_META_ARCH], "facts (arch)");
     pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
@@ -57,23 +54,24 @@ static void finish(struct pc_perfdata_writer *w) {
 
 struct pc_recording_writer *pc_simpleperf_open_writer(struct pc_job *job, struct pc_sink *sink) {
     static const struct pc_written_dialect dialect = {
+        .id = PC_DIALECT_SIMPLEPERF,
         .name = "simpleperf",
-        .rules = {.spell = pc_simpleperf_spell,
+        .rules = {.adapt_path = pc_simpleperf_adapt_path,
+                  // SampleRecord::AdjustCallChainGeneratedByKernel in record.cpp.
                   .callers_point_into_call = true,
-                  .replaces_mappings = true,
-                  .moves_threads = true,
-                  .needs_thread_names = true,
+                  .replaces_mappings = true,  // ThreadTree::InsertMap in thread_tree.cpp.
+                  .moves_threads = true,      // ThreadTree::FindThreadOrNew.
+                  .needs_thread_names = true, // ThreadTree::CreateThread gives it the process's.
                   .max_path_bytes = 4000},
         .sample_type = PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID | PC_FIELD_CPU |
                        PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
         .string_alignment = 64,
-        .compression = PC_COMPRESS_ZSTD,
         .kernel_pid = PC_NO_ID,
-        .java_jit_prot = PC_PROT_JIT,
+        .java_jit_prot = PC_PROT_JIT, // PROT_JIT_SYMFILE_MAP in thread_tree.h.
         .has_sample_id = true,
-        .refuses_r8_in_i386 = true,
+        .refuses_r8_in_i386 = true, // GetRegName in perf_regs.cpp aborts.
         .holds_tracepoint_formats = true,
-        .counter_period = UINT64_C(1) << 62,
+        .counter_period = UINT64_C(1) << 62, // INFINITE_SAMPLE_PERIOD in event_attr.h.
         .begin = begin,
         .fit_kernel = fit_kernel,
         .finish = finish,

@@ -1,4 +1,6 @@
-// Translates the resolved stream into a simpleperf recording.
+// Translates the resolved stream into a simpleperf recording, which stores its function names in itself.
+//
+// Source files named in comments are those of system/extras/simpleperf in Android.
 #pragma once
 
 #include "core/model/format.h"

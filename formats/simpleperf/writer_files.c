@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 #include "proto/simpleperf_file.pb-c.h"
 
 enum file_type { TYPE_KERNEL, TYPE_KERNEL_MODULE, TYPE_ELF, TYPE_DEX, TYPE_SYMBOL_MAP };
@@ -12,7 +12,7 @@ enum { SYMBOL_FIELD = 4 };
 struct entry {
     const char *path;
     enum file_type type;
-    uint64_t min_vaddr; // That of offset 0.
+    uint64_t min_vaddr; // The virtual address of file offset 0.
     uint64_t shift;     // From a symbol's offset to its vaddr.
     pc_placed_symbol_vec symbols;
 };
@@ -21,6 +21,7 @@ static bool is_symbol_map(struct pc_bytes path) {
     return pc_bytes_starts(path, "perf-") && pc_bytes_ends(path, ".map");
 }
 
+/** FILE2 is protobuf, whose parser refuses a string that is not UTF-8. */
 static void make_utf8(struct pc_buffer *path) {
     for (size_t at = 0; at < path->size;) {
         size_t length = pc_utf8_length(pc_bytes_after(pc_buffer_view(path), at));
@@ -30,21 +31,23 @@ static void make_utf8(struct pc_buffer *path) {
     }
 }
 
-void pc_simpleperf_spell(struct pc_target_file *spelling) {
-    struct pc_buffer *path = spelling->path;
-    if (!spelling->options->legacy_symbols)
+void pc_simpleperf_adapt_path(struct pc_target_path *target) {
+    struct pc_buffer *path = target->path;
+    if (!target->options->legacy_symbols)
         make_utf8(path);
-    if (spelling->space != PC_SPACE_USER) {
-        if (pc_bytes_starts(pc_buffer_view(path), "[bpf]")) // That is another name of the kernel.
+    if (target->space != PC_SPACE_USER) {
+        // simpleperf takes this for the kernel itself (ThreadTree::AddKernelMap in thread_tree.cpp).
+        if (pc_bytes_starts(pc_buffer_view(path), "[bpf]"))
             pc_path_insert(path, 1, '_');
         return;
     }
-    if (pc_bytes_is(pc_buffer_view(path), "//anon")) { // simpleperf renames it, and then misses its symbols.
-        spelling->nameless = !spelling->wants_names;
-        if (spelling->wants_names)
+    // ThreadTree::Update renames this to "[unknown]", under which it would not find the symbols.
+    if (pc_bytes_is(pc_buffer_view(path), "//anon")) {
+        target->nameless = !target->wants_names;
+        if (target->wants_names)
             memcpy(path->data, "[anon]", path->size);
     }
-    spelling->by_address = spelling->kind == PC_MODULE_JAVA_JIT || is_symbol_map(pc_buffer_view(path));
+    target->by_address = target->kind == PC_MODULE_JAVA_JIT || is_symbol_map(pc_buffer_view(path));
 }
 
 static void describe(const struct pc_perfdata_writer *w, const struct pc_placed_file *file,
@@ -133,7 +136,7 @@ bool pc_simpleperf_write_files(struct pc_perfdata_writer *w) {
             continue;
         kernel_has_symbols |= entry.type == TYPE_KERNEL;
         if (!out)
-            out = pc_write_feature(w, legacy ? PC_FEATURE_FILE : PC_FEATURE_FILE2);
+            out = pc_perfile_feature(&w->file, legacy ? PC_FEATURE_FILE : PC_FEATURE_FILE2);
         if (legacy)
             write_legacy_entry(out, &entry);
         else

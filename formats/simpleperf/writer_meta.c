@@ -1,7 +1,7 @@
 #include "formats/simpleperf/writer_meta.h"
 
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/events.h"
-#include "formats/perfdata/write/file.h"
 #include "formats/perfdata/write/metadata.h"
 
 #include <inttypes.h>
@@ -12,7 +12,8 @@ struct meta {
     struct pc_strings keys;
 };
 
-/** simpleperf refuses an empty key or value. The first value of a key counts. */
+/** simpleperf refuses an empty key or value (ReadMetaInfoFeature in record_file_reader.cpp). The first value
+ * of a key counts. */
 static void put(struct meta *meta, const char *key, const char *value) {
     if (!value || !*value || !*key || pc_strings_find(&meta->writer->arena, &meta->keys, pc_bytes_str(key)))
         return;
@@ -30,7 +31,8 @@ static void put_number(struct meta *meta, const char *key, uint64_t value) {
         put(meta, key, pc_arena_printf(&meta->writer->arena, "%" PRIu64, value));
 }
 
-/** simpleperf adds ":u" or ":k" to the name of an attr that excludes the other. */
+/** simpleperf adds ":u" or ":k" to the name of an attr that excludes the other
+ *  (GetEventNameByAttr in event_attr.cpp), so the name is written without that ending. */
 static struct pc_bytes base_name(struct pc_written_event *event) {
     struct pc_bytes name = pc_bytes_str(event->name);
     struct pc_counter *counter = &event->counter;
@@ -43,7 +45,8 @@ static struct pc_bytes base_name(struct pc_written_event *event) {
     return name;
 }
 
-/** Lines of "name,type,config". An attr finds its line by type and config. */
+/** Lines of "name,type,config". An attr finds its line by type and config (ScopedEventTypes in
+ * event_type.cpp). */
 static const char *event_type_info(struct pc_perfdata_writer *w) {
     struct pc_buffer lines = {.arena = &w->arena};
     struct pc_strings names = {0};
@@ -56,7 +59,7 @@ static const char *event_type_info(struct pc_perfdata_writer *w) {
         if (holder == id)
             continue;
         if (holder)
-            pc_write_disguise(w, event);
+            pc_write_as_software_event(w, event);
         pc_map_put(&w->arena, &name_of, event->counter.config, event->counter.type, id);
         pc_buffer_str(&lines, lines.size ? "\n" : "");
         for (size_t at = 0; at < name.size; at++)
@@ -66,7 +69,8 @@ static const char *event_type_info(struct pc_perfdata_writer *w) {
     return pc_buffer_cstr(&lines);
 }
 
-/** simpleperf's tools refuse any other pair of events as an off-CPU recording. */
+/** simpleperf's tools refuse any other pair of events as an off-CPU recording (OpenRecordFile in
+ * cmd_report_sample.cpp, ReadEventAttrFromRecordFile in cmd_report.cpp). */
 static bool has_off_cpu_events(const struct pc_perfdata_writer *w) {
     struct pc_bytes first = pc_bytes_str(pc_written_attr(w, 0)->name);
     return w->attrs.count == 2 &&
@@ -110,7 +114,7 @@ static void put_metadata(struct meta *meta) {
 }
 
 void pc_simpleperf_write_meta_info(struct pc_perfdata_writer *w, bool kernel_has_symbols) {
-    struct meta meta = {.writer = w, .out = pc_write_feature(w, PC_FEATURE_META_INFO)};
+    struct meta meta = {.writer = w, .out = pc_perfile_feature(&w->file, PC_FEATURE_META_INFO)};
     bool off_cpu = pc_write_is_off_cpu(w);
     put(&meta, "event_type_info", event_type_info(w));
     put_flag(&meta, "trace_offcpu", off_cpu && has_off_cpu_events(w));

@@ -69,7 +69,7 @@ static bool demangle_without_hashes(struct pc_buffer *out, struct pc_bytes name)
     }
     if (copied)
         pc_buffer_bytes(&plain, pc_bytes_after(name, copied));
-    bool done = copied && pc_demangle(out, pc_buffer_view(&plain));
+    bool done = plain.data && pc_demangle(out, pc_buffer_view(&plain));
     pc_arena_release(&scratch);
     return done;
 }

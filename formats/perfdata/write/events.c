@@ -1,6 +1,6 @@
 #include "formats/perfdata/write/events.h"
 
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/metadata.h"
 
 #define MAX_INTERVAL (UINT64_C(1) << 61)
@@ -15,7 +15,7 @@ enum {
     PAGE_BYTES = 4096,
 };
 
-void pc_write_disguise(const struct pc_perfdata_writer *w, struct pc_written_event *event) {
+void pc_write_as_software_event(const struct pc_perfdata_writer *w, struct pc_written_event *event) {
     event->counter.type = PC_ATTR_SOFTWARE;
     event->counter.config = FIRST_MADE_UP_CONFIG + (uint64_t)(event - w->events.at);
 }
@@ -42,10 +42,11 @@ struct pc_written_event *pc_write_event(struct pc_perfdata_writer *w, uint32_t e
     row->listed = true;
     bool tracepoint = type->counter.known && type->counter.type == PC_ATTR_TRACEPOINT;
     row->has_fields = tracepoint && can_have_fields(w, &type->counter);
-    // Tools that read formats refuse a tracepoint without one, or forget its name.
+    // perf refuses a tracepoint that has no format (evsel__prepare_tracepoint_event in header.c), and
+    // `simpleperf report` takes its name from the format.
     if (!type->counter.known || (tracepoint && !row->has_fields && w->dialect->holds_tracepoint_formats))
-        pc_write_disguise(w, row);
-    if (w->started && w->piped)
+        pc_write_as_software_event(w, row);
+    if (w->started && w->file.form.piped)
         pc_write_attr_records(w, event);
     return row;
 }
@@ -89,7 +90,8 @@ bool pc_written_is_counter(const struct pc_perfdata_writer *w, const struct pc_w
     return event->read_along && !event->sampled && w->job->profile->events.at[event - w->events.at].auxiliary;
 }
 
-/** Only a counter has an interval that marks one. */
+/** simpleperf and hiperf know an event that is only read along by its huge period, so no other may have one.
+ */
 static struct pc_counter counter_to_write(const struct pc_perfdata_writer *w,
                                           const struct pc_written_event *event) {
     struct pc_counter counter = event->counter;
@@ -129,8 +131,18 @@ void pc_write_attr(const struct pc_perfdata_writer *w, const struct pc_written_e
     pc_write_padding(out, start, PC_WRITTEN_ATTR_BYTES);
 }
 
+void pc_write_attr_table(struct pc_perfdata_writer *w) {
+    struct pc_buffer attr = {.arena = &w->arena};
+    for (size_t i = 0; i < w->attrs.count; i++) {
+        uint64_t id = pc_written_id(w->attrs.at[i]);
+        attr.size = 0;
+        pc_write_attr(w, pc_written_attr(w, i), &attr);
+        pc_perfile_add_attr(&w->file, pc_buffer_view(&attr), &id, 1);
+    }
+}
+
 void pc_write_attr_records(struct pc_perfdata_writer *w, uint32_t event) {
-    struct pc_buffer *out = pc_write_uncompressed(w);
+    struct pc_buffer *out = pc_perfile_uncompressed(&w->file);
     size_t start = pc_write_record(out, PC_RECORD_ATTR, 0);
     pc_write_attr(w, &w->events.at[event], out);
     pc_buffer_le64(out, pc_written_id(event));
@@ -144,7 +156,7 @@ void pc_write_attr_records(struct pc_perfdata_writer *w, uint32_t event) {
 }
 
 void pc_write_event_desc(struct pc_perfdata_writer *w) {
-    struct pc_buffer *out = pc_write_feature(w, PC_FEATURE_EVENT_DESC);
+    struct pc_buffer *out = pc_perfile_feature(&w->file, PC_FEATURE_EVENT_DESC);
     pc_buffer_le32(out, (uint32_t)w->attrs.count);
     pc_buffer_le32(out, PC_WRITTEN_ATTR_BYTES);
     for (size_t i = 0; i < w->attrs.count; i++) {

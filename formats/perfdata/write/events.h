@@ -1,9 +1,13 @@
-// The attrs of a recording that is being written, and what describes them.
+// Turns the profile's event types into attrs, and writes the features that describe them.
+//
+// Every attr gets one id, and all get the same sample fields apart from RAW, because hiperf parses each
+// sample with the first attr. Those fields are settled at the first sample.
 #pragma once
 
-#include "formats/perfdata/write/writer.h"
+#include "formats/perfdata/write/translation.h"
 
-// perf refuses an attr that is larger than its own; this is the size of 2019's.
+// perf refuses a file whose attr is larger than its own (read_attr in header.c). This is the size in
+// Linux 5.5.
 enum { PC_WRITTEN_ATTR_BYTES = 120 };
 
 /** Lists the events that are known before the first record, and settles what samples hold. `sample` and
@@ -12,13 +16,15 @@ void pc_write_first_events(struct pc_perfdata_writer *writer, const struct pc_sa
                            const struct pc_sample_payload *payload);
 /** Lists an event type, unless it is listed. NULL if the context failed. */
 struct pc_written_event *pc_write_event(struct pc_perfdata_writer *writer, uint32_t event);
-/** Gives an event a type and config that no other has, and that mean nothing to any tool. */
-void pc_write_disguise(const struct pc_perfdata_writer *writer, struct pc_written_event *event);
+/** Makes it a software event with a config of its own, which means nothing to any tool. Its name stays. */
+void pc_write_as_software_event(const struct pc_perfdata_writer *writer, struct pc_written_event *event);
 
 /** Whether the event was only read along with the samples of another. */
 bool pc_written_is_counter(const struct pc_perfdata_writer *writer, const struct pc_written_event *event);
 void pc_write_attr(const struct pc_perfdata_writer *writer, const struct pc_written_event *event,
                    struct pc_buffer *out);
+/** Hands the attrs to the file, once nothing will change them any more. */
+void pc_write_attr_table(struct pc_perfdata_writer *writer);
 /** In pipe mode: the records that give an event's attr and name. */
 void pc_write_attr_records(struct pc_perfdata_writer *writer, uint32_t event);
 void pc_write_event_desc(struct pc_perfdata_writer *writer);

@@ -1,31 +1,92 @@
-// The frame around the records: the header, compression, and the feature table.
+// Writes what surrounds the records of a PERFILE2 file: the header, the attr table, the features and the
+// compression. Translations and copies both go through it, and differ only in where their records come from.
+//
+//     a file:      header | ids | attrs | records | feature table | features
+//     pipe mode:   short header | records, among which are the attrs and features
+//
+// The header holds the size of the data, so it is written as zeros first and patched at the end. The attr
+// table is patched in with it, since a translation may meet a new event in its last sample.
 #pragma once
 
-#include "formats/perfdata/write/writer.h"
+#include "core/io/sink.h"
+#include "core/model/job.h"
+#include "formats/perfdata/header.h"
 
-/** Writes what comes before the records. The events that are known by then must be listed. */
-void pc_write_file_start(struct pc_perfdata_writer *writer);
+enum { PC_STAGED_BYTES = 256 << 10 }; // Records are compressed in batches of about this size.
+
+struct pc_perfile_feature {
+    unsigned bit;
+    struct pc_buffer built;
+    struct pc_bytes borrowed; // The content, unless its data is NULL and `built` has it.
+};
+
+/** How the file is to be written. */
+struct pc_perfile_form {
+    enum pc_dialect dialect;
+    bool big_endian;
+    bool piped;                // perf's pipe mode.
+    uint64_t attr_entry_bytes; // An attr, and the section of its ids.
+};
+
+struct pc_perfile {
+    struct pc_job *job;
+    struct pc_arena *arena;
+    struct pc_sink *sink;
+    struct pc_perfile_form form;
+    bool is_gzipped;
+
+    struct pc_zstd_writer *zstd; // NULL until pc_perfile_compressed() is called.
+    struct pc_buffer staged, packed;
+    bool in_frame;
+
+    struct pc_buffer attrs, ids;
+    pc_u32_vec id_counts;        // For each attr.
+    struct pc_bytes event_types; // The obsolete section of that name, which a copy keeps.
+    uint64_t data_offset;
+    PC_VEC(struct pc_perfile_feature *) features; // In the order in which their contents lie in the file.
+    struct pc_perfile_feature spare_feature;      // Takes what is written after a failure.
+};
+
+void pc_perfile_init(struct pc_perfile *file, struct pc_job *job, struct pc_arena *arena,
+                     struct pc_sink *sink, struct pc_perfile_form form);
+
+/** Appends a number of 2, 4 or 8 bytes, or a record's header, in the file's byte order. */
+void pc_perfile_number(const struct pc_perfile *file, struct pc_buffer *out, uint64_t value, size_t bytes);
+void pc_perfile_record_header(const struct pc_perfile *file, struct pc_buffer *out, uint32_t type,
+                              size_t size);
+/** Appends a record that is too large for its header as simpleperf's SPLIT records, and a SPLIT_END. */
+void pc_perfile_split_record(const struct pc_perfile *file, struct pc_buffer *out, struct pc_bytes record);
+
+/** Adds an entry to the attr table, at any time before the end. `attr` is in the file's byte order. */
+void pc_perfile_add_attr(struct pc_perfile *file, struct pc_bytes attr, const uint64_t *ids, size_t id_count);
+/** Writes what comes before the records. It leaves room for the attrs so far, and for `later_attrs` with one
+ *  id each. If more come than that, the table goes to the end of the file. */
+void pc_perfile_begin(struct pc_perfile *file, size_t later_attrs);
+
+/** Where to append records that are to be compressed with zstd. */
+struct pc_buffer *pc_perfile_compressed(struct pc_perfile *file);
+/** Compresses those records, and writes them as COMPRESSED records. */
+void pc_perfile_pack(struct pc_perfile *file);
+/** Where to append a record that is not compressed. It follows all that was appended before. */
+struct pc_buffer *pc_perfile_uncompressed(struct pc_perfile *file);
+
 /** Called between records. False once the job has failed. */
-bool pc_write_step(struct pc_perfdata_writer *writer);
-/** Where a record goes that must not be compressed. */
-struct pc_buffer *pc_write_uncompressed(struct pc_perfdata_writer *writer);
-/** Ends the data, has the dialect finish, and writes the rest. */
-void pc_write_file_end(struct pc_perfdata_writer *writer);
+static inline bool pc_perfile_step(struct pc_perfile *file) {
+    if (file->staged.size >= PC_STAGED_BYTES)
+        pc_perfile_pack(file);
+    return pc_sink_step(file->sink);
+}
 
-/** Begins a record, and returns what pc_write_record_end() needs to pad it and to set its size. */
-size_t pc_write_record(struct pc_buffer *out, uint32_t type, unsigned misc);
-void pc_write_record_end(struct pc_buffer *out, size_t start);
-/** Ends a record without padding it. */
-void pc_write_record_size(struct pc_buffer *out, size_t start);
-/** Pads what was appended since `start` to a multiple of `alignment`. */
-void pc_write_padding(struct pc_buffer *out, size_t start, size_t alignment);
-/** With a NUL after it. */
-void pc_write_cstring(struct pc_buffer *out, struct pc_bytes text);
+/** Adds a feature, whose content the caller appends to the result. */
+struct pc_buffer *pc_perfile_feature(struct pc_perfile *file, unsigned bit);
+/** Adds a feature whose content lasts until the file is ended. */
+void pc_perfile_borrow_feature(struct pc_perfile *file, unsigned bit, struct pc_bytes content);
+/** The content of perf's feature COMPRESSED. perf unpacks each record into a buffer of `buffer_bytes`. */
+struct pc_bytes pc_perfile_compression_feature(const struct pc_perfile *file, uint32_t buffer_bytes);
+/** In pipe mode: writes one feature as records, straight to the sink. */
+void pc_perfile_feature_as_records(struct pc_perfile *file, unsigned bit, struct pc_bytes content);
+/** In pipe mode: does so for the features that were added, and forgets them. */
+void pc_perfile_features_as_records(struct pc_perfile *file);
 
-/** Begins a feature, whose content the caller appends to the result until it begins the next. */
-struct pc_buffer *pc_write_feature(struct pc_perfdata_writer *writer, enum pc_feature feature);
-/** In pipe mode: writes the features that were begun as records. */
-void pc_write_features_as_records(struct pc_perfdata_writer *writer);
-/** hiperf refuses a feature that is larger than the gzip file around it. Bytes that do not compress, and
- *  that nothing refers to, make up for what the records may lack. */
-void pc_write_ballast(struct pc_buffer *out, uint64_t data_size, uint64_t largest_feature);
+/** Writes what follows the records, and the header. */
+void pc_perfile_end(struct pc_perfile *file);

@@ -1,9 +1,10 @@
-// The features that tell of the machine, the command and the binaries, as far as the dialects share them.
+// Writes the features that describe the machine, the command and the binaries, as far as the dialects share
+// them.
 #pragma once
 
-#include "formats/perfdata/write/writer.h"
+#include "formats/perfdata/write/translation.h"
 
-#define PC_META_BIT(fact) (1U << (fact))
+#define PC_META_BIT(key) (1U << (key))
 
 /** A length, then the text with its NUL and the dialect's padding. */
 void pc_write_string(const struct pc_perfdata_writer *writer, struct pc_buffer *out, struct pc_bytes text);

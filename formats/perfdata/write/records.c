@@ -1,6 +1,6 @@
 #include "formats/perfdata/write/records.h"
 
-#include "formats/perfdata/write/file.h"
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/metadata.h"
 
 enum {
@@ -43,8 +43,10 @@ static void end_with_sample_id(const struct pc_perfdata_writer *w, struct pc_buf
 
 /* ---- Order ----
  *
- * Names and mappings have time 0, so a tool that sorts applies them at once, however the samples' times
- * step back. Two ends of a round before them make it deal with all that it has queued. */
+ * perf sorts records by time, and the others go by the order of the file. To make perf follow the file too,
+ * names and mappings have time 0, which it applies at once (perf_session__queue_event in session.c). Before
+ * them come two FINISHED_ROUND records, which make it deliver all that it has queued (__ordered_events__flush
+ * in ordered-events.c). */
 
 static void end_round(struct pc_perfdata_writer *w) {
     pc_write_record_end(w->out, pc_write_record(w->out, PC_RECORD_FINISHED_ROUND, 0));
@@ -60,12 +62,12 @@ static void count_timed_record(struct pc_perfdata_writer *w) {
 /* ---- Names and mappings ---- */
 
 static struct sample_id at_once(const struct pc_setup *setup) {
-    return (struct sample_id){.thread = {setup->pid, setup->tid}};
+    return (struct sample_id){.thread = {.pid = setup->pid, .tid = setup->tid}};
 }
 
 static void write_kernel_space_map(const struct pc_perfdata_writer *w, struct pc_buffer *out,
                                    const char *path, struct pc_kernel_mapping mapping) {
-    struct sample_id id = {.thread = {w->dialect->kernel_pid, 0}};
+    struct sample_id id = {.thread.pid = w->dialect->kernel_pid};
     size_t start = pc_write_record(out, PC_RECORD_MMAP, PC_MISC_KERNEL);
     write_pair(out, id.thread.pid, id.thread.tid);
     pc_buffer_le64(out, mapping.start);
@@ -77,8 +79,8 @@ static void write_kernel_space_map(const struct pc_perfdata_writer *w, struct pc
 }
 
 struct pc_kernel_mapping pc_written_kernel(const struct pc_perfdata_writer *w) {
-    struct pc_span span = pc_layout_kernel(&w->synthesizer.layout);
-    struct pc_kernel_mapping mapping = {.start = span.start, .end = span.end};
+    struct pc_address_range range = pc_layout_kernel(&w->synthesizer.layout);
+    struct pc_kernel_mapping mapping = {.start = range.start, .end = range.end};
     if (w->dialect->fit_kernel)
         w->dialect->fit_kernel(w, &mapping);
     return mapping;
@@ -92,12 +94,13 @@ static void write_map(struct pc_perfdata_writer *w, const struct pc_setup *setup
     const struct pc_placed_file *file = &pc_written_files(w)->rows.at[setup->file];
     struct pc_buffer *out = w->out;
     if (file->space != PC_SPACE_USER) {
-        write_kernel_space_map(w, out, file->path,
-                               (struct pc_kernel_mapping){setup->start, setup->end, 0, ""});
+        write_kernel_space_map(
+            w, out, file->path,
+            (struct pc_kernel_mapping){.start = setup->start, .end = setup->end, .anchor = ""});
         return;
     }
-    // A pipe has no place for build ids but this one.
-    struct pc_build_id id = w->piped ? pc_written_build_id(w, file) : (struct pc_build_id){0};
+    // In pipe mode there is no feature BUILD_ID at the end, so each mapping carries its own.
+    struct pc_build_id id = w->file.form.piped ? pc_written_build_id(w, file) : (struct pc_build_id){0};
     bool data = !setup->executable && !file->by_address;
     unsigned misc = PC_MISC_USER | (id.size ? PC_MISC_MMAP_BUILD_ID : 0) | (data ? PC_MISC_MMAP_DATA : 0);
     size_t start = pc_write_record(out, PC_RECORD_MMAP2, misc);
@@ -127,6 +130,7 @@ static void write_comm(struct pc_perfdata_writer *w, const struct pc_setup *setu
     end_with_sample_id(w, w->out, start, at_once(setup));
 }
 
+/** Where the target would ignore the new name, another one is written in between. */
 static void write_name(struct pc_perfdata_writer *w, const struct pc_setup *setup) {
     struct pc_bytes name = thread_name(w, setup->name);
     struct pc_bytes previous = thread_name(w, setup->previous_name);
@@ -148,8 +152,8 @@ static void write_fork_or_exit(struct pc_perfdata_writer *w, const struct pc_set
 
 void pc_write_setup(struct pc_perfdata_writer *w) {
     pc_setup_vec *setup = &w->synthesizer.layout.setup;
-    for (size_t i = 0; i < setup->count && pc_write_step(w); i++) {
-        if (setup->at[i].kind == PC_SETUP_MAP_KERNEL && !w->piped)
+    for (size_t i = 0; i < setup->count && pc_perfile_step(&w->file); i++) {
+        if (setup->at[i].kind == PC_SETUP_MAP_KERNEL && !w->file.form.piped)
             continue; // A file has that mapping at its start.
         if (w->queued) {
             end_round(w);
@@ -270,7 +274,8 @@ static uint64_t write_chain(struct pc_perfdata_writer *w, const struct pc_placed
     uint64_t stack_id = 0;
     if (!has_dump && w->dialect->store_chain)
         stack_id = w->dialect->store_chain(w, placed->thread.pid, chain);
-    // Unwinding begins with the first user frame, so the chain has that only if it would not be seen else.
+    // Unwinding the dump gives the first user frame again, so the chain leaves it out. But a tool that does
+    // not unwind would then not see it under a kernel stack.
     bool shows_user = w->dialect->host_never_unwinds && placed->in_kernel;
     if (has_dump && !shows_user && chain.size >= 2 * WORD &&
         pc_load_le64(chain.data + chain.size - 2 * WORD) == PC_CONTEXT_USER)
@@ -318,7 +323,8 @@ void pc_write_switch(struct pc_perfdata_writer *w, const struct pc_change *chang
     unsigned misc =
         (change->out ? PC_MISC_SWITCH_OUT : 0U) | (change->preempted ? PC_MISC_SWITCH_PREEMPTED : 0U);
     size_t start = pc_write_record(w->out, PC_RECORD_SWITCH, misc);
-    end_with_sample_id(w, w->out, start, (struct sample_id){thread, change->time_ns, change->cpu});
+    end_with_sample_id(w, w->out, start,
+                       (struct sample_id){.thread = thread, .time_ns = change->time_ns, .cpu = change->cpu});
     count_timed_record(w);
 }
 
@@ -327,6 +333,6 @@ void pc_write_lost(struct pc_perfdata_writer *w, const struct pc_change *change)
     size_t start = pc_write_record(w->out, PC_RECORD_LOST, 0);
     pc_buffer_le64(w->out, pc_written_id(listed ? change->event : w->attrs.at[0]));
     pc_buffer_le64(w->out, change->lost_samples);
-    end_with_sample_id(w, w->out, start, (struct sample_id){{0, 0}, change->time_ns, change->cpu});
+    end_with_sample_id(w, w->out, start, (struct sample_id){.time_ns = change->time_ns, .cpu = change->cpu});
     count_timed_record(w);
 }

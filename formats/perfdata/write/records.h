@@ -1,7 +1,8 @@
-// The kernel's records, as a recording that is being written has them.
+// Encodes the kernel's records for a translation: samples, thread names, mappings, forks, exits, context
+// switches and losses. perf_event_open(2) describes each layout.
 #pragma once
 
-#include "formats/perfdata/write/writer.h"
+#include "formats/perfdata/write/translation.h"
 
 /** Writes the names and mappings that the synthesizer has asked for. */
 void pc_write_setup(struct pc_perfdata_writer *writer);

@@ -1,23 +1,24 @@
 #include "formats/perfdata/write/writer.h"
 
+#include "formats/perfdata/write/encode.h"
 #include "formats/perfdata/write/events.h"
-#include "formats/perfdata/write/file.h"
 #include "formats/perfdata/write/records.h"
 
-enum { MAX_CPUS = 4096 };
+enum { MAX_CPUS = 4096, SPARE_ATTRS = 16 };
 
 static struct pc_perfdata_writer *writer_of(struct pc_stage *stage) {
     return PC_OUTER(stage, struct pc_perfdata_writer, base.stage);
 }
 
-void pc_write_note(const struct pc_perfdata_writer *w, enum pc_note_kind kind, uint64_t count,
-                   const char *what) {
-    if (count)
-        pc_report_note(w->job->report, kind, count, "%s, which a %s recording cannot hold", what,
-                       w->dialect->name);
+/** Tools that read a file as it arrives want the attrs before the data. A recording names its events at its
+ *  start, but text and later inputs can bring more, so then some room is left for those. */
+static size_t attr_room(const struct pc_perfdata_writer *w) {
+    bool all_known = !w->job->merging && w->attrs.count && pc_written_attr(w, 0)->counter.known;
+    return w->attrs.count + (all_known ? 0 : SPARE_ATTRS);
 }
 
-/** Waits for the first record, since only then are the events and metadata known. */
+/** Begins the file, unless that is done. It is called for the first record, since only then are the events
+ *  and the metadata known. */
 static bool start(struct pc_perfdata_writer *w, const struct pc_sample *sample,
                   const struct pc_sample_payload *payload) {
     if (w->started)
@@ -26,11 +27,13 @@ static bool start(struct pc_perfdata_writer *w, const struct pc_sample *sample,
     if (!pc_ok(w->job->ctx))
         return false;
     w->started = true;
-    pc_write_file_start(w);
+    pc_perfile_begin(&w->file, attr_room(w));
+    bool uses_zstd = w->job->options->compress && !w->file.is_gzipped;
+    w->out = uses_zstd ? pc_perfile_compressed(&w->file) : &w->sink->out;
     if (w->dialect->begin)
         w->dialect->begin(w);
-    if (!w->piped) {
-        struct pc_buffer *out = pc_write_uncompressed(w);
+    if (!w->file.form.piped) {
+        struct pc_buffer *out = pc_perfile_uncompressed(&w->file);
         w->kernel_offset = pc_sink_offset(w->sink);
         pc_write_kernel_mapping(w, out);
     }
@@ -58,7 +61,7 @@ static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
     event->sampled = true;
     w->max_depth = PC_MAX(w->max_depth, placed.chain.size / sizeof(uint64_t));
     pc_write_setup(w);
-    for (uint64_t i = 0; i < placed.count && pc_write_step(w); i++) {
+    for (uint64_t i = 0; i < placed.count && pc_perfile_step(&w->file); i++) {
         struct pc_sample part = pc_synthesize_part(&w->synthesizer, sample, i, placed.count);
         note_time_and_cpu(w, &part);
         pc_write_sample(w, &part, &placed, payload);
@@ -67,22 +70,22 @@ static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
 }
 
 static void take_switch(struct pc_perfdata_writer *w, const struct pc_change *change) {
-    if (!w->dialect->has_sample_id) { // Such a record has nothing but its sample_id.
+    if (!w->dialect->has_sample_id) { // A SWITCH record has its thread and time only there.
         w->left_out.switches++;
     } else if (start(w, NULL, NULL)) {
         struct pc_placed_thread thread = pc_synthesize_thread(&w->synthesizer, change->thread);
         pc_write_setup(w);
         pc_write_switch(w, change, thread);
         w->has_switches = true;
-        pc_write_step(w);
+        pc_perfile_step(&w->file);
     }
 }
 
-/** A loss before the first sample waits for it, as that decides what samples hold. */
+/** A loss before the first sample is held back, as the first sample decides which fields records have. */
 static void take_loss(struct pc_perfdata_writer *w, const struct pc_change *change) {
     if (!w->started) {
         w->lost_early = pc_saturating_add(w->lost_early, change->lost_samples);
-    } else if (pc_write_step(w)) {
+    } else if (pc_perfile_step(&w->file)) {
         pc_write_lost(w, change);
     }
 }
@@ -120,12 +123,14 @@ static void finish(struct pc_recording_writer *writer) {
         return;
     if (w->lost_early)
         pc_write_lost(w, &(struct pc_change){.lost_samples = w->lost_early});
-    if (!w->piped) {
+    if (!w->file.form.piped) {
         struct pc_buffer record = {.arena = &w->arena};
         pc_write_kernel_mapping(w, &record);
         pc_sink_patch(w->sink, w->kernel_offset, pc_buffer_view(&record));
     }
-    pc_write_file_end(w);
+    w->dialect->finish(w);
+    pc_write_attr_table(w);
+    pc_perfile_end(&w->file);
     report_left_out(w);
 }
 
@@ -139,12 +144,17 @@ struct pc_recording_writer *pc_perfdata_open_writer(struct pc_job *job, struct p
     struct pc_perfdata_writer *w = pc_arena_create(job->ctx, sizeof *w);
     if (!w)
         return NULL;
-    w->base = (struct pc_recording_writer){{take_sample, take_change, end_input}, finish, destroy};
+    w->base = (struct pc_recording_writer){
+        .stage = {.sample = take_sample, .change = take_change, .end_input = end_input},
+        .finish = finish,
+        .destroy = destroy};
     w->dialect = dialect;
     w->job = job;
     w->sink = sink;
-    w->piped = dialect->has_pipe_mode && sink->is_stream;
-    w->staged.arena = w->packed.arena = w->features.arena = &w->arena;
+    const struct pc_perfile_form form = {.dialect = dialect->id,
+                                         .piped = dialect->has_pipe_mode && sink->is_stream,
+                                         .attr_entry_bytes = PC_WRITTEN_ATTR_BYTES + PC_SECTION_BYTES};
+    pc_perfile_init(&w->file, job, &w->arena, sink, form);
     w->first_ns = UINT64_MAX;
     if (pc_synthesizer_init(&w->synthesizer, job, &w->arena, &dialect->rules))
         return &w->base;
