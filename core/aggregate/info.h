@@ -33,6 +33,3 @@ struct pc_info {
 /** pc_arena_destroy() ends it. */
 struct pc_info *pc_info_create(struct pc_job *job);
 void pc_info_finish(struct pc_info *info);
-
-void pc_info_write_text(const struct pc_info *info, struct pc_buffer *out);
-void pc_info_write_json(const struct pc_info *info, struct pc_buffer *out);

@@ -1,4 +1,7 @@
-// Growing bytes, for building output. If memory runs out the context fails and appends do nothing.
+// A growing array of bytes, in which output is built.
+//
+// When memory runs out, the context fails and further appends do nothing. So a writer appends freely, and
+// checks once.
 #pragma once
 
 #include "core/base/arena.h"
@@ -6,7 +9,7 @@
 
 #include <stdarg.h>
 
-/** Ready for use once `arena` is set and the rest is zero. Empty it with `size = 0`. */
+/** Set up as `{.arena = arena}`. Empty it with `size = 0`. */
 struct pc_buffer {
     struct pc_arena *arena;
     uint8_t *data;

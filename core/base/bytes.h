@@ -12,7 +12,7 @@ struct pc_bytes {
 };
 
 static inline struct pc_bytes pc_bytes_of(const void *data, size_t size) {
-    return (struct pc_bytes){data, size};
+    return (struct pc_bytes){.data = data, .size = size};
 }
 
 /** NULL counts as "". */

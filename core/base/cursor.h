@@ -1,5 +1,14 @@
-// Bounds-checked reading. Read a run of fields, one a statement, then look at `failed` once: after
-// an overrun every read gives zeros or nothing, and `left` is 0, which ends any loop over it.
+// Reads fields from untrusted bytes without ever leaving them.
+//
+// A read past the end marks the cursor as failed, and from then on every read gives zeros and `left` is 0. So
+// a parser reads a run of fields and checks once, and any loop over the cursor ends:
+//
+//     uint32_t size = pc_cursor_u32(&c);
+//     struct pc_bytes name = pc_cursor_bytes(&c, size);
+//     if (c.failed)
+//         ...
+//
+// Put each read in a statement of its own, since C leaves the order within an expression open.
 #pragma once
 
 #include "core/base/bytes.h"
@@ -12,7 +21,8 @@ struct pc_cursor {
 };
 
 static inline struct pc_cursor pc_cursor_over(struct pc_bytes bytes, bool big_endian) {
-    return (struct pc_cursor){bytes.size ? bytes.data : (const uint8_t *)"", bytes.size, big_endian, false};
+    return (struct pc_cursor){
+        .pos = bytes.size ? bytes.data : (const uint8_t *)"", .left = bytes.size, .big_endian = big_endian};
 }
 
 static inline void pc_cursor_fail(struct pc_cursor *c) {
@@ -26,7 +36,7 @@ static inline struct pc_bytes pc_cursor_bytes(struct pc_cursor *c, uint64_t size
         pc_cursor_fail(c);
         return pc_bytes_of(c->pos, 0);
     }
-    struct pc_bytes taken = {c->pos, (size_t)size};
+    struct pc_bytes taken = pc_bytes_of(c->pos, (size_t)size);
     c->pos += size;
     c->left -= (size_t)size;
     return taken;

@@ -1,5 +1,7 @@
-// Seeded hashing and two open-addressed tables. Neither can be iterated, so no output can depend on
-// the seed. All zero is an empty table.
+// Seeded hashing, and two hash tables with open addressing.
+//
+// The seed is random, so a file cannot be built to make its keys collide. Neither table can be iterated, so
+// the seed cannot show in any output. Neither removes entries. All zero is an empty table.
 #pragma once
 
 #include "core/base/arena.h"
@@ -34,7 +36,7 @@ struct pc_probe {
 };
 
 static inline struct pc_probe pc_index_probe(const struct pc_index *index, uint64_t hash) {
-    return (struct pc_probe){index, (uint32_t)hash, (uint32_t)hash};
+    return (struct pc_probe){.index = index, .hash = (uint32_t)hash, .at = (uint32_t)hash};
 }
 
 /** The next row with that hash, or 0. */

@@ -1,5 +1,5 @@
-// What the sanitizers cannot see for themselves: the gaps inside an arena, and what a library that was
-// built without them has written.
+// Tells the sanitizers what they cannot see for themselves: where the gaps between an arena's objects are,
+// and which bytes a library that was built without them has written.
 #pragma once
 
 #if defined(__has_feature)

@@ -1,4 +1,6 @@
-// Interned strings. Id 0 is "", and is also what a failure gives. All zero is an empty table.
+// Interned strings: each distinct text is stored once, and known by a 32-bit id.
+//
+// Id 0 is "", and is also what a failure gives. All zero is an empty table.
 #pragma once
 
 #include "core/base/bytes.h"

@@ -1,9 +1,16 @@
-// Streaming JSON output on one line. A `key` of NULL is for a value in an array or at the top.
+// Writes JSON as a stream, on one line, without building a tree.
+//
+//     pc_json_open(&json, NULL, '{');
+//     pc_json_uint(&json, "samples", 3);
+//     pc_json_close(&json, '}');
+//
+// A `key` of NULL is for a value in an array or at the top. Names from a recording may be any bytes, and
+// always come out as valid UTF-8.
 #pragma once
 
 #include "core/base/buffer.h"
 
-/** Ready for use once `out` is set and the rest is zero. */
+/** Set up as `{.out = buffer}`. */
 struct pc_json {
     struct pc_buffer *out;
     bool comma; // Before the next value.

@@ -1,4 +1,8 @@
-// What protobuf-c needs from us, and the little that it cannot do: framing and streaming.
+// Protocol buffers, through protobuf-c.
+//
+// protobuf-c unpacks a whole message at once, into many times its size. Profiles are single messages of
+// hundreds of megabytes, so readers step through the outer message's fields here, and unpack one inner
+// message at a time, within the budget. Writers likewise append one inner message at a time.
 #pragma once
 
 #include "core/base/buffer.h"

@@ -1,5 +1,7 @@
-// Scratch bytes with random access: in memory while they are few or files are forbidden, else in a
-// temporary file that has no name, and so cannot be left behind. Errors fail the context.
+// Holds a stream so that it can be read again or patched, as a pipe or a compressed input cannot be.
+//
+// The bytes stay in memory while they are few or files are forbidden. Beyond that they go into a temporary
+// file whose name is removed at once, so that it cannot be left behind. Errors fail the context.
 #pragma once
 
 #include "core/base/bytes.h"

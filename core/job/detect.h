@@ -1,5 +1,8 @@
-// Choosing formats: the reader by content, the writer by name or extension. Both fail the context, with
-// advice, and return NULL if there is no one answer.
+// Chooses formats: the reader by the input's content, and the writer by its name or the output's extension.
+//
+// Each format's probe says how well the first bytes fit, and the surest wins. A magic comes before any guess,
+// also the magic of a format that we do not read (foreign.h). Where there is no one answer, these functions
+// fail the context with advice, and return NULL.
 #pragma once
 
 #include "core/model/format.h"

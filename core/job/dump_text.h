@@ -1,4 +1,5 @@
-// An item's description, laid out for people. It is made from the JSON, so the two cannot disagree.
+// Lays out one attr, feature or record for `dump` without --json. The text is made from the item's JSON, so
+// the two forms cannot disagree.
 #pragma once
 
 #include "core/base/buffer.h"

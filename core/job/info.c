@@ -1,5 +1,5 @@
-// `info`: an input as it was recorded, whatever the options would make of it.
-#include "core/aggregate/info.h"
+// `info`: reads an input as it was recorded, and writes what core/aggregate/info.c has counted.
+#include "core/job/info_output.h"
 #include "core/job/jobs.h"
 
 static void inspect(struct pc_pipeline *p, const struct pc_input *input) {

@@ -1,5 +1,5 @@
-// What `info` prints.
-#include "core/aggregate/info.h"
+#include "core/job/info_output.h"
+
 #include "core/base/text.h"
 #include "core/os/system.h"
 
@@ -9,8 +9,8 @@
 enum { BUSIEST_SHOWN = 5, BUSIEST_LISTED = 20, MODULES_SHOWN = 8 };
 
 /** In ISO 8601, to the second; "" if unknown. */
-static const char *start_time(const struct pc_input_info *origin, char text[static 32]) {
-    int64_t seconds = (int64_t)(pc_input_wall_start_ns(origin) / 1000000000);
+static const char *start_time(const struct pc_input_info *input, char text[static 32]) {
+    int64_t seconds = (int64_t)(pc_input_wall_start_ns(input) / 1000000000);
     struct tm parts;
     return seconds > 0 && pc_os_to_calendar(seconds, &parts) &&
                    strftime(text, 32, "%Y-%m-%dT%H:%M:%SZ", &parts)
@@ -31,7 +31,7 @@ static void add_share(struct pc_buffer *out, uint64_t part, uint64_t whole) {
     pc_buffer_char(out, '%');
 }
 
-/** One line of those metadata that are known; PC_META_COUNT ends the list. */
+/** One line of the values that are known; PC_META_COUNT ends the list. */
 static void add_metadata(struct pc_buffer *out, const struct pc_metadata *metadata, const char *label,
                          const char *separator, const enum pc_metadata_key *which) {
     bool any = false;
@@ -48,25 +48,28 @@ static void add_metadata(struct pc_buffer *out, const struct pc_metadata *metada
     pc_buffer_str(out, any ? "\n" : "");
 }
 
-#define FACTS(...) ((const enum pc_metadata_key[]){__VA_ARGS__, PC_META_COUNT})
+#define KEYS(...) ((const enum pc_metadata_key[]){__VA_ARGS__, PC_META_COUNT})
 
-static void describe_run(const struct pc_input_info *origin, struct pc_buffer *out) {
-    const struct pc_metadata *metadata = &origin->metadata;
-    add_text(out, origin->name);
-    pc_buffer_printf(out, ": %s, %s\n", origin->format, origin->damaged ? "damaged" : "sound");
-    add_metadata(out, metadata, "Recorder", " ", FACTS(PC_META_RECORDER, PC_META_RECORDER_VERSION));
+static void describe_run(const struct pc_input_info *input, struct pc_buffer *out) {
+    const struct pc_metadata *metadata = &input->metadata;
+    add_text(out, input->name);
+    pc_buffer_printf(out, ": %s, %s\n", input->format,
+                     input->damaged    ? "damaged"
+                     : input->salvaged ? "salvaged from a damaged recording"
+                                       : "sound");
+    add_metadata(out, metadata, "Recorder", " ", KEYS(PC_META_RECORDER, PC_META_RECORDER_VERSION));
     add_metadata(out, metadata, "Device", ", ",
-                 FACTS(PC_META_DEVICE, PC_META_HOSTNAME, PC_META_ARCH, PC_META_CPU));
-    add_metadata(out, metadata, "OS", ", ", FACTS(PC_META_OS_VERSION, PC_META_OS_BUILD));
-    add_metadata(out, metadata, "Kernel", "", FACTS(PC_META_KERNEL));
-    add_metadata(out, metadata, "App", ", ", FACTS(PC_META_APP, PC_META_APP_VERSION, PC_META_APP_TYPE));
-    add_metadata(out, metadata, "Command", "", FACTS(PC_META_COMMAND));
+                 KEYS(PC_META_DEVICE, PC_META_HOSTNAME, PC_META_ARCH, PC_META_CPU));
+    add_metadata(out, metadata, "OS", ", ", KEYS(PC_META_OS_VERSION, PC_META_OS_BUILD));
+    add_metadata(out, metadata, "Kernel", "", KEYS(PC_META_KERNEL));
+    add_metadata(out, metadata, "App", ", ", KEYS(PC_META_APP, PC_META_APP_VERSION, PC_META_APP_TYPE));
+    add_metadata(out, metadata, "Command", "", KEYS(PC_META_COMMAND));
     char started[32];
-    if (*start_time(origin, started))
+    if (*start_time(input, started))
         pc_buffer_printf(out, "  Started    %s\n", started);
-    if (pc_input_duration_ns(origin)) {
+    if (pc_input_duration_ns(input)) {
         pc_buffer_str(out, "  Duration   ");
-        pc_buffer_fixed(out, (double)pc_input_duration_ns(origin) / 1e9, 3);
+        pc_buffer_fixed(out, (double)pc_input_duration_ns(input) / 1e9, 3);
         pc_buffer_str(out, metadata->system_wide ? " s, system-wide\n" : " s\n");
     }
 }
@@ -141,19 +144,19 @@ void pc_info_write_text(const struct pc_info *info, struct pc_buffer *out) {
 
 /* ---- For programs ---- */
 
-static void run_json(const struct pc_input_info *origin, struct pc_json *json) {
-    pc_json_string(json, "input", origin->name);
-    pc_json_string(json, "format", origin->format);
-    pc_json_string(json, "status", origin->damaged ? "damaged" : "ok");
-    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
-        pc_json_string(json, pc_metadata_name(fact), origin->metadata.text[fact]);
+static void run_json(const struct pc_input_info *input, struct pc_json *json) {
+    pc_json_string(json, "input", input->name);
+    pc_json_string(json, "format", input->format);
+    pc_json_string(json, "status", input->damaged ? "damaged" : input->salvaged ? "salvaged" : "ok");
+    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
+        pc_json_string(json, pc_metadata_name(key), input->metadata.text[key]);
     char started[32];
-    pc_json_string(json, "started", *start_time(origin, started) ? started : NULL);
-    pc_json_uint(json, "duration_ns", pc_input_duration_ns(origin));
-    pc_json_bool(json, "system_wide", origin->metadata.system_wide);
+    pc_json_string(json, "started", *start_time(input, started) ? started : NULL);
+    pc_json_uint(json, "duration_ns", pc_input_duration_ns(input));
+    pc_json_bool(json, "system_wide", input->metadata.system_wide);
     pc_json_open(json, "meta_info", '{');
-    for (size_t i = 0; i < origin->metadata.other.count; i++)
-        pc_json_string(json, origin->metadata.other.at[i].key, origin->metadata.other.at[i].value);
+    for (size_t i = 0; i < input->metadata.other.count; i++)
+        pc_json_string(json, input->metadata.other.at[i].key, input->metadata.other.at[i].value);
     pc_json_close(json, '}');
 }
 

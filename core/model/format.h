@@ -1,4 +1,8 @@
-// A format is one constant descriptor, and one line in formats/registry.c.
+// What core knows of a format: one constant descriptor, which formats/registry.c lists.
+//
+// A recording format (perf, simpleperf, hiperf) holds raw events and addresses, which core resolves. A
+// profile format (pprof, folded stacks, the viewers) holds finished stacks. docs/architecture.md says how to
+// add either.
 #pragma once
 
 #include "core/io/sink.h"
@@ -46,7 +50,7 @@ struct pc_format {
     struct pc_recording_writer *(*open_writer)(struct pc_job *job, struct pc_sink *sink);
     /** Goes through the attrs, features and records verbatim, each with its description. */
     void (*walk)(struct pc_job *job, struct pc_source *source, pc_item_visitor *visit, void *user);
-    /** Copies them within the dialect, losing nothing, and keeps the report's books. */
+    /** Copies them within the dialect, losing nothing, and counts the samples in the report. */
     void (*copy)(struct pc_job *job, struct pc_source *source, struct pc_sink *sink);
     bool names_in_folder; // Its files have no room for names, which go into OUT.symfs.
 
@@ -54,7 +58,7 @@ struct pc_format {
     void (*read)(struct pc_feed *feed, struct pc_source *source);
     /** The collected samples count as written; a writer that leaves some out says so in the report. */
     void (*write)(struct pc_job *job, struct pc_sink *sink);
-    /** Draws what changed: the totals of the first origin are those of `base_totals` rows of the profile. */
+    /** Draws what changed: the first `base_totals` of the profile's totals are the base's. */
     void (*write_difference)(struct pc_job *job, size_t base_totals, struct pc_sink *sink);
     struct pc_needs needs; // Of `write` and `write_difference`.
 };

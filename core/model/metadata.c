@@ -1,6 +1,6 @@
 #include "core/model/metadata.h"
 
-const char *pc_metadata_name(enum pc_metadata_key fact) {
+const char *pc_metadata_name(enum pc_metadata_key key) {
     static const char *const names[PC_META_COUNT] = {
         [PC_META_RECORDER] = "recorder",
         [PC_META_RECORDER_VERSION] = "recorder_version",
@@ -19,30 +19,30 @@ const char *pc_metadata_name(enum pc_metadata_key fact) {
         [PC_META_APP_TYPE] = "app_type",
         [PC_META_CLOCK] = "clock",
     };
-    return names[fact];
+    return names[key];
 }
 
-void pc_metadata_set(struct pc_arena *arena, struct pc_metadata *metadata, enum pc_metadata_key fact,
+void pc_metadata_set(struct pc_arena *arena, struct pc_metadata *metadata, enum pc_metadata_key key,
                      struct pc_bytes text) {
     text = pc_bytes_until_nul(text);
     if (text.size)
-        metadata->text[fact] = pc_arena_text(arena, text.data, text.size);
+        metadata->text[key] = pc_arena_text(arena, text.data, text.size);
 }
 
 void pc_metadata_add_other(struct pc_arena *arena, struct pc_metadata *metadata, struct pc_bytes key,
                            struct pc_bytes value) {
     if (key.size && value.size)
         PC_VEC_PUSH(arena, &metadata->other,
-                    (struct pc_metadata_pair){pc_arena_text(arena, key.data, key.size),
-                                              pc_arena_text(arena, value.data, value.size)});
+                    (struct pc_metadata_pair){.key = pc_arena_text(arena, key.data, key.size),
+                                              .value = pc_arena_text(arena, value.data, value.size)});
 }
 
 void pc_metadata_copy(struct pc_arena *arena, struct pc_metadata *to, const struct pc_metadata *from) {
     *to = *from;
     memset(&to->text, 0, sizeof to->text);
     memset(&to->other, 0, sizeof to->other);
-    for (enum pc_metadata_key fact = 0; fact < PC_META_COUNT; fact++)
-        pc_metadata_set(arena, to, fact, pc_bytes_str(from->text[fact]));
+    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
+        pc_metadata_set(arena, to, key, pc_bytes_str(from->text[key]));
     for (size_t i = 0; i < from->other.count; i++)
         pc_metadata_add_other(arena, to, pc_bytes_str(from->other.at[i].key),
                               pc_bytes_str(from->other.at[i].value));

@@ -1,4 +1,4 @@
-// What an input says about the machine and the run.
+// What an input says about the machine and the run, under keys that mean the same for every recorder.
 #pragma once
 
 #include "core/base/arena.h"
@@ -51,9 +51,9 @@ struct pc_metadata {
 };
 
 /** A name in snake case, such as "os_build". */
-const char *pc_metadata_name(enum pc_metadata_key fact);
+const char *pc_metadata_name(enum pc_metadata_key key);
 /** Copies `text`; an empty one is ignored. */
-void pc_metadata_set(struct pc_arena *arena, struct pc_metadata *metadata, enum pc_metadata_key fact,
+void pc_metadata_set(struct pc_arena *arena, struct pc_metadata *metadata, enum pc_metadata_key key,
                      struct pc_bytes text);
 void pc_metadata_add_other(struct pc_arena *arena, struct pc_metadata *metadata, struct pc_bytes key,
                            struct pc_bytes value);

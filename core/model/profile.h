@@ -1,6 +1,14 @@
-// What a recording means: interned tables that refer to each other by 32-bit id, and the samples.
-// Row 0 of every table exists and means "none"; it is also what interning gives after a failure.
-// Rows move as a table grows, so keep ids, not pointers, across any call that may add one.
+// A profile: what one or more inputs mean, free of any format.
+//
+// It is a set of tables whose rows refer to each other by 32-bit id, as in pprof:
+//
+//     sample -> stack -> frame -> function
+//                              -> mapping -> module
+//            -> thread, event type, labels
+//
+// Rows are interned, so equal things have equal ids, and merging is reading several inputs into one profile.
+// Row 0 of every table exists and means "none"; it is also what interning gives after a failure. Rows move as
+// a table grows, so keep ids, not pointers, across any call that may add one.
 #pragma once
 
 #include "core/model/recording.h"

@@ -1,4 +1,4 @@
-// The report for people and for programs.
+// Renders the report: a short summary for people, and JSON with everything for programs.
 #include "core/base/text.h"
 #include "core/model/report.h"
 

@@ -1,5 +1,13 @@
-// The resolved stream. Readers push samples into a feed; stages (transforms) hand them on; the last
-// stage collects them, or is a recording writer.
+// The stream of resolved samples, which joins any reader to any writer.
+//
+//     reader -> feed -> stage -> stage -> last stage
+//
+// A reader interns its frames in the profile, and pushes samples into the feed. Each stage is a transform,
+// such as a filter, and hands samples on to the next. The last stage sums them up, or is a writer of
+// recordings.
+//
+// What concerns only a stack, such as hiding interpreter frames, is no stage but a frame rule. The feed
+// applies those once for each distinct stack, which is far less often than once for each sample.
 #pragma once
 
 #include "core/model/job.h"
@@ -71,7 +79,7 @@ void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
 /** Also counts the samples of a PC_CHANGE_LOST. */
 void pc_feed_change(struct pc_feed *feed, const struct pc_change *change);
 
-/** How many samples this is in the report's books. */
+/** How many samples this counts as in the report. */
 static inline uint64_t pc_sample_tally(const struct pc_profile *profile, const struct pc_sample *sample) {
     return profile->events.at[sample->event].counted && sample->count >= 0 ? (uint64_t)sample->count : 1;
 }

@@ -21,6 +21,7 @@ check() {
 
 lint_c() {
   check clang-format --dry-run --Werror < <(matching '\.[ch]$')
+  check tools/dev/check_includes.py <<<"$root"
   configure build-lint -DPERFCONV_TESTS=ON -DCMAKE_C_COMPILER=clang
   compile build-lint perfconv_generated
   # Programs that the tests compile for themselves, such as fixtures, are not in the database.
