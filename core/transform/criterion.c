@@ -51,8 +51,7 @@ void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struc
     const struct pc_options *options = job->options;
     criterion->job = job;
     criterion->arena = arena;
-    criterion->marks =
-        (struct pc_stack_marks){.profile = job->profile, .arena = arena, .of_frame = has_function};
+    pc_stack_marks_init(&criterion->marks, job->profile, arena, has_function);
     if (criterion->subject == PC_SUBJECT_TIME_RANGES)
         pc_time_ranges_read(&criterion->time_ranges, arena,
                             &(struct pc_input){.kind = PC_INPUT_PATH, .name = options->filter_file});
@@ -63,10 +62,6 @@ void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struc
         pc_patterns_init(&criterion->patterns, job, arena, criterion->option, criterion->texts, false);
 }
 
-void pc_criterion_deinit(struct pc_criterion *criterion) {
-    pc_patterns_deinit(&criterion->patterns);
-}
-
 static bool has_id(struct pc_ranges ranges, int32_t id) {
     for (size_t i = 0; i < ranges.count; i++)
         if (ranges.at[i].first <= id && id <= ranges.at[i].last)
@@ -75,8 +70,8 @@ static bool has_id(struct pc_ranges ranges, int32_t id) {
 }
 
 static bool in_time(const struct pc_job *job, uint64_t time_ns) {
-    const struct pc_input_info *origin = pc_job_input(job);
-    uint64_t since_ns = origin->has_times && time_ns > origin->first_ns ? time_ns - origin->first_ns : 0;
+    const struct pc_input_info *input = pc_job_input(job);
+    uint64_t since_ns = input->has_times && time_ns > input->first_ns ? time_ns - input->first_ns : 0;
     return time_ns && since_ns >= job->options->time_start_ns &&
            (!job->options->time_end_ns || since_ns < job->options->time_end_ns);
 }
@@ -155,17 +150,17 @@ bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *
 }
 
 static void warn_of_times(const struct pc_criterion *criterion) {
-    const struct pc_input_info *origin = pc_job_input(criterion->job);
+    const struct pc_input_info *input = pc_job_input(criterion->job);
     struct pc_buffer text = {.arena = criterion->arena};
-    if (!origin->has_times) {
+    if (!input->has_times) {
         pc_buffer_str(&text, "the input has no times");
     } else if (criterion->subject == PC_SUBJECT_TIME) {
         pc_buffer_str(&text, "the recording lasts ");
-        pc_buffer_fixed(&text, (double)pc_input_duration_ns(origin) / 1e9, 3);
+        pc_buffer_fixed(&text, (double)pc_input_duration_ns(input) / 1e9, 3);
         pc_buffer_str(&text, " s");
     } else {
-        pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, origin->first_ns,
-                         origin->last_ns);
+        pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, input->first_ns,
+                         input->last_ns);
     }
     pc_report_note(criterion->job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s", criterion->option,
                    pc_buffer_cstr(&text));

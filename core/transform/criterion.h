@@ -43,7 +43,6 @@ size_t pc_criteria_of(const struct pc_options *options, struct pc_criterion out[
 
 /** A fault in the option fails the context. The criterion must not move afterwards. */
 void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struct pc_arena *arena);
-void pc_criterion_deinit(struct pc_criterion *criterion);
 
 /** For a change, described by those fields of a sample that it has. */
 bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample *sample);

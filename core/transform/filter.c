@@ -113,12 +113,6 @@ static void report(struct pc_transform *base) {
     }
 }
 
-static void deinit(struct pc_transform *base) {
-    struct filter *filter = (struct filter *)base;
-    for (size_t i = 0; i < filter->count; i++)
-        pc_criterion_deinit(&filter->criteria[i]);
-}
-
 bool pc_filter_requested(const struct pc_options *options) {
     struct pc_criterion criteria[PC_MAX_CRITERIA];
     return pc_criteria_of(options, criteria) != 0;
@@ -135,6 +129,5 @@ struct pc_transform *pc_filter_create(struct pc_job *job) {
     filter->base.stage =
         (struct pc_stage){.sample = on_sample, .change = on_change, .end_input = on_end_input};
     filter->base.report = report;
-    filter->base.deinit = deinit;
     return &filter->base;
 }

@@ -1,6 +1,6 @@
 #include "core/transform/frame_edits.h"
 
-#include "core/model/display.h"
+#include "core/model/names.h"
 #include "core/transform/frames.h"
 
 bool pc_frame_edits_requested(const struct pc_options *options) {
@@ -32,7 +32,6 @@ void pc_frame_edits_init(struct pc_frame_edits *edits, struct pc_job *job, struc
 }
 
 void pc_frame_edits_deinit(struct pc_frame_edits *edits) {
-    pc_patterns_deinit(&edits->removed);
     pc_proguard_destroy(edits->proguard);
 }
 
@@ -61,12 +60,13 @@ static void edit_calls(struct pc_frame_edits *edits, const struct pc_frame *fram
     const struct pc_profile *profile = edits->job->profile;
     bool restores = edits->proguard && may_be_java(profile, frame);
     edits->calls.count = 0;
-    struct pc_inlined call = {.function = frame->function, .line = frame->line, .inner = frame->inlined};
+    struct pc_inlined call = {
+        .function = frame->function, .line = frame->line, .column = frame->column, .inner = frame->inlined};
     for (;; call = profile->inlined.at[call.inner]) {
         if (restores)
             call.function = restore_function(edits, call.function);
         if (edits->job->options->granularity == PC_BY_FUNCTION)
-            call.line = 0;
+            call.line = call.column = 0;
         if (pc_patterns_match_function(&edits->removed, call.function))
             edits->any_removed = true;
         else
@@ -79,6 +79,7 @@ static void edit_calls(struct pc_frame_edits *edits, const struct pc_frame *fram
 static void store_calls(struct pc_frame_edits *edits, struct pc_frame *frame) {
     frame->function = edits->calls.at[0].function;
     frame->line = edits->calls.at[0].line;
+    frame->column = edits->calls.at[0].column;
     frame->inlined = 0;
     for (size_t i = edits->calls.count - 1; i > 0; i--) {
         edits->calls.at[i].inner = frame->inlined;
@@ -126,6 +127,6 @@ void pc_frame_edits_report(const struct pc_frame_edits *edits) {
     if (edits->proguard && !edits->any_restored)
         pc_report_note(report, PC_NOTE_WARNING, 0,
                        "--proguard-mapping-file maps no class that was sampled; is it of another build?");
-    if (edits->removed.count && !edits->any_removed)
+    if (edits->removed.matchers.count && !edits->any_removed)
         pc_report_note(report, PC_NOTE_WARNING, 0, "--remove-method matches no function");
 }

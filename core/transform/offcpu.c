@@ -130,10 +130,11 @@ static void begin_wait(struct offcpu *offcpu, uint64_t thread_key, struct pc_hel
 
 static void note_next_thread(struct offcpu *offcpu, uint32_t next_pid_offset, uint64_t time_ns,
                              const struct pc_sample_payload *payload) {
-    if (!next_pid_offset || !payload || pc_bytes_after(payload->raw, next_pid_offset).size < 4)
-        return;
-    struct wait *wait =
-        open_wait(offcpu, pc_load32(payload->raw.data + next_pid_offset, payload->raw_big_endian));
+    struct wait *wait = NULL;
+    if (payload && payload->has_next_tid)
+        wait = open_wait(offcpu, (uint32_t)payload->next_tid);
+    else if (payload && next_pid_offset && pc_bytes_after(payload->raw, next_pid_offset).size >= 4)
+        wait = open_wait(offcpu, pc_load32(payload->raw.data + next_pid_offset, payload->raw_big_endian));
     if (wait && !wait->chosen_ns)
         wait->chosen_ns = time_ns;
 }

@@ -10,7 +10,6 @@ struct pc_transform {
     struct pc_stage *next;
     struct pc_job *job;
     void (*report)(struct pc_transform *transform); // After the last input. May be NULL.
-    void (*deinit)(struct pc_transform *transform); // For what is outside the arena. May be NULL.
 };
 
 /** A zeroed struct of `size` bytes, whose stage hands everything on until its functions are replaced. */

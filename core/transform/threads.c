@@ -62,10 +62,6 @@ static void aggregate_report(struct pc_transform *base) {
                                   "--aggregate-threads, which must fit a whole name,", "threads");
 }
 
-static void aggregate_deinit(struct pc_transform *base) {
-    pc_patterns_deinit(&((struct aggregate *)base)->patterns);
-}
-
 bool pc_aggregate_requested(const struct pc_options *options) {
     return pc_listed(options->aggregate_threads);
 }
@@ -79,7 +75,6 @@ struct pc_transform *pc_aggregate_create(struct pc_job *job) {
     aggregate->base.stage.sample = aggregate_sample;
     aggregate->base.stage.change = aggregate_change;
     aggregate->base.report = aggregate_report;
-    aggregate->base.deinit = aggregate_deinit;
     return &aggregate->base;
 }
 

@@ -59,13 +59,9 @@ struct pc_transforms *pc_transforms_create(struct pc_job *job, struct pc_stage *
 void pc_transforms_destroy(struct pc_transforms *transforms) {
     if (!transforms)
         return;
-    for (size_t i = 0; i < PC_COUNT(kinds); i++) {
-        struct pc_transform *stage = transforms->stages[i];
-        if (stage && stage->deinit)
-            stage->deinit(stage);
-        if (stage)
-            pc_arena_destroy(stage);
-    }
+    for (size_t i = 0; i < PC_COUNT(kinds); i++)
+        if (transforms->stages[i])
+            pc_arena_destroy(transforms->stages[i]);
     pc_frame_rules_destroy(transforms->rules);
     pc_arena_destroy(transforms);
 }
