@@ -101,6 +101,7 @@ void pc_copy_records(struct pc_copy *copy) {
         if (!is_void_round && !copy_compression_record(copy, &record))
             copy_record(copy, &record);
     }
-    pack_staged(copy);
+    if (copy->file.form.piped) // There the compression may still have to be announced.
+        pack_staged(copy);
     pc_perfile_uncompressed(&copy->file);
 }
