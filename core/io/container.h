@@ -15,5 +15,7 @@ struct pc_source *pc_source_open_unwrapped(struct pc_context *ctx, const struct 
                                            enum pc_unverified unverified);
 /** Takes over `source`, which is at offset 0 or NULL, and returns it or a source over it. */
 struct pc_source *pc_source_unwrap(struct pc_source *source, enum pc_unverified unverified);
+/** As pc_source_unwrap, but leaves a byte order mark for pc_encoded_open(). */
+struct pc_source *pc_source_decompress(struct pc_source *source, enum pc_unverified unverified);
 /** Reads on to the end of a compressed stream, where the checksum lies, if the reader stopped before it. */
 void pc_source_verify_rest(struct pc_source *source);

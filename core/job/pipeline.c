@@ -1,6 +1,7 @@
 #include "core/job/pipeline.h"
 
 #include "core/io/container.h"
+#include "core/io/encoded.h"
 #include "core/job/detect.h"
 #include "core/model/command_line.h"
 #include "core/resolve/resolver.h"
@@ -72,13 +73,13 @@ bool pc_pipeline_commit(struct pc_pipeline *pipeline) {
     return pc_ok(pipeline->job.ctx) && pc_sink_commit(pipeline->sink);
 }
 
-static bool add_input(struct pc_pipeline *pipeline) {
+/** `digest` is "" if it is not needed. */
+static bool add_input(struct pc_pipeline *pipeline, const char *digest) {
     struct pc_profile *profile = pipeline->job.profile;
     const char *name = pipeline->source->name;
     struct pc_input_info input = {.name = pc_arena_text(&profile->arena, name, strlen(name)),
                                   .format = pipeline->format->info.name};
-    char digest[33];
-    if (pipeline->needs.digests && pc_source_digest(pipeline->source, digest))
+    if (*digest)
         input.digest = pc_arena_text(&profile->arena, digest, strlen(digest));
     return PC_VEC_PUSH(&profile->arena, &profile->inputs, input) && pc_ok(pipeline->job.ctx);
 }
@@ -91,18 +92,25 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     atomic_store(&job->ctx->expanded_bytes, 0);
     pipeline->damage_before = job->report->damage_count;
     pipeline->read_before = job->report->samples.read;
-    pipeline->source = pc_source_open_unwrapped(
-        job->ctx, input, job->options->salvage_unverified ? PC_UNVERIFIED_KEEP : PC_UNVERIFIED_REFUSE);
+    pipeline->source =
+        pc_source_decompress(pc_source_open(job->ctx, input),
+                             job->options->salvage_unverified ? PC_UNVERIFIED_KEEP : PC_UNVERIFIED_REFUSE);
     if (!pipeline->source)
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);
     if (pipeline->sink && pipeline->sink->path && pc_source_is_file(pipeline->source, pipeline->sink->path))
         return pc_fail(job->ctx, PC_E_USAGE, "%s is both input and output; name another output",
                        pipeline->sink->path);
+    char digest[33] = "";
+    if (pipeline->needs.digests)
+        pc_source_digest(pipeline->source, digest);
+    pipeline->source = pc_encoded_open(pipeline->source);
+    if (!pc_ok(job->ctx))
+        return false;
     pipeline->format = pc_choose_reader(pipeline->workspace->formats, job->options->from, pipeline->source);
     if (pipeline->format && !job->report->format)
         job->report->format = pipeline->format->info.name;
-    return pipeline->format && add_input(pipeline);
+    return pipeline->format && add_input(pipeline, digest);
 }
 
 static void name_frame(void *symbolizer, struct pc_frame *frame) {
