@@ -19,6 +19,7 @@ struct pc_needs {
     bool digests;                   // Each input has its digest, and each thread its `recording`.
     bool exact_addresses;           // Every frame has the address and mapping of its own process.
     bool tracepoint_fields;         // It shows the fields of single tracepoint samples.
+    bool recorded_waits;            // It works out the time off the CPU by itself.
     bool pprof_fields;              // It can hold all that a pprof input says.
     bool own_format;  // The one input has the writer's format, so only what the user asks for is changed.
     bool recording;   // All that a recorder would write, and nothing done for the sake of viewers.
@@ -34,9 +35,10 @@ struct pc_plan {
     /** Mappings and forks go down the stream, and whatever the target cannot hold is reported. */
     bool translates;
     bool verbatim;        // Records are copied or shown as they are, so none is left out.
-    bool viewer_defaults; // Frames are hidden and merged, and waits are weighted, as the recorder's viewers
+    bool viewer_defaults; // Frames are hidden and merged, as the recorder's viewers
                           // do.
     bool lines;           // Source lines and inlined calls are looked up.
+    bool weighs_waits;    // Time off the CPU becomes a weight, unasked.
     bool demangles;
     bool shows_tracepoint_fields;
     bool keeps_pprof_fields; // What only pprof has a place for.

@@ -47,6 +47,7 @@ struct pc_metadata {
     uint64_t wall_end_ns;   // Where the recorder notes only when it ended.
     uint64_t duration_ns;   // Of an input without times; others' follows from the samples.
     bool system_wide;
+    bool measures_waits; // It has the event of `perf record --off-cpu`, whose samples are finished waits.
     enum pc_offcpu_timing offcpu;
 };
 

@@ -147,7 +147,7 @@ static struct frame_key key_of(const struct pc_profile *p, const struct pc_frame
     if (!p->exact_addresses) {
         key.address = pc_frame_file_offset(p, f);
         key.owner = pc_frame_module(p, f);
-        key.flags &= ~(uint32_t)(PC_FRAME_RETURN_ADDRESS | PC_FRAME_CALLER);
+        key.flags &= ~(uint32_t)PC_FRAME_CALLER;
     }
     return key;
 }

@@ -113,6 +113,9 @@ struct pc_label {
     uint32_t next;
 };
 
+/** The event of running and waiting together. */
+#define PC_WALL_CLOCK "wall-clock"
+
 /** What samples measure. Attrs of one name are one event type. */
 struct pc_event_type {
     uint32_t name;
@@ -151,6 +154,7 @@ struct pc_total {
 enum {
     PC_SAMPLE_OFF_CPU = 1 << 0,    // Its period is time spent waiting.
     PC_SAMPLE_INCOMPLETE = 1 << 1, // Unwinding stopped early.
+    PC_SAMPLE_COPY = 1 << 2, // It repeats the sample before it under PC_WALL_CLOCK, and counts only once.
 };
 
 struct pc_sample {

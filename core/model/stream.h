@@ -81,5 +81,7 @@ void pc_feed_change(struct pc_feed *feed, const struct pc_change *change);
 
 /** How many samples this counts as in the report. */
 static inline uint64_t pc_sample_tally(const struct pc_profile *profile, const struct pc_sample *sample) {
+    if (sample->flags & PC_SAMPLE_COPY)
+        return 0;
     return profile->events.at[sample->event].counted && sample->count >= 0 ? (uint64_t)sample->count : 1;
 }
