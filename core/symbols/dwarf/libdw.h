@@ -3,6 +3,11 @@
 
 #include "core/symbols/binary/elf.h"
 
+// These stand beside the reader in dwarf.h until that has replaced them.
+#define pc_dwarf_create pc_libdw_create
+#define pc_dwarf_destroy pc_libdw_destroy
+#define pc_dwarf_frames pc_libdw_frames
+
 /** A function, and where in it an address is. The strings last as long as the pc_dwarf. */
 struct pc_source_frame {
     const char *function; // Perhaps mangled; NULL if unknown.
