@@ -1,31 +1,68 @@
 #include "core/aggregate/info.h"
 
+#include "core/transform/completeness.h"
+
 #include <stdlib.h>
 
-struct pc_info_stack_depth {
-    uint32_t frames, named_frames;
+struct pc_stack_summary {
+    uint32_t frames, named_frames, marks;
 };
 
-static uint32_t shape_of(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
+static unsigned marks_of(struct pc_info *s, uint32_t frame) {
+    enum { KNOWN = 0x80 };
+    const struct pc_profile *profile = s->job->profile;
+    if (!PC_VEC_COVER(&s->arena, &s->frame_marks, frame))
+        return 0;
+    if (!s->frame_marks.at[frame])
+        s->frame_marks.at[frame] =
+            (uint8_t)(KNOWN | pc_completeness_marks(profile, &profile->frames.at[frame]));
+    return s->frame_marks.at[frame] & ~(unsigned)KNOWN;
+}
+
+static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
     (void)flags;
     struct pc_info *s = PC_OUTER(rules, struct pc_info, rules);
-    struct pc_info_stack_depth shape = {(uint32_t)depth, 0};
-    for (size_t i = 0; i < depth; i++)
-        shape.named_frames += s->job->profile->frames.at[frames[i]].function != 0;
-    uint32_t row = pc_map_get(&s->shape_rows, shape.frames, shape.named_frames);
-    if (!row && PC_VEC_PUSH(&s->arena, &s->shapes, shape)) {
-        row = (uint32_t)s->shapes.count;
-        pc_map_put(&s->arena, &s->shape_rows, shape.frames, shape.named_frames, row);
+    struct pc_stack_summary summary = {.frames = (uint32_t)depth};
+    for (size_t i = 0; i < depth; i++) {
+        summary.named_frames += s->job->profile->frames.at[frames[i]].function != 0;
+        summary.marks |= marks_of(s, frames[i]);
+    }
+    const uint64_t key = (uint64_t)summary.frames << 32 | summary.named_frames;
+    uint32_t row = pc_map_get(&s->summary_rows, key, summary.marks);
+    if (!row && PC_VEC_PUSH(&s->arena, &s->summaries, summary)) {
+        row = (uint32_t)s->summaries.count;
+        pc_map_put(&s->arena, &s->summary_rows, key, summary.marks, row);
     }
     return row;
+}
+
+static void add_to_event(struct pc_info *s, const struct pc_sample *sample, uint64_t tally) {
+    struct pc_info_event *event = &s->events.at[sample->event];
+    event->samples += tally;
+    if (event->overflowed || !__builtin_add_overflow(event->period, sample->period, &event->period))
+        return;
+    event->overflowed = true;
+    event->period = sample->period < 0 ? INT64_MIN : INT64_MAX;
+    const struct pc_profile *profile = s->job->profile;
+    pc_report_note(s->job->report, PC_NOTE_DEGRADED, 1, "totals of %s past 2^63, which are shown as that",
+                   pc_profile_cstr(profile, profile->events.at[sample->event].name));
+}
+
+static void add_stack(struct pc_info *s, const struct pc_sample *sample, uint64_t tally) {
+    const struct pc_stack_summary summary = sample->stack && sample->stack <= s->summaries.count
+                                                ? s->summaries.at[sample->stack - 1]
+                                                : (struct pc_stack_summary){0};
+    s->cut_stacks += pc_marks_are_incomplete(&s->is_android, summary.marks, sample->flags) ? tally : 0;
+    s->frames = pc_saturating_add(s->frames, pc_saturating_multiply(tally, summary.frames));
+    s->named_frames = pc_saturating_add(s->named_frames, pc_saturating_multiply(tally, summary.named_frames));
 }
 
 static void add_share(struct pc_arena *arena, pc_info_shares *shares, struct pc_map *rows, uint64_t key,
                       uint32_t subkey, struct pc_info_share share) {
     uint32_t row = pc_map_get(rows, key, subkey);
     if (row)
-        shares->at[row - 1] =
-            (struct pc_info_share){share.thread, shares->at[row - 1].samples + share.samples};
+        shares->at[row - 1] = (struct pc_info_share){.thread = share.thread,
+                                                     .samples = shares->at[row - 1].samples + share.samples};
     else if (PC_VEC_PUSH(arena, shares, share))
         pc_map_put(arena, rows, key, subkey, (uint32_t)shares->count);
 }
@@ -39,15 +76,10 @@ static void count_sample(struct pc_stage *stage, const struct pc_sample *sample,
     if (!PC_VEC_COVER(&s->arena, &s->events, sample->event))
         return;
     s->job->report->samples.written += tally;
-    s->events.at[sample->event].samples += tally;
-    s->events.at[sample->event].period = pc_wrapping_add(s->events.at[sample->event].period, sample->period);
-    s->cut_stacks += sample->flags & PC_SAMPLE_INCOMPLETE ? tally : 0;
-    if (sample->stack && sample->stack <= s->shapes.count) {
-        s->frames += tally * s->shapes.at[sample->stack - 1].frames;
-        s->named_frames += tally * s->shapes.at[sample->stack - 1].named_frames;
-    }
+    add_to_event(s, sample, tally);
+    add_stack(s, sample, tally);
     const struct pc_thread *thread = &profile->threads.at[sample->thread];
-    struct pc_info_share share = {sample->thread, tally};
+    struct pc_info_share share = {.thread = sample->thread, .samples = tally};
     if (thread->tid != PC_NO_ID || thread->name)
         add_share(&s->arena, &s->threads, &s->thread_rows,
                   (uint64_t)(uint32_t)thread->pid << 32 | (uint32_t)thread->tid,
@@ -64,8 +96,9 @@ struct pc_info *pc_info_create(struct pc_job *job) {
     struct pc_info *s = pc_arena_create(job->ctx, sizeof *s);
     if (s) {
         s->job = job;
-        s->stage = (struct pc_stage){count_sample, count_change, pc_stage_ignore_end};
-        s->rules.apply = shape_of;
+        s->stage = (struct pc_stage){
+            .sample = count_sample, .change = count_change, .end_input = pc_stage_ignore_end};
+        s->rules.apply = summarize;
     }
     return s;
 }

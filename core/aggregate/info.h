@@ -1,4 +1,8 @@
-// What `info` counts of an input. It keeps no stacks, so its memory does not follow the file.
+// The statistics that `info` gives: samples by event, thread and process, and how healthy the stacks are.
+//
+// No stack is kept, so memory does not grow with the file. In place of the frame rules, each new stack is
+// reduced to a summary (its depth, how many frames have names, whether it reaches its thread's start), of
+// which there are few.
 #pragma once
 
 #include "core/model/stream.h"
@@ -6,6 +10,7 @@
 struct pc_info_event {
     uint64_t samples;
     int64_t period;
+    bool overflowed; // Then `period` is the most that it can hold.
 };
 
 /** The samples of a thread or process, of all events. */
@@ -26,8 +31,10 @@ struct pc_info {
     pc_info_shares threads, processes;   // After pc_info_finish(), the busiest first.
     uint64_t frames, named_frames, cut_stacks, switches;
 
-    PC_VEC(struct pc_info_stack_depth) shapes; // They stand in for stacks.
-    struct pc_map shape_rows, thread_rows, process_rows;
+    PC_VEC(struct pc_stack_summary) summaries; // A sample's `stack` is one of these, from 1.
+    PC_VEC(uint8_t) frame_marks;               // By frame; see pc_completeness_marks().
+    bool is_android;
+    struct pc_map summary_rows, thread_rows, process_rows;
 };
 
 /** pc_arena_destroy() ends it. */

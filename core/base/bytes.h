@@ -92,3 +92,8 @@ static inline int64_t pc_wrapping_add(int64_t a, int64_t b) {
 static inline uint64_t pc_saturating_add(uint64_t a, uint64_t b) {
     return a + b < a ? UINT64_MAX : a + b;
 }
+
+static inline uint64_t pc_saturating_multiply(uint64_t a, uint64_t b) {
+    uint64_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}

@@ -116,9 +116,7 @@ bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value
 }
 
 bool pc_expand(struct pc_context *ctx, uint64_t count, uint64_t item_bytes) {
-    uint64_t bytes = 0;
-    if (__builtin_mul_overflow(count, item_bytes, &bytes))
-        bytes = UINT64_MAX;
+    const uint64_t bytes = pc_saturating_multiply(count, item_bytes);
     uint64_t total = pc_saturating_add(atomic_fetch_add(&ctx->expanded_bytes, bytes), bytes);
     return pc_within_limit(ctx, PC_LIMIT_UNPACKED, total, PC_NO_OFFSET) && pc_poll(ctx);
 }

@@ -62,7 +62,7 @@ struct pc_context {
 
 /** A limit of 0 stands for its default, and `limits` may be NULL. */
 void pc_context_init(struct pc_context *ctx, const struct pc_limits *limits);
-void pc_context_set_limits(struct pc_context *ctx, struct pc_limits limits);
+void pc_context_set_limits(struct pc_context *ctx, struct pc_limits given);
 /** Forgets the failure, once no other thread uses the context. */
 void pc_context_recover(struct pc_context *ctx);
 

@@ -108,3 +108,22 @@ class Copy(TestCase):
         packed = gzip.compress((CORPUS / "hiperf/app.data").read_bytes())
         result = perfconv("--to", "folded", stdin=packed[: len(packed) * 2 // 3], status=3)
         self.assertIn(b"the gzip stream is cut short", result.stderr)
+
+
+class Agreement(TestCase):
+    """`info` says what a conversion then does."""
+
+    def test_cut_stacks_are_those_that_a_conversion_marks(self):
+        libc = "(/apex/com.android.runtime/lib64/bionic/libc.so)"
+        header = "app 7/7 [000] 1.00000{}: 1000 cpu-clock:\n\t2000 work+0x1 (/data/app.so)\n"
+        roots = [f"\t1000 {name}+0x1 {libc}\n\n" for name in ("__libc_init", "memcpy", "__start_thread", "read")]
+        text = "".join(header.format(i) + root for i, root in enumerate(roots)).encode()
+        marked = perfconv("--mark-incomplete", "--to", "perf-script", stdin=text).stdout
+        self.assertEqual(marked.count(b"[incomplete stack]"), 2)
+        self.assertEqual(json.loads(perfconv("info", "--json", "-", stdin=text).stdout)["cut_stacks"], 2)
+
+    def test_a_total_never_wraps(self):
+        text = b"a 9000000000000000000\nb 9000000000000000000\n"
+        result = perfconv("info", "--json", "-", stdin=text, status=None)
+        self.assertNotIn(b'"period":-', result.stdout)
+        perfconv("info", "--strict", "-", stdin=text, status=1)
