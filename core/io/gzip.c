@@ -84,7 +84,10 @@ static bool may_have_gone_astray(const void *reader, uint64_t unpacked_bytes, ui
     enum { LEAST_MARGIN_BYTES = 256 << 10, MOST_MARGIN_BYTES = 2 << 20 };
     (void)reader;
     const uint32_t margin = (uint32_t)PC_MIN(PC_MAX(unpacked_bytes, LEAST_MARGIN_BYTES), MOST_MARGIN_BYTES);
-    return last_word != 0 && (uint32_t)(last_word - unpacked_bytes + margin) <= 2 * margin;
+    const uint32_t after_flush = 0xffff0000; // How the file ends when a writer that flushes is killed.
+    const uint64_t least = unpacked_bytes - PC_MIN(unpacked_bytes, margin);
+    return last_word != 0 && last_word != after_flush &&
+           (uint32_t)(last_word - least) <= unpacked_bytes + margin - least;
 }
 
 const struct pc_codec pc_gzip_codec = {.name = "gzip",
