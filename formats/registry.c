@@ -9,6 +9,8 @@
     X(pprof) \
     X(report_sample) \
     X(hiperf_proto) \
+    X(pprof_text) \
+    X(bpftrace) \
     X(perf_script) \
     X(folded) \
     X(firefox) \

@@ -13,7 +13,9 @@ uint32_t pc_made_up_mapping(struct pc_profile *profile, uint32_t path, bool in_k
 }
 
 uint32_t pc_counted_event(struct pc_profile *profile, struct pc_bytes name, bool has_periods) {
-    const char *unit = has_periods && pc_event_name_is_clock(name) ? "nanoseconds" : "count";
+    bool is_time =
+        pc_event_name_is_clock(name) || pc_event_name_is_wait(name) || pc_bytes_is(name, PC_WALL_CLOCK);
+    const char *unit = has_periods && is_time ? "nanoseconds" : "count";
     struct pc_event_type event = {.counted = true};
     event.name = pc_profile_string(profile, name.size ? name : pc_bytes_str("unknown"));
     event.unit = pc_profile_string(profile, pc_bytes_str(unit));

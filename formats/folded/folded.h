@@ -1,4 +1,9 @@
-// Folded stacks: "root;caller;leaf count", one to a line.
+// Folded stacks, the input of flamegraph.pl and many other tools. Each line is a stack from its root, and a
+// count:
+//
+//     main;parse;read_token 31
+//
+// There is no escaping, no header and no unit. docs/formats/text.md has the rules that we follow.
 #pragma once
 
 #include "core/model/format.h"
@@ -6,6 +11,3 @@
 enum pc_match pc_folded_probe(struct pc_bytes head);
 void pc_folded_read(struct pc_feed *feed, struct pc_source *source);
 void pc_folded_write(struct pc_job *job, struct pc_sink *sink);
-
-/** Whether the line ends in blanks and a count; if so, `line` is cut to what stands before them. */
-bool pc_folded_take_count(struct pc_bytes *line, int64_t *out);

@@ -1,61 +1,35 @@
+// Reads folded stacks. A frame is nothing but a name here, so each distinct name becomes one frame.
 #include "formats/folded/folded.h"
 
 #include "core/base/text.h"
+#include "formats/folded/weights.h"
 #include "formats/text/lines.h"
+#include "formats/text/names.h"
 
 struct reader {
     struct pc_feed *feed;
     struct pc_profile *profile;
     struct pc_arena arena;
+    struct pc_lines lines;
+    struct pc_text_functions functions;
+    struct pc_folded_weights weights;
     pc_u32_vec frame_by_name; // Beside the profile's strings.
     pc_u32_vec frames;
+    bool any_sample;
+
+    /* What shows whether the lines have two counts. */
+    bool may_have_two_counts;
+    struct pc_strings stems; // The stacks without the number at their end.
+    uint64_t stem_count;
 };
-
-/** Digits, and perhaps a point and more digits, rounded half up. */
-static bool parse_count(struct pc_bytes text, int64_t *out) {
-    uint64_t whole;
-    if (!pc_text_number(pc_text_split(&text, '.'), 10, &whole))
-        return false;
-    for (size_t i = 0; i < text.size; i++)
-        if (text.data[i] < '0' || text.data[i] > '9')
-            return false;
-    whole = pc_saturating_add(whole, text.size > 0 && text.data[0] >= '5');
-    *out = (int64_t)whole;
-    return whole <= INT64_MAX;
-}
-
-bool pc_folded_take_count(struct pc_bytes *line, int64_t *out) {
-    size_t start = line->size;
-    while (start > 0 && !pc_is_blank(line->data[start - 1]))
-        start--;
-    struct pc_bytes stack = pc_text_trim(pc_bytes_of(line->data, start));
-    if (stack.size == 0 || !parse_count(pc_bytes_after(*line, start), out))
-        return false;
-    *line = stack;
-    return true;
-}
-
-static enum pc_match judge_line(struct pc_bytes line, struct pc_bytes next) {
-    int64_t count;
-    if (pc_folded_take_count(&line, &count))
-        return PC_MATCH_LIKELY;
-    // One stack can be longer than all that a probe sees.
-    return next.size == 0 && pc_text_contains(line, ";") ? PC_MATCH_POSSIBLE : PC_MATCH_NO;
-}
-
-enum pc_match pc_folded_probe(struct pc_bytes head) {
-    return pc_lines_probe(head, judge_line);
-}
 
 static uint32_t frame_named(struct reader *r, struct pc_bytes text) {
     uint32_t name = pc_profile_string(r->profile, text);
     if (!PC_VEC_COVER(&r->arena, &r->frame_by_name, name))
         return 0;
-    if (!r->frame_by_name.at[name]) {
-        struct pc_frame frame = {.function =
-                                     pc_profile_function(r->profile, (struct pc_function){.name = name})};
-        r->frame_by_name.at[name] = pc_profile_frame(r->profile, &frame);
-    }
+    if (!r->frame_by_name.at[name])
+        r->frame_by_name.at[name] = pc_profile_frame(
+            r->profile, &(struct pc_frame){.function = pc_text_function(&r->functions, name)});
     return r->frame_by_name.at[name];
 }
 
@@ -75,32 +49,56 @@ static uint32_t stack_of(struct reader *r, struct pc_bytes text) {
     return pc_ok(r->arena.ctx) ? pc_feed_stack(r->feed, frames, r->frames.count, 0) : 0;
 }
 
-static uint32_t only_event(struct pc_profile *profile) {
-    struct pc_event_type event = {.name = pc_profile_string(profile, pc_bytes_str("samples"))};
-    event.unit = pc_profile_string(profile, pc_bytes_str("count"));
-    return pc_profile_event(profile, &event);
+/** difffolded.pl writes each stack once, with two counts: "main;parse 40 90". Names can end in numbers too,
+ * as "thread 4711" does. But then some line has only one number, or two lines differ only in theirs. */
+static void look_for_two_counts(struct reader *r, struct pc_bytes stack) {
+    enum { ENOUGH_LINES = 10000 };
+    struct pc_folded_count count;
+    if (!pc_folded_take_count(&stack, &count) || pc_strings_find(&r->arena, &r->stems, stack))
+        r->may_have_two_counts = false;
+    else if (r->stem_count++ < ENOUGH_LINES)
+        pc_strings_intern(&r->arena, &r->stems, stack);
+}
+
+static void read_line(struct reader *r, struct pc_bytes line) {
+    struct pc_folded_count count;
+    if (!pc_folded_take_count(&line, &count)) {
+        if (!r->lines.reader.has_end && r->any_sample)
+            pc_lines_damage(&r->lines, "the last line is cut short before its count");
+        else
+            pc_lines_skip(&r->lines);
+        return;
+    }
+    r->any_sample = true;
+    if (r->may_have_two_counts)
+        look_for_two_counts(r, line);
+    if (count.whole > INT64_MAX)
+        pc_fail_at(r->arena.ctx, PC_E_UNSUPPORTED, r->lines.reader.offset, "a count does not fit in 63 bits");
+    else if (count.whole || count.fraction)
+        pc_folded_weights_add(&r->weights,
+                              (struct pc_folded_line){.count = count, .stack = stack_of(r, line)});
 }
 
 void pc_folded_read(struct pc_feed *feed, struct pc_source *source) {
-    struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
-    struct pc_sample sample = {.count = 1, .event = only_event(r.profile), .cpu = PC_NO_ID};
-    sample.thread = pc_feed_thread(feed, (struct pc_thread){.pid = PC_NO_ID, .tid = PC_NO_ID});
-    bool any_sample = false;
-    struct pc_lines lines;
-    pc_lines_init(&lines, feed->job, source);
-    for (struct pc_bytes line; pc_line_reader_next(&lines.reader, &line);) {
-        if (line.size == 0 || pc_line_is_comment(line))
-            continue;
-        if (!pc_folded_take_count(&line, &sample.period)) {
-            pc_lines_skip(&lines);
-            continue;
-        }
-        any_sample = true;
-        if (sample.period == 0)
-            continue;
-        sample.stack = stack_of(&r, line);
-        pc_feed_sample(feed, &sample, NULL);
-    }
-    pc_lines_finish(&lines, any_sample, "each line should end in a count, as in `main;parse 31`");
+    struct pc_job *job = feed->job;
+    // This is --raw. `info` has exact names too, but has to agree with a conversion.
+    const bool takes_lines_literally = job->plan.exact_names && job->plan.keeps_stacks;
+    struct reader r = {.feed = feed,
+                       .profile = job->profile,
+                       .arena = {.ctx = job->ctx},
+                       .may_have_two_counts = !takes_lines_literally};
+    pc_lines_init(&r.lines, job, source);
+    pc_text_functions_init(&r.functions, job, &r.arena);
+    pc_folded_weights_init(&r.weights, feed, &r.arena, takes_lines_literally);
+    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);)
+        if (line.size > 0 && !r.lines.in_hole && !pc_line_is_comment(line))
+            read_line(&r, line);
+    if (r.may_have_two_counts && r.stem_count > 1)
+        pc_fail_at(job->ctx, PC_E_UNSUPPORTED, PC_NO_OFFSET,
+                   "every line has two counts, as difffolded.pl writes them; give the two files that it was "
+                   "made from to `perfconv diff`, or say --raw if the first number is part of a name");
+    if (pc_ok(job->ctx))
+        pc_folded_weights_finish(&r.weights);
+    pc_lines_finish(&r.lines, r.any_sample, "each line should end in a count, as in `main;parse 31`");
     pc_arena_release(&r.arena);
 }

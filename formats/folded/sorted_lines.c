@@ -7,7 +7,8 @@
 enum { ENDS_LINE = 1, ENDING_BYTES = sizeof " 18446744073709551615" };
 
 void pc_sorted_lines_init(struct pc_sorted_lines *lines, struct pc_arena *arena) {
-    *lines = (struct pc_sorted_lines){.arena = arena, .tree = {.arena = arena}};
+    *lines = (struct pc_sorted_lines){.arena = arena};
+    pc_call_tree_init(&lines->tree, NULL, arena, NULL); // We give it keys, and no frames.
 }
 
 void pc_sorted_lines_add(struct pc_sorted_lines *lines, uint32_t parent, uint32_t name, uint64_t count) {

@@ -6,19 +6,20 @@
 
 void pc_script_chain_init(struct pc_script_chain *chain, struct pc_feed *feed, struct pc_arena *arena) {
     *chain = (struct pc_script_chain){.feed = feed, .arena = arena};
+    pc_text_functions_init(&chain->functions, feed->job, arena);
 }
 
 /** The address is relative to the module in some versions of perf and absolute in others, so the
  *  mapping is made up, and nothing is looked up by it. */
-static uint32_t intern_frame(struct pc_profile *profile, const struct pc_script_frame *parsed) {
+static uint32_t intern_frame(struct pc_script_chain *chain, const struct pc_script_frame *parsed) {
+    struct pc_profile *profile = chain->feed->job->profile;
     struct pc_frame frame = {.address = parsed->address};
     bool kernel = parsed->address >= KERNEL_ADDRESSES;
     frame.mapping = pc_made_up_mapping(profile, pc_profile_string(profile, parsed->module), kernel);
     if (kernel || profile->mappings.at[frame.mapping].flags & PC_MAPPING_KERNEL)
         frame.flags = PC_FRAME_KERNEL;
     if (parsed->function.size > 0) {
-        struct pc_function function = {.name = pc_profile_string(profile, parsed->function)};
-        frame.function = pc_profile_function(profile, function);
+        frame.function = pc_text_function(&chain->functions, pc_profile_string(profile, parsed->function));
         frame.symbol_offset = parsed->symbol_offset;
     }
     return pc_profile_frame(profile, &frame);
@@ -26,8 +27,7 @@ static uint32_t intern_frame(struct pc_profile *profile, const struct pc_script_
 
 struct pc_script_line pc_script_chain_add(struct pc_script_chain *chain,
                                           const struct pc_script_frame *frame) {
-    struct pc_script_line line = {.frame = intern_frame(chain->feed->job->profile, frame),
-                                  .inlined = frame->inlined};
+    struct pc_script_line line = {.frame = intern_frame(chain, frame), .inlined = frame->inlined};
     PC_VEC_PUSH(chain->arena, &chain->lines, line);
     return line;
 }

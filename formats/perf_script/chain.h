@@ -12,12 +12,14 @@
 #include "core/model/stream.h"
 #include "formats/perf_script/frame_cache.h"
 #include "formats/perf_script/syntax.h"
+#include "formats/text/names.h"
 
 struct pc_script_chain {
     struct pc_feed *feed;
     struct pc_arena *arena;
     PC_VEC(struct pc_script_line) lines; // Leaf first.
     pc_u32_vec frames;
+    struct pc_text_functions functions;
 };
 
 void pc_script_chain_init(struct pc_script_chain *chain, struct pc_feed *feed, struct pc_arena *arena);

@@ -5,7 +5,7 @@
 static const struct {
     const char *key;
     enum pc_metadata_key metadata_key;
-    const char *recorder; // That the key gives away.
+    const char *recorder; // The only one that prints this key, or NULL.
 } known[] = {
     {"hostname", PC_META_HOSTNAME, NULL},
     {"os release", PC_META_KERNEL, NULL},

@@ -1,4 +1,5 @@
-// The `# key : value` lines that `--header` prints, in perf and in simpleperf's report_sample.py.
+// Reads metadata from the `# key : value` lines that `--header` prints, in perf (util/header.c) and in
+// simpleperf's report_sample.py.
 #pragma once
 
 #include "core/model/metadata.h"

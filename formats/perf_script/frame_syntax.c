@@ -1,4 +1,5 @@
-// A frame is `address [symbol[+0xoffset]] [(module)]`; both symbol and module may hold parentheses.
+// Parses frames: `address [symbol[+0xoffset]] [(module)]`. Both the symbol and the module may hold spaces and
+// parentheses, so the module is found from the end of the line, by the parenthesis that matches the last.
 #include "formats/perf_script/syntax.h"
 
 #include "core/base/text.h"
@@ -48,7 +49,8 @@ static size_t find_module(struct pc_bytes text) {
     return at;
 }
 
-/** simpleperf calls an address without a symbol "libfoo.so[+29c3f0]". */
+/** simpleperf calls an address without a symbol "libfoo.so[+29c3f0]" (ThreadTree::FindSymbol in its
+ *  thread_tree.cpp). */
 static bool is_made_up(struct pc_bytes name) {
     if (!pc_bytes_ends(name, "]"))
         return false;
@@ -57,13 +59,15 @@ static bool is_made_up(struct pc_bytes name) {
 }
 
 static void parse_symbol(struct pc_bytes symbol, struct pc_script_frame *out) {
+    out->has_symbol = symbol.size > 0;
     struct pc_bytes stem = without_hex_suffix(symbol);
     if (stem.size < symbol.size && pc_bytes_ends(stem, "+0x")) {
         uint64_t offset;
-        // perf 4.8 prints garbage here: "_start+0xffff018fd5dce000".
+        // Some versions of perf print garbage here: "_start+0xffff018fd5dce000".
         if (pc_text_number(pc_bytes_after(symbol, stem.size), 16, &offset) && offset <= UINT32_MAX &&
             offset <= out->address)
             out->symbol_offset = (uint32_t)offset;
+        out->has_symbol_offset = true;
         symbol.size = stem.size - strlen("+0x");
     }
     if (!is_unknown(symbol) && !is_made_up(symbol))

@@ -1,5 +1,8 @@
-// A thread's name can hold anything, so a header is never parsed from the left: the time is found, or
-// else the event, and the other fields are taken outwards from there.
+// Parses the first line of a sample: `comm [pid/]tid [cpu] time: period event: rest`.
+//
+// The comm, which is the thread's name, can hold anything, even "pool-1/2 [003]". So the line is never parsed
+// from the left. The time is found first, or else the event, and the other fields are taken outwards from
+// there.
 #include "formats/perf_script/syntax.h"
 
 #include "core/base/text.h"
@@ -134,7 +137,8 @@ static void parse_around_time(struct pc_token time, struct pc_script_header *out
         token = pc_token_next(token);
     }
     out->is_side_band = is_side_band(token);
-    parse_event(token, out);
+    if (!out->is_side_band)
+        parse_event(token, out);
 }
 
 static bool parse_without_time(struct pc_bytes line, struct pc_script_header *out) {
@@ -145,6 +149,8 @@ static bool parse_without_time(struct pc_bytes line, struct pc_script_header *ou
     if (!pc_token_exists(token))
         return false;
     out->is_side_band = is_side_band(token);
+    if (out->is_side_band)
+        out->rest = pc_bytes_after(line, token.start);
     // Only the width tells "FS Broker 5858 21836 cpu-clock:" from "demo 21836    1001001 cpu-clock:".
     struct pc_token period = pc_token_previous(token);
     out->has_period = pc_token_span(period) >= PERIOD_SPAN && follows_ids_or_cpu(period) &&

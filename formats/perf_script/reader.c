@@ -1,10 +1,21 @@
-// Sorts the lines into samples: a header opens one, and an empty line or the next header closes it.
+// Sorts the lines into samples. A header opens a sample, and an empty line or the next header closes it.
+//
+// Frames run from the leaf to the root, so a sample that lost its last lines would have a stack that never
+// ran. One that is still open at a hole or a cut is therefore left out.
 #include "formats/perf_script/perf_script.h"
 
 #include "core/model/by_name.h"
 #include "formats/perf_script/chain.h"
 #include "formats/perf_script/comments.h"
+#include "formats/perf_script/last_line.h"
+#include "formats/perf_script/switches.h"
 #include "formats/text/lines.h"
+
+/** `perf record --off-cpu` gives its sums this time, so that they sort last (OFF_CPU_TIMESTAMP in perf's
+ *  util/bpf_off_cpu.c). It is rounded down to microseconds here, as the text has it. */
+#define OFF_CPU_DUMMY_TIME_NS ((UINT64_MAX << 32) / 1000 * 1000)
+
+enum last_sample { NO_SAMPLE, WITHOUT_FRAMES, WITH_FRAMES };
 
 struct reader {
     struct pc_feed *feed;
@@ -14,29 +25,19 @@ struct reader {
     struct pc_script_chain chain;
     struct pc_frame_cache cache;
     struct pc_map process_names; // By pid.
+    struct pc_script_fields fields;
+    PC_VEC(enum last_sample) last_samples; // By the name of their event.
     bool any_sample;
+    bool after_hole; // The lines up to the next sample have lost their header.
 
+    /* The sample at hand. */
     bool open;
     struct pc_sample sample;
+    struct pc_sample_payload payload;
+    bool is_switch_out;
     struct pc_buffer rest; // Of the header; what it means shows only when the sample closes.
     bool rest_searched;    // For a frame.
 };
-
-static enum pc_match judge_line(struct pc_bytes line, struct pc_bytes next) {
-    struct pc_script_header header;
-    struct pc_script_frame frame;
-    if (!pc_script_parse_header(line, &header)) // Frames alone: the reader can say what is missing.
-        return pc_is_blank(line.data[0]) && pc_script_parse_frame(line, &frame) ? PC_MATCH_POSSIBLE
-                                                                                : PC_MATCH_NO;
-    // Without a time it takes more, since "main;at line 3 of: x 7" is a folded stack.
-    bool proven = header.has_time || pc_bytes_ends(line, ":") || pc_script_parse_frame(next, &frame) ||
-                  pc_script_take_frame(&header.rest, &frame);
-    return proven ? PC_MATCH_LIKELY : PC_MATCH_POSSIBLE;
-}
-
-enum pc_match pc_perf_script_probe(struct pc_bytes head) {
-    return pc_lines_probe(head, judge_line);
-}
 
 static uint32_t thread_of(struct reader *r, const struct pc_script_header *header) {
     struct pc_thread thread = {
@@ -48,16 +49,28 @@ static uint32_t thread_of(struct reader *r, const struct pc_script_header *heade
 }
 
 static void open_sample(struct reader *r, const struct pc_script_header *header) {
+    if (header->has_period && header->period > INT64_MAX)
+        pc_fail_at(r->arena.ctx, PC_E_UNSUPPORTED, r->lines.reader.offset,
+                   "a period does not fit in 63 bits");
     r->open = true;
-    r->sample = (struct pc_sample){.time_ns = header->time_ns,
+    r->sample = (struct pc_sample){.time_ns = header->time_ns < OFF_CPU_DUMMY_TIME_NS ? header->time_ns : 0,
                                    .count = 1,
                                    .period = header->has_period ? (int64_t)header->period : 1,
                                    .cpu = header->cpu};
     r->sample.event = pc_counted_event(r->profile, header->event, header->has_period);
     r->sample.thread = thread_of(r, header);
+    if (header->has_period && pc_event_name_is_wait(header->event)) {
+        r->sample.flags = PC_SAMPLE_OFF_CPU;
+        pc_job_input(r->feed->job)->metadata.measures_waits = true;
+    }
+    r->is_switch_out = pc_event_name_is_switch_out(header->event);
+    r->payload.has_next_tid = false;
     r->rest.size = 0;
     r->rest_searched = false;
     pc_buffer_bytes(&r->rest, header->rest);
+    r->fields.sample = true;
+    r->fields.period = header->has_period;
+    r->fields.event = header->event.size > 0;
 }
 
 /** Moves the frame of a sample without a call chain from its header to the chain. */
@@ -67,23 +80,50 @@ static void take_header_frame(struct reader *r) {
     bool may_have_one = !r->rest_searched && r->chain.lines.count == 0;
     r->rest_searched = true;
     if (may_have_one && pc_script_take_frame(&rest, &frame)) {
+        pc_script_note_frame(&r->fields, &frame);
         pc_script_chain_add(&r->chain, &frame);
         r->rest.size = rest.size;
     }
 }
 
+static void look_for_next_thread(struct reader *r, struct pc_bytes fields) {
+    if (r->is_switch_out && !r->payload.has_next_tid)
+        r->payload.has_next_tid = pc_script_parse_next_tid(fields, &r->payload.next_tid);
+}
+
 static void close_sample(struct reader *r) {
+    r->after_hole = false;
     if (!r->open)
         return;
     take_header_frame(r);
+    uint32_t event_name = r->profile->events.at[r->sample.event].name;
+    if (PC_VEC_COVER(&r->arena, &r->last_samples, event_name))
+        r->last_samples.at[event_name] = r->chain.lines.count > 0 ? WITH_FRAMES : WITHOUT_FRAMES;
     r->sample.stack = pc_script_chain_finish(&r->chain);
     if (r->feed->job->plan.keeps_timeline) {
         uint32_t fields = pc_profile_string(r->profile, pc_script_payload(pc_buffer_view(&r->rest)));
         r->sample.fields = fields >> 28 ? 0 : fields & 0xfffffff;
     }
-    pc_feed_sample(r->feed, &r->sample, NULL);
+    look_for_next_thread(r, pc_buffer_view(&r->rest));
+    pc_feed_sample(r->feed, &r->sample, r->payload.has_next_tid ? &r->payload : NULL);
     r->open = false;
     r->any_sample = true;
+}
+
+static void give_up_sample(struct reader *r) {
+    r->open = false;
+    r->chain.lines.count = 0;
+    r->after_hole = true;
+}
+
+/** Of the PERF_RECORD_ lines only context switches are used. They say exactly when a wait ends. */
+static void read_side_band(struct reader *r, const struct pc_script_header *header) {
+    struct pc_change change = {.kind = PC_CHANGE_SWITCH, .time_ns = header->time_ns, .cpu = header->cpu};
+    if (r->feed->job->plan.exact_names || !header->has_time ||
+        !pc_script_parse_switch(header->rest, &change.out, &change.preempted))
+        return;
+    change.thread = thread_of(r, header);
+    pc_feed_change(r->feed, &change);
 }
 
 static void read_line(struct reader *r, struct pc_bytes line) {
@@ -96,35 +136,72 @@ static void read_line(struct reader *r, struct pc_bytes line) {
         if (!r->any_sample)
             pc_script_read_comment(&r->profile->arena, &pc_job_input(r->feed->job)->metadata, line);
     } else if (pc_script_is_ignored(line)) {
-        return;
+        look_for_next_thread(r, line);
     } else if (pc_script_parse_header(line, &header)) {
         close_sample(r);
-        if (!header.is_side_band)
-            open_sample(r, &header);
+        (header.is_side_band ? read_side_band : open_sample)(r, &header);
     } else if (r->open && pc_script_parse_frame(line, &frame)) {
+        pc_script_note_frame(&r->fields, &frame);
         pc_frame_cache_add(&r->cache, line, pc_script_chain_add(&r->chain, &frame));
     } else if (r->open && pc_script_parse_source(line, &source)) {
         take_header_frame(r);
         pc_script_chain_add_source(&r->chain, &source);
-    } else {
+    } else if (!r->after_hole) {
         pc_lines_skip(&r->lines);
     }
 }
 
+/** For a last line without a line end. A cut header leaves the sample before it whole, which is closed. */
+static bool is_cut(struct reader *r, struct pc_bytes line) {
+    struct pc_script_header header;
+    struct pc_script_frame frame;
+    struct pc_script_source source;
+    if (pc_line_is_comment(line) || pc_script_is_ignored(line))
+        return false;
+    if (pc_script_parse_header(line, &header)) {
+        close_sample(r);
+        if (header.is_side_band)
+            return false;
+        if (pc_script_take_frame(&header.rest, &frame))
+            return pc_script_is_cut_frame(&r->fields, r->profile, &frame);
+        uint32_t event_name =
+            pc_profile_string(r->profile, header.event.size ? header.event : pc_bytes_str("unknown"));
+        enum last_sample last =
+            event_name < r->last_samples.count ? r->last_samples.at[event_name] : NO_SAMPLE;
+        // What seems a new event may be the start of a known one: "cycles:" of "cycles:u:".
+        bool expects_frames = last == WITH_FRAMES || (last == NO_SAMPLE && r->any_sample &&
+                                                      (r->fields.frame || header.rest.size == 0));
+        return pc_script_is_cut_header(&r->fields, &header, expects_frames);
+    }
+    if (r->open && pc_script_parse_frame(line, &frame))
+        return pc_script_is_cut_frame(&r->fields, r->profile, &frame);
+    if (r->open && pc_script_parse_source(line, &source) && line.data[line.size - 1] != ':' &&
+        (source.file.size > 0 || pc_bytes_ends(line, ":0") || pc_bytes_ends(line, "]")))
+        return false;
+    // Blanks alone are the indentation of a frame, unless the sample was closed.
+    return line.size > 0 ? r->open || r->any_sample : r->open;
+}
+
 void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
+    r.rest = (struct pc_buffer){.arena = &r.arena};
     pc_script_chain_init(&r.chain, feed, &r.arena);
     pc_frame_cache_init(&r.cache, &r.arena);
-    r.rest.arena = &r.arena;
     pc_lines_init(&r.lines, feed->job, source);
-    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);) {
+    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);) {
         struct pc_script_line known;
-        if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known))
+        if (r.lines.in_hole) {
+            give_up_sample(&r);
+        } else if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known)) {
             PC_VEC_PUSH(&r.arena, &r.chain.lines, known);
-        else
+        } else if (!r.lines.reader.has_end && is_cut(&r, line)) {
+            pc_lines_damage(&r.lines, "the last line is cut short; left out its sample");
+            give_up_sample(&r);
+        } else {
             read_line(&r, line);
+        }
     }
-    if (!source->wrapper_damage) // Else the last stack may lack its root.
+    if (!source->wrapper_damage)
         close_sample(&r);
     pc_lines_finish(&r.lines, r.any_sample,
                     "each needs a first line with a time or an event, as `perf script -F +pid` prints it");

@@ -1,5 +1,8 @@
-// The grammar of single lines of `perf script` text (docs/formats/text.md). Everything here is pure, and
-// results point into the line.
+// Parses single lines of `perf script` text, without regard to their neighbours. Results point into the line.
+//
+// `perf script -F` switches fields on and off, but never reorders them. perf_sample__fprintf_start and
+// process_event in perf's builtin-script.c print the header, and sample__fprintf_callchain in
+// util/evsel_fprintf.c the frames.
 #pragma once
 
 #include "core/model/recording.h"
@@ -7,7 +10,8 @@
 struct pc_script_header {
     struct pc_bytes comm;
     struct pc_bytes event; // Empty if it was not printed.
-    struct pc_bytes rest;  // What follows the event, with the blanks before it.
+    struct pc_bytes
+        rest; // What follows the event, with the blanks before it. In side band, from "PERF_RECORD_" on.
     int32_t pid, tid, cpu; // PC_NO_ID if unknown.
     uint64_t time_ns, period;
     bool has_time, has_period;
@@ -18,7 +22,9 @@ struct pc_script_frame {
     uint64_t address;
     struct pc_bytes function, module; // Empty if unknown.
     uint32_t symbol_offset;
-    bool ends_in_module; // Even if that is "[unknown]" or "inlined".
+    bool has_symbol;        // Even if that is "[unknown]".
+    bool has_symbol_offset; // Even if that is 0, or garbage.
+    bool ends_in_module;    // Even if that is "[unknown]" or "inlined".
     bool inlined;
 };
 

@@ -7,6 +7,7 @@
 #include "core/view/replay.h"
 #include "formats/perf_script/syntax.h"
 #include "formats/text/lines.h"
+#include "formats/text/names.h"
 
 #include <inttypes.h>
 
@@ -97,12 +98,8 @@ static void write_sample(struct pc_replay *replay, const struct pc_sample *sampl
 
 void pc_perf_script_write(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}};
-    w.comm.arena = &w.arena;
-    w.replay = (struct pc_replay){.job = job,
-                                  .sink = sink,
-                                  .arena = &w.arena,
-                                  .encode_frame = encode_frame,
-                                  .write_sample = write_sample};
+    w.comm = (struct pc_buffer){.arena = &w.arena};
+    pc_replay_init(&w.replay, job, sink, &w.arena, encode_frame, write_sample);
     pc_replay_run(&w.replay);
     pc_arena_release(&w.arena);
 }

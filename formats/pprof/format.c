@@ -11,4 +11,5 @@ const struct pc_format pc_format_pprof = {
     .read = pc_pprof_read,
     .write = pc_pprof_write,
     .write_difference = pc_pprof_write_difference,
+    .needs.pprof_fields = true,
 };

@@ -1,18 +1,22 @@
+// Reads a pprof's sample types, its samples, and what it says of itself.
+//
+// A pprof sample has a value for each sample type, where ours have one event each. So each type becomes an
+// event, and each value other than 0 a sample. The pair of types that we write for an event, "X_samples" and
+// "X", becomes one event again.
 #include "formats/pprof/reader.h"
 
-#include "core/base/text.h"
-#include "formats/pprof/reader_tables.h"
-#include "proto/pprof.pb-c.h"
+#include "core/model/names.h"
+#include "formats/pprof/comments.h"
+#include "formats/pprof/reader_labels.h"
 
 #include <stdio.h>
 
 #define COUNT_SUFFIX "_samples"
 
-enum { LONGEST_ID_BYTES = 20 };
-
 /** A sample type. A counted event has two, and the first of them no `event`. */
 struct column {
     uint32_t name, unit;
+    int64_t scale; // From the file's unit to `unit`.
     uint32_t event;
     bool used;      // By a value other than 0.
     bool is_broken; // It could not be decoded, and may be noise.
@@ -20,11 +24,13 @@ struct column {
 
 struct reader {
     struct pc_pprof_tables tables;
+    struct pc_pprof_labels labels;
     PC_VEC(struct column) columns;
+    struct pc_map column_names;
     bool has_events;
-    uint32_t period_type; // Its name.
+    pc_u32_vec comments;
     pc_u32_vec frames;
-    PC_VEC(struct pc_label) labels;
+    PC_VEC(uint8_t) cuts; // Beside `frames`.
 };
 
 static struct reader *reader_of(struct pc_pprof_tables *tables) {
@@ -33,8 +39,25 @@ static struct reader *reader_of(struct pc_pprof_tables *tables) {
 
 /* ---- Sample types ---- */
 
+/** Inputs may measure one thing in "ms" and in "nanoseconds". To add them up or compare them, pprof converts
+ *  them (ScaleProfiles in its internal/measurement), and so do we. Returns the factor, and changes `unit`. */
+static int64_t convert_unit(struct pc_pprof_tables *tables, uint32_t *unit) {
+    struct pc_unit known = pc_unit_of(pc_profile_text(tables->profile, *unit));
+    if (!tables->feed->job->merging || !known.base)
+        return 1;
+    *unit = pc_profile_string(tables->profile, pc_bytes_str(known.base));
+    return (int64_t)known.scale;
+}
+
+static int64_t scaled(struct pc_pprof_tables *tables, int64_t value, int64_t scale) {
+    if (__builtin_mul_overflow(value, scale, &value))
+        pc_fail_at(tables->arena.ctx, PC_E_UNSUPPORTED, tables->offset,
+                   "a value does not fit in 63 bits once it is converted to nanoseconds or bytes");
+    return value;
+}
+
 static void add_column(struct reader *r, struct column column) {
-    // Equal ones are one event, so interning would not count them.
+    // Two may make one event, which is not known until all are there.
     if (!pc_within_limit(r->tables.arena.ctx, PC_LIMIT_EVENTS, r->columns.count / 2 + 1, r->tables.offset))
         return;
     if (!column.name) { // Unlike values are never summed, even in a file that has lost its names.
@@ -42,6 +65,8 @@ static void add_column(struct reader *r, struct column column) {
         snprintf(text, sizeof text, "unknown_%zu", r->columns.count + 1);
         column.name = pc_profile_string(r->tables.profile, pc_bytes_str(text));
     }
+    column.name = pc_pprof_unique_name(r->tables.profile, &r->tables.arena, &r->column_names, column.name);
+    column.scale = convert_unit(&r->tables, &column.unit);
     PC_VEC_PUSH(&r->tables.arena, &r->columns, column);
 }
 
@@ -93,65 +118,28 @@ static uint32_t event_named(const struct reader *r, uint32_t name) {
 
 /* ---- Samples ---- */
 
-static bool take_id(const struct pc_profile *profile, const struct pc_label *label, int32_t *out) {
-    struct pc_bytes text = pc_profile_text(profile, label->text);
-    uint64_t number = (uint64_t)label->number;
-    if (pc_bytes_is(text, "-1")) // Unknown, as for a dying thread.
-        return true;
-    if (*out != PC_NO_ID || label->unit || text.size > LONGEST_ID_BYTES ||
-        (label->text && !pc_text_number(text, 10, &number)) || number > INT32_MAX)
-        return false;
-    *out = (int32_t)number;
-    return true;
-}
-
-static bool take_name(const struct pc_label *label, uint32_t *out) {
-    if (*out || !label->text)
-        return false;
-    *out = label->text;
-    return true;
-}
-
-/** Moves a label into the thread, if it is one of the thread's and has a value that fits. */
-static bool take_thread_label(const struct pc_profile *profile, const struct pc_label *label,
-                              struct pc_thread *thread) {
-    struct pc_bytes key = pc_profile_text(profile, label->key);
-    return (pc_bytes_is(key, "pid") && take_id(profile, label, &thread->pid)) ||
-           (pc_bytes_is(key, "tid") && take_id(profile, label, &thread->tid)) ||
-           (pc_bytes_is(key, "thread") && take_name(label, &thread->name)) ||
-           (pc_bytes_is(key, "process") && take_name(label, &thread->process_name)) ||
-           (pc_bytes_is(key, "recording") && take_name(label, &thread->recording));
-}
-
-static void set_labels(struct reader *r, struct pc_sample *sample, const Pc__Pprof__Sample *from) {
-    struct pc_pprof_tables *tables = &r->tables;
-    struct pc_thread thread = {.pid = PC_NO_ID, .tid = PC_NO_ID};
-    r->labels.count = 0;
-    for (size_t i = 0; i < from->n_label; i++) {
-        struct pc_label label = {.number = from->label[i]->num,
-                                 .key = pc_pprof_string(tables, from->label[i]->key)};
-        label.text = pc_pprof_string(tables, from->label[i]->str);
-        label.unit = pc_pprof_string(tables, from->label[i]->num_unit);
-        if (label.key && !take_thread_label(tables->profile, &label, &thread))
-            PC_VEC_PUSH(&tables->arena, &r->labels, label);
-    }
-    for (size_t i = r->labels.count; i-- > 0;) {
-        struct pc_label label = r->labels.at[i];
-        label.next = sample->labels;
-        // The writer derives the pool from the thread's name.
-        if (!thread.name || !pc_bytes_is(pc_profile_text(tables->profile, label.key), "threadpool"))
-            sample->labels = pc_profile_label(tables->profile, label);
-    }
-    sample->thread = pc_feed_thread(tables->feed, thread);
-}
-
 static uint32_t stack_of(struct reader *r, const Pc__Pprof__Sample *from) {
-    if (!PC_VEC_RESERVE(&r->tables.arena, &r->frames, from->n_location_id))
+    size_t depth = from->n_location_id;
+    if (!PC_VEC_RESERVE(&r->tables.arena, &r->frames, depth + 1) ||
+        !PC_VEC_RESERVE(&r->tables.arena, &r->cuts, depth + 1))
         return 0;
-    for (size_t i = 0; i < from->n_location_id; i++)
-        r->frames.at[i] = pc_pprof_frame(&r->tables, from->location_id[i]);
-    return pc_ok(r->tables.arena.ctx) ? pc_feed_stack(r->tables.feed, r->frames.at, from->n_location_id, 0)
-                                      : 0;
+    for (size_t i = 0; i < depth; i++) {
+        struct pc_pprof_location location = pc_pprof_location(&r->tables, from->location_id[i]);
+        r->frames.at[i] = location.frame;
+        r->cuts.at[i] = (uint8_t)location.cut;
+    }
+    size_t pruned = r->tables.pruner.drop ? pc_pprof_pruned_depth(r->cuts.at, depth) : 0;
+    return pc_ok(r->tables.arena.ctx)
+               ? pc_feed_stack(r->tables.feed, r->frames.at + pruned, depth - pruned, 0)
+               : 0;
+}
+
+/** No location has the id 0, so a run of them is a hole. */
+static bool has_hole(const Pc__Pprof__Sample *from) {
+    for (size_t i = 1; i < from->n_location_id; i++)
+        if (from->location_id[i - 1] == 0 && from->location_id[i] == 0)
+            return true;
+    return false;
 }
 
 static void make_up_columns(struct reader *r, size_t count) {
@@ -161,6 +149,31 @@ static void make_up_columns(struct reader *r, size_t count) {
     for (size_t i = 0; i < count; i++)
         add_column(r, (struct column){0});
     make_events(r);
+}
+
+/** Returns how many samples that was, as the report counts them. */
+static uint64_t feed_values(struct reader *r, struct pc_sample sample, const int64_t *values) {
+    struct pc_pprof_tables *tables = &r->tables;
+    uint64_t tally = 0;
+    bool any_value = false;
+    for (size_t i = 0; i < r->columns.count && pc_ok(tables->arena.ctx); i++) {
+        bool counted = !r->columns.at[i].event;
+        sample.count = counted ? values[i++] : 1;
+        struct column *column = &r->columns.at[i];
+        sample.period = scaled(tables, values[i], column->scale);
+        sample.event = column->event;
+        bool has_value = sample.period != 0 || (counted && sample.count != 0);
+        column->used |= has_value;
+        any_value |= has_value;
+        // A sample of nothing but zeros weighs nothing, but pprof still lists it and its labels.
+        bool keeps_zeros = !any_value && i + 1 == r->columns.count &&
+                           tables->feed->job->plan.keeps_pprof_fields && !tables->feed->job->merging;
+        if (has_value || keeps_zeros) {
+            tally = pc_saturating_add(tally, pc_sample_tally(tables->profile, &sample));
+            pc_feed_sample(tables->feed, &sample, NULL);
+        }
+    }
+    return tally;
 }
 
 static void load_sample(struct pc_pprof_tables *tables, const void *message) {
@@ -174,31 +187,59 @@ static void load_sample(struct pc_pprof_tables *tables, const void *message) {
         pc_pprof_damage(tables, "a sample does not have one value for each sample type");
         return;
     }
-    struct pc_sample sample = {.stack = stack_of(r, from), .cpu = PC_NO_ID};
-    set_labels(r, &sample, from);
-    for (size_t i = 0; i < from->n_value && pc_ok(tables->arena.ctx); i++) {
-        bool counted = !r->columns.at[i].event;
-        sample.count = counted ? from->value[i++] : 1;
-        sample.period = from->value[i];
-        sample.event = r->columns.at[i].event;
-        if (sample.period != 0 || (counted && sample.count != 0)) {
-            r->columns.at[i].used = true;
-            pc_feed_sample(tables->feed, &sample, NULL);
-        }
+    if (has_hole(from)) {
+        pc_pprof_damage(tables, "a sample has zeros in place of its locations");
+        return;
     }
+    struct pc_sample sample = {.stack = stack_of(r, from), .cpu = PC_NO_ID};
+    struct pc_input_info *part = pc_pprof_read_labels(&r->labels, from, &sample);
+    uint64_t tally = feed_values(r, sample, from->value);
+    if (part)
+        part->samples_read = pc_saturating_add(part->samples_read, tally);
 }
 
 /* ---- The profile's own fields ---- */
 
-static void add_comments(struct pc_pprof_tables *tables, const struct pc_wire_field *field) {
-    struct pc_profile *profile = tables->profile;
+static void add_comments(struct reader *r, const struct pc_wire_field *field) {
+    struct pc_pprof_tables *tables = &r->tables;
     if (field->type == PC_WIRE_VARINT)
-        PC_VEC_PUSH(&profile->arena, &profile->comments, pc_pprof_string(tables, (int64_t)field->value));
+        PC_VEC_PUSH(&tables->arena, &r->comments, pc_pprof_string(tables, (int64_t)field->value));
     for (struct pc_cursor packed = pc_cursor_over(field->bytes, false); packed.left > 0;) {
         uint32_t comment = pc_pprof_string(tables, (int64_t)pc_cursor_varint(&packed));
-        if (!PC_VEC_PUSH(&profile->arena, &profile->comments, comment))
+        if (!PC_VEC_PUSH(&tables->arena, &r->comments, comment))
             return;
     }
+}
+
+static void load_period_type(struct pc_pprof_tables *tables, const void *message) {
+    const Pc__Pprof__ValueType *from = message;
+    tables->header.period_type = pc_pprof_string(tables, from->type);
+    tables->header.period_unit = pc_pprof_string(tables, from->unit);
+}
+
+static void load_header(struct reader *r) {
+    struct pc_pprof_tables *tables = &r->tables;
+    uint64_t values[PC_PPROF_DOC_URL + 1] = {0};
+    struct pc_pprof_walk walk = {0};
+    for (struct pc_wire_field field; pc_pprof_next_field(tables, &walk, &field);) {
+        if (field.number == PC_PPROF_COMMENT)
+            add_comments(r, &field);
+        else if (field.number < PC_COUNT(values))
+            values[field.number] = field.value;
+    }
+    struct pc_metadata *metadata = &pc_job_input(tables->feed->job)->metadata;
+    metadata->wall_start_ns = values[PC_PPROF_TIME_NANOS];
+    metadata->duration_ns = values[PC_PPROF_DURATION_NANOS];
+
+    struct pc_pprof_header *header = &tables->header;
+    header->default_type = pc_pprof_string(tables, (int64_t)values[PC_PPROF_DEFAULT_SAMPLE_TYPE]);
+    header->doc_url = pc_pprof_string(tables, (int64_t)values[PC_PPROF_DOC_URL]);
+    header->keep_frames = pc_pprof_string(tables, (int64_t)values[PC_PPROF_KEEP_FRAMES]);
+    if (pc_pprof_has_string(tables, (int64_t)values[PC_PPROF_KEEP_FRAMES])) // Else too much would be dropped.
+        header->drop_frames = pc_pprof_string(tables, (int64_t)values[PC_PPROF_DROP_FRAMES]);
+    pc_pprof_visit(tables, PC_PPROF_PERIOD_TYPE, &pc__pprof__value_type__descriptor, load_period_type);
+    header->period =
+        scaled(tables, (int64_t)values[PC_PPROF_PERIOD], convert_unit(tables, &header->period_unit));
 }
 
 /** As in pprof, the last sample type is the default; but not one that is empty. */
@@ -209,50 +250,41 @@ static uint32_t last_used_event(const struct reader *r) {
     return 0;
 }
 
-static void load_period_type(struct pc_pprof_tables *tables, const void *message) {
-    const Pc__Pprof__ValueType *from = message;
-    reader_of(tables)->period_type = pc_pprof_string(tables, from->type);
-}
-
-static void load_scalars(struct reader *r) {
-    struct pc_pprof_tables *tables = &r->tables;
-    struct pc_profile *profile = tables->profile;
-    struct pc_job *job = tables->feed->job;
-    uint64_t values[PC_PPROF_DOC_URL + 1] = {0};
-    struct pc_pprof_walk walk = {0};
-    for (struct pc_wire_field field; pc_pprof_next_field(tables, &walk, &field);) {
-        if (field.number == PC_PPROF_COMMENT)
-            add_comments(tables, &field);
-        else if (field.number < PC_COUNT(values))
-            values[field.number] = field.value;
+/** Tells the profile which event the period is of, and which to open on. */
+static void apply_header(struct reader *r) {
+    struct pc_profile *profile = r->tables.profile;
+    struct pc_pprof_header *header = &r->tables.header;
+    header->type_count = r->columns.count;
+    pc_pprof_header_add(profile, header);
+    uint32_t measured = event_named(r, header->period_type);
+    const struct pc_event_type *event = &profile->events.at[measured];
+    if (!profile->period_event && event->name == header->period_type && event->unit == header->period_unit) {
+        profile->period_event = measured;
+        profile->period = header->period;
+    } else if (measured && measured == profile->period_event && event->unit == header->period_unit) {
+        profile->period = PC_MAX(profile->period, header->period);
     }
-    pc_job_input(job)->metadata.wall_start_ns = values[PC_PPROF_TIME_NANOS];
-    pc_job_input(job)->metadata.duration_ns = values[PC_PPROF_DURATION_NANOS];
-    if (!profile->period_event)
-        profile->period_event = event_named(r, r->period_type);
-    if (profile->period_event && !profile->period)
-        profile->period = (int64_t)values[PC_PPROF_PERIOD];
     if (!profile->main_event)
-        profile->main_event =
-            event_named(r, pc_pprof_string(tables, (int64_t)values[PC_PPROF_DEFAULT_SAMPLE_TYPE]));
+        profile->main_event = event_named(r, header->default_type);
     if (!profile->main_event)
         profile->main_event = last_used_event(r);
-    if (values[PC_PPROF_DROP_FRAMES])
-        pc_report_note(job->report, PC_NOTE_OMITTED, 1, "drop_frames patterns, whose frames are kept");
 }
 
 void pc_pprof_read(struct pc_feed *feed, struct pc_source *source) {
-    struct reader r = {
-        .tables = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}}};
-    r.tables.input = pc_source_peek(source, SIZE_MAX);
-    pc_pprof_load_tables(&r.tables, source->wrapper_damage != NULL);
+    struct reader r = {0};
+    struct pc_bytes input = pc_source_peek(source, SIZE_MAX);
+    pc_pprof_tables_init(&r.tables, feed, input, source->wrapper_damage != NULL);
+    pc_pprof_labels_init(&r.labels, &r.tables);
+    load_header(&r);
+    pc_pprof_load_tables(&r.tables);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE_TYPE, &pc__pprof__value_type__descriptor, load_sample_type);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE, &pc__pprof__sample__descriptor, load_sample);
     if (!r.has_events)
         settle_columns(&r, 0);
-    pc_pprof_visit(&r.tables, PC_PPROF_PERIOD_TYPE, &pc__pprof__value_type__descriptor, load_period_type);
-    if (pc_ok(feed->job->ctx))
-        load_scalars(&r);
+    if (pc_ok(feed->job->ctx)) {
+        apply_header(&r);
+        pc_pprof_read_comments(feed->job, &r.tables.arena, &r.comments, &r.labels.part_by_id);
+    }
     pc_source_advance(source, source->window.size);
     pc_arena_release(&r.tables.arena);
 }

@@ -1,4 +1,4 @@
-// Reads pprof's protobuf. The source has taken off the gzip.
+// Reads pprof's protobuf, whose layout is in docs/formats/pprof.md. The source has taken off any gzip.
 #pragma once
 
 #include "core/model/format.h"

@@ -1,20 +1,33 @@
-// Protobuf has no magic, so the probe goes by whether the fields are those of a Profile.
+// Protobuf has no magic, so the probe goes by whether the fields are those of a Profile. Other protobuf files
+// begin alike: a Perfetto trace is a run of field 1 too. So the fields within each message are checked as
+// well.
 #include "formats/pprof/reader.h"
 
-#include "formats/pprof/reader_tables.h"
+#include "core/io/protobuf.h"
+#include "formats/pprof/fields.h"
 
-enum { LAST_INNER_FIELD = 15 };
+/** For each kind of message: its last field, and a bit for each field that may be more than one number. */
+static const struct {
+    uint32_t last, with_size;
+} messages_by_field[] = {
+    [PC_PPROF_SAMPLE_TYPE] = {.last = 3}, // OpenTelemetry's early profiles add one to pprof's two.
+    [PC_PPROF_SAMPLE] = {.last = 15, .with_size = 0xfffe},
+    [PC_PPROF_MAPPING] = {.last = 15, .with_size = 0xf800},
+    [PC_PPROF_LOCATION] = {.last = 15, .with_size = 0xffd0},
+    [PC_PPROF_FUNCTION] = {.last = 15, .with_size = 0xffc0},
+    [PC_PPROF_PERIOD_TYPE] = {.last = 3},
+};
 
 static bool is_message(uint32_t number) {
-    return number < PC_PPROF_STRING || number == PC_PPROF_PERIOD_TYPE;
+    return number < PC_COUNT(messages_by_field) && messages_by_field[number].last;
 }
 
 static bool parses_as_message(const struct pc_wire_field *outer) {
-    bool only_numbers = outer->number != PC_PPROF_SAMPLE && outer->number != PC_PPROF_LOCATION;
     struct pc_cursor fields = pc_cursor_over(outer->bytes, false);
     for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field);)
-        if (field.number > LAST_INNER_FIELD ||
-            (only_numbers && field.number <= 2 && field.type != PC_WIRE_VARINT))
+        if (field.number > messages_by_field[outer->number].last ||
+            (field.type != PC_WIRE_VARINT &&
+             !(messages_by_field[outer->number].with_size >> field.number & 1)))
             return false;
     return !fields.failed;
 }

@@ -1,4 +1,8 @@
-// Where to go on after a broken field. Protobuf has no marks, and the parts of one message look like others.
+// Finds where to go on reading after a broken field.
+//
+// Protobuf has no markers to search for, and almost any bytes parse as some field. But a profile has long
+// runs of samples, locations, functions or strings. Three well-formed fields of one such kind in a row are
+// taken as proof.
 #pragma once
 
 #include "core/base/bytes.h"

@@ -1,90 +1,65 @@
-// Writes a pprof: what it says of itself, then its samples, then its tables.
+// Writes a pprof: its sample types and what it says of itself, then its samples, and last the tables that
+// those refer to. Fields may come in any order, so each part is streamed out as soon as it is known.
 #include "formats/pprof/writer.h"
 
 #include "core/io/protobuf.h"
+#include "formats/pprof/comments.h"
+#include "formats/pprof/fields.h"
+#include "formats/pprof/form.h"
+#include "formats/pprof/header.h"
 #include "formats/pprof/writer_samples.h"
 #include "proto/pprof.pb-c.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-enum { FIELD_SAMPLE_TYPE = 1, MOST_COMMENTS = 24, LARGE_PROFILE_SAMPLES = 250000 };
+enum { LARGE_PROFILE_SAMPLES = 250000 };
 
 struct sums {
     int64_t count, period;
     bool has_samples;
 };
 
-static void write_sample_type(struct pc_pprof_tables *t, int64_t name, int64_t unit) {
-    Pc__Pprof__ValueType type = PC__PPROF__VALUE_TYPE__INIT;
-    type.type = name;
-    type.unit = unit;
-    pc_protobuf_pack_field(&t->sink->out, FIELD_SAMPLE_TYPE, &type.base);
-}
-
-static void write_sample_types(struct pc_pprof_tables *t, const struct sums *sums,
-                               struct pc_pprof_columns *columns) {
-    const struct pc_profile *profile = t->profile;
-    for (uint32_t id = 1; id < profile->events.count; id++) {
-        struct pc_event_type event = profile->events.at[id];
-        if (!event.is_column && !sums[id].has_samples && id != profile->main_event) // Never sampled.
-            continue;
-        if (event.counted) {
-            struct pc_buffer text = {.arena = t->arena};
-            pc_buffer_bytes(&text, pc_profile_text(profile, event.name));
-            pc_buffer_str(&text, "_samples");
-            int64_t name = pc_pprof_text(t, pc_buffer_view(&text));
-            write_sample_type(t, name, pc_pprof_text(t, pc_bytes_str("count")));
-            columns->count++;
-        }
-        int64_t name = pc_pprof_string(t, event.name);
-        write_sample_type(t, name, pc_pprof_string(t, event.unit));
-        columns->of_event[id] = (uint32_t)columns->count++;
-    }
-    if (columns->count == 0) { // pprof wants one even without samples.
-        int64_t name = pc_pprof_text(t, pc_bytes_str("samples"));
-        write_sample_type(t, name, pc_pprof_text(t, pc_bytes_str("count")));
-        columns->count++;
-    }
-}
-
-struct comments {
-    int64_t at[MOST_COMMENTS];
-    size_t count;
+struct writer {
+    struct pc_pprof_output output;
+    const struct sums *sums; // By event.
+    struct pc_pprof_columns columns;
+    struct pc_map type_names; // Those that were written.
+    uint32_t main_type;       // The name of the main event's.
 };
 
-static void add_comment_string(struct comments *comments, int64_t string) {
-    for (size_t i = 0; i < comments->count; i++)
-        if (comments->at[i] == string)
-            return;
-    comments->at[comments->count++] = string;
+/** Returns the name that the type got. */
+static uint32_t write_sample_type(struct writer *w, uint32_t name, struct pc_bytes unit) {
+    struct pc_pprof_output *output = &w->output;
+    name = pc_pprof_unique_name(output->profile, output->arena, &w->type_names, name);
+    Pc__Pprof__ValueType type = PC__PPROF__VALUE_TYPE__INIT;
+    type.type = pc_pprof_string_index(output, name);
+    type.unit = pc_pprof_text_index(output, unit);
+    pc_protobuf_pack_field(&output->sink->out, PC_PPROF_SAMPLE_TYPE, &type.base);
+    w->columns.count++;
+    return name;
 }
 
-static void add_comment(struct pc_pprof_tables *t, struct comments *comments, const char *text) {
-    if (comments->count < MOST_COMMENTS)
-        add_comment_string(comments, pc_pprof_text(t, pc_bytes_str(text)));
-}
-
-static void add_metadata(struct pc_pprof_tables *t, struct comments *comments,
-                         const struct pc_input_info *input) {
-    // pprof heads every report with the comments, except for those that begin with '#'.
-    static const struct {
-        enum pc_metadata_key key;
-        const char *label;
-    } shown[] = {{PC_META_DEVICE, "Device"},           {PC_META_APP, "App"},
-                 {PC_META_APP_VERSION, "App version"}, {PC_META_COMMAND, "Command"},
-                 {PC_META_OS_BUILD, "#OS build"},      {PC_META_HOSTNAME, "#Host"},
-                 {PC_META_KERNEL, "#Kernel"},          {PC_META_ARCH, "#Architecture"}};
-    for (size_t i = 0; i < PC_COUNT(shown) && comments->count < MOST_COMMENTS; i++)
-        if (input->metadata.text[shown[i].key])
-            add_comment(
-                t, comments,
-                pc_arena_printf(t->arena, "%s: %.1000s", shown[i].label, input->metadata.text[shown[i].key]));
-    if (input->samples_lost)
-        add_comment(t, comments,
-                    pc_arena_printf(t->arena, "The recorder lost %" PRIu64 " samples", input->samples_lost));
-    if (input->damaged)
-        add_comment(t, comments, "The recording was damaged; this is what could be saved");
+static void write_sample_types(struct writer *w) {
+    struct pc_profile *profile = w->output.profile;
+    struct pc_buffer text = {.arena = w->output.arena};
+    for (uint32_t id = 1; id < profile->events.count; id++) {
+        struct pc_event_type event = profile->events.at[id];
+        if (!event.is_column && !w->sums[id].has_samples && id != profile->main_event) // Never sampled.
+            continue;
+        if (event.counted) {
+            text.size = 0;
+            pc_buffer_bytes(&text, pc_profile_text(profile, event.name));
+            pc_buffer_str(&text, "_samples");
+            write_sample_type(w, pc_profile_own_string(profile, pc_buffer_view(&text)),
+                              pc_bytes_str("count"));
+        }
+        w->columns.of_event[id] = (uint32_t)w->columns.count;
+        uint32_t name = write_sample_type(w, event.name, pc_profile_text(profile, event.unit));
+        if (id == profile->main_event)
+            w->main_type = name;
+    }
+    if (w->columns.count == 0) // pprof wants one even without samples.
+        write_sample_type(w, pc_profile_own_string(profile, pc_bytes_str("samples")), pc_bytes_str("count"));
 }
 
 static int64_t sampling_period(const struct pc_profile *profile, const struct sums *sums) {
@@ -98,33 +73,73 @@ static int64_t sampling_period(const struct pc_profile *profile, const struct su
                                                                               : 0;
 }
 
-static void write_description(struct pc_pprof_tables *t, const struct sums *sums) {
-    const struct pc_profile *profile = t->profile;
-    Pc__Pprof__Profile message = PC__PPROF__PROFILE__INIT;
-    struct comments comments = {0};
-    for (size_t i = 0; i < profile->comments.count && comments.count < MOST_COMMENTS; i++)
-        add_comment_string(&comments, pc_pprof_string(t, profile->comments.at[i]));
-    for (size_t i = 0; i < profile->inputs.count; i++) {
-        const struct pc_input_info *input = &profile->inputs.at[i];
-        int64_t start = (int64_t)pc_input_wall_start_ns(input);
-        if (start > 0 && (message.time_nanos == 0 || start < message.time_nanos))
-            message.time_nanos = start;
-        message.duration_nanos =
-            pc_wrapping_add(message.duration_nanos, (int64_t)pc_input_duration_ns(input));
-        add_metadata(t, &comments, input);
-    }
-    message.n_comment = comments.count;
-    message.comment = comments.at;
-
-    const struct pc_event_type *measured =
+/** The period that the inputs stated, or else that of the main event. */
+static void set_period(struct writer *w, Pc__Pprof__Profile *message) {
+    const struct pc_profile *profile = w->output.profile;
+    const struct pc_pprof_header *header = pc_pprof_header_of_all(profile);
+    const struct pc_event_type *event =
         &profile->events.at[profile->period_event ? profile->period_event : profile->main_event];
+    uint32_t type = event->name, unit = event->unit;
+    message->period = profile->period_event ? profile->period : sampling_period(profile, w->sums);
+    if (header && !profile->period_event) {
+        type = header->period_type;
+        unit = header->period_unit;
+        message->period = header->period;
+    }
+    message->period_type->type = pc_pprof_string_index(&w->output, type);
+    message->period_type->unit = pc_pprof_string_index(&w->output, unit);
+}
+
+/** As in pprof's merges: the earliest start, and the sum of the durations. */
+static void set_times(const struct pc_profile *profile, Pc__Pprof__Profile *message) {
+    for (size_t i = 0; i < profile->inputs.count; i++) {
+        int64_t start = (int64_t)pc_input_wall_start_ns(&profile->inputs.at[i]);
+        int64_t duration = (int64_t)pc_input_duration_ns(&profile->inputs.at[i]);
+        if (start != 0 && (message->time_nanos == 0 || start < message->time_nanos))
+            message->time_nanos = start;
+        if (__builtin_add_overflow(message->duration_nanos, duration, &message->duration_nanos))
+            message->duration_nanos = duration > 0 ? INT64_MAX : INT64_MIN;
+    }
+}
+
+/** A single pprof keeps its choice, even that of having none, as long as it keeps its types. */
+static uint32_t default_type(const struct writer *w) {
+    const struct pc_pprof_header *header = pc_pprof_header_of_all(w->output.profile);
+    bool keeps_choice = header && header->input_count == 1 && header->type_count == w->columns.count &&
+                        (!header->default_type || pc_map_get(&w->type_names, header->default_type, 0));
+    return keeps_choice ? header->default_type : w->main_type;
+}
+
+/** Patterns are handed on only if they hold for every input, as pprof applies them to all samples. */
+static void set_patterns(struct writer *w, Pc__Pprof__Profile *message) {
+    struct pc_job *job = w->output.job;
+    const struct pc_pprof_header *header = pc_pprof_header_of_all(job->profile);
+    if (header) {
+        message->drop_frames = pc_pprof_string_index(&w->output, header->drop_frames);
+        message->keep_frames = pc_pprof_string_index(&w->output, header->keep_frames);
+    }
+    const struct pc_pprof_header *any = job->profile->pprof_header;
+    if (any && any->any_drop_frames && !message->drop_frames && !job->plan.viewer_defaults)
+        pc_report_note(job->report, PC_NOTE_OMITTED, 1, "drop_frames patterns, whose frames are kept");
+}
+
+static void write_description(struct writer *w) {
+    struct pc_pprof_output *output = &w->output;
+    Pc__Pprof__Profile message = PC__PPROF__PROFILE__INIT;
+    pc_u32_vec comments = {0};
+    pc_pprof_make_comments(output->job, output->arena, &comments);
+    message.comment = pc_arena_array(output->arena, comments.count, sizeof *message.comment);
+    for (; message.comment && message.n_comment < comments.count; message.n_comment++)
+        message.comment[message.n_comment] = pc_pprof_string_index(output, comments.at[message.n_comment]);
     Pc__Pprof__ValueType period_type = PC__PPROF__VALUE_TYPE__INIT;
-    period_type.type = pc_pprof_string(t, measured->name);
-    period_type.unit = pc_pprof_string(t, measured->unit);
     message.period_type = &period_type;
-    message.period = profile->period_event ? profile->period : sampling_period(profile, sums);
-    message.default_sample_type = pc_pprof_string(t, profile->events.at[profile->main_event].name);
-    pc_protobuf_pack(&t->sink->out, &message.base);
+    set_period(w, &message);
+    set_times(output->profile, &message);
+    set_patterns(w, &message);
+    message.default_sample_type = pc_pprof_string_index(output, default_type(w));
+    if (output->profile->pprof_header)
+        message.doc_url = pc_pprof_string_index(output, output->profile->pprof_header->doc_url);
+    pc_protobuf_pack(&output->sink->out, &message.base);
 }
 
 /** By event; NULL on failure. */
@@ -144,16 +159,15 @@ static struct sums *sum_up(struct pc_arena *arena, const struct pc_profile *prof
 void pc_pprof_write(struct pc_job *job, struct pc_sink *sink) {
     struct pc_arena arena = {.ctx = job->ctx};
     struct pc_profile *profile = job->profile;
-    struct pc_pprof_tables tables = {.profile = profile, .arena = &arena, .sink = sink};
-    struct pc_pprof_columns columns = {
-        .of_event = pc_arena_array(&arena, profile->events.count, sizeof *columns.of_event)};
-    const struct sums *sums = sum_up(&arena, profile, 0, profile->totals.count);
+    struct writer w = {.sums = sum_up(&arena, profile, 0, profile->totals.count)};
+    w.columns.of_event = pc_arena_array(&arena, profile->events.count, sizeof *w.columns.of_event);
+    pc_pprof_output_init(&w.output, job, &arena, sink);
     pc_sink_use_gzip(sink);
-    if (sums && columns.of_event) {
-        write_sample_types(&tables, sums, &columns);
-        write_description(&tables, sums);
-        pc_pprof_write_samples(&tables, &columns);
-        pc_pprof_write_tables(&tables);
+    if (w.sums && w.columns.of_event) {
+        write_sample_types(&w);
+        write_description(&w);
+        pc_pprof_write_samples(&w.output, &w.columns);
+        pc_pprof_write_tables(&w.output);
     }
     if (profile->totals.count > LARGE_PROFILE_SAMPLES && job->options->granularity == PC_BY_ADDRESS)
         pc_report_note(job->report, PC_NOTE_HINT, 0,
@@ -162,7 +176,7 @@ void pc_pprof_write(struct pc_job *job, struct pc_sink *sink) {
     pc_arena_release(&arena);
 }
 
-/** `value`, negated and times `to` / `from`. */
+/** -value * to / from. */
 static int64_t scaled_negative(int64_t value, int64_t to, int64_t from) {
     if (to == from || from == 0)
         return (int64_t)(0 - (uint64_t)value);

@@ -1,3 +1,4 @@
+// Writes pprof's protobuf, always gzipped. docs/formats/pprof.md says what goes where.
 #pragma once
 
 #include "core/model/format.h"

@@ -1,10 +1,12 @@
 #include "formats/pprof/writer_samples.h"
 
 #include "core/io/protobuf.h"
+#include "formats/pprof/fields.h"
+#include "formats/pprof/form.h"
 #include "proto/pprof.pb-c.h"
 
 enum {
-    KEY_SAMPLE = 2 << 3 | PC_WIRE_BYTES,
+    KEY_SAMPLE = PC_PPROF_SAMPLE << 3 | PC_WIRE_BYTES,
     KEY_LOCATIONS = 1 << 3 | PC_WIRE_BYTES,
     KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
 };
@@ -17,13 +19,13 @@ struct byte_range {
 typedef PC_VEC(struct byte_range) byte_ranges;
 
 struct encoder {
-    struct pc_pprof_tables *tables;
+    struct pc_pprof_output *tables;
     struct pc_profile *profile;
     const struct pc_pprof_columns *columns;
     struct pc_buffer encoded_labels, text;
     byte_ranges of_thread, of_labels;
-    struct pc_map pools; // Strings, by the thread's name.
-    uint32_t chain;      // The one in `callers`.
+    struct pc_pprof_pools pools;
+    uint32_t chain; // The one in `callers`.
     struct pc_buffer callers, values;
     int64_t *sums;
 };
@@ -34,46 +36,43 @@ static void add_label(struct encoder *e, const char *key, uint32_t string) {
     if (!string)
         return;
     Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
-    label.key = pc_pprof_text(e->tables, pc_bytes_str(key));
-    label.str = pc_pprof_string(e->tables, string);
+    label.key = pc_pprof_text_index(e->tables, pc_bytes_str(key));
+    label.str = pc_pprof_string_index(e->tables, string);
     pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
 }
 
-/** As text, since pprof loses a numeric label of 0, which is the idle thread. */
-static void add_id_label(struct encoder *e, const char *key, int32_t id) {
+/** Ours are text, since pprof loses a numeric label of 0, which is the idle thread. */
+static void add_id_label(struct encoder *e, const char *key, int32_t id, bool as_number) {
+    if (as_number) {
+        Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
+        label.key = pc_pprof_text_index(e->tables, pc_bytes_str(key));
+        label.num = id;
+        pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
+        return;
+    }
     e->text.size = 0;
     pc_buffer_int(&e->text, id);
     add_label(e, key, pc_profile_own_string(e->profile, pc_buffer_view(&e->text)));
 }
 
-/** The name with "%d" for each run of digits, which the threads of a pool share. */
-static uint32_t pool_name_of(struct encoder *e, uint32_t thread_name) {
-    uint32_t pool = pc_map_get(&e->pools, thread_name, 0);
-    if (pool)
-        return pool;
-    struct pc_bytes name = pc_profile_text(e->profile, thread_name);
-    e->text.size = 0;
-    for (size_t i = 0; i < name.size; i++) {
-        if ((unsigned)name.data[i] - '0' > 9)
-            pc_buffer_add(&e->text, name.data + i, 1);
-        else if (i == 0 || (unsigned)name.data[i - 1] - '0' > 9)
-            pc_buffer_str(&e->text, "%d");
-    }
-    pool = pc_profile_own_string(e->profile, pc_buffer_view(&e->text));
-    pc_map_put(e->tables->arena, &e->pools, thread_name, 0, pool);
-    return pool;
+/** The labels of a thread that did not come from a pprof. */
+static uint32_t own_form(const struct pc_profile *profile, const struct pc_thread *thread) {
+    // The kernel gives -1 for both ids of a dying thread, and perf shows that as its name.
+    bool has_pid = thread->pid != PC_NO_ID || pc_bytes_is(pc_profile_text(profile, thread->name), ":-1");
+    return (has_pid ? PC_PPROF_HAS_PID : 0U) | (has_pid || thread->tid != PC_NO_ID ? PC_PPROF_HAS_TID : 0U) |
+           PC_PPROF_HAS_POOL;
 }
 
 static void encode_thread(struct encoder *e, uint32_t id) {
     struct pc_thread thread = e->profile->threads.at[id];
-    struct pc_bytes name = pc_profile_text(e->profile, thread.name);
-    bool is_dying = pc_bytes_is(name, ":-1"); // The kernel gave -1 for both ids, and perf shows that.
-    if (thread.pid != PC_NO_ID || is_dying)
-        add_id_label(e, "pid", thread.pid);
-    if (thread.tid != PC_NO_ID || thread.pid != PC_NO_ID || is_dying)
-        add_id_label(e, "tid", thread.tid);
+    uint32_t form = thread.pprof_form ? thread.pprof_form : own_form(e->profile, &thread);
+    if (form & PC_PPROF_HAS_PID)
+        add_id_label(e, "pid", thread.pid, form & PC_PPROF_PID_IS_NUMBER);
+    if (form & PC_PPROF_HAS_TID)
+        add_id_label(e, "tid", thread.tid, form & PC_PPROF_TID_IS_NUMBER);
     add_label(e, "thread", thread.name);
-    add_label(e, "threadpool", pool_name_of(e, thread.name));
+    if (form & PC_PPROF_HAS_POOL)
+        add_label(e, "threadpool", pc_pprof_pool_of(&e->pools, thread.name));
     add_label(e, "process", thread.process_name);
     add_label(e, "recording", thread.recording);
 }
@@ -82,10 +81,10 @@ static void encode_labels(struct encoder *e, uint32_t id) {
     for (; id; id = e->profile->labels.at[id].next) {
         const struct pc_label *row = &e->profile->labels.at[id];
         Pc__Pprof__Label label = PC__PPROF__LABEL__INIT;
-        label.key = pc_pprof_string(e->tables, row->key);
-        label.str = pc_pprof_string(e->tables, row->text);
+        label.key = pc_pprof_string_index(e->tables, row->key);
+        label.str = pc_pprof_string_index(e->tables, row->text);
         label.num = row->number;
-        label.num_unit = pc_pprof_string(e->tables, row->unit);
+        label.num_unit = pc_pprof_string_index(e->tables, row->unit);
         pc_protobuf_pack_field(&e->encoded_labels, FIELD_LABEL, &label.base);
     }
 }
@@ -127,7 +126,7 @@ static uint8_t *store_bytes(uint8_t *to, const uint8_t *data, size_t size) {
     return to + size;
 }
 
-/** With the sums, which it clears. */
+/** Takes its values from `sums`, and clears those. */
 static void write_sample(struct encoder *e, const struct pc_total *total) {
     struct pc_stack stack = e->profile->stacks.at[total->stack];
     if (stack.callers != e->chain)
@@ -165,7 +164,7 @@ static void write_sample(struct encoder *e, const struct pc_total *total) {
     out->size = (size_t)(to - out->data);
 }
 
-/** The totals' rows, grouped by their callers: those are then encoded once, and compress to nothing. */
+/** The rows of the totals, in a counting sort by their callers. */
 static uint32_t *order_by_callers(struct pc_arena *arena, const struct pc_profile *profile) {
     uint32_t *order = pc_arena_array(arena, profile->totals.count, sizeof *order);
     uint32_t *next = pc_arena_array(arena, profile->chains.count + 1, sizeof *next);
@@ -184,7 +183,7 @@ static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
     return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
 }
 
-void pc_pprof_write_samples(struct pc_pprof_tables *tables, const struct pc_pprof_columns *columns) {
+void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns) {
     struct pc_arena *arena = tables->arena;
     const struct pc_buffer empty = {.arena = arena};
     struct encoder e = {.tables = tables,
@@ -195,6 +194,7 @@ void pc_pprof_write_samples(struct pc_pprof_tables *tables, const struct pc_ppro
                         .callers = empty,
                         .values = empty,
                         .sums = pc_arena_array(arena, columns->count, sizeof *e.sums)};
+    pc_pprof_pools_init(&e.pools, e.profile, arena);
     pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
     const uint32_t *order = order_by_callers(arena, e.profile);
     if (!order || !e.sums || !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))

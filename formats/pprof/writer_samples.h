@@ -1,4 +1,7 @@
-// The samples of a pprof file. They are nearly all of it, so they go straight to varints.
+// The samples of a pprof file. They are nearly all of it, so they are encoded by hand and not by protobuf-c.
+//
+// Samples that have the same callers are written one after the other. Their callers are then encoded once,
+// and gzip finds them close by. The labels of each thread are encoded once too.
 #pragma once
 
 #include "formats/pprof/writer_tables.h"
@@ -8,4 +11,4 @@ struct pc_pprof_columns {
     size_t count;
 };
 
-void pc_pprof_write_samples(struct pc_pprof_tables *tables, const struct pc_pprof_columns *columns);
+void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns);

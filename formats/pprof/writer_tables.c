@@ -2,11 +2,17 @@
 
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
+#include "formats/pprof/fields.h"
+#include "formats/pprof/form.h"
+#include "formats/pprof/header.h"
 #include "proto/pprof.pb-c.h"
 
-enum { FIELD_MAPPING = 3, FIELD_LOCATION = 4, FIELD_FUNCTION = 5, FIELD_STRING = 6 };
-enum { LARGEST_FIELD_BYTES = 1 + PC_VARINT_MAX_BYTES, LARGEST_LINE_BYTES = 2 + 2 * LARGEST_FIELD_BYTES };
-enum { HAS_LINES = 1, HAS_INLINED = 2 };
+enum { LARGEST_FIELD_BYTES = 1 + PC_VARINT_MAX_BYTES, LARGEST_LINE_BYTES = 2 + 3 * LARGEST_FIELD_BYTES };
+
+void pc_pprof_output_init(struct pc_pprof_output *output, struct pc_job *job, struct pc_arena *arena,
+                          struct pc_sink *sink) {
+    *output = (struct pc_pprof_output){.job = job, .profile = job->profile, .arena = arena, .sink = sink};
+}
 
 uint32_t pc_numbering_add(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row) {
     if (row == 0 || !PC_VEC_COVER(arena, &numbering->number_of, row) ||
@@ -23,9 +29,9 @@ static bool looks_like_program(const struct pc_profile *profile, const struct pc
            !pc_bytes_ends(name, ".apk") && !pc_bytes_starts(name, "linker");
 }
 
-/** pprof takes the first mapping for the program: here the executable, or else the module, with most
- * locations. */
-static void number_main_mapping(struct pc_pprof_tables *t, uint32_t *locations_in) {
+/** pprof takes the first mapping for the program. We choose the executable with most locations, or else the
+ *  library with most. */
+static void number_main_mapping(struct pc_pprof_output *t, uint32_t *locations_in) {
     const struct pc_profile *profile = t->profile;
     for (size_t i = 0; i < t->locations.rows.count; i++)
         locations_in[profile->frames.at[t->locations.rows.at[i]].mapping]++;
@@ -50,42 +56,59 @@ struct lines {
     PC_VEC(Pc__Pprof__Line *) innermost_first;
 };
 
-static void add_line(struct pc_pprof_tables *t, struct lines *lines, uint32_t function,
-                     uint32_t line_number) {
+static int64_t line_number(const struct pc_function *function, uint32_t number) {
+    bool is_negative = function->pprof_form && number > INT32_MAX;
+    return (int64_t)number - (is_negative ? (int64_t)UINT32_MAX + 1 : 0);
+}
+
+static void add_line(struct pc_pprof_output *t, struct lines *lines, struct pc_inlined call) {
+    const struct pc_function *function = &t->profile->functions.at[call.function];
     Pc__Pprof__Line line = PC__PPROF__LINE__INIT;
-    line.function_id = pc_number_of(t->arena, &t->functions, function);
-    line.line = line_number;
+    line.function_id = pc_number_of(t->arena, &t->functions, call.function);
+    line.line = line_number(function, call.line);
+    line.column = line_number(function, call.column);
     if (line.function_id)
         PC_VEC_PUSH(t->arena, &lines->lines, line);
 }
 
-static void write_locations(struct pc_pprof_tables *t, uint8_t *mapping_has) {
+/** What a frame that we have named says of its mapping, as bits from form.h. */
+static uint32_t symbols_in(const struct pc_profile *profile, const struct pc_frame *frame) {
+    if (!frame->function || profile->functions.at[frame->function].pprof_form)
+        return 0;
+    return PC_PPROF_HAS_FUNCTIONS | (frame->line ? PC_PPROF_HAS_FILENAMES | PC_PPROF_HAS_LINE_NUMBERS : 0U) |
+           (frame->inlined ? PC_PPROF_HAS_INLINE_FRAMES : 0U);
+}
+
+static void write_locations(struct pc_pprof_output *t, uint32_t *mapping_has) {
     const struct pc_profile *profile = t->profile;
     struct lines lines = {0};
     for (size_t i = 0; i < t->locations.rows.count && pc_sink_step(t->sink); i++) {
         const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[i]];
         lines.lines.count = lines.innermost_first.count = 0;
-        add_line(t, &lines, frame->function, frame->line);
+        add_line(
+            t, &lines,
+            (struct pc_inlined){.function = frame->function, .line = frame->line, .column = frame->column});
         for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
-            add_line(t, &lines, profile->inlined.at[id].function, profile->inlined.at[id].line);
+            add_line(t, &lines, profile->inlined.at[id]);
         for (size_t k = lines.lines.count; k-- > 0;)
             PC_VEC_PUSH(t->arena, &lines.innermost_first, &lines.lines.at[k]);
-        mapping_has[frame->mapping] |=
-            (uint8_t)((frame->line ? HAS_LINES : 0) | (frame->inlined ? HAS_INLINED : 0));
+        mapping_has[frame->mapping] |= symbols_in(profile, frame);
 
         Pc__Pprof__Location location = PC__PPROF__LOCATION__INIT;
         location.id = i + 1;
         location.mapping_id = pc_number_of(t->arena, &t->mappings, frame->mapping);
-        location.address = frame->address;
+        // pprof takes a caller's address to lie within the call, and would else find the line after it.
+        location.address = t->job->plan.exact_names ? frame->address : pc_frame_instruction(frame);
+        location.is_folded = (frame->flags & PC_FRAME_FOLDED) != 0;
         location.n_line = lines.innermost_first.count;
         location.line = lines.innermost_first.at;
-        pc_protobuf_pack_bounded_field(&t->sink->out, FIELD_LOCATION, &location.base,
-                                       (size_t)3 * LARGEST_FIELD_BYTES +
+        pc_protobuf_pack_bounded_field(&t->sink->out, PC_PPROF_LOCATION, &location.base,
+                                       (size_t)4 * LARGEST_FIELD_BYTES +
                                            location.n_line * LARGEST_LINE_BYTES);
     }
 }
 
-static void write_mappings(struct pc_pprof_tables *t, const uint8_t *mapping_has) {
+static void write_mappings(struct pc_pprof_output *t, const uint32_t *mapping_has) {
     for (size_t i = 0; i < t->mappings.rows.count && pc_sink_step(t->sink); i++) {
         uint32_t id = t->mappings.rows.at[i];
         const struct pc_mapping *row = &t->profile->mappings.at[id];
@@ -94,48 +117,67 @@ static void write_mappings(struct pc_pprof_tables *t, const uint8_t *mapping_has
         mapping.memory_start = row->start;
         mapping.memory_limit = row->end;
         mapping.file_offset = row->pgoff;
-        mapping.filename = pc_pprof_string(t, t->profile->modules.at[row->module].path);
-        mapping.build_id = pc_pprof_string(t, t->profile->modules.at[row->module].build_id);
-        mapping.has_functions =
-            true; // Else pprof looks for the binary and complains; -symbolize=force still does.
-        mapping.has_filenames = mapping.has_line_numbers = (mapping_has[id] & HAS_LINES) != 0;
-        mapping.has_inline_frames = (mapping_has[id] & HAS_INLINED) != 0;
-        pc_protobuf_pack_field(&t->sink->out, FIELD_MAPPING, &mapping.base);
+        mapping.filename = pc_pprof_string_index(t, t->profile->modules.at[row->module].path);
+        mapping.build_id = pc_pprof_string_index(t, t->profile->modules.at[row->module].build_id);
+        // Without has_functions, pprof looks for the binary and complains. -symbolize=force still looks.
+        uint32_t has =
+            mapping_has[id] | (row->flags & PC_PPROF_MAPPING_AS_READ ? row->flags : PC_PPROF_HAS_FUNCTIONS);
+        mapping.has_functions = (has & PC_PPROF_HAS_FUNCTIONS) != 0;
+        mapping.has_filenames = (has & PC_PPROF_HAS_FILENAMES) != 0;
+        mapping.has_line_numbers = (has & PC_PPROF_HAS_LINE_NUMBERS) != 0;
+        mapping.has_inline_frames = (has & PC_PPROF_HAS_INLINE_FRAMES) != 0;
+        pc_protobuf_pack_field(&t->sink->out, PC_PPROF_MAPPING, &mapping.base);
     }
 }
 
-static void write_functions(struct pc_pprof_tables *t) {
+static void write_functions(struct pc_pprof_output *t) {
     for (size_t i = 0; i < t->functions.rows.count && pc_sink_step(t->sink); i++) {
         const struct pc_function *row = &t->profile->functions.at[t->functions.rows.at[i]];
         Pc__Pprof__Function function = PC__PPROF__FUNCTION__INIT;
         function.id = i + 1;
-        function.name = pc_pprof_string(t, row->name);
-        function.system_name =
-            pc_pprof_string(t, row->system_name); // If it equalled the name, pprof would shorten that.
-        function.filename = pc_pprof_string(t, row->file);
-        function.start_line = row->start_line;
-        pc_protobuf_pack_bounded_field(&t->sink->out, FIELD_FUNCTION, &function.base,
+        // pprof shortens a name that equals its system name, so we give both only where an input did.
+        uint32_t name = row->name, system_name = row->system_name;
+        if (row->pprof_form & (PC_PPROF_SAME_NAMES | PC_PPROF_NO_NAME)) {
+            system_name = system_name ? system_name : name;
+            name = row->pprof_form & PC_PPROF_SAME_NAMES ? system_name : 0;
+        }
+        function.name = pc_pprof_string_index(t, name);
+        function.system_name = pc_pprof_string_index(t, system_name);
+        function.filename = pc_pprof_string_index(t, row->file);
+        function.start_line = line_number(row, row->start_line);
+        pc_protobuf_pack_bounded_field(&t->sink->out, PC_PPROF_FUNCTION, &function.base,
                                        (size_t)5 * LARGEST_FIELD_BYTES);
     }
 }
 
-static void write_strings(struct pc_pprof_tables *t) {
+/** Most readers of protobuf refuse a string that is not UTF-8. pprof itself takes any bytes and compares
+ * them, so those of pprof inputs stay as they are. */
+static void write_strings(struct pc_pprof_output *t) {
+    const bool keeps_bytes = pc_pprof_header_of_all(t->profile) != NULL;
     struct pc_buffer valid = {.arena = t->arena};
     for (size_t i = 0; i <= t->strings.rows.count && pc_sink_step(t->sink); i++) {
         valid.size = 0;
-        pc_text_utf8(&valid, pc_profile_text(t->profile, i ? t->strings.rows.at[i - 1] : 0));
-        pc_buffer_varint(&t->sink->out, FIELD_STRING << 3 | PC_WIRE_BYTES);
+        struct pc_bytes text = pc_profile_text(t->profile, i ? t->strings.rows.at[i - 1] : 0);
+        if (keeps_bytes)
+            pc_buffer_bytes(&valid, text);
+        else
+            pc_text_utf8(&valid, text);
+        pc_buffer_varint(&t->sink->out, PC_PPROF_STRING << 3 | PC_WIRE_BYTES);
         pc_buffer_varint(&t->sink->out, valid.size);
         pc_buffer_bytes(&t->sink->out, pc_buffer_view(&valid));
     }
 }
 
-void pc_pprof_write_tables(struct pc_pprof_tables *tables) {
+void pc_pprof_write_tables(struct pc_pprof_output *tables) {
     uint32_t *locations_in =
         pc_arena_array(tables->arena, tables->profile->mappings.count, sizeof *locations_in);
-    uint8_t *mapping_has = pc_arena_array(tables->arena, tables->profile->mappings.count, 1);
+    uint32_t *mapping_has =
+        pc_arena_array(tables->arena, tables->profile->mappings.count, sizeof *mapping_has);
     if (!locations_in || !mapping_has)
         return;
+    const struct pc_pprof_header *header = pc_pprof_header_of_all(tables->profile);
+    for (size_t i = 0; header && i < header->mappings.count && (i == 0 || header->input_count == 1); i++)
+        pc_number_of(tables->arena, &tables->mappings, header->mappings.at[i]);
     number_main_mapping(tables, locations_in);
     write_locations(tables, mapping_has);
     write_mappings(tables, mapping_has);

@@ -1,4 +1,7 @@
-// The tables of a pprof file. Only what samples use is written, numbered in order of first use.
+// The tables of a pprof file: locations, mappings, functions and strings.
+//
+// The profile's own tables may hold rows that no sample uses. So a row gets its number in the file when it is
+// first referred to, and each table is written after all that refers to it.
 #pragma once
 
 #include "core/model/format.h"
@@ -9,13 +12,16 @@ struct pc_numbering {
     pc_u32_vec rows;      // By number, less 1.
 };
 
-/** Ready once `profile`, `arena` and `sink` are set. */
-struct pc_pprof_tables {
+struct pc_pprof_output {
+    struct pc_job *job;
     struct pc_profile *profile;
     struct pc_arena *arena;
     struct pc_sink *sink;
     struct pc_numbering strings, locations, functions, mappings;
 };
+
+void pc_pprof_output_init(struct pc_pprof_output *output, struct pc_job *job, struct pc_arena *arena,
+                          struct pc_sink *sink);
 
 uint32_t pc_numbering_add(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row);
 
@@ -25,13 +31,13 @@ static inline uint32_t pc_number_of(struct pc_arena *arena, struct pc_numbering 
     return number ? number : pc_numbering_add(arena, numbering, row);
 }
 
-static inline int64_t pc_pprof_string(struct pc_pprof_tables *tables, uint32_t string) {
+static inline int64_t pc_pprof_string_index(struct pc_pprof_output *tables, uint32_t string) {
     return pc_number_of(tables->arena, &tables->strings, string);
 }
 
-static inline int64_t pc_pprof_text(struct pc_pprof_tables *tables, struct pc_bytes text) {
-    return pc_pprof_string(tables, pc_profile_own_string(tables->profile, text));
+static inline int64_t pc_pprof_text_index(struct pc_pprof_output *tables, struct pc_bytes text) {
+    return pc_pprof_string_index(tables, pc_profile_own_string(tables->profile, text));
 }
 
 /** The locations that have been numbered, all that they refer to, and last the strings. */
-void pc_pprof_write_tables(struct pc_pprof_tables *tables);
+void pc_pprof_write_tables(struct pc_pprof_output *tables);

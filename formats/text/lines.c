@@ -4,61 +4,66 @@
 
 #include <inttypes.h>
 
-enum { PROBE_LINES = 1000 };
-
-static bool holds(struct pc_bytes text, uint8_t byte) {
-    return text.size > 0 && memchr(text.data, byte, text.size);
-}
-
 void pc_lines_init(struct pc_lines *lines, struct pc_job *job, struct pc_source *source) {
     *lines = (struct pc_lines){.job = job};
     pc_line_reader_init(&lines->reader, source);
 }
 
-void pc_lines_skip(struct pc_lines *lines) {
-    if (lines->skipped++ == 0)
-        lines->first_skipped = lines->reader.number;
+void pc_lines_look_for_hole(struct pc_lines *lines, struct pc_bytes line) {
+    // One search through all that was read ahead is much quicker than one for each line.
+    const struct pc_source *source = lines->reader.source;
+    lines->clean_until = source->offset + pc_bytes_until_nul(source->window).size;
+    lines->in_hole = pc_bytes_until_nul(line).size < line.size;
+    if (lines->in_hole)
+        pc_lines_damage(lines, "the text has NULs in place of some lines; left out the samples there");
+}
+
+void pc_lines_skip_earlier(struct pc_lines *lines, uint64_t number) {
+    if (lines->skipped++ == 0 || number < lines->first_skipped)
+        lines->first_skipped = number;
+}
+
+void pc_lines_damage(struct pc_lines *lines, const char *what) {
+    lines->damaged = true;
+    pc_report_damage(lines->job->report, lines->job->ctx, lines->reader.offset, "%s", what);
 }
 
 void pc_lines_finish(struct pc_lines *lines, bool any_sample, const char *expected) {
     struct pc_job *job = lines->job;
-    if (!any_sample && !lines->reader.source->wrapper_damage)
+    const struct pc_source *source = lines->reader.source;
+    if (!any_sample && !lines->damaged && !source->wrapper_damage)
         pc_fail_at(job->ctx, PC_E_FORMAT, PC_NO_OFFSET, "the text holds no sample: %s", expected);
-    else if (lines->skipped > 0)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
-                       "%s: skipped %" PRIu64 " line%s that no sample accounts for, from line %" PRIu64 " on",
-                       lines->reader.source->name, lines->skipped, lines->skipped == 1 ? "" : "s",
-                       lines->first_skipped);
+    if (lines->skipped == 0 || !pc_ok(job->ctx))
+        return;
+    char what[128];
+    pc_message_printf(what, sizeof what,
+                      "skipped %" PRIu64 " line%s that no sample accounts for, from line %" PRIu64 " on",
+                      lines->skipped, lines->skipped == 1 ? "" : "s", lines->first_skipped);
+    if (job->report->strict)
+        pc_fail_at(job->ctx, PC_E_STRICT, PC_NO_OFFSET, "%s (refused by --strict)", what);
+    else
+        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s: %s", source->name, what);
 }
 
-enum pc_match pc_lines_probe(struct pc_bytes head, pc_line_judge *judge) {
-    uint8_t newline = pc_newline_of(head);
-    enum pc_match best = PC_MATCH_NO;
-    struct pc_bytes next = pc_split_line(&head, newline);
-    for (size_t judged = 0; judged < PROBE_LINES && best < PC_MATCH_LIKELY && next.size + head.size > 0;) {
-        struct pc_bytes line = next;
-        next = pc_split_line(&head, newline);
-        if (holds(line, 0))
-            return PC_MATCH_NO; // Binary data.
-        if (line.size > 0 && !pc_line_is_comment(line)) {
-            enum pc_match verdict = judge(line, next);
-            best = PC_MAX(best, verdict);
-            judged++;
-        }
-    }
-    return best;
+struct pc_bytes pc_take_word(struct pc_bytes *text) {
+    size_t start = 0;
+    while (start < text->size && pc_is_blank(text->data[start]))
+        start++;
+    size_t end = start;
+    while (end < text->size && !pc_is_blank(text->data[end]))
+        end++;
+    struct pc_bytes word = pc_bytes_after(pc_bytes_first(*text, end), start);
+    *text = pc_bytes_after(*text, end);
+    return word;
 }
 
-void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *unfit, char replacement) {
-    size_t start = out->size;
-    pc_text_utf8(out, name);
-    for (size_t i = start; i < out->size; i++) {
-        if (out->data[i] == 0xc2 && i + 1 < out->size &&
-            out->data[i + 1] < 0xa0) // U+0080 to U+009F are controls too.
-            out->data[i] = out->data[i + 1] = ' ';
-        uint8_t byte = out->data[i] < ' ' || out->data[i] == 0x7f ? ' ' : out->data[i];
-        for (const char *other = unfit; *other; other++)
-            byte = byte == (uint8_t)*other ? (uint8_t)replacement : byte;
-        out->data[i] = byte;
-    }
+size_t pc_find_last(struct pc_bytes text, const char *needle) {
+    for (size_t at = text.size; at-- > 0;)
+        if (text.data[at] == (uint8_t)needle[0] && pc_bytes_starts(pc_bytes_after(text, at), needle))
+            return at;
+    return SIZE_MAX;
+}
+
+bool pc_parse_address(struct pc_bytes text, uint64_t *out) {
+    return pc_bytes_starts(text, "0x") && pc_text_number(pc_bytes_after(text, 2), 16, out);
 }

@@ -1,4 +1,13 @@
-// What the readers of profiles in text share: they count the lines that they skip, and are detected alike.
+// The lines of a profile in text, and what can go wrong with them.
+//
+// Text has no checksums, but three faults do show, and every reader of text treats them alike:
+//
+//  - A line that fits no rule, such as a warning captured with `2>&1`, is skipped. That gives a warning, and
+//    fails --strict.
+//  - NULs are a hole, which a crash or a failed download leaves. It may have swallowed any number of line
+//    ends, so the reader gives up the sample around it. That is damage.
+//  - A last line without its end is ordinary, unless the reader sees that it stops in the middle. Then the
+//    text was cut, which is damage too.
 #pragma once
 
 #include "core/io/lines.h"
@@ -7,29 +16,55 @@
 struct pc_lines {
     struct pc_job *job;
     struct pc_line_reader reader;
+    bool in_hole;         // The last line holds NULs. That has been reported, and the line means nothing.
+    uint64_t clean_until; // The source has no NUL between the last line and this offset.
     uint64_t skipped, first_skipped;
+    bool damaged;
 };
 
 void pc_lines_init(struct pc_lines *lines, struct pc_job *job, struct pc_source *source);
-/** Notes that the last line fits no rule. */
-void pc_lines_skip(struct pc_lines *lines);
-/** Warns of the lines that were skipped; or, without any sample, fails and says what was `expected`. */
-void pc_lines_finish(struct pc_lines *lines, bool any_sample, const char *expected);
 
-/** What a line, and the one after it, say of the format. */
-typedef enum pc_match pc_line_judge(struct pc_bytes line, struct pc_bytes next);
-/** The best verdict on the first lines that are neither empty nor comments. */
-enum pc_match pc_lines_probe(struct pc_bytes head, pc_line_judge *judge);
+/** For pc_lines_next(). */
+void pc_lines_look_for_hole(struct pc_lines *lines, struct pc_bytes line);
+
+/** As pc_line_reader_next(), and sets `in_hole`. */
+static inline bool pc_lines_next(struct pc_lines *lines, struct pc_bytes *out) {
+    if (!pc_line_reader_next(&lines->reader, out))
+        return false;
+    lines->in_hole = false;
+    if (lines->reader.source->offset > lines->clean_until)
+        pc_lines_look_for_hole(lines, *out);
+    return true;
+}
+
+/** Notes that the line with this number fits no rule. */
+void pc_lines_skip_earlier(struct pc_lines *lines, uint64_t number);
+
+static inline void pc_lines_skip(struct pc_lines *lines) {
+    pc_lines_skip_earlier(lines, lines->reader.number);
+}
+
+/** Notes damage at the last line. */
+void pc_lines_damage(struct pc_lines *lines, const char *what);
+/** Tells of the lines that were skipped. If sound text had no sample, fails and says what was `expected`. */
+void pc_lines_finish(struct pc_lines *lines, bool any_sample, const char *expected);
 
 static inline bool pc_is_blank(uint8_t byte) {
     return byte == ' ' || byte == '\t';
 }
 
-/** "#2 queue" is none, but a thread's name. */
+static inline bool pc_is_digit(uint8_t byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/** "#" alone, or "#" and a space. "#2 queue" is no comment, but a thread's name. */
 static inline bool pc_line_is_comment(struct pc_bytes line) {
     return line.size > 0 && line.data[0] == '#' && (line.size == 1 || line.data[1] == ' ');
 }
 
-/** Appends a name as valid UTF-8, with a space for each control character, and then `replacement` for
- *  each of the `unfit` bytes. */
-void pc_line_add_name(struct pc_buffer *out, struct pc_bytes name, const char *unfit, char replacement);
+/** Takes the first run of bytes between blanks off `text`. It is empty if there is none. */
+struct pc_bytes pc_take_word(struct pc_bytes *text);
+/** The index of the last `needle`, or SIZE_MAX. */
+size_t pc_find_last(struct pc_bytes text, const char *needle);
+/** Whether all of `text` is "0x" and a hexadecimal number. */
+bool pc_parse_address(struct pc_bytes text, uint64_t *out);

@@ -15,7 +15,7 @@ TABLES = (
     + field(4, message(MAIN, 4, 0x1010, message(1, 3)))
     + field(4, message(INLINING, 4, 0x1020, [message(2, 8), message(1, 5)]))
     + field(4, message(NAMELESS, None, 0x77))
-    + field(5, message(1, S("main"), None, S("a.c")), message(2, None, S("inner")))
+    + field(5, message(1, S("main"), None, S("a.c")), message(2, S("inner")))
     + field(6, *STRINGS)
 )
 
@@ -75,7 +75,7 @@ class PprofInput(harness.TestCase):
         data = types("cpu") + sample([MAIN], [1], labels) + sample([MAIN], [1], [message(S("pid"), S("idle"))]) + TABLES
         self.assertEqual(
             [s.labels for s in read(data).samples],
-            [{"pid": "7", "tid": "8", "thread": "UI", "threadpool": "UI", "size": -5}, {"pid": "idle"}],
+            [{"pid": "7", "tid": 8, "thread": "UI", "threadpool": "idle", "size": -5}, {"pid": "idle"}],
         )
         self.assertEqual(len(read(data, "--include-tid", "8").samples), 1)
 
@@ -108,6 +108,51 @@ class PprofInput(harness.TestCase):
 
     def test_missing_types_are_kept_apart(self):
         self.assertEqual(read(sample([MAIN], [1, 2]) + TABLES, status=3).totals(), {"unknown_1": 1, "unknown_2": 2})
+
+    def test_types_of_one_name_are_kept_apart(self):
+        self.assertEqual(read(types("cpu", "cpu") + sample([MAIN], [1, 2]) + TABLES).totals(), {"cpu": 1, "cpu_2": 2})
+
+    def test_a_merge_converts_units(self):
+        def measured(unit, value, period):
+            kind = message(S("cpu"), len(STRINGS))
+            return (
+                field(1, kind) + sample([MAIN], [value]) + TABLES + field(6, unit) + field(11, kind) + field(12, period)
+            )
+
+        coarse, fine = self.write("a", measured("ms", 3, 1)), self.write("b", measured("Microseconds", 50, 10))
+        merged = harness.to_pprof(fine, coarse)
+        self.assertEqual((merged.types, merged.totals()), ({"cpu": "nanoseconds"}, {"cpu": 3_050_000}))
+        self.assertEqual(merged.period, 1_000_000)
+        self.assertEqual(harness.to_pprof(coarse).types, {"cpu": "ms"})
+        self.assertEqual(
+            [*harness.to_pprof(coarse, self.write("c", measured("kB", 2, 1))).totals().values()], [3_000_000, 2048]
+        )
+        self.assertIn("63 bits", refusal(measured("hours", 1 << 40, 1), coarse))
+
+    def test_drop_frames_acts_for_other_outputs(self):
+        def folded(drop, keep="", *options):
+            samples = sample([NAMELESS, INLINING, MAIN], [1]) + sample([NAMELESS, MAIN, NAMELESS], [2])
+            data = types("cpu") + samples + TABLES + field(6, drop, keep) + field(7, len(STRINGS))
+            data += field(8, len(STRINGS) + 1) if keep else b""
+            return harness.perfconv("--to", "folded", *options, "-", stdin=data).stdout.decode().splitlines()
+
+        whole = ["[unknown];main;[unknown] 2", "main;main;inner;[unknown] 1"]
+        self.assertEqual(folded("inn.*"), ["[unknown];main;[unknown] 2", "main;main 1"])
+        self.assertEqual(folded("main|inner", "inner"), ["[unknown] 2", "main;main;inner;[unknown] 1"])
+        for arguments in ("inn",), ("(inner",), ("inner", "inner"), ("inner", "", "--raw"):
+            self.assertEqual(folded(*arguments), whole)
+
+    def test_names_that_pprof_would_demangle(self):
+        data = (
+            types("cpu")
+            + sample([3], [1])
+            + TABLES
+            + field(6, "_ZN4game4stepEv")
+            + field(4, message(3, 0, 0, message(9)))
+        )
+        for names in (len(STRINGS), len(STRINGS)), (0, len(STRINGS)):
+            result = harness.perfconv("--to", "folded", "-", stdin=data + field(5, message(9, *names)))
+            self.assertEqual(result.stdout, b"game::step() 1\n")
 
     def test_what_single_samples_cannot_hold(self):
         for target in "perf-script", "report-sample", "folded":

@@ -57,8 +57,29 @@ class AnyText(harness.TestCase):
         text = "\ufeffa\ud800b;\udc00 1\n".encode("utf-16-le", "surrogatepass")
         self.assertEqual(folded(text), ["a\ufffdb;\ufffd 1"])
 
-    def test_skipped_lines_are_told(self):
-        self.assertRegex(convert("a 1\nb\n# c\nd\n", "folded").stderr, rb"skipped 2 lines .* line 2\b")
+    def test_skipped_lines_are_told_and_fail_strict(self):
+        text = "a;b 1\nb\n# c\nd\na;c 2\n"
+        self.assertRegex(convert(text, "folded").stderr, rb"skipped 2 lines .* line 2\b")
+        self.assertRegex(convert(text, "folded", "--strict", status=1).stderr, rb"line 2\b.*--strict")
+        convert("Warning: lost\n" + sample("1 f (a)"), "folded", "--strict", status=1)
+
+    def test_names_are_demangled(self):
+        names = {
+            "_ZN4game5World4stepEi": "game::World::step(int)",
+            "_ZN4game5world4step17h00112233445566ffE": "game::world::step",
+            "_$LT$game..Ship$u20$as$u20$game..Draw$GT$::draw::h00112233445566ff": "<game::Ship as game::Draw>::draw",
+        }
+        for printed, readable in names.items():
+            for text in f"app;{printed} 7\n", sample(f"1 {printed}+0x4 (/a)"):
+                with self.subTest(text):
+                    self.assertEqual(folded(text), [f"app;{readable} 7"])
+                    self.assertEqual(folded(text, "--raw"), [f"app;{printed} 7"])
+                    self.assertEqual(folded(text, "--no-demangle"), [f"app;{printed} 7"])
+        self.assertEqual(folded("a;_ZN4game4stepEv_[k] 1\n"), ["a;game::step()_[k] 1"])
+
+    def test_a_weight_that_does_not_fit_is_refused(self):
+        for text in f"a;b 1\na;c {2**63}\n", "a;c 1e30\n", sample("1 f (a)", header=f"a 1 5.000000: {2**63} e:"):
+            self.assertIn(b"63 bits", convert(text, "pprof", status=1).stderr)
 
     def test_a_cut_wrapper_gives_only_whole_samples(self):
         for text, whole in (sample("1 f (a)") + sample("1 f (a)", "2 g (a)"), "app;f 7"), ("a 1\nb 234\n", "a 1"):
@@ -122,18 +143,80 @@ class ReadingPerfScript(harness.TestCase):
         self.assertIn("box7", info)
         self.assertIn("Monday", info)
 
+    def test_the_profiled_programs_arguments_stay_behind(self):
+        text = "# cmdline : /usr/bin/perf record -g ./app --token=secret\n" + sample("1 f (a)")
+        self.assertEqual(pprof(text).comments, ["Command: /usr/bin/perf record -g ./app"])
+
+    def test_the_next_thread_ends_a_wait_in_every_spelling(self):
+        spellings = [
+            " prev_comm=p prev_pid={0} prev_prio=120 prev_state=S ==> next_comm=x next_pid=5 next_pid={1} next_prio=9",
+            " p:{0} [120] S ==> x:5 [1] y:{1} [120]",
+            "\n\ttracing data:\n\t\tprev_pid : {0}\n\t\tnext_pid : {1}",
+        ]
+        switches = [(7, 8, "2.000000", "first"), (8, 7, "2.000300", "second"), (7, 8, "2.001000", "third")]
+        for fields in spellings:
+            text = "".join(
+                sample(f"1 {name} (a)", header=f"p {tid} [001] {time}: 1 sched:sched_switch:" + fields.format(tid, to))
+                for tid, to, time, name in switches
+            )
+            with self.subTest(fields):
+                self.assertEqual(folded(text, "--trace-offcpu", "off-cpu")[:2], ["p;first 300000", "p;second 700000"])
+
+    def test_a_switch_record_ends_a_wait(self):
+        text = (
+            sample("1 wait (a)", header="p 7 2.000000: 1 sched:sched_switch:")
+            + "p 7 2.000001: PERF_RECORD_SWITCH OUT\np 7 2.000400: PERF_RECORD_SWITCH IN\n"
+            + sample("1 run (a)", header="p 7 2.009000: 1 sched:sched_switch:")
+        )
+        self.assertIn("p;wait 400000", folded(text, "--trace-offcpu", "off-cpu"))
+
+    def test_the_sums_of_perfs_off_cpu_have_no_time(self):
+        text = "".join(sample("1 f (a)", header=f"p 7 {time}: 9 cpu-clock:") for time in ("2.000000", "2.000005"))
+        profile = pprof(text + sample("1 f (a)", header="p 7 18446744069.414584: 800 offcpu-time:"))
+        self.assertEqual((profile.types["offcpu-time"], profile.duration_ns), ("nanoseconds", 5000))
+
     def test_frames_without_headers_are_refused_with_advice(self):
         self.assertIn(b"-F +pid", convert("\n\t  4010 f\n\t  4020 main\n", "folded", status=1).stderr)
 
 
 class ReadingFolded(harness.TestCase):
     def test_counts_and_names(self):
-        text = (
-            "# rate: 100\n#2;v 2.5 3\n a;;b c\t1.5\na;b c 6.\na;b c 0.49\nz 0\nz -1\nz 1e3\n12\nz 9223372036854775808\n"
-        )
-        profile = pprof(text)
+        profile = pprof("# rate: 100\n#2;v 2.5 3\n a;;b c\t1.5\na;b c 6.\na;b c .5\nz;y 0\nz;y -1\nz;y 1.2E3\n12\n")
         self.assertEqual(profile.types, {"samples": "count"})
-        self.assertEqual(profile.stacks("samples"), {("v 2.5", "#2"): 3, ("b c", "a"): 8})
+        self.assertEqual(profile.stacks("samples"), {("v 2.5", "#2"): 3, ("b c", "a"): 8, ("y", "z"): 1200})
+
+    def test_fractions_are_summed_before_they_are_rounded(self):
+        text = "a;b 0.1\na;c 3e-1\n" * 30
+        self.assertEqual(folded(text, "--strict"), ["a;b 3", "a;c 9"])
+        self.assertEqual(folded("a;b 0.5\na;b 0.5\na;c 0.4\n", "--raw"), ["a;b 2"])
+
+    def test_fractions_far_into_a_file(self):
+        self.assertEqual(folded("a;b 1\n" * 70000 + "a;c 0.25\n" * 8, "--strict"), ["a;b 70000", "a;c 2"])
+
+    def test_what_rounding_loses_is_reported(self):
+        text = "a;b 700.3\na;c 299.6\n"
+        self.assertEqual(folded(text), ["a;b 700", "a;c 300"])
+        self.assertIn(b"2 fractions", convert(text, "folded", "--strict", status=1).stderr)
+
+    def test_small_counts_are_scaled(self):
+        text = "a;b 0.031\na;c 0.29999999999999999\n"
+        self.assertEqual(folded(text, "--strict"), ["a;b 31", "a;c 300"])
+        merged = harness.to_pprof(self.write("first", text), self.write("second", "a;b 2\n"))
+        self.assertEqual(merged.types, {"samples": "1/1000"})
+        self.assertEqual(merged.stacks("samples"), {("b", "a"): 2031, ("c", "a"): 300})
+
+    def test_two_counts_are_refused(self):
+        text = "main;draw 12 15\nmain;step 0 4\n"
+        self.assertIn(b"difffolded.pl", convert(text, "folded", status=1).stderr)
+        self.assertEqual(folded(text, "--raw"), text.splitlines())
+
+    def test_a_name_may_end_in_a_number(self):
+        for text, names in [
+            ("main;worker 1 15\n", {"worker 1"}),
+            ("main;worker 1 15\nmain;worker 2 4\n", {"worker 1", "worker 2"}),
+            ("main;worker 1 15\nmain;step 4\n", {"worker 1", "step"}),
+        ]:
+            self.assertEqual(pprof(text).functions(), {"main", *names})
 
     def test_is_not_taken_for_perf_script(self):
         self.assertEqual(folded("main;at row 3 of: x 7\n"), ["main;at row 3 of: x 7"])
@@ -158,6 +241,9 @@ class WritingFolded(harness.TestCase):
         text = sample("1 row 2 (a)", "2 La;b\x1b (a)", "3 [unknown] (/x/l.so)", header="UI; 1 10/11 5.000000: 7 e:")
         self.assertEqual(folded(text), ["UI__1;[l.so];La:b ;row_2 7"])
         self.assertEqual(folded(";# a;b 1\n"), ["_ a;b 1"])
+
+    def test_a_function_has_one_name_wherever_it_stands(self):
+        self.assertEqual(folded("pool 12 3\npool 12;run 4\n"), ["pool_12 3", "pool_12;run 4"])
 
     def test_annotations(self):
         text = sample("1 k ([kernel.kallsyms])", "2 j (/tmp/perf-1.map)", "3 n (a)")

@@ -68,7 +68,7 @@ static void test_many_stacks_are_the_same_on_any_number_of_threads(void) {
         size_t depth = 1 + (size_t)(pc_test_random(&seed) % DEEPEST);
         for (size_t k = 0; k < depth; k++) {
             chain[k] = 1 + pc_test_random(&seed) % (i % 2 ? 30000 : 2);
-            want += chain[k] * (k + 1);
+            want += (chain[k] - (k > 0)) * (k + 1); // pprof wants a caller's address within the call.
         }
         pc_builder_sample(b, i + 1, 1, 1 + (int)(i % 3), pc_bytes_of(chain, depth * 8));
     }
