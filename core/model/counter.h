@@ -1,9 +1,15 @@
-// What was counted or sampled: the part of a perf_event_attr that means the same in every dialect.
+// What an event counts and how it was sampled: the part of a perf_event_attr that means the same in every
+// dialect. A translation writes its attrs from this.
 #pragma once
 
 #include "core/base/bytes.h"
 
 enum { PC_ATTR_HARDWARE = 0, PC_ATTR_SOFTWARE = 1, PC_ATTR_TRACEPOINT = 2 };
+
+/** Whether the event is cpu-clock or task-clock, which count nanoseconds. */
+static inline bool pc_counter_is_clock(uint32_t type, uint64_t config) {
+    return type == PC_ATTR_SOFTWARE && config <= 1;
+}
 
 struct pc_counter {
     bool known; // False for an event of a profile format, which has only a name.

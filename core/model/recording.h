@@ -76,6 +76,9 @@ struct pc_quirks {
     // so that it lies within the call (SampleRecord::AdjustCallChainGeneratedByKernel in its record.cpp).
     // hiperf takes off 4, on the HongMeng kernel only (AdjustCallChain in its callstack_processor.cpp).
     bool callers_point_into_call;
+    // hiperf began to do so only after OpenHarmony 5.0, and a file does not give its version. So the callers
+    // count as return addresses after all if the machine code shows that they are.
+    bool callers_may_be_return_addresses;
     // hiperf skips the entries 0 and 1 anywhere in a chain (SymbolicRecord in its callstack_processor.cpp).
     bool low_addresses_are_padding;
     // hiperf stores kernel symbols with size 0, and such a symbol reaches up to the next one
@@ -152,7 +155,10 @@ struct pc_sample_event {
     int32_t leaf_server;     // As after PC_CONTEXT_SERVER, for the same frames; or 0.
     struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with contexts.
     struct pc_sample_payload payload;
-    bool cut_short; // The recorder's own unwinding failed.
+    bool cut_short; // The recorder's own unwinding failed, or the rest of the stack is lost.
+    // The user callers lie within their calls, whatever the quirks say: they come from an unwinder or from
+    // LBR.
+    bool user_callers_point_into_call;
 };
 
 /** Replaces whatever it overlaps. With `kernel` it is in the one address space that all share. */
@@ -190,6 +196,7 @@ struct pc_event {
     enum pc_event_kind kind;
     uint32_t attr;
     int32_t pid, tid, cpu; // PC_NO_ID if unknown.
+    bool follows_gap;      // Damage may have taken events that came just before this one.
     uint64_t time_ns;      // 0 if unknown.
     union {
         struct pc_sample_event sample;
@@ -201,6 +208,7 @@ struct pc_event {
         struct {
             int32_t ppid, ptid;
             bool copies_mappings; // For a new process; else it starts with none.
+            bool changes_nothing; // The child keeps whatever name and mappings other events give it.
         } fork;
         struct {
             bool out, preempted;

@@ -1,4 +1,7 @@
-// A tracepoint's raw bytes, read by the text of its tracefs `format` file.
+// Decodes the fields of a tracepoint sample.
+//
+// The sample holds them as raw bytes. The recording holds the tracepoint's `format` file from tracefs, which
+// has a line for each field, such as "field:pid_t prev_pid; offset:24; size:4; signed:1;".
 #pragma once
 
 #include "core/base/buffer.h"

@@ -26,6 +26,7 @@ static inline struct pc_raw_stack pc_raw_stack_of(const struct pc_event *event) 
                                  .callers = sample->callers,
                                  .leaf_server = sample->leaf_server,
                                  .pid = event->pid,
+                                 .unwound = sample->user_callers_point_into_call,
                                  .sample_flags = sample->cut_short ? PC_SAMPLE_INCOMPLETE : 0};
 }
 

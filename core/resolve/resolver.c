@@ -8,6 +8,7 @@ enum { PREFETCH_DISTANCE = 8, MOST_RAW_STACK_BYTES = 512 << 20, FEW_RAW_STACK_BY
 struct known_attr {
     const char *name;
     uint32_t event; // 0 until it is needed.
+    bool is_wait;   // Its periods are time off the CPU.
 };
 
 struct resolver {
@@ -39,11 +40,12 @@ static uint32_t event_of(struct resolver *r, uint64_t attr_index) {
         const struct pc_attr *attr = &r->recording->attrs.at[attr_index];
         struct pc_bytes name = pc_bytes_str(attr->name);
         const struct pc_counter *counter = &attr->counter;
-        bool is_clock =
-            pc_event_name_is_clock(name) || (counter->type == PC_ATTR_SOFTWARE && counter->config <= 1);
+        known->is_wait = pc_event_name_is_wait(name);
+        bool is_time = known->is_wait || pc_event_name_is_clock(name) ||
+                       pc_counter_is_clock(counter->type, counter->config);
         struct pc_event_type type = {
             .name = pc_profile_string(profile, name),
-            .unit = pc_profile_string(profile, pc_bytes_str(is_clock ? "nanoseconds" : "count")),
+            .unit = pc_profile_string(profile, pc_bytes_str(is_time ? "nanoseconds" : "count")),
             .counted = true,
             .auxiliary = attr->never_sampled,
             .counter = *counter};
@@ -149,6 +151,13 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
     pc_feed_change(r->feed, &change);
 }
 
+/** The end of a wait may be among the events that are missing, so no wait may be measured across the gap. */
+static void note_gap(struct resolver *r, const struct pc_event *next) {
+    struct pc_change change = change_of(r, PC_CHANGE_LOST, next, NULL);
+    if (!r->job->plan.translates)
+        pc_feed_change(r->feed, &change);
+}
+
 static void apply(struct resolver *r, const struct pc_event *event) {
     if (event->kind == PC_EVENT_MAP) {
         apply_map(r, event);
@@ -211,6 +220,8 @@ static void apply_sample(struct resolver *r, const struct pc_event *event,
     bool keeps_dump = recorded->payload.dump.abi && recorded->leaf_context &&
                       unwind(r, &recorded->payload.dump, thread->process, &raw, &sample.stack);
     sample.flags = raw.sample_flags & PC_SAMPLE_INCOMPLETE ? PC_SAMPLE_INCOMPLETE : 0;
+    if (sample.event && r->attrs.at[event->attr].is_wait)
+        sample.flags |= PC_SAMPLE_OFF_CPU;
     if (recorded->payload.raw.size == 0 && recorded->payload.counters.size == 0 && !keeps_dump) {
         pc_feed_sample(r->feed, &sample, NULL);
         return;
@@ -232,6 +243,8 @@ static void consume(void *user, const struct pc_batched_event *events, size_t co
         for (unsigned step = 1; step <= 3 && r->job->plan.translates && i + PREFETCH_DISTANCE < count; step++)
             pc_stacks_prefetch_frames(&r->stacks, &events[i + PREFETCH_DISTANCE - (size_t)2 * step].raw_id,
                                       step);
+        if (events[i].event.follows_gap)
+            note_gap(r, &events[i].event);
         if (events[i].event.kind == PC_EVENT_SAMPLE)
             apply_sample(r, &events[i].event, &events[i].raw_id);
         else

@@ -11,7 +11,8 @@ struct scope {
     uint64_t context;
     int32_t server;
     uint32_t frame_flags;
-    uint32_t space_generation; // The key for cached frames; 0 in the rare scopes that are not cached.
+    bool may_be_return_address; // Despite `frame_flags`.
+    uint32_t space_generation;  // The key for cached frames; 0 in the rare scopes that are not cached.
 };
 
 static struct scope scope_of(const struct pc_stacks *stacks, const struct pc_process *process,
@@ -24,6 +25,17 @@ static struct scope scope_of(const struct pc_stacks *stacks, const struct pc_pro
     return scope;
 }
 
+/** All callers of a recording are of one kind, so those whose code is unknown go by the others. */
+static void check_call_site(struct pc_stacks *stacks, struct pc_frame *frame) {
+    enum pc_call_site found = frame->mapping
+                                  ? pc_call_site_of(stacks->symbolizer, frame->mapping, frame->address)
+                                  : PC_CALL_SITE_UNKNOWN;
+    if (found != PC_CALL_SITE_UNKNOWN)
+        stacks->call_sites = found;
+    if (stacks->call_sites == PC_CALL_SITE_AFTER_CALL)
+        frame->flags ^= PC_FRAME_CALLER | PC_FRAME_RETURN_ADDRESS;
+}
+
 static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, const struct scope *scope,
                         uint64_t address) {
     struct pc_address_spaces *spaces = &stacks->threads->spaces;
@@ -32,6 +44,10 @@ static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, co
     if (!owner)
         return 0;
     owner->is_server |= scope->server != 0;
+    // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call.
+    const struct pc_plan *plan = &stacks->threads->feed->job->plan;
+    if (scope->frame_flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names && !plan->translates && address)
+        address--;
     if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
         frame.mapping = pc_address_space_find(spaces, &owner->space, address);
     if (!frame.mapping && (scope->context == PC_CONTEXT_KERNEL || scope->context == PC_CONTEXT_EITHER)) {
@@ -39,6 +55,8 @@ static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, co
         frame.flags |= frame.mapping ? PC_FRAME_KERNEL : 0;
     }
     frame.flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
+    if (scope->may_be_return_address && plan->keeps_stacks)
+        check_call_site(stacks, &frame);
     if (frame.mapping)
         pc_symbolizer_name(stacks->symbolizer, owner->pid, &frame);
     return pc_profile_frame(stacks->threads->feed->job->profile, &frame);
@@ -66,10 +84,13 @@ static inline uint32_t frame_at(struct pc_stacks *stacks, struct pc_process *pro
 
 static struct scope scope_of_callers(const struct pc_stacks *stacks, const struct pc_process *process,
                                      const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
-    bool within_call =
-        stacks->threads->quirks->callers_point_into_call || (raw->unwound && context == PC_CONTEXT_USER);
-    return scope_of(stacks, process, context, server,
-                    within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
+    const struct pc_quirks *quirks = stacks->threads->quirks;
+    bool unwound = raw->unwound && context == PC_CONTEXT_USER;
+    struct scope scope =
+        scope_of(stacks, process, context, server,
+                 unwound || quirks->callers_point_into_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
+    scope.may_be_return_address = quirks->callers_may_be_return_addresses && !unwound;
+    return scope;
 }
 
 /** Stores the callers' frames, and returns how many there are. */
@@ -89,6 +110,11 @@ static size_t add_callers(struct pc_stacks *stacks, struct pc_process *process,
         } else if (entry >= PC_CONTEXT_FIRST) {
             bool is_known =
                 entry == PC_CONTEXT_KERNEL || entry == PC_CONTEXT_USER || entry == PC_CONTEXT_EITHER;
+            // A context that changes nothing stands among callers. simpleperf writes one over a wrong address
+            // (AdjustCallChainGeneratedByKernel in its record.cpp), and hiperf before frames that it borrows
+            // from an earlier stack (ReplaceWithCallStack in its perf_event_record.cpp).
+            if (entry == callers.context && !callers.server)
+                continue;
             if (entry == PC_CONTEXT_SERVER && i + 1 < entries)
                 callers = scope_of_callers(stacks, process, raw, callers.context,
                                            (int32_t)pc_load_le64(raw->callers.data + 8 * ++i));

@@ -8,6 +8,7 @@
 #include "core/resolve/raw_stacks.h"
 #include "core/resolve/threads.h"
 #include "core/symbols/symbolizer.h"
+#include "core/unwind/call_sites.h"
 
 /** The frame or stack that an id came to, and in which generation of the address spaces (0: never). */
 struct pc_cache_entry {
@@ -23,6 +24,7 @@ struct pc_stacks {
     struct pc_symbolizer *symbolizer;
     struct pc_address_space *kernel;
 
+    enum pc_call_site call_sites; // What the latest caller with known code was; see pc_quirks.
     uint32_t id_generation;
     pc_cache of_address_id, of_raw_stack; // Frames and stacks.
     pc_u32_vec frames;

@@ -55,8 +55,8 @@ struct pc_live_thread *pc_threads_fork(struct pc_threads *threads, struct pc_liv
                                        const struct pc_event *fork) {
     struct pc_live_thread before = *parent; // A damaged record may make the parent its own child.
     struct pc_live_thread *child = pc_threads_get(threads, fork->pid, fork->tid);
-    if (!child)
-        return NULL;
+    if (!child || fork->fork.changes_nothing)
+        return child;
     pc_threads_rename(child, before.name);
     if (child->process != before.process)
         pc_address_space_reset(&threads->spaces, &child->process->space,

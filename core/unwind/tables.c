@@ -114,7 +114,7 @@ static bool is_near_entry(struct tables *t, uint64_t vaddr) {
 
 /** The frame pointer of a function that has set up none is an outer one's, and would skip a caller. */
 static enum pc_exit_kind exit_without_tables(struct tables *t, uint64_t vaddr, bool interrupted) {
-    struct pc_hit symbol = pc_binary_symbol(t->binary, vaddr, false);
+    struct pc_symbol_match symbol = pc_binary_symbol(t->binary, vaddr, false);
     if (symbol.name) {
         struct pc_instructions prologue;
         pc_instructions_read(&prologue, t->machine, t->binary->elf, vaddr - symbol.offset);

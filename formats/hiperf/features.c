@@ -14,8 +14,16 @@ bool pc_hiperf_is_merged_library(struct pc_bytes path) {
     return pc_bytes_ends(path, ".so") && pc_text_contains(path, "libadlt");
 }
 
+/** A name's size counts its NUL. One without that, or with text after it, has been damaged. */
+static bool is_whole_name(struct pc_bytes stored) {
+    size_t length = pc_bytes_until_nul(stored).size;
+    return stored.size && (length + 1 >= stored.size || stored.data[stored.size - 2] == 0);
+}
+
 bool pc_hiperf_take_file(struct pc_arena *arena, struct pc_cursor *c, struct pc_hiperf_file *out) {
     enum { SMALLEST_SYMBOL_BYTES = 16 };
+    if (c->left >= 4 && pc_load_le32(c->pos) == 0) // Even an empty path has its NUL.
+        pc_cursor_fail(c);
     out->path = pc_take_string(c);
     out->type = pc_cursor_u32(c);
     out->text_vaddr = pc_cursor_u64(c);
@@ -29,6 +37,8 @@ bool pc_hiperf_take_file(struct pc_arena *arena, struct pc_cursor *c, struct pc_
         out->symbols[i].address = pc_cursor_u64(c);
         out->symbols[i].size = pc_cursor_u32(c);
         struct pc_bytes stored = pc_cursor_bytes(c, pc_cursor_u32(c));
+        if (!is_whole_name(stored))
+            pc_cursor_fail(c);
         bool is_terminated = stored.size && stored.data[stored.size - 1] == 0;
         out->symbols[i].name =
             is_terminated ? (const char *)stored.data : pc_arena_text(arena, stored.data, stored.size);
@@ -48,7 +58,8 @@ static const char *build_id_of(struct pc_arena *arena, struct pc_bytes text) {
     return id;
 }
 
-/** The numbering of the types changed with OpenHarmony 4.1, so hiperf itself goes by the path. */
+/** The numbering of the types changed with OpenHarmony 4.1, so hiperf itself goes by the path
+ *  (SymbolsFile::CreateSymbolsFile and LoadSymbolsFromSaved in its symbols_file.cpp). */
 static void choose_rule(const struct pc_hiperf_file *entry, struct pc_stored_file *file) {
     enum { HAP = 6, V8 = 8, ARKWEB_V8 = 9 };
     struct pc_bytes path = entry->path;
@@ -70,76 +81,30 @@ static void choose_rule(const struct pc_hiperf_file *entry, struct pc_stored_fil
     }
 }
 
+static void store_file(struct pc_recording *recording, const struct pc_hiperf_file *entry) {
+    struct pc_stored_file *file = pc_recording_file(recording, entry->path);
+    if (!file || file->has_symbols)
+        return;
+    file->has_symbols = true;
+    file->build_id = build_id_of(&recording->arena, entry->build_id);
+    file->symbols.at = entry->symbols; // It never grows.
+    file->symbols.count = file->symbols.capacity = entry->symbol_count;
+    choose_rule(entry, file);
+}
+
+/** Damage that breaks an entry may have begun in the one before, so that is kept only once this is known. */
 static bool read_files(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
     struct pc_recording *recording = &reader->recording;
     struct pc_cursor c = pc_cursor_over(feature->data, false);
-    struct pc_hiperf_file entry;
-    for (uint32_t count = pc_cursor_u32(&c); count && pc_hiperf_take_file(&recording->arena, &c, &entry);
-         count--) {
-        struct pc_stored_file *file = pc_recording_file(recording, entry.path);
-        if (!file || file->has_symbols)
-            continue;
-        file->has_symbols = true;
-        file->build_id = build_id_of(&recording->arena, entry.build_id);
-        file->symbols.at = entry.symbols; // It never grows.
-        file->symbols.count = file->symbols.capacity = entry.symbol_count;
-        choose_rule(&entry, file);
-    }
-    return !c.failed;
-}
-
-/* ---- Stack tables ---- */
-
-enum { NODE_BYTES = 12, INDEX_MASK = (1 << 23) - 1 };
-
-bool pc_hiperf_is_unistack(const struct pc_feature_section *feature) {
-    if (feature->bit < PC_FEATURE_DEVHOST || feature->bit > PC_FEATURE_ADD_COUNTER)
-        return false;
-    struct pc_cursor c = pc_cursor_over(feature->data, false), text = c;
-    size_t length = pc_cursor_u32(&text);
-    if (length && length == text.left && pc_bytes_until_nul(pc_bytes_of(text.pos, length)).size == length - 1)
-        return false;
-    for (uint32_t tables = pc_cursor_u32(&c); tables && !c.failed; tables--) {
-        pc_cursor_u64(&c);
-        pc_cursor_array(&c, pc_cursor_u32(&c), NODE_BYTES);
-    }
-    return feature->bit == PC_FEATURE_UNISTACK_TABLE || (!c.failed && c.left == 0);
-}
-
-static bool read_unistack(struct pc_arena *arena, const struct pc_feature_section *feature,
-                          struct pc_unistack *out) {
-    struct pc_cursor c = pc_cursor_over(feature->data, false);
-    out->present = true;
-    for (uint32_t tables = pc_cursor_u32(&c); tables && !c.failed; tables--) {
-        uint32_t pid = pc_cursor_u32(&c);
-        pc_cursor_u32(&c);
-        for (uint32_t nodes = pc_cursor_u32(&c); nodes && !c.failed; nodes--) {
-            uint32_t index = pc_cursor_u32(&c);
-            uint64_t node = pc_cursor_u64(&c);
-            if (!c.failed && PC_VEC_PUSH(arena, &out->nodes, node))
-                pc_map_put(arena, &out->rows, index, pid, (uint32_t)out->nodes.count);
-        }
-    }
-    return !c.failed;
-}
-
-bool pc_unistack_expand(const struct pc_unistack *unistack, int32_t pid, uint64_t stack_id,
-                        struct pc_buffer *chain) {
-    const uint64_t address_mask = (UINT64_C(1) << 40) - 1;
-    // One more than the limit allows, with its contexts, is enough to be refused.
-    uint64_t most = PC_MIN(stack_id >> 23, 2 * (uint64_t)chain->arena->ctx->limits.stack_depth + 2);
-    uint32_t index = stack_id & INDEX_MASK, landmark = 0;
-    for (uint64_t steps = 1; index && steps <= most; steps++) {
-        uint32_t row = pc_map_get(&unistack->rows, index, (uint32_t)pid);
-        if (row == 0 || index == landmark)
+    struct pc_hiperf_file previous = {0}, entry;
+    for (uint32_t count = pc_cursor_u32(&c); count; count--) {
+        if (!pc_hiperf_take_file(&recording->arena, &c, &entry))
             return false;
-        if ((steps & (steps - 1)) == 0) // Brent's way of finding a cycle.
-            landmark = index;
-        uint64_t node = unistack->nodes.at[row - 1];
-        pc_buffer_le64(chain, node >> 63 ? node | ~address_mask : node & address_mask);
-        index = node >> 40 & INDEX_MASK;
+        store_file(recording, &previous);
+        previous = entry;
     }
-    return true;
+    store_file(recording, &previous);
+    return !c.failed;
 }
 
 /* ---- The rest ---- */
@@ -181,16 +146,25 @@ static bool read_text(struct pc_perfdata_reader *reader, const struct pc_feature
     if (feature->bit == PC_FEATURE_WORKLOAD)
         pc_metadata_set(&recording->arena, &recording->metadata, PC_META_APP, text);
     else if (feature->bit == PC_FEATURE_RECORD_TIME)
-        recording->metadata.wall_end_ns = parse_time(text);
+        recording->metadata.wall_start_ns = parse_time(text);
     else if (pc_text_number(text, 10, &pid) && pid <= INT32_MAX) // Else it lists the added counters.
         out->devhost_pid = (int32_t)pid;
     return !c.failed;
 }
 
 static void read_command(struct pc_recording *recording) {
-    for (struct pc_bytes words = pc_bytes_str(recording->metadata.text[PC_META_COMMAND]); words.size;) {
+    struct pc_metadata *metadata = &recording->metadata;
+    for (struct pc_bytes words = pc_bytes_str(metadata->text[PC_META_COMMAND]); words.size;) {
         struct pc_bytes word = pc_text_split(&words, ' ');
-        recording->metadata.system_wide |= pc_bytes_is(word, "-a");
+        metadata->system_wide |= pc_bytes_is(word, "-a");
+        // hiperf takes RECORD_TIME when it creates the file, which is usually before it starts. With these
+        // options it
+        // is afterwards (PostProcessRecordFile and PreOutputRecordFile in its subcommand_record.cpp).
+        if ((pc_bytes_is(word, "--delay-unwind") || pc_bytes_is(word, "--backtrack")) &&
+            metadata->wall_start_ns) {
+            metadata->wall_end_ns = metadata->wall_start_ns;
+            metadata->wall_start_ns = 0;
+        }
         if (pc_bytes_is(word, "--app"))
             pc_metadata_set(&recording->arena, &recording->metadata, PC_META_APP, pc_text_split(&words, ' '));
     }
@@ -227,7 +201,7 @@ void pc_hiperf_read_features(struct pc_perfdata_reader *reader, struct pc_hiperf
         else if (feature->bit == PC_FEATURE_CPU_OFF)
             reader->recording.metadata.offcpu = PC_OFFCPU_UNTIL_NEXT_SAMPLE;
         else if (pc_hiperf_is_unistack(feature))
-            sound = read_unistack(&reader->arena, feature, &out->unistack);
+            sound = pc_stack_table_read(&out->stack_table, &reader->arena, feature);
         else if (feature->bit >= PC_FEATURE_WORKLOAD && feature->bit <= PC_FEATURE_ADD_COUNTER)
             sound = read_text(reader, feature, out);
         else

@@ -1,4 +1,3 @@
-// hiperf's records apply in file order.
 #include "formats/hiperf/reader.h"
 
 #include "core/base/text.h"
@@ -19,7 +18,8 @@ struct reader {
     struct pc_buffer text, expanded;
 };
 
-/** Parts of the HongMeng kernel are processes. */
+/** Parts of the HongMeng kernel are processes (ThreadManager::IsKernelThread in hiperf's thread_manager.cpp).
+ */
 static bool is_kernel_process(const struct reader *r, int32_t pid) {
     return r->features.is_hongmeng && pid > 0 && (pid == SYSMGR_PID || pid == r->features.devhost_pid);
 }
@@ -41,7 +41,7 @@ static void add_context(struct reader *r, const struct pc_wire_sample *wire, siz
 }
 
 /** The chain with each part's owner spelled out: the first server owns it from entry 0, the next from the
- *  next context, and so on. */
+ *  next context, and so on (PerfRecordSample::GetServerPidof in hiperf's perf_event_record.cpp). */
 static struct pc_bytes with_servers(struct reader *r, const struct pc_wire_sample *wire,
                                     struct pc_bytes chain) {
     r->base.chain.size = 0;
@@ -59,7 +59,8 @@ static struct pc_bytes with_servers(struct reader *r, const struct pc_wire_sampl
     return pc_ok(r->base.job->ctx) ? pc_buffer_view(&r->base.chain) : chain;
 }
 
-/** The chain's first frame is the leaf, and the sample's mode is not consulted. */
+/** The chain's first frame is the leaf, and the sample's mode is not consulted (SymbolicRecord in hiperf's
+ *  callstack_processor.cpp). */
 static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
     sample->leaf_context = PC_CONTEXT_EITHER;
     for (size_t at = 0; at < chain.size; at += 8) {
@@ -80,29 +81,56 @@ static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
         sample->leaf_context = 0;
 }
 
-static void read_sample(struct reader *r, const struct pc_record *record, struct pc_event *out) {
+/** With `--dedup_stack`, an id that no bit of the attr announces takes the place of the chain
+ *  (PerfRecordSample::ParseRecordData in hiperf's perf_event_record.cpp). False if damage has taken that
+ * stack. */
+static bool find_chain(struct reader *r, const struct pc_record *record, struct pc_sample_event *sample,
+                       struct pc_bytes *out) {
+    const struct pc_wire_sample *wire = &r->base.records.sample;
+    *out = wire->chain;
+    if (wire->chain.size || record->bytes.size != wire->used_bytes + 8)
+        return true;
+    // The table lies at the end of the file. If that was cut off, the ip is all there is, and it is still the
+    // leaf.
+    if (r->base.container->is_cut && !r->features.stack_table.present) {
+        sample->cut_short = true;
+        return true;
+    }
+    r->expanded.size = 0;
+    uint64_t stack_id = pc_load_le64(record->bytes.data + wire->used_bytes);
+    bool is_whole = pc_stack_table_expand(&r->features.stack_table, wire->pid, stack_id, &r->expanded);
+    if (!is_whole) {
+        PC_DAMAGE(r->base.container, record->offset,
+                  "a sample's stack is not in the stack table, or runs in a circle");
+        r->base.samples_in_doubt++;
+    }
+    *out = pc_buffer_view(&r->expanded);
+    pc_expand_if_large(r->base.job->ctx, out->size);
+    return is_whole;
+}
+
+static bool read_sample(struct reader *r, const struct pc_record *record, struct pc_event *out) {
     const struct pc_wire_sample *wire = &r->base.records.sample;
     pc_perfdata_sample(&r->base, record->misc, wire, out);
-    struct pc_bytes chain = wire->chain;
-    if (chain.size == 0 && r->features.unistack.present && record->bytes.size == wire->used_bytes + 8) {
-        r->expanded.size = 0;
-        uint64_t stack_id = pc_load_le64(record->bytes.data + wire->used_bytes);
-        out->sample.cut_short = !pc_unistack_expand(&r->features.unistack, wire->pid, stack_id, &r->expanded);
-        if (out->sample.cut_short)
-            PC_DAMAGE(r->base.container, record->offset,
-                      "a sample's stack leaves the stack table, or runs in a circle");
-        chain = pc_buffer_view(&r->expanded);
-        pc_expand_if_large(r->base.job->ctx, chain.size);
-    }
+    if (wire->read.size)
+        out->sample.payload.counters = pc_perfdata_counters(&r->base, wire);
+    // With `-s dwarf`, hiperf replaces the dump by the addresses that its unwinder found, which lie within
+    // the calls (PerfRecordSample::ReplaceWithCallStack in its perf_event_record.cpp).
+    out->sample.user_callers_point_into_call =
+        r->base.container->attrs.at[wire->attr].sample_type & PC_FIELD_STACK_USER && wire->stack.size == 0;
+    struct pc_bytes chain;
+    if (!find_chain(r, record, &out->sample, &chain))
+        return false;
     if (wire->servers.size || is_kernel_process(r, wire->pid))
         chain = with_servers(r, wire, chain);
     set_stack(&out->sample, chain);
-    if (wire->read.size)
-        out->sample.payload.counters = pc_perfdata_counters(&r->base, wire);
+    return true;
 }
 
 /* ---- Mappings and names; each function returns false for a record that hiperf ignores ---- */
 
+/** hiperf drops many mappings by their name (VirtualThread::CreateMapItem in its virtual_thread.cpp, which
+ * asks DfxMaps::IsLegalMapItem of OpenHarmony's faultloggerd). */
 static bool is_kept(struct pc_bytes path) {
     if (pc_hiperf_is_script(path) || pc_bytes_ends(path, "[vdso]") || pc_bytes_ends(path, "[shmm]") ||
         pc_bytes_starts(path, "[anon:ARKWEB_JIT"))
@@ -112,7 +140,8 @@ static bool is_kept(struct pc_bytes path) {
            !pc_bytes_ends(path, ".ttf") && !pc_bytes_ends(path, ".ai");
 }
 
-/** A merged library's symbols count from its first mapping, which is not executable. */
+/** A merged library's symbols count from its first mapping, which is not executable
+ *  (VirtualThread::CreateMapItem in hiperf's virtual_thread.cpp). */
 static void set_merged_base(struct reader *r, struct pc_event *event) {
     struct pc_arena *arena = &r->base.arena;
     uint32_t row = pc_map_get(&r->merged_base_rows, (uint32_t)event->tid, 0);
@@ -125,18 +154,20 @@ static void set_merged_base(struct reader *r, struct pc_event *event) {
     event->map.symbol_base = row ? r->merged_bases.at[row - 1] : 0;
 }
 
+/** As the two UpdateFromRecord for mappings in hiperf's record_processor.cpp. */
 static bool adjust_map(struct reader *r, const struct pc_record *record, struct pc_event *event) {
     struct pc_map_event *map = &event->map;
     bool is_old_form = record->type == PC_RECORD_MMAP;
     map->kernel = is_old_form && record->misc & 1 && !is_kernel_process(r, event->pid);
     if (map->kernel) {
-        map->underlay = true;            // The first one wins.
+        map->underlay = true; // The first one wins (KernelSymbolResolver::Resolve in symbol_manager.cpp).
         return map->start != UINT64_MAX; // The last record of a file maps the kernel there.
     }
     map->kind = PC_MODULE_NATIVE;
     if (is_old_form && is_kernel_process(r, event->pid)) {
         event->tid = event->pid;
-    } else if (is_old_form && pc_bytes_starts(map->path, "/data/storage")) { // Inside the app's sandbox.
+    } else if (is_old_form && pc_bytes_starts(map->path, "/data/storage")) {
+        // The path is inside the app's sandbox (NeedAdaptSandboxPath in utilities.cpp).
         r->text.size = 0;
         pc_buffer_printf(&r->text, "/proc/%" PRIu32 "/root", (uint32_t)event->pid);
         pc_buffer_bytes(&r->text, map->path);
@@ -148,7 +179,8 @@ static bool adjust_map(struct reader *r, const struct pc_record *record, struct 
     return is_kept(map->path);
 }
 
-/** The kernel's 15 bytes must not replace a whole name that ends in them. */
+/** The kernel's 15 bytes must not replace a whole name that ends in them (ThreadManager::UpdateThread in
+ *  hiperf's thread_manager.cpp). */
 static bool adjust_comm(struct reader *r, const struct pc_event *event) {
     struct pc_bytes name = event->comm.name;
     struct pc_bytes known =
@@ -163,23 +195,30 @@ static bool read_record(struct reader *r, const struct pc_record *record, struct
     if (record->type == PC_RECORD_SAMPLE) {
         bool has_event = !r->base.records.sample.unknown_id;
         r->base.samples_of_no_event += !has_event;
-        if (has_event)
-            read_sample(r, record, out);
-        return has_event;
+        return has_event && read_sample(r, record, out);
     }
     if (!pc_perfdata_event(&r->base, record, out))
         return false;
     if (out->kind == PC_EVENT_MAP)
         return adjust_map(r, record, out);
-    // Nothing is inherited on a fork: hiperf writes the name and mappings of whatever it sees first.
-    return out->kind == PC_EVENT_COMM ? adjust_comm(r, out) : out->kind != PC_EVENT_FORK;
+    // hiperf's tools skip a fork (RecordProcessor::UpdateFromRecord in its record_processor.cpp). The
+    // recorder
+    // writes the name and the mappings of each thread and process when it first meets them.
+    if (out->kind == PC_EVENT_FORK) {
+        out->fork.changes_nothing = true;
+        out->fork.copies_mappings = false;
+    }
+    return out->kind != PC_EVENT_COMM || adjust_comm(r, out);
 }
 
 static bool next(struct pc_recording_reader *api, struct pc_event *out) {
     struct reader *r = pc_perfdata_reader_of(api);
-    for (struct pc_record record; pc_records_next(&r->base.records, &record);)
-        if (read_record(r, &record, out))
+    for (struct pc_record record; pc_records_next(&r->base.records, &record);) {
+        if (read_record(r, &record, out)) {
+            pc_perfdata_mark_gap(&r->base, record.gaps_before, out);
             return true;
+        }
+    }
     return false;
 }
 
@@ -194,6 +233,7 @@ struct pc_recording_reader *pc_hiperf_open_reader(struct pc_job *job, struct pc_
     pc_hiperf_read_features(&r->base, &r->features);
     recording->quirks = (struct pc_quirks){.unknown_context = PC_CONTEXT_EITHER,
                                            .callers_point_into_call = r->features.is_hongmeng,
+                                           .callers_may_be_return_addresses = r->features.is_hongmeng,
                                            .low_addresses_are_padding = true,
                                            .sizeless_symbols_extend = true,
                                            .first_stored_alias_wins = true,

@@ -11,7 +11,7 @@ struct pc_perf_event_names {
 
 enum { ATTR_CACHE = 3, ATTR_RAW = 4, ATTR_BREAKPOINT = 5, UPDATE_NAME = 2, EVENT_TYPE_NAME_BYTES = 64 };
 
-/* ---- A name from the attr alone ---- */
+/* ---- A name from the attr alone, as evsel__name in perf's util/evsel.c makes it ---- */
 
 #define NAME_AT(names, index, otherwise) ((index) < PC_COUNT(names) ? (names)[index] : (otherwise))
 
@@ -59,6 +59,7 @@ static bool add_base_name(const struct pc_wire_attr *attr, struct pc_buffer *out
     }
 }
 
+/** Such as ":upp" (evsel__add_modifiers in perf's util/evsel.c). */
 static void add_modifiers(uint64_t flags, struct pc_buffer *out) {
     bool excludes_a_mode = flags & (PC_ATTR_EXCLUDE_USER | PC_ATTR_EXCLUDE_KERNEL | PC_ATTR_EXCLUDE_HV);
     size_t precision = flags >> PC_ATTR_PRECISE_SHIFT & 3, start = out->size;
@@ -83,6 +84,8 @@ static const char *name_from_attr(struct pc_perfdata_reader *reader, const struc
     return pc_arena_text(&reader->arena, name->data, name->size);
 }
 
+/** A name in EVENT_UPDATE replaces any other, and one in EVENT_DESC comes next
+ * (perf_event__process_event_update and evlist__set_event_name in perf's util/header.c). */
 static const char *name_of(struct pc_perfdata_reader *reader, struct pc_perf_metadata *metadata,
                            size_t index) {
     const struct pc_wire_attr *attr = &reader->container->attrs.at[index];
@@ -108,9 +111,12 @@ void pc_perf_name_events(struct pc_perfdata_reader *reader, struct pc_perf_metad
         return;
     pc_recording_edit(&reader->recording);
     for (size_t i = 0; i < container->attrs.count; i++) {
-        container->attrs.at[i].name = name_of(reader, metadata, i);
-        if (pc_event_name_is_switch_out(
-                pc_bytes_str_first(container->attrs.at[i].name, EVENT_TYPE_NAME_BYTES)))
+        struct pc_wire_attr *attr = &container->attrs.at[i];
+        attr->name = name_of(reader, metadata, i);
+        struct pc_bytes name = pc_bytes_str_first(attr->name, EVENT_TYPE_NAME_BYTES);
+        attr->is_wait = pc_event_name_is_wait(name);
+        attr->is_switch_out = pc_event_name_is_switch_out(name);
+        if (attr->is_switch_out)
             reader->recording.metadata.offcpu = PC_OFFCPU_UNTIL_SWITCH_IN;
     }
     pc_perfdata_publish_attrs(reader);

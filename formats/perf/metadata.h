@@ -1,9 +1,12 @@
-// What perf says about its events and the machine: in features, or in a stream in records of its own.
+// Reads what perf says about its events and the machine, and names the events.
+//
+// A file has this in features. In pipe mode it comes in records of perf's own, in any order and at any time,
+// so the events are named again whenever something has changed.
 #pragma once
 
 #include "formats/perfdata/read/reader.h"
 
-/** All zero at first. */
+/** All zero is an empty one. */
 struct pc_perf_metadata {
     PC_VEC(struct pc_perf_event_names) names; // By attr.
     PC_VEC(const char *) type_names;          // Of tracepoints, from before there was tracing data.

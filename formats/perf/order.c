@@ -8,7 +8,8 @@ enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DI
 
 /** Precedes each record, in memory and in the spool. */
 struct item {
-    uint64_t time, offset, size;
+    uint64_t time, offset;
+    uint32_t size, gaps_before;
 };
 
 struct round {
@@ -72,7 +73,7 @@ static void spill(struct pc_order *o, struct round *round) {
     struct run run = {.at = pc_spool_size(o->spool), .window.arena = &o->arena};
     for (; round->next < round->order.count; round->next++) {
         const uint8_t *at = round->items.data + round->order.at[round->next].value;
-        pc_buffer_add(&o->staged, at, sizeof(struct item) + (size_t)item_at(at).size);
+        pc_buffer_add(&o->staged, at, sizeof(struct item) + item_at(at).size);
         if (o->staged.size >= RUN_WINDOW_BYTES || round->next + 1 == round->order.count) {
             pc_spool_append(o->spool, pc_buffer_view(&o->staged));
             o->staged.size = 0;
@@ -115,7 +116,7 @@ static bool load_head(struct pc_order *o, struct run *run) {
     if (!run_holds(o, run, sizeof run->head))
         return false;
     run->head = item_at(run->window.data + run->position);
-    return run_holds(o, run, sizeof run->head + (size_t)run->head.size);
+    return run_holds(o, run, sizeof run->head + run->head.size);
 }
 
 static bool comes_first(const struct pc_order *o, uint32_t a, uint32_t b) {
@@ -147,7 +148,7 @@ static void begin_merging(struct pc_order *o) {
 static const uint8_t *next_merged(struct pc_order *o) {
     if (o->has_given) {
         struct run *run = &o->runs.at[o->heap.at[0]];
-        run->position += sizeof run->head + (size_t)run->head.size;
+        run->position += sizeof run->head + run->head.size;
         if (!load_head(o, run))
             o->heap.at[0] = o->heap.at[--o->heap.count];
         sift_down(o, 0);
@@ -158,16 +159,19 @@ static const uint8_t *next_merged(struct pc_order *o) {
 
 /* ---- In memory ---- */
 
-void pc_order_add(struct pc_order *order, uint64_t time, uint64_t offset, struct pc_bytes record) {
+void pc_order_add(struct pc_order *order, uint64_t time, const struct pc_record *record) {
     struct round *round = order->newer;
-    struct item item = {.time = time, .offset = offset, .size = record.size};
-    uint8_t *to = pc_buffer_reserve(&round->items, sizeof item + record.size);
+    struct item item = {.time = time,
+                        .offset = record->offset,
+                        .size = (uint32_t)record->bytes.size,
+                        .gaps_before = record->gaps_before};
+    uint8_t *to = pc_buffer_reserve(&round->items, sizeof item + item.size);
     if (!to || !PC_VEC_PUSH(&order->arena, &round->order,
                             (struct pc_keyed){.key = time, .value = round->items.size}))
         return;
     memcpy(to, &item, sizeof item);
-    memcpy(to + sizeof item, record.data, record.size);
-    round->items.size += sizeof item + record.size;
+    memcpy(to + sizeof item, record->bytes.data, item.size);
+    round->items.size += sizeof item + item.size;
     order->latest = PC_MAX(order->latest, time);
     if (round->items.size > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->limits.memory_bytes / 8))
         spill_both(order);
@@ -179,6 +183,11 @@ void pc_order_end_round(struct pc_order *order) {
     order->due = order->latest_at_mark;
     order->latest_at_mark = order->latest;
     order->flushing = pc_sort_keyed(&order->arena, order->newer->order.at, order->newer->order.count);
+}
+
+void pc_order_flush(struct pc_order *order) {
+    order->latest_at_mark = order->latest;
+    pc_order_end_round(order);
 }
 
 void pc_order_end_input(struct pc_order *order) {
@@ -207,14 +216,14 @@ static const uint8_t *next_in_memory(struct pc_order *o) {
     return NULL;
 }
 
-bool pc_order_next(struct pc_order *order, uint64_t *offset_out, struct pc_bytes *record_out) {
+bool pc_order_next(struct pc_order *order, const struct pc_container *container, struct pc_record *out) {
     const uint8_t *at = order->flushing     ? next_in_memory(order)
                         : order->heap.count ? next_merged(order)
                                             : NULL;
     if (!at)
         return false;
     struct item item = item_at(at);
-    *offset_out = item.offset;
-    *record_out = pc_bytes_of(at + sizeof item, (size_t)item.size);
+    *out = pc_record_of(container, pc_bytes_of(at + sizeof item, item.size), item.offset);
+    out->gaps_before = item.gaps_before;
     return true;
 }

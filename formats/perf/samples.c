@@ -1,31 +1,19 @@
 #include "formats/perf/samples.h"
 
+#include "formats/perf/deferred.h"
 #include "formats/perfdata/read/events.h"
-
-#define CONTEXT_DEFERRED (UINT64_MAX - 639) // A cookie follows it, and ends the chain.
 
 enum { BRANCH_BYTES = 24, USUAL_COUNTERS = 32 };
 
-/** A copy of a sample record. */
-struct pc_perf_held {
-    struct pc_perf_held *next;
-    uint64_t offset;
-    size_t size;
-    uint8_t bytes[];
-};
-
-struct pc_perf_queue {
-    struct pc_perf_held *first, *last;
-};
+void pc_perf_samples_init(struct pc_perf_samples *samples, struct pc_perfdata_reader *reader) {
+    *samples = (struct pc_perf_samples){.reader = reader, .joined.arena = &reader->arena};
+}
 
 /* ---- The stack ---- */
 
-static bool is_deferred(const struct pc_container *container, struct pc_bytes chain) {
-    return chain.size >= 16 &&
-           pc_load64(chain.data + chain.size - 16, container->header.big_endian) == CONTEXT_DEFERRED;
-}
-
-/** With LBR call stacks, the user part is where the newest call went to, and then where each came from. */
+/** With `--call-graph lbr`, the user part is where the newest call went to, and then where each call came
+ * from (lbr_callchain_add_lbr_ip in perf's util/machine.c). Those are the calls themselves, not return
+ * addresses. */
 static struct pc_bytes with_branch_calls(struct pc_perf_samples *s, struct pc_bytes chain) {
     size_t user_at = 0;
     while (user_at < chain.size && pc_load_le64(chain.data + user_at) != PC_CONTEXT_USER)
@@ -38,21 +26,25 @@ static struct pc_bytes with_branch_calls(struct pc_perf_samples *s, struct pc_by
     pc_buffer_le64(&s->joined, pc_load64(s->wire.branches.data + 8, big_endian));
     for (size_t at = 0; at < s->wire.branches.size; at += BRANCH_BYTES)
         pc_buffer_le64(&s->joined, pc_load64(s->wire.branches.data + at, big_endian));
+    s->event.sample.user_callers_point_into_call = true;
+    s->reader->omissions.samples_with_branches--; // These have become its stack.
     return pc_buffer_view(&s->joined);
 }
 
-static struct pc_bytes with_deferred_part(struct pc_perf_samples *s, struct pc_bytes chain) {
+/** Puts `user_part`, in the file's byte order, in the place of the chain's last context and cookie. */
+static struct pc_bytes with_deferred_part(struct pc_perf_samples *s, struct pc_bytes chain,
+                                          struct pc_bytes user_part) {
     s->joined.size = 0;
     pc_buffer_add(&s->joined, chain.data, chain.size - 16);
-    if (pc_load_le64(chain.data + chain.size - 8) == s->cookie && s->user_chain.size) {
+    if (user_part.size)
         pc_buffer_le64(&s->joined, PC_CONTEXT_USER);
-        pc_buffer_bytes(&s->joined, pc_buffer_view(&s->user_chain));
-        pc_expand_if_large(s->reader->job->ctx, s->user_chain.size);
-    }
+    for (struct pc_cursor c = pc_container_cursor(s->reader->container, user_part); c.left;)
+        pc_buffer_le64(&s->joined, pc_cursor_u64(&c));
     return pc_buffer_view(&s->joined);
 }
 
-/** The chain includes the leaf. If it has no frame, or a context that perf does not follow, the ip stays. */
+/** perf's chain includes the leaf. If it has no frame, or a context that perf does not follow, the sample's
+ * ip is the whole stack (add_callchain_ip in perf's util/machine.c). */
 static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
     size_t leaf_at = chain.size;
     uint64_t leaf_context = PC_CONTEXT_USER;
@@ -72,22 +64,55 @@ static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
     }
 }
 
-/** Prepares the events of the sample in `wire`. */
-static void begin(struct pc_perf_samples *s, uint16_t misc) {
-    struct pc_perfdata_reader *reader = s->reader;
-    const struct pc_wire_attr *attr = &reader->container->attrs.at[s->wire.attr];
-    pc_perfdata_sample(reader, misc, &s->wire, &s->event);
-    struct pc_bytes chain = pc_perfdata_little_endian(reader->container, s->wire.chain, &reader->chain);
-    if (chain.size == s->wire.chain.size && is_deferred(reader->container, s->wire.chain))
-        chain = with_deferred_part(s, chain);
-    else if (attr->branch_sample_type & PC_BRANCH_CALL_STACK)
-        chain = with_branch_calls(s, chain);
-    set_stack(&s->event.sample, chain);
-    s->next_value = 0;
-    s->value_count = attr->sample_type & PC_FIELD_READ ? pc_read_count(attr, s->wire.read) : 1;
+/* ---- Records ---- */
+
+/** Newer versions of `perf record --off-cpu` get each wait from a BPF program, in the RAW field. The record's
+ * own thread and ip are those of whatever ran before it (__set_offcpu_sample in perf's util/evsel.c). */
+static bool take_wait_from_raw(struct pc_perf_samples *s, const struct pc_record *record) {
+    struct pc_wire_sample *wire = &s->wire;
+    struct pc_cursor raw = pc_container_cursor(s->reader->container, wire->raw);
+    wire->pid = (int32_t)pc_cursor_u32(&raw);
+    wire->tid = (int32_t)pc_cursor_u32(&raw);
+    wire->period = pc_cursor_u64(&raw);
+    wire->chain = pc_cursor_array(&raw, pc_cursor_u64(&raw), 8);
+    wire->ip = wire->abi = 0;
+    wire->raw.size = wire->read.size = wire->branches.size = 0;
+    if (!raw.failed && wire->period <= INT64_MAX)
+        return true;
+    PC_DAMAGE(s->reader->container, record->offset, "an off-CPU sample's raw data makes no sense");
+    return false;
 }
 
-/** Each value that has grown is a sample of its own event, with the growth as its period. */
+bool pc_perf_samples_parse(struct pc_perf_samples *samples, const struct pc_record *record) {
+    const struct pc_container *container = samples->reader->container;
+    if (!pc_wire_sample_parse(container, record->bytes, &samples->wire) || samples->wire.unknown_id) {
+        samples->reader->samples_of_no_event++; // perf drops it too (evlist__id2evsel in its util/evlist.c).
+        return false;
+    }
+    const struct pc_wire_attr *attr = &container->attrs.at[samples->wire.attr];
+    return !(attr->is_wait && attr->sample_type & PC_FIELD_RAW) || take_wait_from_raw(samples, record);
+}
+
+void pc_perf_samples_begin(struct pc_perf_samples *samples, const struct pc_record *record) {
+    struct pc_perfdata_reader *reader = samples->reader;
+    const struct pc_wire_sample *wire = &samples->wire;
+    const struct pc_wire_attr *attr = &reader->container->attrs.at[wire->attr];
+    pc_perfdata_sample(reader, record->misc, wire, &samples->event);
+    if (attr->is_wait && attr->sample_type & PC_FIELD_RAW)
+        samples->event.sample.leaf_context = PC_CONTEXT_USER; // The record's mode is the BPF program's.
+    struct pc_bytes chain = pc_perfdata_little_endian(reader->container, wire->chain, &reader->chain);
+    if (chain.size == wire->chain.size && pc_perf_chain_is_deferred(reader->container, wire->chain))
+        chain = with_deferred_part(samples, chain, record->payload);
+    else if (attr->branch_sample_type & PC_BRANCH_CALL_STACK)
+        chain = with_branch_calls(samples, chain);
+    set_stack(&samples->event.sample, chain);
+    samples->gaps_before = record->gaps_before;
+    samples->next_value = 0;
+    samples->value_count = wire->read.size ? pc_read_count(attr, wire->read) : 1;
+}
+
+/** Each value that has grown is a sample of its own event, with the growth as its period
+ *  (deliver_sample_value in perf's util/session.c). */
 static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event *out) {
     struct pc_perfdata_reader *reader = s->reader;
     const struct pc_container *container = reader->container;
@@ -99,7 +124,11 @@ static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event 
     }
     out->attr = attr ? attr - 1 : s->wire.attr;
     bool is_per_thread = container->attrs.at[out->attr].flags & PC_ATTR_INHERIT;
-    out->sample.period = pc_perfdata_counter_increase(reader, read, is_per_thread ? s->wire.tid : 0);
+    if (!pc_perfdata_counter_increase(reader, read, is_per_thread ? s->wire.tid : 0, s->gaps_before,
+                                      &out->sample.period)) {
+        reader->samples_in_doubt++;
+        return false;
+    }
     if (out->attr != s->wire.attr)
         out->sample.payload.raw.size = 0; // Those are the leader's fields.
     // Each is a whole sample, with the stack and the dump.
@@ -109,88 +138,12 @@ static bool take_value(struct pc_perf_samples *s, size_t index, struct pc_event 
            (index < USUAL_COUNTERS || pc_expand_if_large(reader->job->ctx, shared_bytes));
 }
 
-/* ---- Holding and releasing ---- */
-
-static struct pc_perf_queue *queue_of(struct pc_perf_samples *s, int32_t tid) {
-    struct pc_arena *arena = &s->reader->arena;
-    uint32_t row = pc_map_get(&s->queue_rows, (uint32_t)tid, 0);
-    if (!row && PC_VEC_RESIZE(arena, &s->queues, s->queues.count + 1) &&
-        pc_map_put(arena, &s->queue_rows, (uint32_t)tid, 0, (uint32_t)s->queues.count))
-        row = (uint32_t)s->queues.count;
-    return row ? &s->queues.at[row - 1] : NULL;
-}
-
-static void hold(struct pc_perf_samples *s, const struct pc_record *record) {
-    struct pc_perf_queue *queue = queue_of(s, s->wire.tid);
-    struct pc_perf_held *held =
-        queue ? pc_arena_resize(&s->reader->arena, NULL, sizeof *held + record->bytes.size, 1) : NULL;
-    if (!held)
-        return;
-    *held = (struct pc_perf_held){.offset = record->offset, .size = record->bytes.size};
-    memcpy(held->bytes, record->bytes.data, held->size);
-    *(queue->last ? &queue->last->next : &queue->first) = held;
-    queue->last = held;
-}
-
-static void release(struct pc_perf_samples *s, struct pc_perf_queue *queue) {
-    s->released = queue->first;
-    *queue = (struct pc_perf_queue){0};
-}
-
-static bool parse(struct pc_perf_samples *s, struct pc_bytes bytes) {
-    bool has_event = pc_wire_sample_parse(s->reader->container, bytes, &s->wire) && !s->wire.unknown_id;
-    s->reader->samples_of_no_event += !has_event;
-    return has_event;
-}
-
-void pc_perf_samples_add(struct pc_perf_samples *samples, const struct pc_record *record) {
-    if (!parse(samples, record->bytes))
-        return;
-    if (is_deferred(samples->reader->container, samples->wire.chain))
-        hold(samples, record);
-    else
-        begin(samples, record->misc);
-}
-
-void pc_perf_samples_add_user_chain(struct pc_perf_samples *samples, const struct pc_record *record) {
-    const struct pc_container *container = samples->reader->container;
-    struct pc_cursor body = pc_record_body(container, record);
-    samples->cookie = pc_cursor_u64(&body);
-    struct pc_bytes chain = pc_cursor_array(&body, pc_cursor_u64(&body), 8);
-    if (body.failed)
-        PC_DAMAGE(container, record->offset, "a deferred call chain overruns its record");
-    samples->user_chain.size = 0;
-    pc_buffer_bytes(&samples->user_chain,
-                    pc_perfdata_little_endian(container, chain, &samples->reader->chain));
-    struct pc_perf_queue *queue = queue_of(samples, pc_sample_id_parse(container, record->bytes).tid);
-    if (queue)
-        release(samples, queue);
-}
-
-bool pc_perf_samples_release_rest(struct pc_perf_samples *samples) {
-    samples->user_chain.size = 0;
-    if (samples->queues_released == samples->queues.count)
-        return false;
-    release(samples, &samples->queues.at[samples->queues_released++]);
-    return true;
-}
-
 bool pc_perf_samples_next(struct pc_perf_samples *samples, struct pc_event *out) {
-    for (;;) {
-        while (samples->next_value < samples->value_count) {
-            size_t index = samples->next_value++;
-            *out = samples->event;
-            if (samples->wire.read.size == 0 || take_value(samples, index, out))
-                return true;
-        }
-        if (!samples->released)
-            return false;
-        pc_arena_free(&samples->reader->arena, samples->current);
-        struct pc_perf_held *held = samples->current = samples->released;
-        samples->released = held->next;
-        struct pc_record record =
-            pc_record_of(samples->reader->container, pc_bytes_of(held->bytes, held->size), held->offset);
-        if (parse(samples, record.bytes))
-            begin(samples, record.misc);
+    while (samples->next_value < samples->value_count) {
+        size_t index = samples->next_value++;
+        *out = samples->event;
+        if (samples->wire.read.size == 0 || take_value(samples, index, out))
+            return true;
     }
+    return false;
 }

@@ -32,6 +32,20 @@ static struct pc_sample_layout lay_out(uint64_t fields) {
     return layout;
 }
 
+/** With a frequency, the kernel changes the period as it goes, so only the samples can tell it. But a clock
+ * gets a fixed one (perf_swevent_init_hrtimer in Linux's kernel/events/core.c). */
+static void set_implied_period(struct pc_wire_attr *attr) {
+    enum { NS_PER_SECOND = 1000000000 };
+    if (!(attr->flags & PC_ATTR_FREQ)) {
+        attr->implied_period = attr->interval;
+    } else if (pc_counter_is_clock(attr->type, attr->config) && attr->interval) {
+        attr->implied_period = NS_PER_SECOND / attr->interval;
+    } else {
+        attr->implied_period = 1;
+        attr->lacks_periods = !(attr->sample_type & (PC_FIELD_PERIOD | PC_FIELD_READ));
+    }
+}
+
 struct pc_wire_attr pc_wire_attr_parse(struct pc_bytes stored, bool big_endian) {
     uint8_t known[104] = {0};
     if (stored.size)
@@ -55,6 +69,7 @@ struct pc_wire_attr pc_wire_attr_parse(struct pc_bytes stored, bool big_endian) 
     if (big_endian) // They are C bit-fields.
         attr.flags = reverse_bits(attr.flags);
     attr.layout = lay_out(attr.sample_type);
+    set_implied_period(&attr);
     uint64_t in_sample_id =
         PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID | PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_IDENTIFIER;
     if (attr.flags & PC_ATTR_SAMPLE_ID_ALL)
@@ -64,7 +79,9 @@ struct pc_wire_attr pc_wire_attr_parse(struct pc_bytes stored, bool big_endian) 
 
 bool pc_wire_attr_is_never_sampled(const struct pc_wire_attr *attr) {
     enum { DUMMY = 9 };
-    // simpleperf gives a counter the period 2^62, and hiperf the largest there is.
+    // For --add-counter, simpleperf sets the period 2^62 (EventSelectionSet::AddCounters in its
+    // event_selection_set.cpp), and hiperf the largest there is (PerfEvents::AddCounters in its
+    // perf_events.cpp).
     bool is_counter =
         attr->read_format & PC_READ_GROUP && !(attr->flags & PC_ATTR_FREQ) && attr->interval >> 62;
     return is_counter || (attr->type == PC_ATTR_SOFTWARE && attr->config == DUMMY);

@@ -1,4 +1,7 @@
-// A perf_event_attr, and the layout that it gives to records.
+// Parses a perf_event_attr, which describes one event and says which fields its records have.
+//
+// A sample has no layout of its own: the bits of its attr's `sample_type` select its fields. So the places of
+// the fixed fields are worked out here, once for each attr.
 #pragma once
 
 #include "core/base/arena.h"
@@ -24,7 +27,12 @@ struct pc_wire_attr {
 
     struct pc_sample_layout layout;
     uint8_t sample_id_bytes; // At the end of the kernel's other records.
-    const char *name;        // NULL until the dialect has named it.
+    uint64_t implied_period; // Of a sample that has no PERIOD field.
+    bool lacks_periods;      // Neither its samples nor the attr tell their periods.
+
+    const char *name;            // NULL until the dialect has named it.
+    bool is_switch_out, is_wait; // As perf's reader has found by the name.
+    uint64_t samples;            // How many of its records have been read.
 };
 
 /** Fields that `stored` is too short for are 0. Borrows `stored`. */

@@ -22,7 +22,9 @@ static bool is_attr_entry(struct pc_bytes head, size_t at, size_t attr_bytes, si
            ids.offset <= ids_end && ids.size <= ids_end - ids.offset && ids.size % 8 == 0;
 }
 
-/** All three recorders write ids, attrs and data in that order, and simpleperf writes the header last. */
+/** Works out the header of a file that has only zeros there. All three recorders write ids, attrs and data in
+ * that order, and simpleperf writes the header last (RecordFileWriter::Close in its record_file_writer.cpp).
+ */
 static bool infer_header(struct pc_bytes head, struct pc_header *out) {
     static const uint8_t zeros[PC_FILE_HEADER_BYTES];
     if (head.size < sizeof zeros || memcmp(head.data, zeros, sizeof zeros) != 0)
@@ -58,7 +60,8 @@ bool pc_header_parse(struct pc_bytes head, struct pc_header *out) {
     out->event_types = read_section(&c);
     for (size_t i = 0; i < PC_COUNT(out->features); i++)
         out->features[i] = pc_cursor_u64(&c);
-    // A 32-bit big-endian perf stores the bits in 32-bit words. Every perf writes HOSTNAME.
+    // A 32-bit big-endian perf stores the bits in 32-bit words. Every perf writes HOSTNAME, so that bit
+    // tells (perf_file_header__read in perf's util/header.c).
     if (out->big_endian && !pc_header_has_feature(out, PC_FEATURE_HOSTNAME) &&
         pc_header_has_feature(out, 32 + PC_FEATURE_HOSTNAME))
         for (size_t i = 0; i < PC_COUNT(out->features); i++)

@@ -1,4 +1,8 @@
-// The first bytes of a PERFILE2 file, and which recorder wrote it.
+// Parses the first bytes of a PERFILE2 file, and tells which recorder wrote it.
+//
+// All three recorders use the same magic. Their feature bits tell them apart: perf's are below 64,
+// simpleperf's begin at 128 and hiperf's at 192. A file that has none, as a killed recorder leaves it, is
+// judged by its first records, or else by its attr.
 #pragma once
 
 #include "core/model/format.h"

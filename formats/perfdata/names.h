@@ -1,4 +1,7 @@
-// The names of record types and features, which also say what each dialect knows.
+// The names of record types and features, for messages and `dump`.
+//
+// A number without a name is one that the dialect does not have, so this is also how a reader tells known
+// from unknown.
 #pragma once
 
 #include "formats/perfdata/header.h"

@@ -1,4 +1,7 @@
-// Tracing data: the formats of the tracepoints that were recorded.
+// Parses tracing data, which holds a copy of tracefs's `format` file for each tracepoint that was recorded.
+//
+// A tracepoint's attr has only a number, its `config`. The format with that ID gives the event's name and the
+// layout of its samples' raw data.
 #pragma once
 
 #include "core/base/bytes.h"

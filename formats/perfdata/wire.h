@@ -92,6 +92,7 @@ enum {
     PC_MISC_SWITCH_PREEMPTED = 1 << 14,
     PC_MISC_MMAP_BUILD_ID = 1 << 14,
     PC_MISC_BUILD_ID_SIZE = 1 << 15,
+    PC_MISC_LOST_SAMPLES_BPF = 1 << 15,
 };
 
 enum { PC_PROT_READ = 1, PC_PROT_EXEC = 4, PC_PROT_JIT = 0x4000 /* simpleperf's. */ };

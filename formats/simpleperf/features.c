@@ -25,14 +25,27 @@ static bool parse_file(struct pc_arena *arena, struct pc_cursor c, struct pc_sim
     }
     if (out->type != PC_SIMPLEPERF_DEX && c.left >= 8) // Since 2019.
         out->offset = pc_cursor_u64(&c);
-    return out->symbols && !c.failed;
+    if (out->type == PC_SIMPLEPERF_DEX && c.left) // Where the dex files lie in their container.
+        pc_cursor_array(&c, pc_cursor_u32(&c), 8);
+    return out->symbols && !c.failed && c.left == 0;
+}
+
+/** simpleperf's names are C strings, so a NUL in one is damage. */
+static bool has_whole_names(const Pc__Simpleperf__File *file) {
+    for (size_t i = 0; i < file->n_symbol; i++) {
+        struct pc_bytes name = pc_bytes_of(file->symbol[i]->name.data, file->symbol[i]->name.len);
+        if (pc_bytes_until_nul(name).size != name.size)
+            return false;
+    }
+    return true;
 }
 
 static bool parse_file2(struct pc_arena *arena, struct pc_cursor c, struct pc_simpleperf_file *out) {
     struct pc_arena scratch = {.ctx = arena->ctx};
     const Pc__Simpleperf__File *file =
         pc_protobuf_unpack(&scratch, &pc__simpleperf__file__descriptor, pc_bytes_of(c.pos, c.left));
-    out->symbols = file ? pc_arena_array(arena, file->n_symbol, sizeof *out->symbols) : NULL;
+    out->symbols =
+        file && has_whole_names(file) ? pc_arena_array(arena, file->n_symbol, sizeof *out->symbols) : NULL;
     if (out->symbols) {
         const Pc__Simpleperf__Placement *placement =
             file->type == PC_SIMPLEPERF_ELF ? file->elf : file->kernel_module;
@@ -57,9 +70,10 @@ bool pc_simpleperf_take_file(struct pc_arena *arena, struct pc_cursor *c, uint32
                              struct pc_simpleperf_file *out) {
     *out = (struct pc_simpleperf_file){.offset = PC_SIMPLEPERF_NO_OFFSET};
     struct pc_cursor entry = pc_cursor_sub(c, pc_cursor_u32(c));
-    return !entry.failed && (feature_bit == PC_FEATURE_FILE ? parse_file : parse_file2)(arena, entry, out);
+    return entry.left && (feature_bit == PC_FEATURE_FILE ? parse_file : parse_file2)(arena, entry, out);
 }
 
+/** The rules are those of IpToVaddrInFile, which each kind of Dso has in simpleperf's dso.cpp. */
 static void store_file(struct pc_recording *recording, const struct pc_simpleperf_file *entry) {
     struct pc_stored_file *file = pc_recording_file(recording, entry->path);
     if (!file || file->symbols.count)
@@ -82,15 +96,20 @@ static void store_file(struct pc_recording *recording, const struct pc_simpleper
     file->symbols.count = file->symbols.capacity = entry->symbol_count;
 }
 
+/** Damage that breaks an entry may have begun in the one before, so that is kept only once this is known. */
 static bool read_files(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
     bool sound = true;
+    struct pc_simpleperf_file previous = {0}, entry;
     for (struct pc_cursor c = pc_cursor_over(feature->data, false); c.left && pc_ok(reader->job->ctx);) {
-        struct pc_simpleperf_file entry;
-        if (pc_simpleperf_take_file(&reader->recording.arena, &c, feature->bit, &entry))
-            store_file(&reader->recording, &entry);
-        else
+        if (pc_simpleperf_take_file(&reader->recording.arena, &c, feature->bit, &entry)) {
+            store_file(&reader->recording, &previous);
+            previous = entry;
+        } else {
+            previous = (struct pc_simpleperf_file){0};
             sound = false;
+        }
     }
+    store_file(&reader->recording, &previous);
     return sound;
 }
 
@@ -157,6 +176,7 @@ static void read_meta_pair(struct pc_perfdata_reader *reader, struct pc_bytes ke
             pc_bytes_is(value, "true") ? PC_OFFCPU_UNTIL_SWITCH_IN : PC_OFFCPU_NOT_TRACED;
     else if (pc_bytes_is(key, "system_wide_collection"))
         recording->metadata.system_wide = pc_bytes_is(value, "true");
+    // It is taken when the recording has ended (RecordCommand::DumpMetaInfoFeature in cmd_record.cpp).
     else if (pc_bytes_is(key, "timestamp") && pc_text_number(value, 10, &number) &&
              number < INT64_MAX / 1000000000)
         recording->metadata.wall_end_ns = number * 1000000000;
@@ -182,7 +202,8 @@ static bool read_meta_info(struct pc_perfdata_reader *reader, const struct pc_fe
         else if (!c.failed)
             read_meta_pair(reader, key, value);
     }
-    return !c.failed;
+    // simpleperf never pads the list, so after more than a few NULs it has been wiped out.
+    return !c.failed && c.left < 8;
 }
 
 struct pc_bytes pc_simpleperf_read_features(struct pc_perfdata_reader *reader) {

@@ -1,4 +1,7 @@
-// simpleperf's own features.
+// Reads simpleperf's own features.
+//
+// FILE, and since 2021 FILE2, holds the symbols that the samples touched, for each binary. META_INFO is a
+// list of keys and values about the device and the recording. DEBUG_UNWIND embeds whole binaries.
 #pragma once
 
 #include "formats/perfdata/read/reader.h"

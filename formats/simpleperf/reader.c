@@ -1,4 +1,3 @@
-// simpleperf's records apply in file order.
 #include "formats/simpleperf/reader.h"
 
 #include "core/base/sort.h"
@@ -10,7 +9,8 @@
 
 enum { PAGE_MASK = 4095 };
 
-/** Pages that hold the symbols of a perf-PID.map; no record maps them. */
+/** Pages that hold the symbols of a perf-PID.map. No record maps them: simpleperf does that when it first
+ * meets the process (ThreadTree::AddThreadMapsForDsoSymbols in its thread_tree.cpp). */
 struct symbol_pages {
     int32_t pid;
     const char *path;
@@ -100,7 +100,8 @@ static void map_pages(const struct symbol_pages *pages, struct pc_event *out) {
 
 /* ---- Records ---- */
 
-/** The stack is the ip, then the chain without its first frame if that is the ip again. */
+/** The stack is the ip, then the chain without its first frame if that is the ip again
+ *  (SampleRecord::GetCallChain in simpleperf's record.cpp). */
 static void read_sample(struct reader *r, const struct pc_record *record, const struct pc_wire_sample *wire,
                         struct pc_event *out) {
     struct pc_sample_event *sample = &out->sample;
@@ -127,12 +128,16 @@ static void read_sample(struct reader *r, const struct pc_record *record, const 
         sample->payload.counters = pc_perfdata_counters(&r->base, wire);
 }
 
-/** False if the event means nothing to simpleperf. */
+/** Returns false for an event that simpleperf ignores. */
 static bool adjust_event(struct reader *r, const struct pc_record *record, struct pc_event *event) {
+    // JIT code has its symbols at run-time addresses (ThreadTree::FindSymbol in simpleperf's
+    // thread_tree.cpp).
     if (event->kind == PC_EVENT_MAP && pc_perfdata_map_prot(r->base.container, record) & PC_PROT_JIT) {
         event->map.kind = PC_MODULE_JAVA_JIT;
         event->map.executable = event->map.has_symbol_base = true;
     } else if (event->kind == PC_EVENT_FORK) {
+        // An impossible fork is ignored, and any other copies the mappings (ThreadTree::ForkThread, there
+        // too).
         if (event->tid == event->fork.ptid || (event->pid != event->tid && event->pid != event->fork.ppid))
             return false;
         event->fork.copies_mappings = true;
@@ -167,6 +172,12 @@ static bool read_record(struct reader *r, const struct pc_records *records, cons
                         struct pc_event *out) {
     switch (record->type) {
     case PC_RECORD_SAMPLE:
+        // simpleperf gives a sample with an unknown id to the first event (RecordFileReader::ReadRecord in
+        // its record_file_reader.cpp). But after damage, the id or its event may be what is wrong.
+        if (records->sample.unknown_id && (record->gaps_before || r->base.container->has_lost_ids)) {
+            r->base.samples_of_no_event++;
+            return false;
+        }
         read_sample(r, record, &records->sample, out);
         return true;
     case PC_RECORD_KERNEL_SYMBOL:
@@ -175,6 +186,8 @@ static bool read_record(struct reader *r, const struct pc_records *records, cons
         read_blob(r, record);
         return false;
     case PC_RECORD_UNWINDING_RESULT: {
+        // It comes before its sample, with the same time (RecordCommand::KeepFailedUnwindingResult in
+        // simpleperf's cmd_record.cpp).
         struct pc_cursor body = pc_record_body(r->base.container, record);
         uint64_t time_ns = pc_cursor_u64(&body);
         pc_cursor_u64(&body);
@@ -205,9 +218,12 @@ static bool next(struct pc_recording_reader *api, struct pc_event *out) {
         else if (record.type != PC_RECORD_SAMPLE && read_record(r, &r->init_records, &record, out))
             return true;
     }
-    while (pc_records_next(&r->base.records, &record))
-        if (read_record(r, &r->base.records, &record, out))
+    while (pc_records_next(&r->base.records, &record)) {
+        if (read_record(r, &r->base.records, &record, out)) {
+            pc_perfdata_mark_gap(&r->base, record.gaps_before, out);
             return true;
+        }
+    }
     return false;
 }
 
@@ -216,6 +232,8 @@ static void close_reader(struct pc_recording_reader *api) {
     pc_perfdata_close(api);
 }
 
+/** INIT_MAP holds records that apply before those of the data section (RecordFileReader::ReadInitMapFeature
+ * in simpleperf's record_file_reader.cpp). */
 static void open_init_map(struct reader *r) {
     const struct pc_feature_section *feature = pc_container_feature(r->base.container, PC_FEATURE_INIT_MAP);
     if (feature)
@@ -224,6 +242,14 @@ static void open_init_map(struct reader *r) {
             &(struct pc_input){.kind = PC_INPUT_MEMORY, .name = "INIT_MAP", .memory = feature->data});
     if (r->init_map)
         pc_records_init(&r->init_records, r->base.container, r->init_map, UINT64_MAX);
+}
+
+/** The kernel numbers events from 1, so an id of 0 has been wiped out. */
+static void check_ids(struct pc_container *container) {
+    if (container->attrs.count > 1 && pc_map_get(&container->attr_of_id, 0, 0)) {
+        PC_DAMAGE(container, container->header.attrs.offset, "an attr's ids are zeros");
+        container->has_lost_ids = true;
+    }
 }
 
 struct pc_recording_reader *pc_simpleperf_open_reader(struct pc_job *job, struct pc_source *source) {
@@ -239,6 +265,7 @@ struct pc_recording_reader *pc_simpleperf_open_reader(struct pc_job *job, struct
                                            .modules_fall_back_to_kernel = true,
                                            .linker_prefix = true,
                                            .plt_is_one_symbol = true};
+    check_ids(r->base.container);
     pc_simpleperf_name_events(&r->base, pc_simpleperf_read_features(&r->base));
     find_symbol_maps(r);
     open_init_map(r);

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import shutil
 from struct import pack, unpack_from
 
 import harness
@@ -15,6 +16,10 @@ SAMPLE = build.sample(PAGE)
 
 def overwritten(data, at, new):
     return data[:at] + new + data[at + len(new) :]
+
+
+def compressed(records, first=False):
+    return record(COMPRESSED, build.zstd_block(records, first), 0)
 
 
 def offsets_of(kind, data):
@@ -49,6 +54,13 @@ class Records(Case):
         for noise in (bytes(72), random.Random(1).randbytes(72)):
             self.assertEqual(self.salvage(overwritten(data, offsets_of(build.SAMPLE, data)[50] + 8, noise))[0], 98)
 
+    def test_a_chain_whose_length_is_wiped_out(self):
+        wiped = overwritten(build.sample(PAGE, PAGE + 1, PAGE + 2), 40, bytes(8))
+        self.assertEqual(self.salvage(recording([SAMPLE, wiped, SAMPLE]))[0], 2)
+
+    def test_a_period_that_the_kernel_cannot_have(self):
+        self.assertEqual(self.salvage(recording([SAMPLE, overwritten(SAMPLE, 32, pack("<Q", 1 << 63)), SAMPLE]))[0], 2)
+
     def test_a_sample_that_runs_over_others(self):
         symbol = build.side_record(build.KSYMBOL, pack("<QIHH8s", 1, 1, 1, 0, b"f"))
         self.assertEqual(self.salvage(recording([build.sample(PAGE, tail=symbol + SAMPLE * 10), SAMPLE]))[0], 12)
@@ -71,7 +83,9 @@ class Records(Case):
 
 
 class Compression(Case):
-    BLOCKS = tuple(record(COMPRESSED, build.zstd_block(SAMPLE * 10, first=i == 0), 0) for i in range(3))
+    KERNEL_SAMPLE = build.sample(0xFFFFFFFF81000000)  # It ends in a byte other than 0, as a compressed block does.
+    TEN = KERNEL_SAMPLE * 10
+    BLOCKS = (compressed(TEN, first=True), compressed(TEN), compressed(TEN))
 
     def test_a_lost_record_ends_the_frame(self):
         """Later blocks may copy from the lost one, and zstd would not notice."""
@@ -84,10 +98,65 @@ class Compression(Case):
     def test_a_broken_round_does_not(self):
         self.assertEqual(self.salvage(recording([self.BLOCKS[0], bytes(8), *self.BLOCKS[1:]]))[0], 30)
 
+    def test_a_fault_in_the_stream_costs_its_block_and_the_rest(self):
+        broken = compressed(self.TEN + bytes(8) + self.TEN)
+        data = recording([self.BLOCKS[0], broken, self.BLOCKS[2]])
+        self.assertEqual(self.salvage(data)[0], 10)
+        self.assertEqual(self.salvage(data, "--salvage-unverified")[0], 20)
+
+    def test_a_size_that_waits_for_bytes_that_never_come(self):
+        long_record = compressed(self.TEN + overwritten(self.TEN, 6, pack("<H", 60000)))
+        self.assertEqual(self.salvage(recording([self.BLOCKS[0], long_record]))[0], 10)
+        long_block = record(COMPRESSED, (1000 << 3 | 2 << 1).to_bytes(3, "little") + b"\1" * 99, 0)
+        self.assertEqual(self.salvage(recording([self.BLOCKS[0], long_block]))[0], 10)
+
+    def test_a_round_that_lacks_a_later_cpu(self):
+        end = record(FINISHED_ROUND)
+        data = recording([self.BLOCKS[0], end, self.BLOCKS[1], compressed(bytes(7) + b"\1"), end])
+        self.assertEqual(self.salvage(data)[0], 10)
+
+    def test_only_the_checksum_is_wrong(self):
+        last_block = (len(self.TEN) << 3 | 1).to_bytes(3, "little") + self.TEN
+        frame = [b"\x28\xb5\x2f\xfd\4\x58" + last_block, b"sum?"]
+        data = recording([record(COMPRESSED, piece, 0) for piece in frame])
+        self.assertIn(b"--salvage-unverified", harness.perfconv("--to", "top", "-", stdin=data, status=1).stderr)
+        self.assertEqual(self.salvage(data, "--salvage-unverified")[0], 10)
+
     def test_a_cut_inside_a_record(self):
         halves = [SAMPLE[:20], SAMPLE[20:]] * 11  # So that no sample can be found without unpacking.
         blocks = b"".join(build.zstd_block(half, first=i == 0) for i, half in enumerate(halves))
         self.assertEqual(self.salvage(build.stream([record(COMPRESSED, blocks, 0)])[:-1])[0], 10)
+
+
+class Directories(Case):
+    def without(self, *names):
+        folder = self.scratch / "-".join(["without", *names])
+        shutil.copytree(harness.CORPUS / "perf" / "directory.data", folder)
+        for name in names:
+            (folder / name).unlink()
+        return folder
+
+    def test_a_missing_file(self):
+        for names in (["data.0"], ["data.1"]):
+            folder = self.without(*names)
+            (folder / ({"data.0", "data.1"} - set(names)).pop()).write_bytes(self.all_records())
+            said = harness.perfconv("--to", "top", folder, status=3).stderr
+            self.assertIn(b"lacks 1 of its files data.0 to data.1", said)
+            harness.perfconv("--strict", "--to", "top", folder, status=1)
+        self.assertIn(b"lacks 2", harness.perfconv("--to", "top", self.without("data.0", "data.1"), status=1).stderr)
+
+    def test_only_the_first_file(self):
+        self.assertIn(b"name the directory", harness.perfconv("--to", "top", self.without() / "data", status=1).stderr)
+
+    def test_an_empty_file_is_sound(self):
+        folder = self.without()
+        (folder / "data.0").write_bytes(b"")
+        (folder / "data.1").write_bytes(self.all_records())
+        harness.perfconv("--strict", "--to", "top", folder)
+
+    @staticmethod
+    def all_records():
+        return b"".join(path.read_bytes() for path in sorted(harness.CORPUS.glob("perf/directory.data/data.*")))
 
 
 class Features(Case):
@@ -108,6 +177,14 @@ class Features(Case):
     def test_first_mappings_that_look_compressed(self):
         features = {**SIMPLEPERF, 134: gzip.compress(build.mmap(b"/l"))[:-8]}
         self.assertIn("a record is cut short", self.salvage(recording([SAMPLE], features))[1])
+
+    def test_a_hole_that_begins_in_a_name(self):
+        features = build.stored_symbols(b"/l", [(0, 16, b"named_in_full")])
+        features[128] += build.stored_symbols(b"/m", [])[128]
+        data = recording([build.mmap(b"/l"), SAMPLE], features)
+        self.assertIn(b"named_in_full", harness.perfconv("--to", "folded", "-", stdin=data).stdout)
+        damaged = overwritten(data, data.index(b"_in_full"), bytes(24))
+        self.assertNotIn(b"named", harness.perfconv("--to", "folded", "-", stdin=damaged, status=3).stdout)
 
     def test_a_sound_file_has_no_damage(self):
         self.assertEqual(self.salvage(recording([SAMPLE], PERF), status=0), (1, ""))

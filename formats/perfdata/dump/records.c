@@ -111,6 +111,8 @@ static void describe_sample(struct pc_describer *d, const struct pc_record *reco
         pc_describe_words(d, "callchain", s->chain);
     if (s->branches.size)
         describe_branches(d, s->branches);
+    if (s->branch_counters.size)
+        pc_describe_words(d, "branch_counters", s->branch_counters);
     if (s->abi) {
         pc_json_uint(json, "abi", s->abi);
         pc_describe_words(d, "regs_user", s->regs);

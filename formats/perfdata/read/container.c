@@ -37,6 +37,7 @@ bool pc_container_add_attr(struct pc_container *container, struct pc_bytes store
         return false;
     struct pc_wire_attr attr = pc_wire_attr_parse(stored, container->header.big_endian);
     attr.offset = offset;
+    container->has_branch_counters |= (attr.branch_sample_type & PC_BRANCH_COUNTERS) != 0;
     container->largest_sample_id_bytes = PC_MAX(container->largest_sample_id_bytes, attr.sample_id_bytes);
     for (struct pc_cursor list = pc_container_cursor(container, ids); list.left >= 8 && pc_ok(arena->ctx);) {
         uint64_t id = pc_cursor_u64(&list);
@@ -67,6 +68,7 @@ static bool read_attrs(struct pc_container *c) {
         if (ids.size && (!lies_in_file(c, ids) || ids.size > room)) {
             PC_DAMAGE(c, place.offset + at + attr_bytes, "an attr's ids lie outside the file");
             ids.size = 0;
+            c->has_lost_ids = true;
         }
         room -= ids.size;
         pc_container_add_attr(c, pc_bytes_of(table.data + at, attr_bytes), load(c, ids), place.offset + at);
@@ -128,9 +130,9 @@ static void add_feature(struct pc_container *c, unsigned bit, struct pc_section 
 }
 
 static void read_features(struct pc_container *c) {
-    enum {
-        MOST_OVERLAPS = 4
-    }; // One whose size is wrong must not crowd out the others, nor all fill the memory.
+    // A feature whose size is wrong overlaps the others. It must not crowd them out, nor may all fill the
+    // memory.
+    enum { MOST_OVERLAPS = 4 };
     struct pc_bytes table = load(c, feature_table_at(c, c->data_end));
     uint64_t room = MOST_OVERLAPS * c->source->size;
     size_t at = 0;
@@ -139,6 +141,8 @@ static void read_features(struct pc_container *c) {
             continue;
         struct pc_section section = section_at(c, table, at);
         const char *name = pc_feature_name(c->dialect, bit);
+        if (at == 0 && table.size >= PC_SECTION_BYTES)
+            c->is_damaged_after_data = section.offset == 0 || section.offset >> 48;
         if (section.offset == 0) {
             PC_DAMAGE(c, c->data_end + at, "feature %u (%s) has no place in the file", bit, name);
         } else if (section.size == 0 || (lies_in_file(c, section) && section.size <= room)) {
@@ -146,7 +150,9 @@ static void read_features(struct pc_container *c) {
             add_feature(c, bit, section);
         } else if (at + PC_SECTION_BYTES > table.size || section.offset >= c->source->size) {
             PC_DAMAGE(c, c->source->size, "the file ends before a feature begins; names may be missing");
+            c->is_cut |= !c->is_damaged_after_data;
         } else {
+            c->is_cut |= !c->is_damaged_after_data && !lies_in_file(c, section);
             PC_DAMAGE(c, section.offset, "feature %u (%s) runs %s", bit, name,
                       lies_in_file(c, section) ? "over the others" : "past the end of the file");
         }
@@ -207,7 +213,8 @@ static bool read_file(struct pc_container *c) {
         c->header.data.offset = c->header.attrs.offset + c->header.attrs.size;
     }
     find_data_end(c);
-    if (c->data_end != UINT64_MAX)
+    c->is_cut = c->data_end == UINT64_MAX;
+    if (!c->is_cut)
         read_features(c);
     if (lies_in_file(c, c->header.event_types))
         c->event_types = load(c, c->header.event_types);

@@ -1,4 +1,10 @@
-// A PERFILE2 file without its records: attrs, ids and features, or as much of them as can be saved.
+// Reads all of a PERFILE2 file but its records: the header, the attrs with their ids, and the features.
+//
+// The features lie after the records but are needed to make sense of them, so a file has to be seekable, and
+// a pipe is spooled. perf's pipe mode has no such sections, and its reader adds attrs as their records come.
+//
+// Each offset and size is checked against the file. What is broken is reported and left out, and a wrong size
+// of the data section is worked out from the records.
 #pragma once
 
 #include "core/base/cursor.h"
@@ -9,7 +15,7 @@ struct pc_feature_section {
     uint32_t bit;
     uint64_t offset;
     struct pc_bytes data;
-    bool is_broken; // Its reader found it so.
+    bool is_broken; // It could not be parsed.
 };
 
 struct pc_container {
@@ -18,11 +24,16 @@ struct pc_container {
     struct pc_source *source;
     enum pc_dialect dialect;
     struct pc_header header;
-    bool has_more_files; // It is the `data` of a directory, whose files data.N hold more records.
-    uint64_t data_end;   // UINT64_MAX if the records run to the end of the input.
+    bool has_more_files;        // It is the `data` of a directory, whose files data.N hold more records.
+    uint64_t data_end;          // UINT64_MAX if the records run to the end of the input.
+    bool is_cut;                // The file ends early, or its recorder never finished it.
+    bool is_damaged_after_data; // What follows the last record directly is broken.
+    uint32_t gaps;              // At how many places records have been found missing so far.
 
     PC_VEC(struct pc_wire_attr) attrs;
     size_t largest_sample_id_bytes;
+    bool has_branch_counters;                   // Some attr asks for them.
+    bool has_lost_ids;                          // Damage has taken some of the attrs' ids.
     struct pc_map attr_of_id;                   // To the index plus 1.
     PC_VEC(struct pc_feature_section) features; // Those that are whole.
     struct pc_bytes event_types;                // The obsolete section of that name.

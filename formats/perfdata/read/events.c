@@ -47,6 +47,8 @@ static void read_map(const struct pc_record *record, struct pc_cursor *body, str
         return;
     map->kind = PC_MODULE_KERNEL_MODULE;
     map->executable = true;
+    // A symbol's name may follow, as in "[kernel.kallsyms]_text", and `pgoff` is then its address
+    // (machine__process_kernel_mmap_event in perf's util/machine.c).
     if (pc_bytes_starts(map->path, "[kernel.kallsyms")) {
         map->kind = PC_MODULE_KERNEL;
         map->anchor = map->path;
@@ -61,6 +63,8 @@ static void read_task(const struct pc_record *record, struct pc_cursor *body, st
     out->fork.ppid = (int32_t)pc_cursor_u32(body);
     out->tid = (int32_t)pc_cursor_u32(body);
     out->fork.ptid = (int32_t)pc_cursor_u32(body);
+    // perf marks the forks that it makes up for running processes, whose own mappings follow
+    // (machine__process_fork_event in its util/machine.c).
     out->fork.copies_mappings = !(record->misc & PC_MISC_FORK_EXEC);
     uint64_t time_ns = pc_cursor_u64(body);
     out->time_ns = out->time_ns ? out->time_ns : time_ns;
@@ -111,14 +115,14 @@ bool pc_perfdata_event(struct pc_perfdata_reader *reader, const struct pc_record
     case PC_RECORD_LOST_SAMPLES:
         read_lost(container, record, &body, out);
         out->lost_samples = pc_perfdata_count_lost(reader, record);
-        return true;
+        return out->lost_samples != 0;
     default:
         break;
     }
-    if (record->type < PC_COUNT(reader->passed_over))
-        reader->passed_over[record->type]++;
+    if (record->type < PC_COUNT(reader->omissions.records))
+        reader->omissions.records[record->type]++;
     else if (!*pc_record_name(container->dialect, record->type))
-        reader->passed_over[0]++;
+        reader->omissions.records[0]++;
     return false;
 }
 
@@ -132,6 +136,22 @@ struct pc_bytes pc_perfdata_little_endian(const struct pc_container *container, 
     return pc_buffer_view(storage);
 }
 
+// `perf record --off-cpu` gives its sums such times, so that they sort last (OFF_CPU_TIMESTAMP in perf's
+// util/bpf_off_cpu.c).
+#define FIRST_DUMMY_TIME (UINT64_MAX << 32)
+
+/** Counts the fields that an output may have no place for. */
+static void count_fields(struct pc_perfdata_reader *reader, const struct pc_wire_sample *sample) {
+    struct pc_wire_attr *attr = &reader->container->attrs.at[sample->attr];
+    struct pc_omissions *omissions = &reader->omissions;
+    attr->samples++;
+    omissions->samples_with_branches += sample->branches.size != 0;
+    // If an attr asks for raw data and its event has none, the kernel writes 4 bytes of padding.
+    omissions->samples_with_raw_data += sample->raw.size > 4;
+    // A single one is arm64's link register, which `perf record -g` adds to complete the stack.
+    omissions->samples_with_registers += sample->regs.size > 8 && !(attr->sample_type & PC_FIELD_STACK_USER);
+}
+
 void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const struct pc_wire_sample *sample,
                         struct pc_event *out) {
     const struct pc_container *container = reader->container;
@@ -141,7 +161,8 @@ void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const 
     out->pid = sample->pid;
     out->tid = sample->tid;
     out->cpu = sample->cpu;
-    out->time_ns = sample->time == UINT64_MAX ? 0 : sample->time;
+    out->time_ns = sample->time >= FIRST_DUMMY_TIME ? 0 : sample->time;
+    count_fields(reader, sample);
     out->sample = (struct pc_sample_event){.period = sample->period,
                                            .leaf = sample->ip,
                                            .leaf_context = mode == PC_MISC_KERNEL ? PC_CONTEXT_KERNEL
@@ -158,18 +179,25 @@ void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const 
                                    .stack = sample->stack};
 }
 
-uint64_t pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct pc_read_value read,
-                                      int32_t tid) {
+struct pc_last_value {
+    uint64_t value;
+    uint32_t gaps_before;
+};
+
+bool pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct pc_read_value read, int32_t tid,
+                                  uint32_t gaps_before, uint64_t *out) {
     uint32_t row = pc_map_get(&reader->last_value_rows, read.id, (uint32_t)tid);
     if (!row) {
         row = (uint32_t)reader->last_values.count + 1;
-        if (!PC_VEC_PUSH(&reader->arena, &reader->last_values, 0) ||
+        if (!PC_VEC_RESIZE(&reader->arena, &reader->last_values, row) ||
             !pc_map_put(&reader->arena, &reader->last_value_rows, read.id, (uint32_t)tid, row))
-            return 0;
+            return false;
     }
-    uint64_t last = reader->last_values.at[row - 1];
-    reader->last_values.at[row - 1] = read.value;
-    return read.value >= last ? read.value - last : read.value; // It starts again where a tid is reused.
+    struct pc_last_value last = reader->last_values.at[row - 1];
+    reader->last_values.at[row - 1] = (struct pc_last_value){.value = read.value, .gaps_before = gaps_before};
+    *out = read.value >= last.value ? read.value - last.value
+                                    : read.value; // It starts again where a tid is reused.
+    return last.gaps_before == gaps_before && *out <= INT64_MAX;
 }
 
 struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const struct pc_wire_sample *sample) {
@@ -179,9 +207,10 @@ struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const st
          i++) {
         struct pc_read_value read = pc_read_value(container, sample, i);
         uint32_t attr = pc_map_get(&container->attr_of_id, read.id, 0);
-        if (attr) {
+        uint64_t increase = 0;
+        if (attr && pc_perfdata_counter_increase(reader, read, 0, container->gaps, &increase)) {
             pc_buffer_le64(&reader->counters, attr - 1);
-            pc_buffer_le64(&reader->counters, pc_perfdata_counter_increase(reader, read, 0));
+            pc_buffer_le64(&reader->counters, increase);
         }
     }
     return pc_buffer_view(&reader->counters);

@@ -17,8 +17,16 @@ void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const 
 /** `words` in little-endian order: themselves, or a copy in `storage`. */
 struct pc_bytes pc_perfdata_little_endian(const struct pc_container *container, struct pc_bytes words,
                                           struct pc_buffer *storage);
-/** By how much a running total has grown since it was last asked about. */
-uint64_t pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct pc_read_value read,
-                                      int32_t tid);
+/** Finds by how much a running total has grown since the last call for it. False if that cannot be known,
+ * since values in between may be missing. `gaps_before` is that of the value's record. */
+bool pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct pc_read_value read, int32_t tid,
+                                  uint32_t gaps_before, uint64_t *out);
 /** A sample's READ field as `counters`, for recorders that read them along. */
 struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const struct pc_wire_sample *sample);
+
+/** Sets `follows_gap` in an event that is about to be handed out, from the `gaps_before` of its record. */
+static inline void pc_perfdata_mark_gap(struct pc_perfdata_reader *reader, uint32_t gaps_before,
+                                        struct pc_event *event) {
+    event->follows_gap = gaps_before != reader->gaps_before;
+    reader->gaps_before = gaps_before;
+}

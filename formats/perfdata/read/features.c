@@ -1,5 +1,6 @@
 #include "formats/perfdata/read/features.h"
 
+#include "formats/perfdata/carried_metadata.h"
 #include "formats/perfdata/names.h"
 
 #include <inttypes.h>
@@ -22,6 +23,7 @@ static void read_build_ids(struct pc_perfdata_reader *reader, struct pc_cursor *
 static void read_command(struct pc_perfdata_reader *reader, struct pc_cursor *c) {
     struct pc_buffer *line = &reader->chain;
     line->size = 0;
+    // hiperf writes one string, and the others a list (AddCommandLineFeature in its subcommand_record.cpp).
     for (uint32_t words = reader->container->dialect == PC_DIALECT_HIPERF ? 1 : pc_cursor_u32(c);
          words && !c->failed; words--) {
         pc_buffer_str(line, line->size ? " " : "");
@@ -45,8 +47,8 @@ static void read_event_descriptions(struct pc_perfdata_reader *reader, struct pc
         const char *name =
             event.name.size ? pc_arena_text(&reader->arena, event.name.data, event.name.size) : NULL;
         PC_VEC_PUSH(&reader->arena, &reader->described_names, name);
-        if (trial.failed ||
-            i >= reader->container->attrs.count) // A wrong id would give samples to the wrong event.
+        // The ids in a broken feature may be wrong, and would give samples to the wrong event.
+        if (trial.failed || i >= reader->container->attrs.count)
             continue;
         for (struct pc_cursor ids = pc_container_cursor(reader->container, event.ids); ids.left;)
             pc_container_add_id(reader->container, i, pc_cursor_u64(&ids));
@@ -69,8 +71,7 @@ static enum pc_metadata_key key_of_string_feature(uint32_t bit) {
         return PC_META_HOSTNAME;
     case PC_FEATURE_OSRELEASE:
         return PC_META_KERNEL;
-    case PC_FEATURE_VERSION:
-        return PC_META_RECORDER_VERSION;
+
     case PC_FEATURE_ARCH:
         return PC_META_ARCH;
     case PC_FEATURE_CPUDESC:
@@ -117,6 +118,12 @@ void pc_perfdata_read_feature(struct pc_perfdata_reader *reader, const struct pc
     case PC_FEATURE_EVENT_DESC:
         read_event_descriptions(reader, &c);
         break;
+    case PC_FEATURE_VERSION: {
+        struct pc_bytes version = pc_take_string(&c);
+        if (!pc_read_carried_metadata(&reader->recording.arena, metadata, version))
+            pc_metadata_set(&reader->recording.arena, metadata, PC_META_RECORDER_VERSION, version);
+        break;
+    }
     case PC_FEATURE_CLOCK_DATA:
         read_clock_data(reader, &c);
         break;

@@ -1,9 +1,5 @@
 #include "formats/perfdata/read/reader.h"
 
-#include "formats/perfdata/names.h"
-
-#include <inttypes.h>
-
 struct pc_perfdata_reader *pc_perfdata_open(struct pc_job *job, struct pc_source *source,
                                             enum pc_dialect dialect, size_t size) {
     struct pc_container *container = pc_container_open(job, source, dialect);
@@ -28,57 +24,16 @@ struct pc_recording_reader *pc_perfdata_opened(struct pc_perfdata_reader *reader
     return NULL;
 }
 
-/** Whether a record is only about the file's own structure, so that no user misses it. */
-static bool is_bookkeeping(uint32_t type) {
-    return type == PC_RECORD_ID_INDEX || type == PC_RECORD_THREAD_MAP || type == PC_RECORD_CPU_MAP ||
-           type == PC_RECORD_TIME_CONV || type == PC_RECORD_FINISHED_ROUND || type == PC_RECORD_FINISHED_INIT;
-}
-
-static void report_records_passed_over(struct pc_perfdata_reader *reader) {
-    struct pc_report *report = reader->job->report;
-    const uint64_t *counts = reader->passed_over;
-    pc_report_note(report, PC_NOTE_OMITTED, counts[0], "records of unknown types");
-    for (uint32_t type = 1; type < PC_COUNT(reader->passed_over); type++) {
-        const char *name = pc_record_name(reader->container->dialect, type);
-        if (!*name)
-            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "records of unknown type %" PRIu32, type);
-        else if (reader->job->plan.translates && !is_bookkeeping(type))
-            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "%s records", name);
-    }
-    pc_report_note(report, PC_NOTE_OMITTED, reader->records.skipped_trace_bytes,
-                   "bytes of hardware trace, which perfconv does not decode");
-    if (counts[PC_RECORD_THROTTLE])
-        pc_report_note(report, PC_NOTE_WARNING, 0,
-                       "the kernel throttled sampling %" PRIu64 " times; record with a lower frequency",
-                       counts[PC_RECORD_THROTTLE]);
-}
-
-static void report_fields_passed_over(struct pc_perfdata_reader *reader) {
-    const struct pc_container *container = reader->container;
-    uint64_t known = PC_FIELDS_KNOWN | (container->dialect == PC_DIALECT_HIPERF ? PC_FIELD_SERVER_PID : 0);
-    const uint64_t carried = PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_READ | PC_FIELD_CALLCHAIN |
-                             PC_FIELD_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_STREAM_ID |
-                             PC_FIELD_RAW | PC_FIELD_REGS_USER | PC_FIELD_STACK_USER | PC_FIELD_IDENTIFIER |
-                             PC_FIELD_SERVER_PID;
-    uint64_t fields = 0;
-    for (size_t i = 0; i < container->attrs.count; i++)
-        fields |= container->attrs.at[i].sample_type;
-    pc_report_note(reader->job->report, PC_NOTE_OMITTED, pc_bit_count(fields & ~known),
-                   "unknown sample fields (sample_type %#" PRIx64 ")", fields & ~known);
-    if (reader->job->plan.translates)
-        pc_report_note(reader->job->report, PC_NOTE_OMITTED, pc_bit_count(fields & known & ~carried),
-                       "sample fields such as data addresses and branches (sample_type %#" PRIx64 ")",
-                       fields & known & ~carried);
-}
-
 void pc_perfdata_close(struct pc_recording_reader *api) {
     struct pc_perfdata_reader *reader = pc_perfdata_reader_of(api);
-    report_records_passed_over(reader);
-    if (!reader->job->plan.verbatim)
-        report_fields_passed_over(reader);
-    reader->job->report->samples.read += reader->samples_of_no_event;
-    pc_report_note(reader->job->report, PC_NOTE_DROPPED, reader->samples_of_no_event,
+    struct pc_report *report = reader->job->report;
+    reader->omissions.trace_bytes = reader->records.skipped_trace_bytes;
+    pc_omissions_report(&reader->omissions, reader->container);
+    report->samples.read += reader->samples_of_no_event + reader->samples_in_doubt;
+    pc_report_note(report, PC_NOTE_DROPPED, reader->samples_of_no_event,
                    "samples whose id belongs to no event");
+    pc_report_note(report, PC_NOTE_DROPPED, reader->samples_in_doubt,
+                   "samples that depend on records lost to damage");
     pc_records_deinit(&reader->records);
     pc_arena_release(&reader->recording.arena);
     pc_arena_destroy(reader->container);
@@ -103,6 +58,7 @@ void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader) {
         const struct pc_wire_attr *attr = &container->attrs.at[i];
         const struct pc_tracing_event *tracepoint =
             attr->type == PC_ATTR_TRACEPOINT ? pc_tracing_find(&reader->tracing, attr->config) : NULL;
+        recording->metadata.measures_waits |= pc_event_name_is_wait(pc_bytes_str_first(attr->name, 64));
         recording->attrs.at[i] = (struct pc_attr){
             .name = attr->name,
             .never_sampled = pc_wire_attr_is_never_sampled(attr),
@@ -130,9 +86,14 @@ uint64_t pc_perfdata_count_lost(struct pc_perfdata_reader *reader, const struct 
     struct pc_cursor body = pc_record_body(reader->container, record);
     pc_cursor_bytes(&body, record->type == PC_RECORD_LOST ? 8 : 0); // The event's id.
     uint64_t count = pc_cursor_u64(&body);
-    uint64_t *sum = record->type == PC_RECORD_LOST ? &reader->lost : &reader->lost_samples;
+    // So `perf record --filter` tells how many it rejected (machines__deliver_event in perf's
+    // util/session.c).
+    bool is_filtered = record->type == PC_RECORD_LOST_SAMPLES && record->misc & PC_MISC_LOST_SAMPLES_BPF;
+    uint64_t *sum = is_filtered                      ? &reader->omissions.filtered_samples
+                    : record->type == PC_RECORD_LOST ? &reader->lost
+                                                     : &reader->lost_samples;
     *sum = pc_saturating_add(*sum, count);
-    return count;
+    return is_filtered ? 0 : count;
 }
 
 void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record) {

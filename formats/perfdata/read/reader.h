@@ -1,7 +1,11 @@
-// What the readers of the three dialects share: the standard features, and the kernel's records as events.
+// What the readers of perf, simpleperf and hiperf share.
+//
+// A dialect's reader embeds this struct. It opens the container, reads the features (features.h), names the
+// events, and then turns each record into an event (events.h), with whatever its recorder means differently.
 #pragma once
 
 #include "formats/perfdata/read/fields.h"
+#include "formats/perfdata/read/omissions.h"
 #include "formats/perfdata/read/records.h"
 #include "formats/perfdata/tracing.h"
 
@@ -17,12 +21,14 @@ struct pc_perfdata_reader {
     struct pc_tracing tracing;
     PC_VEC(const char *) described_names; // From EVENT_DESC, by attr; NULL where there is none.
 
-    struct pc_buffer chain, regs, counters; // What the latest event's views point to, if not the record.
-    pc_u64_vec last_values;                 // Of counters; see pc_perfdata_counter_increase().
+    struct pc_buffer chain, regs, counters;   // What the latest event's views point to, if not the record.
+    PC_VEC(struct pc_last_value) last_values; // Of counters; see pc_perfdata_counter_increase().
     struct pc_map last_value_rows;
+    uint32_t gaps_before; // Of the record that gave the latest event.
     uint64_t samples_of_no_event;
+    uint64_t samples_in_doubt;   // Their period or stack depends on records that are missing.
     uint64_t lost, lost_samples; // The sums of LOST and of LOST_SAMPLES records.
-    uint64_t passed_over[128];   // Records that no event stands for, by type; at 0 those of higher types.
+    struct pc_omissions omissions;
 };
 
 /** Makes a zeroed reader of `size` bytes, opens the container, and sets `api` but for `next`. */
@@ -40,7 +46,8 @@ static inline void *pc_perfdata_reader_of(struct pc_recording_reader *api) {
 /** Gives the recording the container's attrs, which the dialect has named. */
 void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader);
 
-/** Adds up the samples that a LOST or LOST_SAMPLES record reports, and returns their number. */
+/** Adds up the samples that a LOST or LOST_SAMPLES record reports, and returns their number. Those that a
+ *  filter left out on purpose are not lost. */
 uint64_t pc_perfdata_count_lost(struct pc_perfdata_reader *reader, const struct pc_record *record);
 /** Updates the report's sample counts for a record that is copied or shown as it is. */
 void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record);

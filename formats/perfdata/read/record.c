@@ -1,6 +1,9 @@
 #include "formats/perfdata/read/record.h"
 
-/** The index of the attr with that id, plus 1; or 0. perf's own start-up records have id 0. */
+enum { BRANCH_BYTES = 24 };
+
+/** The index of the attr with that id, plus 1; or 0. The records that perf makes up have id 0, which stands
+ *  for the first attr (evlist__event2evsel in perf's util/evlist.c). */
 static uint32_t find_attr(const struct pc_container *container, uint64_t id) {
     uint32_t found = pc_map_get(&container->attr_of_id, id, 0);
     return found ? found : id == 0;
@@ -45,9 +48,7 @@ struct pc_read_value pc_read_value(const struct pc_container *container, const s
 static struct pc_bytes take_branches(struct pc_cursor *c, uint64_t branch_sample_type) {
     uint64_t count = pc_cursor_u64(c);
     pc_cursor_bytes(c, branch_sample_type & PC_BRANCH_HW_INDEX ? 8 : 0);
-    struct pc_bytes branches = pc_cursor_array(c, count, 24);
-    pc_cursor_array(c, branch_sample_type & PC_BRANCH_COUNTERS ? count : 0, 8);
-    return branches;
+    return pc_cursor_array(c, count, BRANCH_BYTES);
 }
 
 static struct pc_bytes take_stack(struct pc_cursor *c) {
@@ -88,6 +89,23 @@ static uint32_t attr_of_sample(const struct pc_container *container, struct pc_b
     return find_attr(container, word_at(bytes, at, container->header.big_endian));
 }
 
+/** Parses the fields after the branch stack, and returns whether they fit. */
+static inline bool parse_rest(const struct pc_container *container, const struct pc_wire_attr *attr,
+                              struct pc_cursor c, size_t record_bytes, struct pc_wire_sample *out) {
+    const uint64_t fields = attr->sample_type;
+    const struct pc_bytes none = pc_bytes_of(c.pos, 0);
+    out->abi = fields & PC_FIELD_REGS_USER ? pc_cursor_u64(&c) : 0;
+    out->regs = out->abi ? pc_cursor_array(&c, pc_bit_count(attr->sample_regs_user), 8) : none;
+    bool has_servers = fields & PC_FIELD_SERVER_PID && container->dialect == PC_DIALECT_HIPERF;
+    out->servers = has_servers ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
+    out->stack = fields & PC_FIELD_STACK_USER ? take_stack(&c) : none;
+    out->later = fields & PC_FIELDS_KNOWN & ~(uint64_t)(PC_FIELD_WEIGHT - 1) & ~(uint64_t)PC_FIELD_IDENTIFIER
+                     ? take_later_fields(&c, attr)
+                     : none;
+    out->used_bytes = record_bytes - c.left;
+    return !c.failed;
+}
+
 bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes bytes,
                           struct pc_wire_sample *out) {
     if (container->attrs.count == 0)
@@ -109,7 +127,7 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     out->id = word_at(bytes, layout.id, big_endian);
     out->stream_id = word_at(bytes, layout.stream_id, big_endian);
     out->cpu = id_at(bytes, layout.cpu, 0, big_endian);
-    out->period = layout.period ? word_at(bytes, layout.period, big_endian) : attr->interval;
+    out->period = layout.period ? word_at(bytes, layout.period, big_endian) : attr->implied_period;
 
     const uint64_t fields = attr->sample_type;
     const struct pc_bytes none = pc_bytes_first(bytes, 0);
@@ -120,16 +138,18 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     out->chain = fields & PC_FIELD_CALLCHAIN ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
     out->raw = fields & PC_FIELD_RAW ? pc_cursor_bytes(&c, pc_cursor_u32(&c)) : none;
     out->branches = fields & PC_FIELD_BRANCH_STACK ? take_branches(&c, attr->branch_sample_type) : none;
-    out->abi = fields & PC_FIELD_REGS_USER ? pc_cursor_u64(&c) : 0;
-    out->regs = out->abi ? pc_cursor_array(&c, pc_bit_count(attr->sample_regs_user), 8) : none;
-    bool has_servers = fields & PC_FIELD_SERVER_PID && container->dialect == PC_DIALECT_HIPERF;
-    out->servers = has_servers ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
-    out->stack = fields & PC_FIELD_STACK_USER ? take_stack(&c) : none;
-    out->later = fields & PC_FIELDS_KNOWN & ~(uint64_t)(PC_FIELD_WEIGHT - 1) & ~(uint64_t)PC_FIELD_IDENTIFIER
-                     ? take_later_fields(&c, attr)
-                     : none;
-    out->used_bytes = bytes.size - c.left;
-    return !c.failed;
+    // A counter for each branch follows if any event of the sample's group asks for that
+    // (evsel__has_branch_counters in perf's util/evsel.c). A file need not list its groups, but the size
+    // tells.
+    if (out->branches.size && container->has_branch_counters) {
+        struct pc_cursor after = c;
+        out->branch_counters = pc_cursor_array(&after, out->branches.size / BRANCH_BYTES, 8);
+        bool fits = parse_rest(container, attr, after, bytes.size, out);
+        if (attr->branch_sample_type & PC_BRANCH_COUNTERS || (fits && out->used_bytes == bytes.size))
+            return fits;
+    }
+    out->branch_counters = none;
+    return parse_rest(container, attr, c, bytes.size, out);
 }
 
 static uint32_t attr_of_sample_id(const struct pc_container *container, struct pc_bytes bytes) {
@@ -147,7 +167,8 @@ static uint32_t attr_of_sample_id(const struct pc_container *container, struct p
 
 struct pc_sample_id pc_sample_id_parse(const struct pc_container *container, struct pc_bytes bytes) {
     struct pc_sample_id id = {.pid = PC_NO_ID, .tid = PC_NO_ID, .cpu = PC_NO_ID};
-    // hiperf's own records never have one, even where an attr says so.
+    // The records that hiperf makes up never have one, even where an attr says so (the constructors in its
+    // perf_event_record.cpp).
     if (container->attrs.count == 0 || container->attrs.at[0].sample_id_bytes == 0 ||
         container->dialect == PC_DIALECT_HIPERF)
         return id;

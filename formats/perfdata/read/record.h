@@ -1,4 +1,9 @@
-// One record, and the fields that its attr gives it.
+// Parses one record: its header, the fields of a sample, and the `sample_id` at the end of the kernel's
+// others.
+//
+// Which fields there are depends on the record's attr, and an id among the fields says which attr that is.
+// That works because all attrs of a file put the id in the same place (evlist__event2evsel in perf's
+// util/evlist.c). Nothing is copied: the results point into the record.
 #pragma once
 
 #include "formats/perfdata/read/container.h"
@@ -6,7 +11,8 @@
 struct pc_record {
     uint32_t type;
     uint16_t misc;
-    uint64_t offset;         // In the file; for a compressed record, that of its container.
+    uint32_t gaps_before;    // The container's `gaps` when the record was read.
+    uint64_t offset;         // In the file; for an unpacked record, that of the compressed one.
     struct pc_bytes bytes;   // With the header.
     struct pc_bytes payload; // What follows AUXTRACE and perf's TRACING_DATA outside their size.
 };
@@ -17,6 +23,7 @@ static inline struct pc_record pc_record_of(const struct pc_container *container
     bool big_endian = container->header.big_endian;
     return (struct pc_record){.type = pc_load32(bytes.data, big_endian),
                               .misc = pc_load16(bytes.data + 4, big_endian),
+                              .gaps_before = container->gaps,
                               .offset = offset,
                               .bytes = bytes,
                               .payload = pc_bytes_first(bytes, 0)};
@@ -31,6 +38,17 @@ static inline struct pc_cursor pc_record_body(const struct pc_container *contain
     return pc_container_cursor(container, pc_bytes_after(record->bytes, PC_RECORD_HEADER_BYTES));
 }
 
+/** How many bytes follow the record outside its size. simpleperf has its tracing data inside the record
+ *  (TracingDataRecord::Parse in its record.cpp). */
+static inline uint64_t pc_record_payload_bytes(const struct pc_container *container,
+                                               const struct pc_record *record) {
+    bool is_tracing_data = record->type == PC_RECORD_TRACING_DATA && container->dialect == PC_DIALECT_PERF;
+    if (record->type != PC_RECORD_AUXTRACE && !is_tracing_data)
+        return 0;
+    struct pc_cursor body = pc_record_body(container, record);
+    return is_tracing_data ? pc_cursor_u32(&body) : pc_cursor_u64(&body);
+}
+
 /** What is absent is 0 or empty, and PC_NO_ID for the ids. Arrays are in the file's byte order. */
 struct pc_wire_sample {
     uint32_t attr;
@@ -38,7 +56,7 @@ struct pc_wire_sample {
     int32_t pid, tid, cpu;
     uint64_t ip, time, addr, id, stream_id, period;
     uint64_t abi;
-    struct pc_bytes read, chain, raw, branches, regs, servers;
+    struct pc_bytes read, chain, raw, branches, branch_counters, regs, servers;
     struct pc_bytes stack; // Its valid part.
     struct pc_bytes later; // The known fields after the stack dump, from WEIGHT on.
     size_t used_bytes;     // Of the record, by all of the above.

@@ -1,11 +1,15 @@
-// The records of a data section in file order, unpacked and joined. Damage is reported and stepped over.
+// Gives the records of a data section one at a time, in file order, unpacked and joined.
+//
+// Only their sizes link records together, so damage leaves no way to the next one. It is reported, and the
+// bytes after it are searched for a record that is sound beyond doubt (framing.h). Compressed records go
+// through the unpacker, simpleperf's SPLIT records are joined, and the files of a directory follow one
+// another.
 #pragma once
 
-#include "core/io/file.h"
-#include "core/io/zstd.h"
-#include "formats/perfdata/read/record.h"
+#include "formats/perfdata/read/directory.h"
+#include "formats/perfdata/read/unpacker.h"
 
-/** A stretch of bytes that is being passed over in search of the next sound record. */
+/** The search for the next sound record, after damage. */
 struct pc_resync {
     const char *fault; // NULL while all is well.
     uint64_t offset, skipped_bytes;
@@ -22,24 +26,16 @@ struct pc_records {
     uint64_t skipped_trace_bytes; // So far.
     struct pc_wire_sample sample; // Of the latest record, if that is a sample.
 
-    pc_name_vec more_files; // Of a directory, from `next_file` on; `source` is then our own.
-    size_t next_file;
-
-    struct pc_resync in_file, in_stream;
-
+    struct pc_resync resync;
     bool file_ended;
-    struct pc_zstd_reader *zstd;
-    struct pc_bytes packed; // What is left of the latest compressed record.
-    uint64_t packed_offset, unpacked_total;
-    bool more_to_unpack, stream_broken;
-    struct pc_buffer unpacked;
-    size_t unpacked_at, unpacked_wanted; // The second counts from the first.
-    struct pc_buffer joined;             // SPLIT bodies.
+    struct pc_directory directory;
+    struct pc_unpacker unpacker;
+    struct pc_buffer joined; // The bodies of SPLIT records.
     uint64_t joined_offset;
 };
 
 /** Reads from the source's position up to `end`, and then any further files of a directory. The struct must
- * not move. */
+ *  not move. */
 void pc_records_init(struct pc_records *records, struct pc_container *container, struct pc_source *source,
                      uint64_t end);
 void pc_records_deinit(struct pc_records *records);

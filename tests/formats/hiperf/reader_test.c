@@ -75,10 +75,10 @@ static void test_stack_tables(void) {
 
     struct pc_test_result dangling = expand(PC_FEATURE_UNISTACK_TABLE, 9, 9),
                           cycle = expand(PC_FEATURE_UNISTACK_TABLE, 6, U64(1) << 40);
-    CHECK_STR(LINES(dangling), whole);
     CHECK_INT(dangling.outcome, PC_OUTCOME_DAMAGED);
     CHECK_INT(cycle.outcome, PC_OUTCOME_DAMAGED);
-    CHECK(cycle.samples.written == 1 && cycle.output.size < 200);
+    CHECK(dangling.samples.dropped == 1 && dangling.output.size == 0);
+    CHECK(cycle.samples.dropped == 1 && cycle.output.size == 0);
 }
 
 static void test_hongmeng_servers_own_parts_of_a_chain(void) {

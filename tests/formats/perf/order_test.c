@@ -8,11 +8,11 @@ struct progress {
 
 /** A record holds its time, and its offset is its place in the input. */
 static void drain(struct pc_order *order, struct progress *p) {
-    uint64_t offset = 0;
-    for (struct pc_bytes record; pc_order_next(order, &offset, &record); p->count++) {
-        uint64_t time = pc_load_le64(record.data);
-        p->in_order &=
-            record.size == 8 + offset % 200 && (time > p->time || (time == p->time && offset > p->offset));
+    static const struct pc_container container = {0};
+    for (struct pc_record record; pc_order_next(order, &container, &record); p->count++) {
+        uint64_t time = pc_load_le64(record.bytes.data), offset = record.offset;
+        p->in_order &= record.bytes.size == 8 + offset % 200 &&
+                       (time > p->time || (time == p->time && offset > p->offset));
         p->time = time;
         p->offset = offset;
     }
@@ -34,7 +34,8 @@ static void check_order(const char *name, uint64_t round_length, bool no_files) 
         uint64_t time =
             round_length ? (i / round_length + 1) * 100 + pc_test_random(&seed) % 150 : 1 + (RECORDS - i) / 3;
         pc_store_le64(record, time);
-        pc_order_add(order, time, i, pc_bytes_of(record, 8 + (size_t)(i % 200)));
+        pc_order_add(order, time,
+                     &(struct pc_record){.offset = i, .bytes = pc_bytes_of(record, 8 + (size_t)(i % 200))});
         if (round_length && (i + 1) % round_length == 0)
             pc_order_end_round(order);
         drain(order, &progress);

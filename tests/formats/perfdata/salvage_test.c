@@ -51,7 +51,7 @@ static void test_a_broken_record_costs_only_itself(void) {
         {"ends on a later record", 6, 64 * 3, 10},
         {"ends inside a later record", 6, 64 + 24, 10},
         {"past the end", 6, 60000, 9},
-        {"type 0", 0, 0, 9},
+        {"type 0, which may be the end of a hole that began in the record before", 0, 0, 8},
         {"a chain whose byte size wraps", 46, 0x2000, 9},
     };
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
@@ -77,6 +77,7 @@ static void test_noise_never_becomes_a_sample(void) {
     for (uint64_t seed = 0; seed < 50; seed++) {
         struct pc_builder *b = pc_builder_create();
         pc_builder_sample(b, 1, 1, 1, CHAIN(0x1000));
+        pc_builder_record(b, PC_RECORD_FINISHED_ROUND, 0, ""); // So the noise has not begun in that sample.
         uint64_t state = seed << 32;
         for (uint64_t bytes = 8 + pc_test_random(&state) % 20000; bytes;
              bytes--) { // Rich in small numbers, such as 9.
