@@ -21,6 +21,10 @@ foreach(source ${unit_tests})
   endif()
 endforeach()
 
+# The readers of source lines on their own, for tests/interop and tools/bench/dwarf.py.
+add_executable(dwarf_lookup ${PROJECT_SOURCE_DIR}/tools/bench/dwarf_lookup.c)
+target_link_libraries(dwarf_lookup PRIVATE perfconv_inside perfconv_static)
+
 set(command ${PROJECT_BINARY_DIR}/perfconv)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(command ${CMAKE_CURRENT_BINARY_DIR}/perfconv)
