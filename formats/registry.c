@@ -1,4 +1,5 @@
-// Every format, in the order in which `perfconv formats` lists them and detection breaks ties.
+// The table of all formats. `perfconv formats` lists them in this order, and where two probes are equally
+// sure of an input, the first wins. Each X(name) stands for `pc_format_name` in formats/name/format.c.
 #include "core/api/registry.h"
 
 // clang-format off

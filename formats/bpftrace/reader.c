@@ -176,8 +176,8 @@ void pc_bpftrace_read(struct pc_feed *feed, struct pc_source *source) {
     struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
     pc_lines_init(&r.lines, feed->job, source);
     pc_text_functions_init(&r.functions, feed->job, &r.arena);
-    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);) {
-        if (r.lines.in_hole) {
+    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);) {
+        if (pc_lines_is_hole(&r.lines, line)) {
             r.open = false;
             r.after_hole = true;
         } else if (line.size > 0) {

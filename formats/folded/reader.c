@@ -90,8 +90,8 @@ void pc_folded_read(struct pc_feed *feed, struct pc_source *source) {
     pc_lines_init(&r.lines, job, source);
     pc_text_functions_init(&r.functions, job, &r.arena);
     pc_folded_weights_init(&r.weights, feed, &r.arena, takes_lines_literally);
-    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);)
-        if (line.size > 0 && !r.lines.in_hole && !pc_line_is_comment(line))
+    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);)
+        if (line.size > 0 && !pc_lines_is_hole(&r.lines, line) && !pc_line_is_comment(line))
             read_line(&r, line);
     if (r.may_have_two_counts && r.stem_count > 1)
         pc_fail_at(job->ctx, PC_E_UNSUPPORTED, PC_NO_OFFSET,

@@ -188,12 +188,12 @@ void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     pc_script_chain_init(&r.chain, feed, &r.arena);
     pc_frame_cache_init(&r.cache, &r.arena);
     pc_lines_init(&r.lines, feed->job, source);
-    for (struct pc_bytes line; pc_lines_next(&r.lines, &line);) {
+    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);) {
         struct pc_script_line known;
-        if (r.lines.in_hole) {
-            give_up_sample(&r);
-        } else if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known)) {
+        if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known)) {
             PC_VEC_PUSH(&r.arena, &r.chain.lines, known);
+        } else if (pc_lines_is_hole(&r.lines, line)) {
+            give_up_sample(&r);
         } else if (!r.lines.reader.has_end && is_cut(&r, line)) {
             pc_lines_damage(&r.lines, "the last line is cut short; left out its sample");
             give_up_sample(&r);

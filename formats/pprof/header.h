@@ -1,4 +1,4 @@
-// What pprof inputs say of themselves, beyond what other formats have a place for. The readers leave it in
+// What pprof inputs say of themselves, beyond what other formats have a place for. The reader leaves it in
 // the profile, and the writer hands it on.
 #pragma once
 

@@ -1,7 +1,6 @@
 #include "formats/pprof_text/frames.h"
 
 #include "core/base/text.h"
-#include "formats/pprof/form.h"
 #include "formats/text/lines.h"
 
 #include <inttypes.h>
@@ -84,9 +83,6 @@ bool pc_text_frames_add_mapping(struct pc_text_frames *frames, struct pc_bytes l
     }
     module.kind = pc_module_kind_of_path(pc_profile_text(profile, module.path));
     mapping.module = pc_profile_module(profile, module);
-    // Unless we find its binary, the mapping has no functions, and pprof should look for it.
-    if (frames->feed->job->plan.keeps_pprof_fields)
-        mapping.flags = PC_PPROF_MAPPING_AS_READ;
     PC_VEC_PUSH(frames->arena, &frames->mappings,
                 (struct pc_keyed){.key = mapping.start, .value = pc_profile_mapping(profile, mapping)});
     return true;

@@ -2,7 +2,6 @@
 #include "formats/pprof_text/pprof_text.h"
 
 #include "core/base/text.h"
-#include "formats/pprof/header.h"
 #include "formats/pprof_text/frames.h"
 #include "formats/pprof_text/kinds.h"
 #include "formats/text/probe.h"
@@ -188,8 +187,8 @@ static bool read_line(struct reader *r, struct pc_bytes line) {
 }
 
 static void read_lines(struct reader *r) {
-    for (struct pc_bytes line; pc_lines_next(&r->lines, &line) && !r->kind.is_java;) {
-        if (r->lines.in_hole) {
+    for (struct pc_bytes line; pc_line_reader_next(&r->lines.reader, &line) && !r->kind.is_java;) {
+        if (pc_lines_is_hole(&r->lines, line)) {
             give_up_thread(r);
             // Without its settings, the delays of a contention profile would be in the wrong unit.
             if (r->kind.kind == PC_TEXT_CONTENTION && r->records.count == 0 && !r->kind.cycles_per_second)
@@ -214,23 +213,27 @@ static uint32_t string_of(struct reader *r, const char *text) {
     return pc_profile_string(r->profile, pc_bytes_str(text));
 }
 
+static uint32_t event_of(struct reader *r, struct pc_text_type type, bool is_column) {
+    struct pc_event_type event = {.name = pc_profile_string(r->profile, type.name), .is_column = is_column};
+    event.unit = string_of(r, type.unit);
+    return pc_profile_event(r->profile, &event);
+}
+
 static void add_events(struct reader *r, uint32_t events[static PC_TEXT_MOST_TYPES]) {
     struct pc_profile *profile = r->profile;
     const struct pc_text_profile *kind = &r->kind;
-    struct pc_pprof_header header = {.type_count = kind->type_count,
-                                     .period_type = pc_profile_string(profile, kind->period_type.name),
-                                     .period = (int64_t)PC_MIN(kind->period, INT64_MAX)};
-    header.period_unit = string_of(r, kind->period_type.unit);
-    pc_pprof_header_add(profile, &header);
-    pc_job_input(r->feed->job)->metadata.duration_ns = kind->duration_ns;
-    for (size_t i = 0; i < kind->type_count; i++) {
-        struct pc_event_type event = {.name = pc_profile_string(profile, kind->types[i].name),
-                                      .is_column = true};
-        event.unit = string_of(r, kind->types[i].unit);
-        events[i] = pc_profile_event(profile, &event);
-    }
-    if (!profile->main_event)
+    for (size_t i = 0; i < kind->type_count; i++)
+        events[i] = event_of(r, kind->types[i], true);
+    if (!profile->main_event) // As in pprof, the last.
         profile->main_event = events[kind->type_count - 1];
+    if (!profile->period_event) {
+        // A heap's period is of "space", which need not be a sample type. Only pprof cares for that name.
+        bool is_last = kind->kind == PC_TEXT_HEAP && !r->feed->job->plan.keeps_pprof_fields;
+        profile->period_event =
+            is_last ? events[kind->type_count - 1] : event_of(r, kind->period_type, false);
+        profile->period = (int64_t)PC_MIN(kind->period, INT64_MAX);
+    }
+    pc_job_input(r->feed->job)->metadata.duration_ns = kind->duration_ns;
 }
 
 /** Every stack of a Go heap profile ends in the runtime's allocator, whose frames Go does not even name.

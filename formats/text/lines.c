@@ -9,13 +9,11 @@ void pc_lines_init(struct pc_lines *lines, struct pc_job *job, struct pc_source 
     pc_line_reader_init(&lines->reader, source);
 }
 
-void pc_lines_look_for_hole(struct pc_lines *lines, struct pc_bytes line) {
-    // One search through all that was read ahead is much quicker than one for each line.
-    const struct pc_source *source = lines->reader.source;
-    lines->clean_until = source->offset + pc_bytes_until_nul(source->window).size;
-    lines->in_hole = pc_bytes_until_nul(line).size < line.size;
-    if (lines->in_hole)
-        pc_lines_damage(lines, "the text has NULs in place of some lines; left out the samples there");
+bool pc_lines_is_hole(struct pc_lines *lines, struct pc_bytes line) {
+    if (pc_bytes_until_nul(line).size == line.size)
+        return false;
+    pc_lines_damage(lines, "the text has NULs in place of some lines; left out the samples there");
+    return true;
 }
 
 void pc_lines_skip_earlier(struct pc_lines *lines, uint64_t number) {

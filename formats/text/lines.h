@@ -16,26 +16,14 @@
 struct pc_lines {
     struct pc_job *job;
     struct pc_line_reader reader;
-    bool in_hole;         // The last line holds NULs. That has been reported, and the line means nothing.
-    uint64_t clean_until; // The source has no NUL between the last line and this offset.
     uint64_t skipped, first_skipped;
     bool damaged;
 };
 
 void pc_lines_init(struct pc_lines *lines, struct pc_job *job, struct pc_source *source);
 
-/** For pc_lines_next(). */
-void pc_lines_look_for_hole(struct pc_lines *lines, struct pc_bytes line);
-
-/** As pc_line_reader_next(), and sets `in_hole`. */
-static inline bool pc_lines_next(struct pc_lines *lines, struct pc_bytes *out) {
-    if (!pc_line_reader_next(&lines->reader, out))
-        return false;
-    lines->in_hole = false;
-    if (lines->reader.source->offset > lines->clean_until)
-        pc_lines_look_for_hole(lines, *out);
-    return true;
-}
+/** Whether the last line holds NULs, and so means nothing. If it does, that is noted as damage. */
+bool pc_lines_is_hole(struct pc_lines *lines, struct pc_bytes line);
 
 /** Notes that the line with this number fits no rule. */
 void pc_lines_skip_earlier(struct pc_lines *lines, uint64_t number);
