@@ -12,7 +12,10 @@ const CATEGORIES = [
   {name: 'ArkTS', hue: 258, saturation: 66},
 ];
 
-/** From -1 to 1, and always the same for one text. */
+/**
+ * From -1 to 1, and always the same for one text.
+ * @param {string} text
+ */
 function jitter(text) {
   let hash = 0;
   for (let i = 0; i < Math.min(text.length, 200); i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x9e3779b1);
@@ -20,28 +23,37 @@ function jitter(text) {
 }
 
 class Palette {
+  /** @param {boolean} dark */
   constructor(dark) {
     this.dark = dark;
     this.text = dark ? '#f4f4f6' : '#1b1b1d';
     this.dimmed = dark ? '#2e323a' : '#e9e9e6';
     this.dimmedText = dark ? '#a4a9b3' : '#62666d';
     this.match = dark ? '#a937b1' : '#ee8cf0';
+    /** @type {string[]} */
     this.byFunction = [];
   }
 
+  /** @param {number} index */
   category(index, hueShift = 0, lightShift = 0) {
     const {hue, saturation} = CATEGORIES[index];
     const [s, l] = this.dark ? [saturation * 0.72, 35 + lightShift * 0.7] : [saturation, 73 + lightShift];
     return `hsl(${hue + hueShift} ${s}% ${l}%)`;
   }
 
-  /** The hue tells the category and varies with the module; the lightness varies with the function. */
+  /**
+   * The hue tells the category and varies with the module; the lightness varies with the function.
+   * @param {Func} f
+   */
   function(f) {
     this.byFunction[f.id] ??= this.category(f.category, 11 * jitter(f.module) + 4 * jitter(f.name), 6 * jitter(f.name));
     return this.byFunction[f.id];
   }
 
-  /** Red for growth and blue for shrinkage, at full strength from a factor of three. */
+  /**
+   * Red for growth and blue for shrinkage, at full strength from a factor of three.
+   * @param {Change} change
+   */
   change({base, now}) {
     const change = (now - base) / (now + base), strength = Math.min(1, 2 * Math.abs(change));
     const light = this.dark ? 25 + 19 * strength : 90 - 24 * strength;
@@ -50,22 +62,51 @@ class Palette {
 }
 
 class FlameCanvas {
-  /** `onLayout` is told how many boxes were too narrow to draw. */
-  constructor(scroller, canvas, onLayout) {
-    Object.assign(this, {scroller, canvas, onLayout, context: canvas.getContext('2d')});
-    this.labels = []; // By function.
+  /**
+   * @param {HTMLElement} scroller
+   * @param {HTMLCanvasElement} canvas
+   * @param {Graph} graph
+   * @param {Palette} palette
+   * @param {(narrowCount: number) => void} onLayout Is told how many boxes were too narrow to draw.
+   */
+  constructor(scroller, canvas, graph, palette, onLayout) {
+    this.scroller = scroller;
+    this.canvas = canvas;
+    this.extent = /** @type {HTMLElement} */ (canvas.parentElement);
+    this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+    this.graph = graph;
+    this.palette = palette;
+    this.onLayout = onLayout;
+    this.focus = graph.root;
+    this.from = 0; // The part of the graph's width that is in view.
+    this.span = graph.root.width;
+    this.width = 0; // In pixels.
+    this.size = '';
+    this.narrowCount = 0;
+    this.request = 0; // Of the next animation frame.
+    this.moved = false;
+    /** @type {{text: string, width: number}[][]} By function: its name, and the short form. */
+    this.labels = [];
+    /** @type {Cell[][]} */
     this.rows = [];
-    this.matches = this.hovered = this.zoom = null;
+    /** @type {Matches | null} */
+    this.matches = null;
+    /** @type {Box | Strip | null} */
+    this.hovered = null;
+    /** @type {{end: number, start: number[], target: number[]} | null} */
+    this.zoom = null;
     scroller.addEventListener('scroll', () => this.repaint());
     new ResizeObserver(() => this.redraw()).observe(scroller);
   }
 
+  /** @param {Graph} graph */
   show(graph) {
     Object.assign(this, {graph, focus: graph.root, from: 0, span: graph.root.width, zoom: null, hovered: null});
     this.scroller.scrollTop = 0;
     this.redraw();
   }
 
+  /** @param {Box | Strip} box */
   zoomTo(box) {
     const still = matchMedia('(prefers-reduced-motion: reduce)').matches;
     const {scrollTop, clientHeight} = this.scroller, y = box.depth * ROW;
@@ -79,7 +120,12 @@ class FlameCanvas {
     this.redraw();
   }
 
-  /** Magnifies around a pixel, and then moves by some. */
+  /**
+   * Magnifies around a pixel, and then moves by some.
+   * @param {number} factor
+   * @param {number} aroundX
+   * @param {number} byX
+   */
   move(factor, aroundX, byX) {
     const whole = this.graph.root.width, span = Math.min(whole, Math.max(this.span / factor, whole * 1e-9));
     const from = this.from + ((this.span - span) * aroundX - span * byX) / this.width;
@@ -97,6 +143,7 @@ class FlameCanvas {
     return box;
   }
 
+  /** @param {number} x @param {number} y */
   boxAt(x, y) {
     const row = this.rows[Math.floor((y + this.scroller.scrollTop) / ROW)];
     return row?.find((cell) => x >= cell.left && x < cell.right)?.box ?? null;
@@ -112,14 +159,15 @@ class FlameCanvas {
     this.request ||= requestAnimationFrame(() => {
       const {moved} = this;
       [this.request, this.moved] = [0, false];
-      if (this.zoom) this.stepZoom();
+      if (this.zoom) this.stepZoom(this.zoom);
       else if (moved) this.layOut();
       this.paint();
     });
   }
 
-  stepZoom() {
-    const {end, start, target} = this.zoom, left = (Math.max(0, end - performance.now()) / ZOOM_MS) ** 3;
+  /** @param {{end: number, start: number[], target: number[]}} zoom */
+  stepZoom({end, start, target}) {
+    const left = (Math.max(0, end - performance.now()) / ZOOM_MS) ** 3;
     const [from, span, scrollTop] = target.map((value, i) => value + (start[i] - value) * left);
     Object.assign(this, {from, span});
     this.layOut();
@@ -130,38 +178,43 @@ class FlameCanvas {
 
   /** Fills `rows` with cells: each has a box, or a strip that stands for those that are too `narrow`. */
   layOut() {
-    const extent = this.canvas.parentElement;
+    const {extent} = this;
     this.width = extent.clientWidth;
     this.rows = [];
     this.narrowCount = 0;
     const {root} = this.graph;
-    let row = root.width ? [this.cell(root)] : [];
+    let row = root.width ? [this.cell(root, false)] : [];
     while (row.length) {
       this.rows.push(row);
-      row = row.flatMap((cell) => (cell.box.narrow ? [] : this.cellsBelow(cell)));
+      row = row.flatMap(({box, belowMatch}) => (box.narrow ? [] : this.cellsBelow(box, belowMatch)));
     }
     extent.style.height = `${(this.rows.length + 1) * ROW}px`;
     this.onLayout(this.narrowCount);
   }
 
+  /** @param {Box | Strip} box @param {boolean} belowMatch @returns {Cell} */
   cell(box, belowMatch) {
     const scale = this.width / this.span, left = (box.x - this.from) * scale;
     return {box, belowMatch, left: Math.max(0, left), right: Math.min(this.width, left + box.width * scale)};
   }
 
-  cellsBelow({box: parent, belowMatch}) {
+  /** @param {Box} parent @param {boolean} belowMatch */
+  cellsBelow(parent, belowMatch) {
     const children = this.graph.children(parent), narrowest = (NARROWEST * this.span) / this.width;
-    const cut = children.findIndex((box) => box.width < narrowest), boxes = cut < 0 ? children : children.slice(0, cut);
+    const cut = children.findIndex((box) => box.width < narrowest);
+    /** @type {(Box | Strip)[]} */
+    const boxes = cut < 0 ? children : children.slice(0, cut);
     if (cut >= 0) {
-      const {x, depth} = children[cut], last = children.at(-1);
+      const {x, depth} = children[cut], last = children[children.length - 1];
       boxes.push({narrow: children.slice(cut), parent, depth, x, width: last.x + last.width - x});
     }
-    const cells = boxes.map((box) => this.cell(box, belowMatch || this.matches?.has(parent.func)))
+    const cells = boxes.map((box) => this.cell(box, belowMatch || Boolean(this.matches?.has(parent.func))))
       .filter((cell) => cell.right - cell.left > 1e-3);
     this.narrowCount += cells.at(-1)?.box.narrow?.length ?? 0;
     return cells;
   }
 
+  /** @param {number} height */
   clear(height) {
     const {canvas, context, width} = this, size = `${width} ${height} ${devicePixelRatio}`;
     context.clearRect(0, 0, width, height);
@@ -181,19 +234,24 @@ class FlameCanvas {
     for (let depth = Math.max(0, Math.floor(scrollTop / ROW)); depth < last; depth++) {
       const y = Math.round(depth * ROW - scrollTop);
       context.globalAlpha = depth < this.focus.depth ? 0.62 : 1;
-      for (const cell of this.rows[depth]) cell.box.narrow ? this.paintStrip(cell, y) : this.paintBox(cell, y);
+      for (const cell of this.rows[depth]) {
+        if (cell.box.narrow) this.paintStrip(cell.box, cell, y);
+        else this.paintBox(cell.box, cell, y);
+      }
     }
   }
 
-  paintStrip({box, belowMatch, left, right}, y) {
-    const holdsMatch = this.matches && !belowMatch && box.narrow.some((hidden) => this.matches.within(hidden));
+  /** @param {Strip} strip @param {Cell} cell @param {number} y */
+  paintStrip(strip, {belowMatch, left, right}, y) {
+    const holdsMatch = !belowMatch && strip.narrow.some((hidden) => this.matches?.within(hidden));
     this.context.fillStyle = holdsMatch ? this.palette.match : this.palette.dimmed;
     this.context.fillRect(left, y, Math.max(right - left - 0.5, holdsMatch ? 1 : 0), ROW / 4);
   }
 
-  paintBox({box, left, right}, y) {
+  /** @param {Box} box @param {Cell} cell @param {number} y */
+  paintBox(box, {left, right}, y) {
     const {context, palette, matches} = this, dimmed = matches && !matches.has(box.func);
-    const snap = (x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
+    const snap = (/** @type {number} */ x) => Math.round(x * devicePixelRatio) / devicePixelRatio;
     const x = snap(left), width = snap(right) - x - (right - left > 4 ? 1 : 0);
     if (matches) context.fillStyle = dimmed ? palette.dimmed : palette.match;
     else context.fillStyle = this.graph.profile.compared ? palette.change(box) : palette.function(box.func);
@@ -208,7 +266,11 @@ class FlameCanvas {
     }
   }
 
-  /** The name, else its short form, else as much of that as fits. */
+  /**
+   * The name, else its short form, else as much of that as fits.
+   * @param {Func} f
+   * @param {number} room
+   */
   label(f, room) {
     this.labels[f.id] ??= [f.name, shortName(f.name)].map((name) => name.slice(0, 1000))
       .map((text) => ({text, width: this.context.measureText(text).width}));

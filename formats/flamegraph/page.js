@@ -2,28 +2,39 @@
 
 const HOTTEST_COUNT = 60, DRAG_PIXELS = 4;
 
-const ui = Object.fromEntries(Array.from(document.querySelectorAll('[id]:not(script)'), (e) => [e.id, e]));
+const ui = /** @type {Elements} */ (
+  Object.fromEntries(Array.from(document.querySelectorAll('[id]:not(script)'), (e) => [e.id, e])));
 const profile = loadProfile();
-const flames = new FlameCanvas(ui.scroller, ui.canvas, showNarrow);
-let graph, threadChoices, highlighted = null;
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+let graph = new Graph(profile, {event: -1}); // Empty, until start() has set the controls.
+const flames = new FlameCanvas(ui.scroller, ui.canvas, graph, new Palette(prefersDark.matches), showNarrow);
+/** @type {Map<string, Set<number>>} The threads of each entry in their menu. */
+const threadChoices = new Map();
+/** @type {unknown} What the highlighted functions were chosen by: a query, a category or a function. */
+let highlighted = null;
 
-const currentEvent = () => profile.events[ui.event.value] ?? {name: 'samples', unit: 'count'};
+/** @returns {ProfileEvent} */
+const currentEvent = () => profile.events[Number(ui.event.value)] ?? {name: 'samples', unit: 'count', scale: 1};
+/** @param {Element} button */
 const isOn = (button) => button.getAttribute('aria-pressed') === 'true';
-const setOn = (button, on) => button.setAttribute('aria-pressed', on);
-const byWidth = ([, a], [, b]) => b.width - a.width;
+/** @param {Element} button @param {boolean} on */
+const setOn = (button, on) => button.setAttribute('aria-pressed', String(on));
 
+/** @param {string} tag @param {object} properties @param {(Node | string)[]} children */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
 }
 
+/** @param {string} colour */
 function swatch(colour) {
   const made = element('i', {className: 'swatch'});
   made.style.background = colour;
   return made;
 }
 
+/** @param {Sum} sum */
 function describe(sum) {
   const event = currentEvent();
   if (profile.compared) return formatChange(sum, event);
@@ -35,26 +46,30 @@ function describe(sum) {
 // ---- What is shown ----
 
 function showHeading() {
-  const facts = profile.recording ?? {}, event = currentEvent();
+  const recording = profile.recording ?? {}, event = currentEvent();
   document.title = `${profile.title} – flame graph`;
   ui.title.textContent = profile.title;
   ui.subtitle.textContent = ui.subtitle.title = [
     profile.compared ? 'Difference' : profile.recordingCount > 1 && plural(profile.recordingCount, 'recording'),
     ui.event.length === 1 && event.name,
     event.scaledFrom && `the base is ${event.scaledFrom}, scaled to this total`,
-    facts.duration_ns && `over ${formatInSteps(facts.duration_ns, TIME_STEPS)}`,
-    facts.lost_samples && `${plural(facts.lost_samples, 'sample')} lost`,
-    facts.damaged && 'damaged input',
-    facts.recorder, facts.device, facts.arch,
+    recording.duration_ns && `over ${formatInSteps(recording.duration_ns, TIME_STEPS)}`,
+    recording.lost_samples && `${plural(recording.lost_samples, 'sample')} lost`,
+    recording.damaged && 'damaged input',
+    recording.recorder, recording.device, recording.arch,
   ].filter(Boolean).join(' · ');
-  ui.title.title = facts.command ?? '';
+  ui.title.title = recording.command ?? '';
 }
 
-/** Two runs share no ids, so a difference knows its threads by name. */
+/**
+ * Two runs share no ids, so a difference knows its threads by name.
+ * @param {Thread} thread
+ */
 function threadName({name, tid}) {
   return [name, !profile.difference && tid >= 0 && String(tid)].filter(Boolean).join(' ') || 'unnamed';
 }
 
+/** @param {Thread} thread */
 function processName({process, pid}) {
   return [process, !profile.difference && pid >= 0 && String(pid)].filter(Boolean).join(' ') || 'unnamed';
 }
@@ -64,22 +79,26 @@ function listThreads() {
   const whole = new Graph(profile, {event: Number(ui.event.value)}), chosen = ui.thread.value;
   const threads = whole.sumBy(whole.root.samples, (i) => profile.samples.thread[i])
     .map(([id, {width}]) => ({...profile.threads[id], id, width}));
+  /** @param {typeof threads} list @param {(thread: Thread) => string} keyOf */
   const grouped = (list, keyOf) => Array.from(groupBy(list, keyOf), ([key, members]) => (
-    [key, {members, width: members.reduce((sum, {width}) => sum + width, 0)}])).sort(byWidth);
+    {key, members, width: members.reduce((sum, {width}) => sum + width, 0)})).sort((a, b) => b.width - a.width);
+  /** @param {Thread} thread */
   const processKey = (thread) => (profile.difference ? '' : `${thread.recording}/${thread.pid}`);
 
-  threadChoices = new Map();
+  threadChoices.clear();
+  /** @param {string} key @param {string} label @param {{members: {id: number}[], width: number}} group */
   const option = (key, label, {members, width}) => {
     threadChoices.set(key, new Set(members.map(({id}) => id)));
     return new Option(`${label} (${formatShare(width, whole.root.width)})`, key);
   };
   const processes = grouped(threads, processKey);
   ui.thread.replaceChildren(new Option('All threads', ''));
-  for (const [key, process] of processes) {
+  for (const process of processes) {
+    const {key} = process;
     const label = processName(process.members[0]), names = grouped(process.members, threadName);
     const list = processes.length > 1 ? ui.thread.appendChild(element('optgroup', {label})) : ui.thread;
     if (processes.length > 1 && names.length > 1) list.append(option(key, `All of ${label}`, process));
-    for (const [name, thread] of names) list.append(option(`${key}/${name}`, name, thread));
+    for (const thread of names) list.append(option(`${key}/${thread.key}`, thread.key, thread));
   }
   ui.thread.value = threadChoices.has(chosen) ? chosen : '';
   ui.thread.hidden = threadChoices.size < 2;
@@ -106,6 +125,7 @@ function showFocus() {
   showHottest();
 }
 
+/** @param {number} count */
 function showNarrow(count) {
   ui.reset.disabled = !flames.focus.parent && flames.span >= graph.root.width;
   ui.narrow.textContent = count ? `Too narrow to draw: ${plural(count, 'subtree')}. Zoom in to see them.` : '';
@@ -113,16 +133,23 @@ function showNarrow(count) {
 
 function showMatched() {
   const {matches, focus} = flames;
-  const share = (box) => formatShare(graph.sum(box.samples.filter(matches.hasSample)).width, box.width);
   if (!matches?.functionCount) {
     ui.matched.textContent = matches ? 'No match' : '';
     return;
   }
+  /** @param {Box} box */
+  const share = (box) => formatShare(graph.sum(box.samples.filter(matches.hasSample)).width, box.width);
   const zoomed = focus.parent ? `, ${share(focus)} of the zoom` : '';
   ui.matched.textContent = `${plural(matches.functionCount, 'function')} matched: ${share(graph.root)} of all${zoomed}`;
 }
 
-/** A button that highlights the functions that pass `test`. */
+/**
+ * A button that highlights the functions that pass `test`.
+ * @param {unknown} key
+ * @param {FunctionTest} test
+ * @param {object} properties
+ * @param {(Node | string)[]} children
+ */
 function highlighter(key, test, properties, ...children) {
   const button = element('button', properties, ...children);
   setOn(button, highlighted === key);
@@ -135,6 +162,7 @@ function highlighter(key, test, properties, ...children) {
   return button;
 }
 
+/** @param {unknown} key @param {FunctionTest} test */
 function highlight(key, test) {
   highlighted = key;
   for (const button of document.querySelectorAll('#legend button, .function')) setOn(button, false);
@@ -146,6 +174,7 @@ function highlight(key, test) {
 function showLegend() {
   const {palette} = flames;
   if (profile.compared) {
+    /** @param {string} label @param {number} base @param {number} now */
     const key = (label, base, now) => element('span', {}, swatch(palette.change({base, now})), label);
     ui.legend.replaceChildren(key('Grew', 1, 3), key('Same', 1, 1), key('Shrank', 3, 1));
     return;
@@ -162,7 +191,8 @@ function showHottest() {
   ui.panel.hidden = !isOn(ui.hottest);
   if (ui.panel.hidden) return;
   const {focus, palette} = flames, {compared} = profile;
-  const size = (sum) => (compared ? Math.abs(sum.now - sum.base) : sum.width);
+  const size = (/** @type {Sum} */ sum) => (compared ? Math.abs(sum.now - sum.base) : sum.width);
+  /** @param {Sum} sum */
   const share = (sum) => formatShare(size(sum), compared ? focus.base || focus.now : focus.width);
   const hottest = graph.sumByLeaf(focus.samples, (f) => f).filter(([, sum]) => size(sum))
     .sort(([, a], [, b]) => size(b) - size(a)).slice(0, HOTTEST_COUNT);
@@ -175,9 +205,11 @@ function showHottest() {
     element('span', {}, shortName(func.name)))));
 }
 
+/** @param {Box | Strip} box @returns {string[][]} */
 function details(box) {
-  const event = currentEvent(), {func, parent} = box;
   if (box.narrow) return [['Together', `${formatShare(box.width, graph.root.width)} · click to zoom in`]];
+  const event = currentEvent(), {func, parent} = box;
+  /** @param {'base' | 'now'} key */
   const side = (key) => `${formatShare(box[key], graph.root[key])} · ${formatValue(box[key], event)}`;
   return [
     profile.compared && [isOn(ui.normalize) ? 'Base, scaled' : 'Base', side('base')],
@@ -189,9 +221,10 @@ function details(box) {
     func.module && ['Module', func.module],
     func.file && ['File', func.file],
     parent && ['Category', CATEGORIES[func.category].name],
-  ].filter(Boolean);
+  ].filter((row) => Array.isArray(row));
 }
 
+/** @param {Box | Strip | null} box @param {MouseEvent} [pointer] */
 function hover(box, pointer) {
   const {tooltip} = ui;
   if (box !== flames.hovered) {
@@ -200,7 +233,7 @@ function hover(box, pointer) {
   }
   ui.canvas.style.cursor = box ? 'pointer' : '';
   tooltip.hidden = !box;
-  if (!box) return;
+  if (!box || !pointer) return;
   const rows = details(box).flatMap(([term, text]) => [element('dt', {}, term), element('dd', {}, text)]);
   const name = box.narrow ? plural(box.narrow.length, 'narrow subtree') : box.func.name.slice(0, 1500);
   tooltip.replaceChildren(element('b', {}, name), element('dl', {}, ...rows));
@@ -209,10 +242,10 @@ function hover(box, pointer) {
   tooltip.style.top = `${below + offsetHeight < innerHeight ? below : Math.max(4, below - offsetHeight - 30)}px`;
 }
 
+/** @param {boolean} dark */
 function setTheme(dark) {
   document.documentElement.classList.toggle('dark', dark);
   flames.palette = new Palette(dark);
-  if (!graph) return;
   flames.redraw();
   showLegend();
   showHottest();
@@ -220,6 +253,7 @@ function setTheme(dark) {
 
 // ---- What the user does ----
 
+/** @param {Box | Strip | null | undefined} box */
 function zoomTo(box) {
   if (!box) return;
   hover(null);
@@ -227,6 +261,7 @@ function zoomTo(box) {
   showFocus();
 }
 
+/** @param {number} factor @param {number} aroundX @param {number} byX */
 function moveView(factor, aroundX, byX) {
   hover(null);
   flames.move(factor, aroundX, byX);
@@ -237,7 +272,7 @@ function moveView(factor, aroundX, byX) {
 }
 
 function listenToPointer() {
-  const {canvas} = ui, boxUnder = (event) => flames.boxAt(event.offsetX, event.offsetY);
+  const {canvas} = ui, boxUnder = (/** @type {MouseEvent} */ event) => flames.boxAt(event.offsetX, event.offsetY);
   let lastX = 0, dragged = false;
   canvas.onpointerdown = (event) => {
     [lastX, dragged] = [event.clientX, false];
@@ -262,7 +297,7 @@ function listenToPointer() {
 }
 
 function listenToKeys() {
-  const sibling = (step) => {
+  const sibling = (/** @type {number} */ step) => {
     const siblings = flames.focus.parent?.children ?? [];
     return siblings[siblings.indexOf(flames.focus) + step];
   };
@@ -287,7 +322,8 @@ function listenToKeys() {
   ui.search.oninput = search;
   document.onkeydown = (event) => {
     const command = event.ctrlKey || event.metaKey || event.altKey;
-    const typing = event.target.matches('input, select') && event.key !== 'Escape';
+    const inField = event.target instanceof Element && event.target.matches('input, select');
+    const typing = inField && event.key !== 'Escape';
     const action = command ? event.key === 'f' && actions.get('/') : !typing && actions.get(event.key);
     if (!action) return;
     event.preventDefault();
@@ -296,6 +332,7 @@ function listenToKeys() {
 }
 
 function listenToControls() {
+  /** @param {HTMLElement} button @param {() => void} then */
   const toggles = (button, then) => (button.onclick = () => {
     setOn(button, !isOn(button));
     then();
@@ -313,11 +350,12 @@ function listenToControls() {
 }
 
 function start() {
-  const prefersDark = matchMedia('(prefers-color-scheme: dark)');
   prefersDark.onchange = () => setTheme(prefersDark.matches);
   setTheme(prefersDark.matches);
 
-  profile.events.forEach(({name, main, hidden}, i) => hidden || ui.event.append(new Option(name, i, main, main)));
+  for (const [id, {name, main, hidden}] of profile.events.entries()) {
+    if (!hidden) ui.event.append(new Option(name, String(id), main, main));
+  }
   ui.event.hidden = ui.event.length < 2;
   ui.widths.hidden = ui.normalize.hidden = !profile.compared;
   setOn(ui.normalize, profile.normalize);
