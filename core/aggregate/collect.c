@@ -1,13 +1,21 @@
 #include "core/aggregate/collect.h"
 
+#include "core/aggregate/main_event.h"
+#include "core/aggregate/packed_samples.h"
 #include "core/base/sort.h"
 #include "core/model/tracepoint.h"
 
 enum { LARGEST_FIELDS_ID = (1 << 28) - 1, QUEUE_LENGTH = 32 };
+/** A pprof's sample types after this many events are packed, if only one event will be written. */
+enum { UNPACKED_EVENTS = 16 };
 
 struct event_state {
     uint64_t tally;
-    bool has_samples, is_parsed;
+    uint64_t copied;          // Of those, the samples that were repeated under PC_WALL_CLOCK.
+    uint64_t counts, periods; // Summed without their signs, and saturating.
+    uint32_t last_input;      // The last with samples of it, from 1.
+    uint32_t inputs;          // How many had samples of it.
+    bool has_copies, is_packed, is_parsed;
     struct pc_tracepoint tracepoint;
 };
 
@@ -20,7 +28,14 @@ struct pc_collector {
     pc_u32_vec first_row; // By stack; the row plus 1.
     struct pc_index other_rows;
     struct pc_buffer text;
-    // Samples wait here while their rows are fetched from memory.
+    struct pc_packed_samples packed;
+    size_t packed_base_bytes; // Where the base of a comparison ends.
+    uint32_t input;           // The current one, from 1. Those without samples do not count.
+    bool input_has_samples;
+    uint32_t last_event; // With `last_tally`, of the last sample.
+    uint64_t last_tally;
+    uint32_t base_event; // The main event of a comparison's base.
+    // Samples are summed in batches, so that their rows can be prefetched from memory together.
     struct pc_sample queue[QUEUE_LENGTH];
     size_t queued;
 };
@@ -32,7 +47,8 @@ static bool is_row_of(const struct pc_total *total, const struct pc_sample *samp
 
 /** The row plus 1, or 0 on failure. */
 static uint32_t add_row(struct pc_profile *profile, const struct pc_sample *sample) {
-    struct pc_total total = {.event = sample->event, .thread = sample->thread, .stack = sample->stack, .labels = sample->labels};
+    struct pc_total total = {
+        .event = sample->event, .thread = sample->thread, .stack = sample->stack, .labels = sample->labels};
     return PC_VEC_PUSH(&profile->arena, &profile->totals, total) ? (uint32_t)profile->totals.count : 0;
 }
 
@@ -86,21 +102,21 @@ static uint32_t fields_of(struct pc_collector *c, uint32_t event, const struct p
     return fields <= LARGEST_FIELDS_ID ? fields : 0;
 }
 
-static void collect_sample(struct pc_stage *stage, const struct pc_sample *sample,
-                           const struct pc_sample_payload *payload) {
-    struct pc_collector *c = PC_OUTER(stage, struct pc_collector, stage);
-    struct pc_profile *profile = c->job->profile;
-    if (!PC_VEC_COVER(&c->arena, &c->events, sample->event))
-        return;
-    c->events.at[sample->event].tally += pc_sample_tally(profile, sample);
-    c->events.at[sample->event].has_samples = true;
-    if (c->job->plan.keeps_timeline) {
-        struct pc_sample kept = *sample;
-        if (payload && payload->raw.size)
-            kept.fields = fields_of(c, sample->event, payload) & LARGEST_FIELDS_ID;
-        PC_VEC_PUSH(&profile->arena, &profile->timeline, kept);
-        return;
-    }
+static uint64_t magnitude(int64_t value) {
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+static void note_first_sample_in_input(struct pc_collector *c, uint32_t event) {
+    struct event_state *state = &c->events.at[event];
+    const struct pc_job *job = c->job;
+    if (!state->inputs++)
+        state->is_packed =
+            job->plan.one_event && event > UNPACKED_EVENTS && job->profile->events.at[event].is_column;
+    state->last_input = c->input;
+    c->input_has_samples = true;
+}
+
+static inline void enqueue(struct pc_collector *c, const struct pc_sample *sample) {
     if (!PC_VEC_COVER(&c->arena, &c->first_row, sample->stack))
         return;
     __builtin_prefetch(&c->first_row.at[sample->stack]);
@@ -109,24 +125,63 @@ static void collect_sample(struct pc_stage *stage, const struct pc_sample *sampl
         sum_queue(c);
 }
 
+static void collect_sample(struct pc_stage *stage, const struct pc_sample *sample,
+                           const struct pc_sample_payload *payload) {
+    struct pc_collector *c = PC_OUTER(stage, struct pc_collector, stage);
+    struct pc_profile *profile = c->job->profile;
+    if (!PC_VEC_COVER(&c->arena, &c->events, sample->event))
+        return;
+    struct event_state *state = &c->events.at[sample->event];
+    if (state->last_input != c->input)
+        note_first_sample_in_input(c, sample->event);
+    if (sample->flags & PC_SAMPLE_COPY) {
+        c->events.at[c->last_event].copied += c->last_tally;
+        state->has_copies = true;
+    }
+    c->last_event = sample->event;
+    c->last_tally = pc_sample_tally(profile, sample);
+    state->tally = pc_saturating_add(state->tally, c->last_tally);
+    state->counts = pc_saturating_add(state->counts, magnitude(sample->count));
+    state->periods = pc_saturating_add(state->periods, magnitude(sample->period));
+    if (c->job->plan.keeps_timeline) {
+        struct pc_sample kept = *sample;
+        if (payload && payload->raw.size && c->job->plan.shows_tracepoint_fields)
+            kept.fields = fields_of(c, sample->event, payload) & LARGEST_FIELDS_ID;
+        PC_VEC_PUSH(&profile->arena, &profile->timeline, kept);
+    } else if (state->is_packed) {
+        pc_pack_sample(&c->packed, sample);
+    } else {
+        enqueue(c, sample);
+    }
+}
+
 static void end_input(struct pc_stage *stage) {
-    sum_queue(PC_OUTER(stage, struct pc_collector, stage));
+    struct pc_collector *c = PC_OUTER(stage, struct pc_collector, stage);
+    sum_queue(c);
+    c->input += c->input_has_samples;
+    c->input_has_samples = false;
 }
 
 static void collect_change(struct pc_stage *stage, const struct pc_change *change) {
     struct pc_job *job = PC_OUTER(stage, struct pc_collector, stage)->job;
     if (change->kind == PC_CHANGE_SWITCH && job->plan.keeps_timeline)
-        PC_VEC_PUSH(
-            &job->profile->arena, &job->profile->switches,
-            (struct pc_switch){.time_ns = change->time_ns, .thread = change->thread, .cpu = change->cpu, .out = change->out, .preempted = change->preempted});
+        PC_VEC_PUSH(&job->profile->arena, &job->profile->switches,
+                    (struct pc_switch){.time_ns = change->time_ns,
+                                       .thread = change->thread,
+                                       .cpu = change->cpu,
+                                       .out = change->out,
+                                       .preempted = change->preempted});
 }
 
 struct pc_collector *pc_collector_create(struct pc_job *job) {
     struct pc_collector *c = pc_arena_create(job->ctx, sizeof *c);
     if (c) {
-        c->stage = (struct pc_stage){.sample = collect_sample, .change = collect_change, .end_input = end_input};
+        c->stage =
+            (struct pc_stage){.sample = collect_sample, .change = collect_change, .end_input = end_input};
         c->job = job;
         c->text.arena = &c->arena;
+        c->input = 1;
+        pc_packed_samples_init(&c->packed, &c->arena);
     }
     return c;
 }
@@ -139,14 +194,35 @@ struct pc_stage *pc_collector_stage(struct pc_collector *collector) {
     return &collector->stage;
 }
 
-size_t pc_collector_divide(struct pc_collector *collector) {
-    collector->first_row.count = 0;
-    pc_arena_free(&collector->arena, collector->other_rows.slots);
-    collector->other_rows = (struct pc_index){0};
-    return collector->job->profile->totals.count;
+static void settle_main_event(struct pc_collector *c) {
+    struct pc_profile *profile = c->job->profile;
+    struct pc_event_usage *usage = pc_arena_array(&c->arena, profile->events.count, sizeof *usage);
+    if (!usage)
+        return;
+    for (size_t id = 0; id < c->events.count; id++)
+        usage[id] = (struct pc_event_usage){.has_samples = c->events.at[id].inputs > 0,
+                                            .is_in_all_inputs = c->events.at[id].inputs >= c->input - 1,
+                                            .samples = c->events.at[id].tally};
+    profile->main_event = pc_choose_main_event(profile, usage, &c->arena);
 }
 
-/** Stably, in place, by the u64 that each item begins with. */
+/** Returns how many rows there are so far. */
+static size_t begin_new_rows(struct pc_collector *c) {
+    sum_queue(c);
+    c->first_row.count = 0;
+    pc_arena_free(&c->arena, c->other_rows.slots);
+    c->other_rows = (struct pc_index){0};
+    return c->job->profile->totals.count;
+}
+
+size_t pc_collector_divide(struct pc_collector *collector) {
+    settle_main_event(collector);
+    collector->base_event = collector->input > 1 ? collector->job->profile->main_event : 0;
+    collector->packed_base_bytes = collector->packed.bytes.size;
+    return begin_new_rows(collector);
+}
+
+/** Sorts in place by the uint64_t that each item begins with. Items of equal time keep their order. */
 static void sort_by_time(struct pc_arena *arena, void *items, size_t count, size_t item_bytes) {
     uint8_t *base = items, held[PC_MAX(sizeof(struct pc_sample), sizeof(struct pc_switch))];
     struct pc_keyed *order = pc_arena_resize(arena, NULL, count, sizeof *order);
@@ -166,28 +242,20 @@ static void sort_by_time(struct pc_arena *arena, void *items, size_t count, size
     pc_arena_free(arena, order);
 }
 
-/** The first event with samples that measures running, rather than counts occurrences. */
-static uint32_t choose_main_event(const struct pc_collector *c) {
-    const struct pc_profile *profile = c->job->profile;
-    uint32_t best = 0;
-    int best_rank = -1;
-    for (uint32_t id = 1; id < profile->events.count; id++) {
-        const struct pc_event_type *event = &profile->events.at[id];
-        const struct pc_counter *counter = &event->counter;
-        bool is_occurrence = pc_event_is_switch_out(profile, id) ||
-                             (counter->known && !pc_event_in_nanoseconds(profile, id) &&
-                              (counter->type == PC_ATTR_TRACEPOINT || counter->type == PC_ATTR_SOFTWARE));
-        bool is_cycles =
-            counter->known && counter->type == PC_ATTR_HARDWARE && (uint32_t)counter->config == 0;
-        int rank = c->events.at[id].has_samples << 4 | !event->auxiliary << 3 |
-                   (id == profile->main_event) << 2 | !is_occurrence << 1 |
-                   (is_cycles || pc_event_in_nanoseconds(profile, id));
-        if (rank > best_rank) {
-            best = id;
-            best_rank = rank;
-        }
+/** Replaces the totals with those of the main event, which was packed. */
+static void unpack_main_event(struct pc_collector *c, size_t *boundary) {
+    struct pc_profile *profile = c->job->profile;
+    profile->totals.count = 0;
+    *boundary = begin_new_rows(c);
+    struct pc_cursor cursor = pc_cursor_over(pc_buffer_view(&c->packed.bytes), false);
+    for (struct pc_sample sample = {0}; cursor.left > 0;) {
+        pc_unpack_sample(&cursor, &sample);
+        if (sample.event == profile->main_event)
+            enqueue(c, &sample);
+        if (c->packed.bytes.size - cursor.left == c->packed_base_bytes)
+            *boundary = begin_new_rows(c);
     }
-    return best;
+    sum_queue(c);
 }
 
 static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
@@ -208,7 +276,7 @@ static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
     profile->timeline.count = kept;
 }
 
-/** An event may have values and yet count no sample. */
+/** A counter that was read along has values but no samples of its own, so its sum is what is lost. */
 static void report_event_left_out(struct pc_job *job, uint32_t event, uint64_t tally) {
     const struct pc_profile *profile = job->profile;
     pc_report_note(job->report, tally ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, tally ? tally : 1,
@@ -217,18 +285,45 @@ static void report_event_left_out(struct pc_job *job, uint32_t event, uint64_t t
                    pc_profile_cstr(profile, profile->events.at[profile->main_event].name));
 }
 
+/** A sample that was repeated under the main event is written, though its own event is not. */
+static void leave_out(struct pc_collector *c, uint32_t event) {
+    const struct event_state *state = &c->events.at[event];
+    struct pc_job *job = c->job;
+    uint64_t written =
+        c->events.at[job->profile->main_event].has_copies ? PC_MIN(state->copied, state->tally) : 0;
+    job->report->samples.written = pc_saturating_add(job->report->samples.written, written);
+    if (state->tally > written || !(written || state->has_copies))
+        report_event_left_out(job, event, state->tally - written);
+}
+
+static void count_as_written(struct pc_collector *c, uint32_t event) {
+    const struct event_state *state = &c->events.at[event];
+    struct pc_job *job = c->job;
+    if (state->periods > INT64_MAX || state->counts > INT64_MAX)
+        pc_fail(job->ctx, PC_E_UNSUPPORTED,
+                "the values of %s add up to more than 9223372036854775807, the largest sum that a profile "
+                "can hold",
+                pc_profile_cstr(job->profile, job->profile->events.at[event].name));
+    job->report->samples.written = pc_saturating_add(job->report->samples.written, state->tally);
+}
+
 void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t *boundary) {
     struct pc_job *job = collector->job;
     struct pc_profile *profile = job->profile;
     if (!PC_VEC_RESIZE(&collector->arena, &collector->events, profile->events.count))
         return;
-    profile->main_event = choose_main_event(collector);
+    if (collector->base_event)
+        profile->main_event = collector->base_event;
+    else
+        settle_main_event(collector);
     for (uint32_t id = 0; id < profile->events.count; id++) {
         if (!one_event || id == profile->main_event)
-            job->report->samples.written += collector->events.at[id].tally;
-        else if (collector->events.at[id].has_samples)
-            report_event_left_out(job, id, collector->events.at[id].tally);
+            count_as_written(collector, id);
+        else if (collector->events.at[id].inputs)
+            leave_out(collector, id);
     }
+    if (collector->events.at[profile->main_event].is_packed && !job->plan.keeps_timeline)
+        unpack_main_event(collector, boundary);
     if (one_event)
         keep_only_main_event(collector, boundary);
     sort_by_time(&collector->arena, profile->timeline.at, profile->timeline.count,

@@ -1,42 +1,34 @@
-// Frames as a viewer shows them: by name, with inlined calls spelled out, and a made-up name where
-// there is no symbol ("[libfoo.so]", or "[unknown]" without a module or under `raw`).
+// Stacks as tables and viewers show them: lists of functions, with inlined calls as entries of their own.
+//
+// core/model/identity.h says which function a frame is. This numbers the functions in the order in which a
+// writer first uses them, so that its table holds only what it needs.
 #pragma once
 
-#include "core/model/names.h"
+#include "core/model/identity.h"
 #include "core/model/stream.h"
 
 enum pc_display_mode {
-    PC_DISPLAY_FUNCTIONS, // For tables and viewers.
-    PC_DISPLAY_NAMES,     // For a format that holds nothing but names.
-    PC_DISPLAY_SYMBOLS,   // For a format that hands symbols on.
-};
-
-/** One (module, name), however many addresses it has. */
-struct pc_shown {
-    uint32_t name; // String of the profile.
-    uint32_t module;
-    uint32_t function; // The first seen; 0 if the name is made up.
-    enum pc_category category;
+    PC_DISPLAY_FUNCTIONS, // By identity, for tables and viewers.
+    PC_DISPLAY_NAMES,     // By plain name, for a format that holds nothing but names.
+    PC_DISPLAY_SYMBOLS,   // By whole name, for a format that hands symbols on.
 };
 
 /** Adds strings to the profile. */
 struct pc_display {
     struct pc_job *job;
     struct pc_arena *arena;
-    enum pc_display_mode mode;
-    PC_VEC(struct pc_shown) rows; // In order of first use; row 0 is "none".
-    struct pc_map by_name;
-    struct pc_map made_up_names; // By path.
-    pc_u32_vec by_frame;
+    PC_VEC(struct pc_identity) rows; // In order of first use; row 0 is "none".
+    struct pc_identities identities;
+    pc_u32_vec by_identity;
 };
 
 void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
                      enum pc_display_mode mode);
-/** The row of the frame's real function. */
-uint32_t pc_display_frame(struct pc_display *display, uint32_t frame);
-/** The row of a function that is inlined into the frame. */
-uint32_t pc_display_inlined(struct pc_display *display, uint32_t frame, uint32_t function);
-/** Appends the rows of a frame: its real function, then those inlined into it, the innermost last. */
+/** By identity, where the first `base_totals` of the profile's totals are compared with the rest. */
+void pc_display_init_comparison(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
+                                size_t base_totals);
+/** Appends the rows of a frame: its real function, then those inlined into it, the innermost last. After a
+ *  failure it may append fewer. `out` is in the display's arena. */
 void pc_display_add_frame(struct pc_display *display, uint32_t frame, pc_u32_vec *out);
-/** Replaces the content of `out`, which is in the display's arena, with the stack's rows, root first. */
+/** Replaces the content of `out` with the stack's rows, root first. */
 void pc_display_stack(struct pc_display *display, uint32_t stack, pc_u32_vec *out);

@@ -1,10 +1,14 @@
 #include "core/view/replay.h"
 
+#include "core/model/names.h"
+
 enum { USUAL_INTERVAL_NS = 1000000, LEAST_INTERVAL_NS = 1000 };
 
-void pc_replay_init(struct pc_replay *replay, struct pc_job *job, struct pc_sink *sink, struct pc_arena *arena,
-                    pc_replay_frame_encoder *encode_frame, pc_replay_sample_writer *write_sample) {
-    *replay = (struct pc_replay){.job = job, .sink = sink, .arena = arena, .encode_frame = encode_frame, .write_sample = write_sample};
+void pc_replay_init(struct pc_replay *replay, struct pc_job *job, struct pc_sink *sink,
+                    struct pc_arena *arena, pc_replay_frame_encoder *encode_frame,
+                    pc_replay_sample_writer *write_sample) {
+    *replay = (struct pc_replay){
+        .job = job, .sink = sink, .arena = arena, .encode_frame = encode_frame, .write_sample = write_sample};
 }
 
 static void add_frame(struct pc_replay *replay, uint32_t frame) {
@@ -55,8 +59,7 @@ static uint64_t made_up_pace(const struct pc_profile *profile) {
 static void write_single(struct pc_replay *replay, struct pc_sample *single, struct pc_bytes stack,
                          uint64_t pace) {
     if (pace) {
-        bool is_time = pc_event_in_nanoseconds(replay->job->profile, single->event);
-        uint64_t interval = (uint64_t)single->period * (is_time ? 1 : pace);
+        uint64_t interval = (uint64_t)single->period * pace;
         single->time_ns = replay->clock_ns;
         replay->clock_ns = (replay->clock_ns + PC_MAX(interval, LEAST_INTERVAL_NS)) & INT64_MAX;
     }
@@ -67,6 +70,10 @@ static void write_sum(struct pc_replay *replay, const struct pc_sample *sum, uin
     struct pc_bytes stack = encode_stack(replay, sum->stack);
     uint64_t singles = singles_in(replay->job->profile, sum);
     uint64_t period = (uint64_t)sum->period;
+    if (pace) {
+        struct pc_unit unit = pc_event_unit(replay->job->profile, sum->event);
+        pace = unit.dimension == PC_UNIT_TIME ? unit.scale : pace;
+    }
     uint64_t start = pc_sink_offset(replay->sink);
     struct pc_sample single = *sum;
     single.count = 1;

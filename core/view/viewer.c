@@ -1,6 +1,7 @@
 #include "core/view/viewer.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 uint32_t pc_used_number(struct pc_arena *arena, struct pc_used *used, uint32_t id) {
     if (!PC_VEC_COVER(arena, &used->by_id, id))
@@ -23,9 +24,11 @@ static uint32_t busiest_thread(const struct pc_profile *profile, struct pc_arena
     if (!counts)
         return 0;
     for (size_t i = 0; i < profile->totals.count; i++)
-        counts[profile->totals.at[i].thread] += (uint64_t)profile->totals.at[i].count;
+        if (profile->totals.at[i].event == profile->main_event)
+            counts[profile->totals.at[i].thread] += (uint64_t)imaxabs(profile->totals.at[i].count);
     for (size_t i = 0; i < profile->timeline.count; i++)
-        counts[profile->timeline.at[i].thread] += (uint64_t)profile->timeline.at[i].count;
+        if (profile->timeline.at[i].event == profile->main_event)
+            counts[profile->timeline.at[i].thread] += (uint64_t)imaxabs(profile->timeline.at[i].count);
     uint32_t busiest = 0;
     for (uint32_t thread = 1; thread < profile->threads.count; thread++)
         if (counts[thread] > counts[busiest])
@@ -56,6 +59,29 @@ void pc_viewer_thread_label(const struct pc_profile *profile, uint32_t thread, s
         pc_buffer_printf(out, "%s%" PRId32, separator, row->tid);
     if (out->size == start)
         pc_buffer_str(out, "all threads");
+}
+
+uint64_t pc_viewer_address(const struct pc_profile *profile, uint32_t frame_id, uint32_t module) {
+    const struct pc_frame *frame = &profile->frames.at[frame_id];
+    const struct pc_module *own = &profile->modules.at[pc_frame_module(profile, frame)];
+    bool is_same_binary = own == &profile->modules.at[module] ||
+                          (own->build_id && own->build_id == profile->modules.at[module].build_id);
+    if (!is_same_binary || !frame->address)
+        return 0;
+    return pc_frame_vaddr(profile, frame) - (frame->address - pc_frame_instruction(frame));
+}
+
+double pc_viewer_convert(struct pc_job *job, int64_t weight, double factor) {
+    double converted = (double)weight * factor;
+    if (fabs(converted) > 0x1p63)
+        pc_fail(job->ctx, PC_E_UNSUPPORTED,
+                "the value %" PRId64 " is too large for this format's unit; pprof can hold it", weight);
+    return converted;
+}
+
+double pc_viewer_milliseconds(struct pc_job *job, int64_t weight, struct pc_unit unit) {
+    const double scale = (double)unit.scale; // Dividing by a whole number rounds least.
+    return scale < 1e6 ? (double)weight / (1e6 / scale) : pc_viewer_convert(job, weight, scale / 1e6);
 }
 
 uint32_t pc_viewer_label_frame(struct pc_job *job, struct pc_bytes label) {

@@ -22,4 +22,3 @@ void pc_firefox_string(struct pc_firefox *w, uint32_t string) {
 void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds) {
     pc_json_fixed(&w->json, key, nanoseconds / 1e6, 6);
 }
-

@@ -1,24 +1,19 @@
 #include "formats/firefox/stacks.h"
 
-
-static void add_frame(struct pc_firefox *w, struct pc_firefox_frame row, pc_u32_vec *keys) {
-    if (!row.shown)
-        return;
-    row.category = pc_frame_category(w->profile, &w->profile->frames.at[row.frame]);
-    if (PC_VEC_PUSH(&w->arena, &w->frames, row))
-        PC_VEC_PUSH(&w->arena, keys, (uint32_t)w->frames.count - 1);
-}
-
 void pc_firefox_expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys) {
     struct pc_firefox *w = PC_OUTER(tree, struct pc_firefox, tree);
     struct pc_firefox_frame row = {.frame = frame, .line = w->profile->frames.at[frame].line};
-    row.shown = pc_display_frame(&w->display, frame);
-    add_frame(w, row, keys);
-    for (uint32_t id = w->profile->frames.at[frame].inlined; id; id = w->profile->inlined.at[id].inner) {
-        row.shown = pc_display_inlined(&w->display, frame, w->profile->inlined.at[id].function);
-        row.line = w->profile->inlined.at[id].line;
-        row.inline_depth++;
-        add_frame(w, row, keys);
+    row.category = pc_frame_category(w->profile, &w->profile->frames.at[frame]);
+    w->shown.count = 0;
+    pc_display_add_frame(&w->display, frame, &w->shown);
+    for (uint32_t inner = w->profile->frames.at[frame].inlined; row.inline_depth < w->shown.count;
+         row.inline_depth++) {
+        row.shown = w->shown.at[row.inline_depth];
+        row.real = w->shown.at[0];
+        if (PC_VEC_PUSH(&w->arena, &w->frames, row))
+            PC_VEC_PUSH(&w->arena, keys, (uint32_t)w->frames.count - 1);
+        row.line = w->profile->inlined.at[inner].line;
+        inner = w->profile->inlined.at[inner].inner;
     }
 }
 

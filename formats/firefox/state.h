@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/io/json.h"
-#include "core/view/display.h"
 #include "core/view/call_tree.h"
+#include "core/view/display.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
 
@@ -13,6 +13,7 @@ enum { PC_FIREFOX_OFF_CPU = PC_CATEGORY_COUNT }; // A category, after those of t
 struct pc_firefox_frame {
     uint32_t frame;
     uint32_t shown; // Row n of the display is func n - 1.
+    uint32_t real;  // The display's row of the function that it is inlined into, or else `shown`.
     uint32_t line;
     uint32_t inline_depth;
     uint32_t category;
@@ -45,6 +46,7 @@ struct pc_firefox {
     PC_VEC(struct pc_firefox_marker) markers; // Row 0 is "none".
 
     struct pc_display display;
+    pc_u32_vec shown;         // The rows of the current frame.
     struct pc_call_tree tree; // Node n is row n - 1 of the stack table; keys are rows of `frames`.
     PC_VEC(struct pc_firefox_frame) frames;
     pc_u32_vec thread_nodes; // With a track for each CPU, the root that names a thread.

@@ -7,6 +7,13 @@
 #include <inttypes.h>
 
 enum { MAX_MADE_UP_INTERVALS = 1000000 };
+enum { ID_STEP = 10000000, FIRST_MADE_UP_ID = 200 * ID_STEP }; // Linux's ids are below one step.
+
+/** Hands out pids or tids, such that things which had the same one in the input no longer have. */
+struct ids {
+    struct pc_map given;  // By the input's id and its owner: the id plus 1.
+    struct pc_map owners; // By the input's id: how many it has had.
+};
 
 static const struct pc_sample *sample_at(const struct pc_firefox *w, const struct pc_track *track, size_t i) {
     return &w->profile->timeline.at[track->samples[i]];
@@ -37,20 +44,26 @@ static bool all_weigh_one(const struct pc_firefox *w, const struct pc_track *tra
 }
 
 static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
-    if (pc_event_in_nanoseconds(w->profile, track->event)) {
+    const struct pc_unit unit = pc_event_unit(w->profile, track->event);
+    if (unit.dimension == PC_UNIT_TIME) {
         pc_json_string(&w->json, "weightType", "tracing-ms");
         PC_FIREFOX_COLUMN (w, "weight", i, track->count)
-            pc_firefox_milliseconds(w, NULL, (double)sample_at(w, track, i)->period);
+            pc_json_fixed(&w->json, NULL,
+                          pc_viewer_milliseconds(w->job, sample_at(w, track, i)->period, unit), 6);
         return;
     }
-    bool bytes = pc_bytes_is(pc_profile_text(w->profile, w->profile->events.at[track->event].unit), "bytes");
-    pc_json_string(&w->json, "weightType", bytes ? "bytes" : "samples");
-    if (!bytes && all_weigh_one(w, track)) {
+    pc_json_string(&w->json, "weightType", unit.dimension == PC_UNIT_SIZE ? "bytes" : "samples");
+    if (unit.dimension == PC_UNIT_OTHER && all_weigh_one(w, track)) {
         pc_json_string(&w->json, "weight", NULL);
         return;
     }
-    PC_FIREFOX_COLUMN (w, "weight", i, track->count)
-        pc_json_int(&w->json, NULL, sample_at(w, track, i)->period);
+    PC_FIREFOX_COLUMN (w, "weight", i, track->count) {
+        if (unit.scale == 1)
+            pc_json_int(&w->json, NULL, sample_at(w, track, i)->period);
+        else
+            pc_json_fixed(&w->json, NULL,
+                          pc_viewer_convert(w->job, sample_at(w, track, i)->period, (double)unit.scale), 0);
+    }
 }
 
 static void write_samples(struct pc_firefox *w, const struct pc_track *track) {
@@ -83,29 +96,31 @@ static void write_name(struct pc_firefox *w, const struct pc_track *track) {
     pc_json_bytes(&w->json, "name", pc_buffer_view(&w->text));
 }
 
-/** Ids must be unique, and may be strings: one that is taken gets a suffix. */
-static void write_ids(struct pc_firefox *w, const struct pc_track *track, struct pc_map *tids) {
+static uint32_t unique_id(struct pc_firefox *w, struct ids *ids, int32_t input_id, uint32_t owner) {
+    const uint32_t id = (uint32_t)PC_MAX(input_id, 0), known = pc_map_get(&ids->given, id, owner);
+    if (known)
+        return known - 1;
+    const uint32_t earlier = pc_map_get(&ids->owners, id, 0);
+    const bool fits = !earlier || (id < ID_STEP && earlier < FIRST_MADE_UP_ID / ID_STEP);
+    const uint32_t unique = fits ? id + earlier * ID_STEP : FIRST_MADE_UP_ID + ids->given.count;
+    pc_map_put(&w->arena, &ids->owners, id, 0, earlier + 1);
+    pc_map_put(&w->arena, &ids->given, id, owner, unique + 1);
+    return unique;
+}
+
+/** Perfetto, which opens this format too, knows a thread by its tid and reads only whole numbers. So all
+ *  tracks of a thread have its tid, and the recordings of a merge never share one. */
+static void write_ids(struct pc_firefox *w, const struct pc_track *track, struct ids *pids,
+                      struct ids *tids) {
     const struct pc_lane *lane = &w->tracks.lanes.at[track->lane];
     struct pc_thread thread = w->profile->threads.at[lane->thread];
     if (w->tracks.by_cpu)
         thread = (struct pc_thread){.pid = PC_NO_ID, .tid = lane->cpu};
-    int32_t pid = PC_MAX(thread.pid, 0), tid = PC_MAX(thread.tid, 0);
 
     w->text.size = 0;
-    pc_buffer_printf(&w->text, "%" PRId32, pid);
-    if (lane->recording)
-        pc_buffer_printf(&w->text, ".%" PRIu32, lane->recording);
+    pc_buffer_uint(&w->text, unique_id(w, pids, thread.pid, lane->recording));
     pc_json_bytes(&w->json, "pid", pc_buffer_view(&w->text));
-
-    uint32_t uses = pc_map_get(tids, (uint32_t)tid, 0);
-    pc_map_put(&w->arena, tids, (uint32_t)tid, 0, uses + 1);
-    if (uses) {
-        w->text.size = 0;
-        pc_buffer_printf(&w->text, "%" PRId32 ".%" PRIu32, tid, uses);
-        pc_json_bytes(&w->json, "tid", pc_buffer_view(&w->text));
-    } else {
-        pc_json_int(&w->json, "tid", tid);
-    }
+    pc_json_uint(&w->json, "tid", unique_id(w, tids, thread.tid, track->lane));
 
     bool main = thread.pid != PC_NO_ID && thread.pid == thread.tid && track->main;
     pc_json_bool(&w->json, "isMainThread", main);
@@ -114,10 +129,11 @@ static void write_ids(struct pc_firefox *w, const struct pc_track *track, struct
         pc_json_bytes(&w->json, "processName", pc_profile_text(w->profile, process));
 }
 
-static void write_thread(struct pc_firefox *w, const struct pc_track *track, struct pc_map *tids) {
+static void write_thread(struct pc_firefox *w, const struct pc_track *track, struct ids *pids,
+                         struct ids *tids) {
     pc_json_open(&w->json, NULL, '{');
     write_name(w, track);
-    write_ids(w, track, tids);
+    write_ids(w, track, pids, tids);
     pc_json_string(&w->json, "processType", "default");
     pc_json_uint(&w->json, "processStartupTime", 0);
     pc_json_string(&w->json, "processShutdownTime", NULL);
@@ -131,8 +147,8 @@ static void write_thread(struct pc_firefox *w, const struct pc_track *track, str
 }
 
 void pc_firefox_write_threads(struct pc_firefox *w) {
-    struct pc_map tids = {0};
+    struct ids pids = {0}, tids = {0};
     const struct pc_track empty = {0}; // The viewer needs one thread.
     PC_FIREFOX_COLUMN (w, "threads", i, PC_MAX(w->tracks.rows.count, 1))
-        write_thread(w, w->tracks.rows.count ? &w->tracks.rows.at[i] : &empty, &tids);
+        write_thread(w, w->tracks.rows.count ? &w->tracks.rows.at[i] : &empty, &pids, &tids);
 }

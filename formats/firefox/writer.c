@@ -39,9 +39,12 @@ static void write_categories(struct pc_firefox *w) {
     static const struct {
         const char *name, *color;
     } categories[] = {
-        [PC_CATEGORY_OTHER] = {.name = "Other", .color = "grey"},     [PC_CATEGORY_NATIVE] = {.name = "Native", .color = "yellow"},
-        [PC_CATEGORY_KERNEL] = {.name = "Kernel", .color = "orange"}, [PC_CATEGORY_JAVA] = {.name = "Java", .color = "green"},
-        [PC_CATEGORY_JIT] = {.name = "JIT", .color = "purple"},       [PC_CATEGORY_SCRIPT] = {.name = "ArkTS", .color = "magenta"},
+        [PC_CATEGORY_OTHER] = {.name = "Other", .color = "grey"},
+        [PC_CATEGORY_NATIVE] = {.name = "Native", .color = "yellow"},
+        [PC_CATEGORY_KERNEL] = {.name = "Kernel", .color = "orange"},
+        [PC_CATEGORY_JAVA] = {.name = "Java", .color = "green"},
+        [PC_CATEGORY_JIT] = {.name = "JIT", .color = "purple"},
+        [PC_CATEGORY_SCRIPT] = {.name = "ArkTS", .color = "magenta"},
         [PC_FIREFOX_OFF_CPU] = {.name = "Off-CPU", .color = "blue"},
     };
     PC_FIREFOX_COLUMN (w, "categories", i, PC_COUNT(categories)) {
@@ -95,6 +98,17 @@ static void write_first_view(struct pc_firefox *w) {
     pc_firefox_constant_column(w, "initialSelectedThreads", 1, "0");
 }
 
+/** Times count from the first sample that is written, which a filter may have moved. 0 if unknown. */
+static uint64_t start_time_ns(const struct pc_firefox *w) {
+    const struct pc_input_info *input = &w->profile->inputs.at[0];
+    const uint64_t wall_ns = pc_input_wall_start_ns(input),
+                   from_ns = PC_MAX(input->first_ns, input->window_start_ns);
+    const bool is_later = wall_ns && w->tracks.start_ns.count == 1 && w->tracks.start_ns.at[0] > from_ns;
+    return is_later && w->profile->inputs.count == 1
+               ? pc_saturating_add(wall_ns, w->tracks.start_ns.at[0] - from_ns)
+               : wall_ns;
+}
+
 static void write_meta(struct pc_firefox *w) {
     const struct pc_input_info *first = &w->profile->inputs.at[0];
     pc_json_open(&w->json, "meta", '{');
@@ -103,7 +117,7 @@ static void write_meta(struct pc_firefox *w) {
     pc_json_bytes(&w->json, "product", pc_viewer_title(w->profile, &w->arena));
     pc_json_string(&w->json, "importedFrom", "perfconv");
     pc_firefox_milliseconds(w, "interval", (double)w->interval_ns);
-    pc_json_uint(&w->json, "startTime", pc_input_wall_start_ns(first) / 1000000);
+    pc_json_uint(&w->json, "startTime", start_time_ns(w) / 1000000);
     pc_json_uint(&w->json, "processType", 0);
     pc_json_uint(&w->json, "stackwalk", 1);
     pc_json_bool(&w->json, "symbolicated", true); // Else the viewer sends the build ids to a server.
@@ -155,4 +169,5 @@ const struct pc_format pc_format_firefox = {
              .writable = true},
     .write = write_firefox,
     .needs.single_samples = true,
+    .needs.tracepoint_fields = true,
 };

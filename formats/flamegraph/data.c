@@ -1,8 +1,9 @@
 #include "formats/flamegraph/data.h"
 
+#include "core/aggregate/main_event.h"
 #include "core/io/json.h"
-#include "core/view/display.h"
 #include "core/view/call_tree.h"
+#include "core/view/display.h"
 #include "core/view/viewer.h"
 
 // What comes next in the tree: a step back to an earlier parent, or a node below the last one, whose
@@ -18,7 +19,6 @@ struct writer {
     bool difference;
     struct pc_display display;
     struct pc_call_tree tree; // Keys are rows of the display.
-    pc_u32_vec row_by_name;
     struct pc_used events, threads, paths;
 };
 
@@ -33,19 +33,8 @@ static void write_magnitude(struct writer *w, int64_t value) {
     write_number(w, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
-/** In a difference, functions of one name are one, so that two builds compare. */
 static void expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys) {
-    struct writer *w = PC_OUTER(tree, struct writer, tree);
-    size_t first = keys->count;
-    pc_display_add_frame(&w->display, frame, keys);
-    for (size_t i = first; w->difference && i < keys->count; i++) {
-        uint32_t name = w->display.rows.at[keys->at[i]].name;
-        if (!PC_VEC_COVER(&w->arena, &w->row_by_name, name))
-            return;
-        if (!w->row_by_name.at[name])
-            w->row_by_name.at[name] = keys->at[i];
-        keys->at[i] = w->row_by_name.at[name];
-    }
+    pc_display_add_frame(&PC_OUTER(tree, struct writer, tree)->display, frame, keys);
 }
 
 /** A negative value, as in a difference that pprof made, counts for the other side. */
@@ -90,9 +79,9 @@ static void write_string(struct writer *w, const char *key, uint32_t string) {
 static void write_functions(struct writer *w) {
     pc_json_open(&w->json, "functions", '[');
     for (size_t i = 0; i < PC_MAX(w->display.rows.count, 1) && pc_sink_step(w->sink); i++) {
-        struct pc_shown shown = i ? w->display.rows.at[i] : (struct pc_shown){0};
+        struct pc_identity shown = i ? w->display.rows.at[i] : (struct pc_identity){0};
         uint32_t path = w->profile->modules.at[shown.module].path;
-        uint32_t file = w->profile->functions.at[shown.function].file;
+        uint32_t file = shown.file;
         pc_json_open(&w->json, NULL, '[');
         write_string(w, NULL, shown.name);
         pc_json_uint(&w->json, NULL, shown.category);
@@ -113,7 +102,11 @@ static void write_events(struct writer *w) {
         const struct pc_event_type *event = &w->profile->events.at[w->events.ids.at[i]];
         pc_json_open(&w->json, NULL, '{');
         write_string(w, "name", event->name);
-        write_string(w, "unit", event->unit);
+        struct pc_unit unit = pc_event_unit(w->profile, w->events.ids.at[i]);
+        pc_json_bytes(&w->json, "unit",
+                      unit.base ? pc_bytes_str(unit.base) : pc_profile_text(w->profile, event->unit));
+        pc_json_uint(&w->json, "scale", unit.scale);
+        pc_json_bool(&w->json, "waits", pc_event_includes_waits(w->profile, w->events.ids.at[i]));
         pc_json_bool(&w->json, "counted", event->counted);
         pc_json_bool(&w->json, "main", w->events.ids.at[i] == w->profile->main_event);
         pc_json_close(&w->json, '}');
@@ -143,7 +136,7 @@ static void write_recording(struct writer *w, const struct pc_input_info *input)
             pc_json_string(&w->json, pc_metadata_name(key), input->metadata.text[key]);
     pc_json_uint(&w->json, "duration_ns", pc_input_duration_ns(input));
     pc_json_uint(&w->json, "lost_samples", input->samples_lost);
-    pc_json_bool(&w->json, "damaged", input->damaged);
+    pc_json_bool(&w->json, "damaged", input->damaged || input->salvaged);
     pc_json_close(&w->json, '}');
 }
 
@@ -167,7 +160,10 @@ void pc_flamegraph_write_data(struct pc_job *job, bool difference, size_t base_t
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
     w.difference = difference;
-    pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
+    if (difference)
+        pc_display_init_comparison(&w.display, job, &w.arena, base_totals);
+    else
+        pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
     pc_call_tree_init(&w.tree, job->profile, &w.arena, expand_frame);
 
     pc_buffer_str(&sink->out, "<script type=\"text/plain\" id=\"samples-data\">");

@@ -1,15 +1,22 @@
 // Warehouses keep these ids for years: a change to what goes into one needs a new schema version.
 #include "formats/jsonl/catalog.h"
 
-#include "core/model/names.h"
+#include "core/model/identity.h"
+#include "core/model/identity_names.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum table { MODULES, FRAMES, STACKS };
 
-void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_profile *profile, struct pc_arena *arena, struct pc_json *json) {
-    *catalog = (struct pc_jsonl_catalog){.profile = profile, .arena = arena, .json = json, .content.arena = arena};
+void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_job *job, struct pc_arena *arena,
+                           struct pc_json *json) {
+    *catalog = (struct pc_jsonl_catalog){.profile = job->profile,
+                                         .keeps_paths_whole = job->plan.exact_names,
+                                         .text.arena = arena,
+                                         .arena = arena,
+                                         .json = json,
+                                         .content.arena = arena};
 }
 
 void pc_jsonl_begin_row(struct pc_json *json, const char *table) {
@@ -82,14 +89,20 @@ static uint64_t module_id(struct pc_jsonl_catalog *catalog, uint32_t module) {
     struct pc_bytes path = pc_profile_text(profile, profile->modules.at[module].path);
     struct pc_bytes build_id = pc_profile_text(profile, profile->modules.at[module].build_id);
     mix_text(catalog, build_id);
-    if (!build_id.size)
-        mix_text(catalog, path);
+    if (!build_id.size) {
+        catalog->text.size = 0;
+        pc_path_without_install_folder(path, &catalog->text);
+        mix_text(catalog, catalog->keeps_paths_whole ? path : pc_buffer_view(&catalog->text));
+    }
     uint64_t id = catalog->module_ids.at[module] = take_id(catalog);
     if (is_new(catalog, MODULES, id, 0)) {
         pc_jsonl_begin_row(catalog->json, "modules");
         add_id(catalog->json, "id", id);
         pc_jsonl_add_text(catalog->json, "build_id", build_id);
         pc_jsonl_add_text(catalog->json, "path", path);
+        catalog->text.size = 0;
+        pc_file_name_without_version(pc_module_name(profile, module), &catalog->text);
+        pc_jsonl_add_text(catalog->json, "plain_name", pc_buffer_view(&catalog->text));
         pc_jsonl_end_row(catalog->json);
     }
     return id;
@@ -137,6 +150,9 @@ static void add_frame_row(struct pc_jsonl_catalog *catalog, const struct frame_r
     pc_json_uint(json, "line", row->line);
     pc_json_uint(json, "inline_depth", row->inline_depth);
     pc_json_string(json, "category", category_name(row->category));
+    catalog->text.size = 0;
+    pc_plain_name(name, pc_dots_are_scopes(profile, row->function, row->category), &catalog->text);
+    pc_jsonl_add_text(json, "plain_name", pc_buffer_view(&catalog->text));
     pc_jsonl_end_row(json);
 }
 
@@ -171,7 +187,8 @@ static void catalog_frame(struct pc_jsonl_catalog *catalog, uint32_t frame) {
         return;
     size_t start = catalog->frame_ids.count;
     add_frame_rows(catalog, &catalog->profile->frames.at[frame]);
-    catalog->frame_spans.at[frame] = (struct pc_jsonl_span){.start = start, .count = catalog->frame_ids.count - start};
+    catalog->frame_spans.at[frame] =
+        (struct pc_jsonl_span){.start = start, .count = catalog->frame_ids.count - start};
 }
 
 /** Hashes the ids of the stack's frames, which are left in the content. */

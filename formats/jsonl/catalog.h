@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/io/json.h"
-#include "core/model/profile.h"
+#include "core/model/job.h"
 
 struct pc_jsonl_stack_id {
     uint64_t high, low;
@@ -21,6 +21,8 @@ struct pc_jsonl_catalog {
     const struct pc_profile *profile;
     struct pc_arena *arena;
     struct pc_json *json;
+    bool keeps_paths_whole;
+    struct pc_buffer text;
     struct pc_buffer content; // The bytes that the next id is the hash of.
 
     struct pc_map written;
@@ -31,7 +33,8 @@ struct pc_jsonl_catalog {
     pc_u32_vec frames, calls;
 };
 
-void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_profile *profile, struct pc_arena *arena, struct pc_json *json);
+void pc_jsonl_catalog_init(struct pc_jsonl_catalog *catalog, const struct pc_job *job, struct pc_arena *arena,
+                           struct pc_json *json);
 /** Writes the rows that the stack needs and that are still missing. No other row may be open. */
 struct pc_jsonl_stack_id pc_jsonl_stack(struct pc_jsonl_catalog *catalog, uint32_t stack);
 void pc_jsonl_add_stack_id(struct pc_json *json, const char *key, struct pc_jsonl_stack_id id);

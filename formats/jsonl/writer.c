@@ -33,13 +33,14 @@ static void write_recording(struct pc_json *json, const struct pc_input_info *in
     pc_json_string(json, "id", input->digest);
     pc_json_uint(json, "schema_version", SCHEMA_VERSION);
     pc_json_string(json, "format", input->format);
-    pc_json_string(json, "status", input->damaged ? "damaged" : "ok");
+    pc_json_string(json, "status", input->damaged || input->salvaged ? "damaged" : "ok");
     pc_json_uint(json, "samples_read", input->samples_read);
     pc_json_uint(json, "samples_lost", input->samples_lost);
     add_unless_zero(json, "start_ns", pc_input_wall_start_ns(input));
     add_unless_zero(json, "duration_ns", pc_input_duration_ns(input));
     for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
         pc_json_string(json, pc_metadata_name(key), input->metadata.text[key]);
+    pc_json_bool(json, "salvaged", input->salvaged);
     pc_json_open(json, "meta", '[');
     for (size_t i = 0; i < input->metadata.other.count; i++) {
         pc_json_open(json, NULL, '{');
@@ -49,6 +50,21 @@ static void write_recording(struct pc_json *json, const struct pc_input_info *in
     }
     pc_json_close(json, ']');
     pc_jsonl_end_row(json);
+}
+
+/** A merge that is read again is the recordings that it was made of, and itself only for any other samples.
+ */
+static void write_input(struct pc_json *json, const struct pc_input_info *input, struct pc_sink *sink) {
+    uint64_t in_parts = 0;
+    for (size_t i = 0; i < input->parts.count && pc_sink_step(sink); i++) {
+        write_recording(json, &input->parts.at[i]);
+        in_parts = pc_saturating_add(in_parts, input->parts.at[i].samples_read);
+    }
+    if (input->parts.count == 0 || input->samples_read > in_parts) {
+        struct pc_input_info rest = *input;
+        rest.samples_read -= in_parts;
+        write_recording(json, &rest);
+    }
 }
 
 static void add_labels(struct writer *writer, uint32_t first) {
@@ -75,7 +91,7 @@ static void begin_samples(struct writer *writer, const struct pc_total *total) {
 
     struct pc_json *json = &writer->json;
     pc_jsonl_begin_row(json, "samples");
-    if (profile->inputs.count == 1)
+    if (profile->inputs.count == 1 && !(profile->inputs.at[0].parts.count && thread->recording))
         pc_json_string(json, "recording", profile->inputs.at[0].digest);
     else
         add_string(writer, "recording", thread->recording);
@@ -110,10 +126,10 @@ static void write_jsonl(struct pc_job *job, struct pc_sink *sink) {
     const struct pc_profile *profile = job->profile;
     struct pc_arena arena = {.ctx = job->ctx};
     struct writer writer = {.profile = profile, .json = {.out = &sink->out}};
-    pc_jsonl_catalog_init(&writer.catalog, profile, &arena, &writer.json);
+    pc_jsonl_catalog_init(&writer.catalog, job, &arena, &writer.json);
 
     for (size_t i = 0; i < profile->inputs.count && pc_sink_step(sink); i++)
-        write_recording(&writer.json, &profile->inputs.at[i]);
+        write_input(&writer.json, &profile->inputs.at[i], sink);
     for (size_t i = 0; i < profile->totals.count && pc_sink_step(sink); i++) {
         begin_samples(&writer, &profile->totals.at[i]);
         pc_jsonl_end_row(&writer.json);
@@ -131,4 +147,5 @@ const struct pc_format pc_format_jsonl = {
     .write = write_jsonl,
     .needs.single_samples_on_request = true,
     .needs.digests = true,
+    .needs.tracepoint_fields = true,
 };

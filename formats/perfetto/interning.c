@@ -8,7 +8,8 @@
 enum { FUNCTION_NAMES = 5, FRAMES = 6, CALLSTACKS = 7, BUILD_IDS = 16, MAPPING_PATHS = 17, MAPPINGS = 19 };
 
 void pc_perfetto_interning_init(struct pc_perfetto_interning *in, struct pc_display *display) {
-    *in = (struct pc_perfetto_interning){.display = display, .pending.arena = display->arena, .text.arena = display->arena};
+    *in = (struct pc_perfetto_interning){
+        .display = display, .pending.arena = display->arena, .text.arena = display->arena};
 }
 
 /** Says whether the sequence still has to be given `id`, which the caller then does. */
@@ -79,13 +80,13 @@ static void add_frames(struct pc_perfetto_interning *in, uint32_t id) {
         ids->end = in->last_frame_id + 1;
     }
     for (uint32_t i = 0; i < in->rows.count; i++) {
-        const struct pc_shown *shown = &in->display->rows.at[in->rows.at[i]];
+        const struct pc_identity *shown = &in->display->rows.at[in->rows.at[i]];
         Pc__Perfetto__Frame frame = PC__PERFETTO__FRAME__INIT;
         frame.iid = ids->first + i;
         frame.function_name_id =
-            intern_text(in, &in->names, FUNCTION_NAMES, shown->name, pc_profile_text(profile, shown->name));
+            intern_text(in, &in->names, FUNCTION_NAMES, shown->label, pc_profile_text(profile, shown->label));
         frame.mapping_id = intern_module(in, shown->module);
-        frame.rel_pc = pc_frame_file_offset(profile, &profile->frames.at[id]);
+        frame.rel_pc = pc_viewer_address(profile, id, shown->module);
         pc_protobuf_pack_field(&in->pending, FRAMES, &frame.base);
     }
 }

@@ -1,10 +1,10 @@
 // speedscope's own JSON (https://www.speedscope.app/file-format-schema.json).
 //
-// speedscope shows one profile at a time and has no timestamps. So each track becomes a "sampled" profile with
-// its samples in time order, and all share one list of frames, which is written last.
+// speedscope shows one profile at a time and has no timestamps. So each track becomes a "sampled" profile
+// with its samples in time order, and all share one list of frames, which is written last.
 #include "core/io/json.h"
-#include "core/view/display.h"
 #include "core/model/format.h"
+#include "core/view/display.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
 
@@ -22,12 +22,28 @@ struct writer {
     struct pc_buffer name;
 };
 
-static const char *unit_of(const struct pc_profile *profile, uint32_t event) {
-    static const char *const units[] = {"nanoseconds", "microseconds", "milliseconds", "seconds", "bytes"};
-    for (size_t i = 0; i < PC_COUNT(units); i++)
-        if (pc_bytes_is(pc_profile_text(profile, profile->events.at[event].unit), units[i]))
-            return units[i];
-    return "none";
+/** A unit that speedscope knows, and how many of it one of the event's is. */
+struct unit {
+    const char *name;
+    uint64_t factor;
+};
+
+static struct unit unit_of(const struct pc_profile *profile, uint32_t event) {
+    static const char *const times[] = {"nanoseconds", "microseconds", "milliseconds", "seconds"};
+    struct pc_unit unit = pc_event_unit(profile, event);
+    if (unit.dimension != PC_UNIT_TIME)
+        return (struct unit){.name = unit.base ? unit.base : "none", .factor = unit.scale};
+    size_t step = 0;
+    for (; step + 1 < PC_COUNT(times) && unit.scale >= 1000; step++)
+        unit.scale /= 1000;
+    return (struct unit){.name = times[step], .factor = unit.scale};
+}
+
+static void write_weight(struct writer *w, const char *key, uint64_t weight, struct unit unit) {
+    if (unit.factor == 1)
+        pc_json_uint(&w->json, key, weight);
+    else
+        pc_json_fixed(&w->json, key, pc_viewer_convert(w->job, (int64_t)weight, (double)unit.factor), 0);
 }
 
 static void write_stack(struct writer *w, uint32_t stack) {
@@ -53,22 +69,21 @@ static void write_samples(struct writer *w, const struct pc_track *track) {
             stack = sample->stack;
             write_stack(w, stack);
         }
-        uint64_t *weight = &w->weights.at[w->weights.count - 1];
-        *weight = pc_saturating_add(*weight, (uint64_t)sample->period);
+        w->weights.at[w->weights.count - 1] += (uint64_t)sample->period;
     }
     pc_json_close(&w->json, ']');
 }
 
-static void write_weights(struct writer *w) {
+static void write_weights(struct writer *w, struct unit unit) {
     uint64_t total = 0;
     pc_json_open(&w->json, "weights", '[');
     for (size_t i = 0; i < w->weights.count && pc_sink_step(w->sink); i++) {
-        pc_json_uint(&w->json, NULL, w->weights.at[i]);
-        total = pc_saturating_add(total, w->weights.at[i]);
+        write_weight(w, NULL, w->weights.at[i], unit);
+        total += w->weights.at[i];
     }
     pc_json_close(&w->json, ']');
     pc_json_uint(&w->json, "startValue", 0);
-    pc_json_uint(&w->json, "endValue", total);
+    write_weight(w, "endValue", total, unit);
 }
 
 static void write_profile(struct writer *w, const struct pc_track *track, uint32_t thread) {
@@ -81,9 +96,10 @@ static void write_profile(struct writer *w, const struct pc_track *track, uint32
     pc_json_open(&w->json, NULL, '{');
     pc_json_string(&w->json, "type", "sampled");
     pc_json_bytes(&w->json, "name", pc_buffer_view(&w->name));
-    pc_json_string(&w->json, "unit", unit_of(w->profile, track->event));
+    const struct unit unit = unit_of(w->profile, track->event);
+    pc_json_string(&w->json, "unit", unit.name);
     write_samples(w, track);
-    write_weights(w);
+    write_weights(w, unit);
     pc_json_close(&w->json, '}');
 }
 
@@ -101,11 +117,11 @@ static void write_frames(struct writer *w) {
     pc_json_open(&w->json, "shared", '{');
     pc_json_open(&w->json, "frames", '[');
     for (size_t i = 1; i < w->display.rows.count && pc_sink_step(w->sink); i++) {
-        const struct pc_shown *shown = &w->display.rows.at[i];
+        const struct pc_identity *shown = &w->display.rows.at[i];
         uint32_t path = w->profile->modules.at[shown->module].path;
-        uint32_t file = path ? path : w->profile->functions.at[shown->function].file;
+        uint32_t file = path ? path : shown->file;
         pc_json_open(&w->json, NULL, '{');
-        pc_json_bytes(&w->json, "name", pc_profile_text(w->profile, shown->name));
+        pc_json_bytes(&w->json, "name", pc_profile_text(w->profile, shown->label));
         if (file)
             pc_json_bytes(&w->json, "file", pc_profile_text(w->profile, file));
         pc_json_close(&w->json, '}');

@@ -1,10 +1,13 @@
 // The hottest functions of one event, as a table for the terminal.
+//
+// A function's self weight is that of the samples in which it was running, and its total that of the samples
+// which have it anywhere in their stack. Samples are first summed by stack, so each stack is walked once.
 #include "core/base/text.h"
-#include "core/view/display.h"
 #include "core/model/format.h"
+#include "core/view/display.h"
 #include "core/view/viewer.h"
 
-#include <math.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { DEFAULT_ROWS = 30, SHARE_WIDTH = 8, MODULE_COLUMN_LIMIT = 60 };
@@ -23,7 +26,10 @@ struct writer {
     struct pc_display display;
     PC_VEC(struct cost) costs; // By row of the display, until they are sorted.
     int64_t samples, sum;
-    double whole; // What shares are of: the sum, with negative values counted as positive.
+    // What shares are of, as in pprof: the sum without signs, or for a difference that of its base.
+    int64_t whole;
+    bool is_difference;
+    struct pc_unit unit;
     struct pc_buffer cell;
     size_t value_width, name_width;
 };
@@ -39,23 +45,44 @@ static void add_stack(struct writer *w, uint32_t stack, int64_t value, pc_u32_ve
     for (size_t i = 0; i < rows->count; i++) {
         struct cost *cost = &w->costs.at[rows->at[i]];
         if (cost->last_stack != stack + 1)
-            *cost = (struct cost){.shown = rows->at[i], .last_stack = stack + 1, .self = cost->self, .total = pc_wrapping_add(cost->total, value)};
+            *cost = (struct cost){.shown = rows->at[i],
+                                  .last_stack = stack + 1,
+                                  .self = cost->self,
+                                  .total = cost->total + value};
     }
     struct cost *leaf = &w->costs.at[rows->at[rows->count - 1]];
-    leaf->self = pc_wrapping_add(leaf->self, value);
+    leaf->self += value;
+}
+
+/** By list of labels: whether it has the one with which pprof marks the base of a difference. */
+static const bool *find_base_labels(struct writer *w) {
+    const struct pc_profile *profile = w->profile;
+    bool *is_base = pc_arena_array(&w->arena, profile->labels.count, sizeof *is_base);
+    for (size_t id = 1; is_base && id < profile->labels.count; id++) { // A list is interned after its tail.
+        const struct pc_label *label = &profile->labels.at[id];
+        is_base[id] =
+            is_base[label->next] || (pc_bytes_is(pc_profile_text(profile, label->key), "pprof::base") &&
+                                     pc_bytes_is(pc_profile_text(profile, label->text), "true"));
+    }
+    return is_base;
 }
 
 static void add_up(struct writer *w) {
     int64_t *by_stack = pc_arena_array(&w->arena, w->profile->stacks.count, sizeof *by_stack);
-    if (!by_stack)
+    const bool *is_base = find_base_labels(w);
+    if (!by_stack || !is_base)
         return;
+    int64_t base = 0;
     for (size_t i = 0; i < w->profile->totals.count; i++) {
         const struct pc_total *total = &w->profile->totals.at[i];
-        by_stack[total->stack] = pc_wrapping_add(by_stack[total->stack], total->period);
-        w->samples = pc_wrapping_add(w->samples, total->count);
-        w->sum = pc_wrapping_add(w->sum, total->period);
-        w->whole += fabs((double)total->period);
+        by_stack[total->stack] += total->period;
+        w->samples += total->count;
+        w->sum += total->period;
+        w->whole += imaxabs(total->period);
+        base += is_base[total->labels] ? imaxabs(total->period) : 0;
     }
+    w->is_difference = base > 0;
+    w->whole = w->is_difference ? base : w->whole;
     pc_u32_vec rows = {0};
     for (uint32_t stack = 0; stack < w->profile->stacks.count; stack++) {
         if (stack % 4096 == 0 && !pc_poll(w->job->ctx))
@@ -65,24 +92,20 @@ static void add_up(struct writer *w) {
     }
 }
 
-static uint64_t magnitude(int64_t value) {
-    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-}
-
 static int compare_costs(const void *left, const void *right) {
     const struct cost *a = left, *b = right;
-    if (magnitude(a->self) != magnitude(b->self))
-        return magnitude(a->self) > magnitude(b->self) ? -1 : 1;
-    if (magnitude(a->total) != magnitude(b->total))
-        return magnitude(a->total) > magnitude(b->total) ? -1 : 1;
+    if (imaxabs(a->self) != imaxabs(b->self))
+        return imaxabs(a->self) > imaxabs(b->self) ? -1 : 1;
+    if (imaxabs(a->total) != imaxabs(b->total))
+        return imaxabs(a->total) > imaxabs(b->total) ? -1 : 1;
     return (a->shown > b->shown) - (a->shown < b->shown);
 }
 
 /* ---- Cells ---- */
 
 static void format_value(struct writer *w, int64_t value) {
-    if (pc_event_in_nanoseconds(w->profile, w->profile->main_event)) {
-        pc_buffer_fixed(&w->cell, (double)value / 1e6, 3);
+    if (w->unit.dimension == PC_UNIT_TIME) {
+        pc_buffer_fixed(&w->cell, pc_viewer_milliseconds(w->job, value, w->unit), 3);
         pc_buffer_str(&w->cell, " ms");
     } else {
         pc_buffer_int(&w->cell, value);
@@ -90,14 +113,12 @@ static void format_value(struct writer *w, int64_t value) {
 }
 
 static void format_name(struct writer *w, const struct cost *cost) {
-    pc_text_printable(&w->cell, pc_profile_text(w->profile, w->display.rows.at[cost->shown].name));
+    pc_text_printable(&w->cell, pc_profile_text(w->profile, w->display.rows.at[cost->shown].label));
 }
 
-/** Empties the cell, and returns how many characters it had. */
+/** Empties the cell, and returns how many columns it took. */
 static size_t take_width(struct writer *w) {
-    size_t width = 0;
-    for (size_t i = 0; i < w->cell.size; i++)
-        width += (w->cell.data[i] & 0xc0) != 0x80;
+    size_t width = pc_text_width(pc_buffer_view(&w->cell));
     w->cell.size = 0;
     return width;
 }
@@ -121,7 +142,7 @@ static void put_names(struct writer *w, struct pc_bytes module) {
 }
 
 static void put_value(struct writer *w, int64_t value) {
-    pc_buffer_fixed(&w->cell, 100 * (double)value / w->whole, 2);
+    pc_buffer_fixed(&w->cell, 100 * (double)value / (double)w->whole, 2);
     pc_buffer_char(&w->cell, '%');
     put_right(w, SHARE_WIDTH);
     format_value(w, value);
@@ -146,10 +167,20 @@ static void measure(struct writer *w, const struct cost *cost) {
 static void write_summary(struct writer *w, size_t shown, size_t functions) {
     const struct pc_event_type *event = &w->profile->events.at[w->profile->main_event];
     pc_text_printable(w->out, pc_profile_text(w->profile, event->name));
+    pc_buffer_str(&w->cell, w->is_difference && w->sum >= 0 ? "+" : "");
     format_value(w, w->sum);
+    if (w->is_difference) {
+        pc_buffer_str(&w->cell, " against a base of ");
+        format_value(w, w->whole);
+    }
+    struct pc_bytes unit = pc_profile_text(w->profile, event->unit);
+    if (w->unit.dimension != PC_UNIT_TIME && unit.size && !pc_bytes_is(unit, "count")) {
+        pc_buffer_char(&w->cell, ' ');
+        pc_text_printable(&w->cell, unit);
+    }
     pc_buffer_printf(w->out, ": %s", pc_buffer_cstr(&w->cell));
     w->cell.size = 0;
-    if (event->counted) {
+    if (event->counted && !w->is_difference) {
         pc_buffer_str(w->out, " in ");
         pc_buffer_int(w->out, w->samples);
         pc_buffer_str(w->out, w->samples == 1 ? " sample" : " samples");
@@ -185,7 +216,7 @@ static void write_table(struct writer *w, struct pc_sink *sink) {
         put_value(w, costs[i].self);
         put_value(w, costs[i].total);
         format_name(w, &costs[i]);
-        put_names(w, pc_module_name(w->profile, w->display.rows.at[costs[i].shown].module));
+        put_names(w, pc_identity_module_label(w->profile, &w->display.rows.at[costs[i].shown]));
     }
 }
 
@@ -193,6 +224,7 @@ static void write_top(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .out = &sink->out};
     pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
     w.cell.arena = &w.arena;
+    w.unit = pc_event_unit(w.profile, w.profile->main_event);
     add_up(&w);
     if (w.costs.count == 0)
         pc_buffer_str(w.out, job->profile->totals.count ? "All values are zero.\n" : "No samples.\n");

@@ -2,11 +2,13 @@
 
 import json
 import re
+import uuid
 from collections import Counter
 
 import harness
 from harness import CORPUS, DEMO, SYMFS
 from pprof_decoder import Message
+from view_inputs import script
 
 OFFCPU = CORPUS / "simpleperf" / "offcpu.data"
 TRACEPOINT = CORPUS / "simpleperf" / "tracepoint.data"
@@ -135,7 +137,7 @@ class AllViewers(harness.TestCase):
         for viewer in ("firefox", "flamegraph"):
             stacks = DECODERS[viewer](output(viewer, stdin=difference))
             self.assertEqual(stacks, {("m", "less"): -7, ("m", "more"): 3})
-        self.assertRegex(output("top", stdin=difference).decode(), r"-70\.00% +-7 +less")
+        self.assertRegex(output("top", stdin=difference).decode(), r"-100\.00% +-7 +less")
         for viewer in ("speedscope", "perfetto"):
             report = self.scratch / "report.json"
             stacks = DECODERS[viewer](output(viewer, "--report", report, stdin=difference))
@@ -179,8 +181,50 @@ class Firefox(harness.TestCase):
         threads = load("firefox", stdin=text.encode())["threads"]
         self.assertEqual(
             [(t["name"], t["tid"], t["isMainThread"], t["samples"]["time"]) for t in threads],
-            [("new", 7, True, [0, 1000]), ("new (faults)", "7.1", False, [2000])],
+            [("new", 7, True, [0, 1000]), ("new (faults)", 7, False, [2000])],
         )
+
+    def test_the_recordings_of_a_merge_share_no_ids(self):
+        inputs = [self.write(f"{n}.txt", script({"f@/app": n})) for n in (2, 1)]
+        ids = [(thread["pid"], thread["tid"]) for thread in load("firefox", *inputs)["threads"]]
+        self.assertEqual(ids, [("7", 7), ("10000007", 10000007)])
+
+    def test_a_library_has_its_breakpad_id(self):
+        # What Python's uuid makes of the bytes is the GUID that Breakpad prints.
+        libs = [lib for lib in load("firefox", DEMO)["libs"] if lib["codeId"]]
+        self.assertTrue(libs)
+        for lib in libs:
+            guid = uuid.UUID(bytes_le=bytes.fromhex(lib["codeId"]).ljust(16, b"\0")[:16])
+            self.assertEqual(lib["breakpadId"], guid.hex.upper() + "0")
+
+    def test_addresses_are_those_of_the_binary(self):
+        symbols = {}
+        for line in harness.run(harness.require("nm"), "-CS", SYMFS / "demo" / "demo").stdout.decode().splitlines():
+            if found := re.fullmatch(r"(\w{16}) (\w{16}) [tTW] (game::.*)", line):
+                symbols[found[3]] = range(int(found[1], 16), int(found[1], 16) + int(found[2], 16))
+        shared = load("firefox", "--no-inline", DEMO)["shared"]
+        names = [shared["stringArray"][name] for name in shared["funcTable"]["name"]]
+        found = [
+            (names[f], address) for f, address in zip(*map(shared["frameTable"].get, ("func", "address")), strict=True)
+        ]
+        native = shared["nativeSymbols"]
+        starts = {
+            shared["stringArray"][name]: start for name, start in zip(native["name"], native["address"], strict=True)
+        }
+        in_perfetto, strings = [], {}
+        for packet in Message(output("perfetto", "--no-inline", DEMO)).messages(1):
+            for interned in packet.messages(12):
+                strings |= {row.number(1): row.chunks(2)[0].decode() for row in interned.messages(5)}
+                in_perfetto += [(strings[frame.number(2)], frame.number(4)) for frame in interned.messages(6)]
+        for frames in (found, in_perfetto):
+            known = [(name, address) for name, address in frames if name in symbols]
+            self.assertGreater(len(known), 10)
+            self.assertEqual([frame for frame in known if frame[1] not in symbols[frame[0]]], [])
+        self.assertEqual({symbols[name].start - starts[name] for name in starts.keys() & symbols.keys()}, {0})
+
+    def test_the_start_is_that_of_the_first_sample_written(self):
+        whole, part = load("firefox", DEMO), load("firefox", DEMO, "--time", "0.1,0.15")
+        self.assertAlmostEqual(part["meta"]["startTime"] - whole["meta"]["startTime"], 100, delta=3)
 
     def test_waiting_has_a_category_and_markers(self):
         profile = load("firefox", OFFCPU)
@@ -253,7 +297,7 @@ class Others(harness.TestCase):
         [other] = harness.expected_events(TRACEPOINT).keys() - {"cpu-clock"}
         self.assertIn(other, result.stderr.decode())
 
-    def test_a_difference_graph_matches_functions_by_name(self):
+    def test_a_difference_graph_matches_the_functions_of_a_renamed_binary(self):
         sides = [
             self.write(name, f"t 7/8 1.000000: {n} cycles:\n\t10 f (/{name})\n\n") for name, n in [("a", 2), ("b", 7)]
         ]

@@ -57,6 +57,13 @@ test('Perfetto takes a trace without samples', needs, async () => {
   assert.deepEqual(await ask(trace, 'select count(*) n from perf_sample'), [[[0]]]);
 });
 
+test('Perfetto finds the threads of every event in our Firefox profile', needs, async () => {
+  const name = 'simpleperf/tracepoint.data';
+  const [rows] = await ask(convert('.json', '--to', 'firefox', corpus(name)),
+    'select count(*) n from cpu_profile_stack_sample join thread using (utid) where tid > 0');
+  assert.deepEqual(rows, [[sum(expectedEvents(name).map((event) => event.samples))]]);
+});
+
 test('Perfetto opens our Firefox profile too', needs, async () => {
   const [rows] = await ask(convert('.json', '--to', 'firefox', corpus(DEMO)),
     'select count(*) n from cpu_profile_stack_sample');

@@ -33,7 +33,7 @@ static struct outcome diff(struct pc_options options, const char *base, const ch
 #define SAMPLES "samples 1/1 t 0 "
 
 static const char before[] =
-    SAMPLES "100: slow@old.so;main\n" SAMPLES "700: steady;main\n" SAMPLES "200: f>gone";
+    SAMPLES "100: slow@old.so;main\n" SAMPLES "700: steady;main\n" SAMPLES "200: gone";
 static const char after[] =
     SAMPLES "300: slow@new.so+9;main\n" SAMPLES "690: steady\n" SAMPLES "1: ?@/lib/x.so";
 
@@ -48,7 +48,7 @@ static void test_table(void) {
               "            -10            700            690    -0.37   70.00%   69.63%  ~ steady\n"
               "           -200            200              0   -20.00   20.00%    0.00%    gone\n"
               "\n~ The change is within sampling noise.\n");
-    CHECK(outcome.worst_regression > 20.27 && outcome.worst_regression < 20.28);
+    CHECK(outcome.worst_regression == 20); // 200 more, of 1000.
 }
 
 static void test_json_of_the_greatest_changes(void) {
@@ -61,7 +61,8 @@ static void test_json_of_the_greatest_changes(void) {
         "\"new\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":400},\"normalized\":true,\"functions\":["
         "{"
         "\"name\":\"a\",\"base\":200,\"new\":300,\"change\":100,\"change_is_noise\":false,"
-        "\"base_share\":50.0000,\"new_share\":75.0000,\"points\":25.0000,\"points_are_noise\":false}]}]}\n");
+        "\"base_share\":50.0000,\"new_share\":75.0000,\"points\":25.0000,\"points_are_noise\":false,"
+        "\"base_with_callees\":200,\"new_with_callees\":300,\"module\":null,\"file\":null}]}]}\n");
 }
 
 static void test_noise_goes_by_samples_and_not_by_periods(void) {
@@ -95,7 +96,7 @@ static void test_which_events_are_compared(void) {
     const char *both = "cs 1/1 t 1 1: a\nfaults 1/1 t 1 2: a\ncycles 1/1 t 1 3: a";
     const char *two = "faults 1/1 t 1 4: a\nhw-cpu-cycles 1/1 t 1 5: a";
     const char *table = diff(DEFAULTS, both, two).table;
-    CHECK(strstr(table, "Base: 2 page-faults") && !strstr(table, "cpu-cycles"));
+    CHECK(strstr(table, "Base: 3 cpu-cycles") && !strstr(table, "page-faults"));
     table = diff((struct pc_options){.events = LIST("cycles", "faults")}, both, two).table;
     CHECK(strstr(table, "Base: 2 page-faults") && strstr(table, "\nBase: 3 cpu-cycles\nNew:  5 cpu-cycles"));
 

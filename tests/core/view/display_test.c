@@ -24,18 +24,36 @@ static void test_names_and_categories(void) {
         enum pc_category category;
         bool raw;
     } cases[] = {
-        {"/lib/libc.so", "read", "read", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, false},
-        {"/lib/libc.so", NULL, "[libc.so]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, false},
-        {"/lib/libc.so", NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_NATIVE, true},
-        {NULL, NULL, "[unknown]", PC_MODULE_NATIVE, PC_CATEGORY_OTHER, false},
-        {NULL, "read_[k]", "read_[k]", PC_MODULE_NATIVE, PC_CATEGORY_KERNEL, false},
-        {NULL, "run_[j]", "run_[j]", PC_MODULE_NATIVE, PC_CATEGORY_JIT, false},
-        {"[kernel.kallsyms]", NULL, "[kernel.kallsyms]", PC_MODULE_KERNEL, PC_CATEGORY_KERNEL, false},
-        {"[anon:a/b]", NULL, "[anon:a/b]", PC_MODULE_ANONYMOUS, PC_CATEGORY_OTHER, false},
-        {"/app/base.odex", "a.B.c", "a.B.c", PC_MODULE_NATIVE, PC_CATEGORY_JAVA, false},
-        {"/app/base.vdex", "a.B.d", "a.B.d", PC_MODULE_DEX, PC_CATEGORY_JAVA, false},
-        {"/tmp/perf-1.map", "hot", "hot", PC_MODULE_JIT, PC_CATEGORY_JIT, false},
-        {"/app/entry.hap", "build", "build", PC_MODULE_SCRIPT, PC_CATEGORY_SCRIPT, false},
+        {.path = "/lib/libc.so", .function = "read", .name = "read", .category = PC_CATEGORY_NATIVE},
+        {.path = "/lib/libc.so", .name = "[libc.so]", .category = PC_CATEGORY_NATIVE},
+        {.path = "/lib/libc.so", .name = "[unknown]", .category = PC_CATEGORY_NATIVE, .raw = true},
+        {.name = "[unknown]", .category = PC_CATEGORY_OTHER},
+        {.function = "read_[k]", .name = "read_[k]", .category = PC_CATEGORY_KERNEL},
+        {.function = "run_[j]", .name = "run_[j]", .category = PC_CATEGORY_JIT},
+        {.path = "[kernel.kallsyms]",
+         .name = "[kernel.kallsyms]",
+         .kind = PC_MODULE_KERNEL,
+         .category = PC_CATEGORY_KERNEL},
+        {.path = "[anon:a/b]",
+         .name = "[anon:a/b]",
+         .kind = PC_MODULE_ANONYMOUS,
+         .category = PC_CATEGORY_OTHER},
+        {.path = "/app/base.odex", .function = "a.B.c", .name = "a.B.c", .category = PC_CATEGORY_JAVA},
+        {.path = "/app/base.vdex",
+         .function = "a.B.d",
+         .name = "a.B.d",
+         .kind = PC_MODULE_DEX,
+         .category = PC_CATEGORY_JAVA},
+        {.path = "/tmp/perf-1.map",
+         .function = "hot",
+         .name = "hot",
+         .kind = PC_MODULE_JIT,
+         .category = PC_CATEGORY_JIT},
+        {.path = "/app/entry.hap",
+         .function = "build",
+         .name = "build",
+         .kind = PC_MODULE_SCRIPT,
+         .category = PC_CATEGORY_SCRIPT},
     };
     struct pc_arena *arena = pc_test_arena();
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
@@ -44,9 +62,12 @@ static void test_names_and_categories(void) {
                              .plan = pc_plan_for((struct pc_needs){0}, &options),
                              .profile = pc_profile_create(arena->ctx)};
         struct pc_display display;
-pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
+        pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
         struct pc_frame frame = frame_in(job.profile, cases[i].path, cases[i].kind, cases[i].function);
-        uint32_t row = pc_display_frame(&display, pc_profile_frame(job.profile, &frame));
+        pc_u32_vec rows = {0};
+        pc_display_add_frame(&display, pc_profile_frame(job.profile, &frame), &rows);
+        REQUIRE(rows.count == 1);
+        const uint32_t row = rows.at[0];
         CHECK_STR(pc_profile_cstr(job.profile, display.rows.at[row].name), cases[i].name);
         CHECK_ROW(cases[i].name, display.rows.at[row].category == cases[i].category);
         pc_profile_destroy(job.profile);
@@ -58,7 +79,7 @@ static void test_a_stack_runs_from_the_root_to_the_innermost_inlined_call(void) 
     struct pc_profile *profile = pc_profile_create(arena->ctx);
     struct pc_job job = {.ctx = arena->ctx, .plan.makes_up_names = true, .profile = profile};
     struct pc_display display;
-pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
+    pc_display_init(&display, &job, arena, PC_DISPLAY_FUNCTIONS);
 
     struct pc_frame root = frame_in(profile, "/app", PC_MODULE_NATIVE, "f"), leaf = root;
     leaf.address++;
