@@ -16,17 +16,17 @@ bool pc_hiperf_is_unistack(const struct pc_feature_section *feature) {
     return feature->bit == PC_FEATURE_UNISTACK_TABLE || (!c.failed && c.left == 0);
 }
 
-/** hiperf never uses index 0, and no index lies beyond the process's `slots`. */
+/** hiperf never uses index 0, and no index lies beyond the process's `slots`, if the table gives those. */
 static bool has_possible_index(struct pc_bytes nodes, size_t at, uint32_t slots) {
     uint32_t index = at < nodes.size ? pc_load_le32(nodes.data + at) : 1;
-    return index && index < PC_MAX(slots, 2);
+    return index && index < (slots ? slots : INDEX_MASK + 1);
 }
 
 static bool read_process(struct pc_stack_table *table, struct pc_arena *arena, struct pc_cursor *c) {
     uint32_t pid = pc_cursor_u32(c);
     uint32_t slots = pc_cursor_u32(c) / 8;
     struct pc_bytes nodes = pc_cursor_array(c, pc_cursor_u32(c), NODE_BYTES);
-    bool sound = slots && !c->failed;
+    bool sound = !c->failed;
     for (size_t at = 0; at < nodes.size; at += NODE_BYTES) {
         // Damage that shows in an index may reach into the nodes on either side of it.
         if (!has_possible_index(nodes, at, slots) || !has_possible_index(nodes, at + NODE_BYTES, slots) ||

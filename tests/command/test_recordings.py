@@ -79,7 +79,9 @@ class OffCpu(Case):
             translated = harness.perfconv("--to", dialect, "--symfs", self.scratch, "-", stdin=data).stdout
             self.assertEqual(self.folded(translated, "--event", "offcpu-time"), {"app;[b];[a]": waited})
         self.assertEqual(self.folded(data, "--event", "offcpu-time"), {"app;[b];[a]": waited})
-        self.assertIn(b"offcpu-time: 5000.000 ms", harness.perfconv("--to=top", "--event=offcpu-time", "-", stdin=data).stdout)
+        self.assertIn(
+            b"offcpu-time: 5000.000 ms", harness.perfconv("--to=top", "--event=offcpu-time", "-", stdin=data).stdout
+        )
         self.assertEqual(self.info(data)["duration_ns"], 3 * MS)
 
     def test_sums_have_no_time(self):
@@ -126,6 +128,12 @@ class Deferred(Case):
         records = [stuck, *self.wait(10 * MS, 30 * MS, 1), self.chain(31 * MS, 1, PAGE), mmap(b"/later", 1, 40 * MS)]
         self.assertEqual(self.waits(records), {"[a]": 20 * MS})
 
+    def test_no_wait_is_measured_across_damage(self):
+        first, second = self.wait(10 * MS, 30 * MS, 1), self.wait(90 * MS, 97 * MS, 1)
+        hole = [record(build.FINISHED_ROUND), bytes(64)]
+        records = [*first[:2], *hole, second[2], *self.wait(98 * MS, 99 * MS, 1), self.chain(100 * MS, 1, PAGE)]
+        self.assertEqual(self.waits(records, status=3), {"[a]": MS})
+
     def test_a_sample_whose_chain_is_lost_to_damage(self):
         lost = [*self.wait(10 * MS, 30 * MS, 1), record(build.FINISHED_ROUND), bytes(64)]
         self.assertEqual(
@@ -144,6 +152,17 @@ class Periods(Case):
         cycles = self.without_periods(kind=0, interval=250, frequency=True)
         self.assertEqual(self.periods(cycles), {"event": 5})
         self.assertIn(b"without periods", harness.perfconv("--to", "top", "-", stdin=cycles).stderr)
+
+
+class Counters(Case):
+    def test_no_growth_is_measured_across_damage(self):
+        def reading(time):
+            return sample(1, time, pack("<QQ", 100 * time, 1))
+
+        event = bytearray(attr(BASIC | build.READ))
+        event[32] = 4  # Each value comes with its id.
+        records = [reading(1), reading(2), record(build.FINISHED_ROUND), bytes(64), reading(8), reading(9)]
+        self.assertEqual(self.periods(with_events(records, (b"cycles", bytes(event))), status=3), {"cycles": 300})
 
 
 class Lost(Case):

@@ -1,5 +1,7 @@
 #include "formats/perfdata/read/reader.h"
 
+#include <inttypes.h>
+
 struct pc_perfdata_reader *pc_perfdata_open(struct pc_job *job, struct pc_source *source,
                                             enum pc_dialect dialect, size_t size) {
     struct pc_container *container = pc_container_open(job, source, dialect);
@@ -29,11 +31,13 @@ void pc_perfdata_close(struct pc_recording_reader *api) {
     struct pc_report *report = reader->job->report;
     reader->omissions.trace_bytes = reader->records.skipped_trace_bytes;
     pc_omissions_report(&reader->omissions, reader->container);
-    report->samples.read += reader->samples_of_no_event + reader->samples_in_doubt;
+    report->samples.read += reader->samples_of_no_event;
     pc_report_note(report, PC_NOTE_DROPPED, reader->samples_of_no_event,
                    "samples whose id belongs to no event");
-    pc_report_note(report, PC_NOTE_DROPPED, reader->samples_in_doubt,
-                   "samples that depend on records lost to damage");
+    if (reader->samples_in_doubt)
+        PC_DAMAGE(reader->container, PC_NO_OFFSET,
+                  "%" PRIu64 " samples are left out, since their stack or period depends on what is lost",
+                  reader->samples_in_doubt);
     pc_records_deinit(&reader->records);
     pc_arena_release(&reader->recording.arena);
     pc_arena_destroy(reader->container);

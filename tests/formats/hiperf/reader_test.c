@@ -75,10 +75,8 @@ static void test_stack_tables(void) {
 
     struct pc_test_result dangling = expand(PC_FEATURE_UNISTACK_TABLE, 9, 9),
                           cycle = expand(PC_FEATURE_UNISTACK_TABLE, 6, U64(1) << 40);
-    CHECK_INT(dangling.outcome, PC_OUTCOME_DAMAGED);
-    CHECK_INT(cycle.outcome, PC_OUTCOME_DAMAGED);
-    CHECK(dangling.samples.dropped == 1 && dangling.output.size == 0);
-    CHECK(cycle.samples.dropped == 1 && cycle.output.size == 0);
+    CHECK_CONTAINS(dangling.error, "no sample could be saved");
+    CHECK_CONTAINS(cycle.error, "no sample could be saved");
 }
 
 static void test_hongmeng_servers_own_parts_of_a_chain(void) {
