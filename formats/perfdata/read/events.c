@@ -197,7 +197,7 @@ bool pc_perfdata_counter_increase(struct pc_perfdata_reader *reader, struct pc_r
     reader->last_values.at[row - 1] = (struct pc_last_value){.value = read.value, .gaps_before = gaps_before};
     *out = read.value >= last.value ? read.value - last.value
                                     : read.value; // It starts again where a tid is reused.
-    return last.gaps_before == gaps_before && *out <= INT64_MAX;
+    return last.gaps_before == gaps_before && (read.value | last.value) <= INT64_MAX;
 }
 
 struct pc_bytes pc_perfdata_counters(struct pc_perfdata_reader *reader, const struct pc_wire_sample *sample) {

@@ -64,6 +64,8 @@ static struct pc_bytes packed_data(struct pc_unpacker *u, const struct pc_record
 
 void pc_unpacker_add(struct pc_unpacker *unpacker, const struct pc_record *record) {
     struct pc_unpacker *u = unpacker;
+    u->held_bytes = pc_unpacker_is_holding(u) ? u->checked - u->next : 0;
+    u->held_offset = u->packed_offset;
     u->packed_offset = record->offset;
     u->packed = packed_data(u, record);
     if (!u->zstd)
@@ -178,7 +180,9 @@ static bool take_trusted(struct pc_unpacker *u, struct pc_record *out, struct pc
     size_t size = pc_framing_claimed_size(u->container, at);
     if (size > u->trusted - u->next)
         return false;
-    *out = pc_record_of(u->container, pc_bytes_of(at, size), u->packed_offset);
+    *out =
+        pc_record_of(u->container, pc_bytes_of(at, size), u->held_bytes ? u->held_offset : u->packed_offset);
+    u->held_bytes -= PC_MIN(u->held_bytes, size);
     u->next += size;
     // Checking has parsed it before, so this fails only if an attr or id has come in between.
     if (out->type == PC_RECORD_SAMPLE && !pc_wire_sample_parse(u->container, out->bytes, sample)) {

@@ -18,10 +18,12 @@ struct pc_unpacker {
     uint64_t packed_offset, unpacked_total;
 
     struct pc_buffer unpacked;
-    size_t next;    // Where in `unpacked` the next record to hand out begins.
-    size_t trusted; // Records that end at or before this may be handed out.
-    size_t checked; // Where the first record begins that has not been checked.
-    size_t wanted;  // How many bytes from `checked` on it takes to check that one.
+    size_t next;          // Where in `unpacked` the next record to hand out begins.
+    size_t trusted;       // Records that end at or before this may be handed out.
+    size_t checked;       // Where the first record begins that has not been checked.
+    size_t wanted;        // How many bytes from `checked` on it takes to check that one.
+    size_t held_bytes;    // How many from `next` on were checked before the latest compressed record came.
+    uint64_t held_offset; // Of the compressed record before it.
     bool has_more_to_unpack, has_more_to_check;
     bool is_ending, is_broken;
 };
