@@ -150,9 +150,9 @@ static bool add(struct event_queue *queue, struct pc_event *event) {
         batch->data.size += views[i]->size;
     }
     slot->event = *event;
-    slot->raw_id = (struct pc_raw_stack_id){0};
+    slot->raw_stack_id = (struct pc_raw_stack_id){0};
     if (event->kind == PC_EVENT_SAMPLE && event->sample.leaf_context && !event->sample.payload.dump.abi) {
-        queue->id_slots[queue->pending_count] = &slot->raw_id;
+        queue->id_slots[queue->pending_count] = &slot->raw_stack_id;
         queue->pending[queue->pending_count++] = pc_raw_stack_of(event);
         if (queue->pending_count == PC_RAW_STACKS_AT_ONCE)
             find_raw_stacks(queue);

@@ -11,7 +11,7 @@
 /** An event whose views last as long as its batch. */
 struct pc_batched_event {
     struct pc_event event;
-    struct pc_raw_stack_id raw_id; // Of a sample with a stack and no registers; else its id is 0.
+    struct pc_raw_stack_id raw_stack_id; // Of a sample with a stack and no registers; else its id is 0.
 };
 
 /** Runs until the reader ends. `consume` is never called while the reader edits the recording. */

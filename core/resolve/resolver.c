@@ -195,14 +195,14 @@ static bool unwind(struct resolver *r, const struct pc_stack_dump *dump, struct 
     bool keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &process->space, dump, raw) : has_stack;
     if (pc_raw_stacks_are_crowded(&r->unwound_raw_stacks))
         pc_raw_stacks_forget(&r->unwound_raw_stacks);
-    struct pc_raw_stack_id raw_id;
-    pc_raw_stacks_find(&r->unwound_raw_stacks, raw, 1, &raw_id);
-    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &raw_id);
+    struct pc_raw_stack_id raw_stack_id;
+    pc_raw_stacks_find(&r->unwound_raw_stacks, raw, 1, &raw_stack_id);
+    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &raw_stack_id);
     return keeps_dump;
 }
 
 static void apply_sample(struct resolver *r, const struct pc_event *event,
-                         const struct pc_raw_stack_id *raw_id) {
+                         const struct pc_raw_stack_id *raw_stack_id) {
     struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
     if (!thread)
         return;
@@ -216,7 +216,7 @@ static void apply_sample(struct resolver *r, const struct pc_event *event,
         .time_ns = event->time_ns, .count = 1, .period = (int64_t)recorded->period, .cpu = event->cpu};
     sample.event = event_of(r, event->attr);
     sample.thread = pc_threads_row(&r->threads, thread);
-    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, raw_id);
+    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, raw_stack_id);
     bool keeps_dump = recorded->payload.dump.abi && recorded->leaf_context &&
                       unwind(r, &recorded->payload.dump, thread->process, &raw, &sample.stack);
     sample.flags = raw.sample_flags & PC_SAMPLE_INCOMPLETE ? PC_SAMPLE_INCOMPLETE : 0;
@@ -239,14 +239,14 @@ static void consume(void *user, const struct pc_batched_event *events, size_t co
         catch_up_with_recording(r);
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
         if (i + PREFETCH_DISTANCE < count)
-            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].raw_id);
+            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].raw_stack_id);
         for (unsigned step = 1; step <= 3 && r->job->plan.translates && i + PREFETCH_DISTANCE < count; step++)
-            pc_stacks_prefetch_frames(&r->stacks, &events[i + PREFETCH_DISTANCE - (size_t)2 * step].raw_id,
-                                      step);
+            pc_stacks_prefetch_frames(&r->stacks,
+                                      &events[i + PREFETCH_DISTANCE - (size_t)2 * step].raw_stack_id, step);
         if (events[i].event.follows_gap)
             note_gap(r, &events[i].event);
         if (events[i].event.kind == PC_EVENT_SAMPLE)
-            apply_sample(r, &events[i].event, &events[i].raw_id);
+            apply_sample(r, &events[i].event, &events[i].raw_stack_id);
         else
             apply(r, &events[i].event);
     }

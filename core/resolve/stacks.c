@@ -130,60 +130,61 @@ static size_t add_callers(struct pc_stacks *stacks, struct pc_process *process,
 }
 
 static uint32_t make_stack(struct pc_stacks *stacks, struct pc_process *process,
-                           const struct pc_raw_stack *raw, const struct pc_raw_stack_id *raw_id,
+                           const struct pc_raw_stack *raw, const struct pc_raw_stack_id *raw_stack_id,
                            uint32_t space_generation) {
     struct pc_feed *feed = stacks->threads->feed;
     struct scope scope = scope_of(stacks, process, raw->leaf_context, raw->leaf_server, 0);
-    uint32_t leaf = frame_at(stacks, process, &scope, raw_id->leaf_address_id, raw->leaf);
-    struct pc_cache_entry sibling = stacks->of_raw_stack.at[raw_id->sibling];
+    uint32_t leaf = frame_at(stacks, process, &scope, raw_stack_id->leaf_address_id, raw->leaf);
+    struct pc_cache_entry sibling = stacks->of_raw_stack.at[raw_stack_id->sibling];
     uint32_t its_leaf = leaf && sibling.space_generation == space_generation
-                            ? known_frame(stacks, &scope, raw_id->sibling_leaf_address_id)
+                            ? known_frame(stacks, &scope, raw_stack_id->sibling_leaf_address_id)
                             : 0;
     uint32_t stack = its_leaf ? pc_feed_sibling_stack(feed, sibling.value, its_leaf, leaf) : 0;
     if (stack || !PC_VEC_RESERVE(stacks->arena, &stacks->frames, raw->callers.size / 8 + 1))
         return stack;
     stacks->frames.at[0] = leaf;
-    size_t depth = 1 + add_callers(stacks, process, raw, raw_id->address_ids, stacks->frames.at + 1);
+    size_t depth = 1 + add_callers(stacks, process, raw, raw_stack_id->address_ids, stacks->frames.at + 1);
     return pc_ok(feed->job->ctx) ? pc_feed_stack(feed, stacks->frames.at, depth, raw->sample_flags) : 0;
 }
 
 uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
-                       const struct pc_raw_stack_id *raw_id) {
-    if (raw_id->id && raw_id->id_generation != stacks->id_generation) {
+                       const struct pc_raw_stack_id *raw_stack_id) {
+    if (raw_stack_id->id && raw_stack_id->id_generation != stacks->id_generation) {
         stacks->of_address_id.count = stacks->of_raw_stack.count = 0;
-        stacks->id_generation = raw_id->id_generation;
+        stacks->id_generation = raw_stack_id->id_generation;
     }
-    if (!raw_id->id || !PC_VEC_COVER(stacks->arena, &stacks->of_raw_stack, raw_id->id))
+    if (!raw_stack_id->id || !PC_VEC_COVER(stacks->arena, &stacks->of_raw_stack, raw_stack_id->id))
         return 0;
     // Generations come from one counter, so this changes whenever either does.
     uint32_t space_generation = PC_MAX(process->space.generation, stacks->kernel->generation);
-    if (stacks->of_raw_stack.at[raw_id->id].space_generation != space_generation)
-        stacks->of_raw_stack.at[raw_id->id] =
-            (struct pc_cache_entry){.value = make_stack(stacks, process, raw, raw_id, space_generation),
+    if (stacks->of_raw_stack.at[raw_stack_id->id].space_generation != space_generation)
+        stacks->of_raw_stack.at[raw_stack_id->id] =
+            (struct pc_cache_entry){.value = make_stack(stacks, process, raw, raw_stack_id, space_generation),
                                     .space_generation = space_generation};
-    return stacks->of_raw_stack.at[raw_id->id].value;
+    return stacks->of_raw_stack.at[raw_stack_id->id].value;
 }
 
-void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id) {
-    if (raw_id->sibling < stacks->of_raw_stack.count)
+void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id) {
+    if (raw_stack_id->sibling < stacks->of_raw_stack.count)
         __builtin_prefetch(
-            &stacks->of_raw_stack.at[raw_id->id < stacks->of_raw_stack.count ? raw_id->id : raw_id->sibling]);
-    if (raw_id->id < stacks->of_raw_stack.count)
+            &stacks->of_raw_stack.at[raw_stack_id->id < stacks->of_raw_stack.count ? raw_stack_id->id
+                                                                                   : raw_stack_id->sibling]);
+    if (raw_stack_id->id < stacks->of_raw_stack.count)
         return;
-    if (raw_id->leaf_address_id < stacks->of_address_id.count)
-        __builtin_prefetch(&stacks->of_address_id.at[raw_id->leaf_address_id]);
-    if (raw_id->sibling_leaf_address_id < stacks->of_address_id.count)
-        __builtin_prefetch(&stacks->of_address_id.at[raw_id->sibling_leaf_address_id]);
-    __builtin_prefetch(raw_id->address_ids);
+    if (raw_stack_id->leaf_address_id < stacks->of_address_id.count)
+        __builtin_prefetch(&stacks->of_address_id.at[raw_stack_id->leaf_address_id]);
+    if (raw_stack_id->sibling_leaf_address_id < stacks->of_address_id.count)
+        __builtin_prefetch(&stacks->of_address_id.at[raw_stack_id->sibling_leaf_address_id]);
+    __builtin_prefetch(raw_stack_id->address_ids);
 }
 
-void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id,
+void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id,
                                unsigned step) {
     enum { CACHE_LINE_FRAMES = 16 };
     const struct pc_profile *profile = stacks->threads->feed->job->profile;
-    if (raw_id->sibling >= stacks->of_raw_stack.count)
+    if (raw_stack_id->sibling >= stacks->of_raw_stack.count)
         return;
-    uint32_t known = raw_id->id < stacks->of_raw_stack.count ? raw_id->id : raw_id->sibling;
+    uint32_t known = raw_stack_id->id < stacks->of_raw_stack.count ? raw_stack_id->id : raw_stack_id->sibling;
     const struct pc_stack *stack = &profile->stacks.at[stacks->of_raw_stack.at[known].value];
     if (step < 3) {
         __builtin_prefetch(step == 1 ? (const void *)stack : &profile->chains.at[stack->callers]);

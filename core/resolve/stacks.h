@@ -35,10 +35,10 @@ void pc_stacks_init(struct pc_stacks *stacks, struct pc_threads *threads, struct
 
 /** Returns the profile's stack, or 0 for a sample without one. */
 uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
-                       const struct pc_raw_stack_id *raw_id);
+                       const struct pc_raw_stack_id *raw_stack_id);
 /** Starts to load into the CPU's cache what pc_stacks_get() will soon need. */
-void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id);
+void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id);
 /** The same for a stage that reads each sample's frames. Steps 1 to 3 each need what the one before loaded.
  */
-void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_id,
+void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id,
                                unsigned step);

@@ -139,7 +139,7 @@ void pc_perf_deferred_end_input(struct pc_perf_deferred *deferred) {
 
 bool pc_perf_deferred_next(struct pc_perf_deferred *deferred, struct pc_record *out) {
     const struct pc_container *container = deferred->reader->container;
-    if (!deferred->backlog || !pc_order_next(deferred->backlog, container, out))
+    if (!pc_order_next(deferred->backlog, container, out))
         return false;
     deferred->backlog_records--;
     if (out->type == PC_RECORD_SAMPLE) {

@@ -43,5 +43,6 @@ bool pc_perf_deferred_take(struct pc_perf_deferred *deferred, const struct pc_re
 /** No more records come, so the samples that still wait go without their user part. */
 void pc_perf_deferred_end_input(struct pc_perf_deferred *deferred);
 
-/** The next record that is due. A sample's `payload` is its user chain, in the file's byte order. */
+/** The next record that is due, once there is a `backlog`. A sample's `payload` is its user chain, in the
+ * file's byte order. */
 bool pc_perf_deferred_next(struct pc_perf_deferred *deferred, struct pc_record *out);

@@ -98,6 +98,7 @@ static void end_round(struct reader *r, uint64_t offset) {
 /** Reads one more record; true if that gave an event at once. */
 static bool read_on(struct reader *r, struct pc_event *out) {
     struct pc_record record;
+    r->base.records.leaves_samples_unparsed = true; // They are parsed when their turn comes.
     if (!pc_records_next(&r->base.records, &record)) {
         r->input_ended = true;
         pc_order_end_input(r->order);
@@ -111,7 +112,7 @@ static bool read_on(struct reader *r, struct pc_event *out) {
                pc_perfdata_event(&r->base, &record, out);
     }
     uint64_t time = record.type == PC_RECORD_SAMPLE
-                        ? r->base.records.sample.time
+                        ? pc_wire_sample_time(r->base.container, record.bytes)
                         : pc_sample_id_parse(r->base.container, record.bytes).time;
     // One without a time is applied at once (ordered_events__queue in perf's util/ordered-events.c).
     if (time == 0 || time == UINT64_MAX)
@@ -155,7 +156,7 @@ static bool next_event(struct reader *r, struct pc_event *out) {
                 note_wall_clock(r, out);
             return true;
         }
-        if (pc_perf_deferred_next(&r->deferred, &record)) {
+        if (r->deferred.backlog && pc_perf_deferred_next(&r->deferred, &record)) {
             if ((record.type != PC_RECORD_SAMPLE || pc_perf_samples_parse(&r->samples, &record)) &&
                 apply(r, &record, out))
                 return true;

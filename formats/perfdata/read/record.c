@@ -2,6 +2,10 @@
 
 enum { BRANCH_BYTES = 24 };
 
+#define FIXED_FIELDS \
+    ((uint64_t)(PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ADDR | \
+                PC_FIELD_ID | PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_PERIOD))
+
 /** The index of the attr with that id, plus 1; or 0. The records that perf makes up have id 0, which stands
  *  for the first attr (evlist__event2evsel in perf's util/evlist.c). */
 static uint32_t find_attr(const struct pc_container *container, uint64_t id) {
@@ -89,6 +93,12 @@ static uint32_t attr_of_sample(const struct pc_container *container, struct pc_b
     return find_attr(container, word_at(bytes, at, container->header.big_endian));
 }
 
+uint64_t pc_wire_sample_time(const struct pc_container *container, struct pc_bytes bytes) {
+    uint32_t found = attr_of_sample(container, bytes);
+    size_t at = container->attrs.at[found ? found - 1 : 0].layout.time;
+    return at + 8 <= bytes.size ? word_at(bytes, at, container->header.big_endian) : 0;
+}
+
 /** Parses the fields after the branch stack, and returns whether they fit. */
 static inline bool parse_rest(const struct pc_container *container, const struct pc_wire_attr *attr,
                               struct pc_cursor c, size_t record_bytes, struct pc_wire_sample *out) {
@@ -134,6 +144,15 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     struct pc_cursor c = {.pos = bytes.data + layout.fixed_bytes,
                           .left = bytes.size - layout.fixed_bytes,
                           .big_endian = big_endian};
+    // Most samples end with their call chain, and this is the hottest code of a reader.
+    if ((fields & ~FIXED_FIELDS) == PC_FIELD_CALLCHAIN) {
+        out->chain = pc_cursor_array(&c, pc_cursor_u64(&c), 8);
+        out->read = out->raw = out->branches = out->branch_counters = none;
+        out->regs = out->servers = out->stack = out->later = none;
+        out->abi = 0;
+        out->used_bytes = bytes.size - c.left;
+        return !c.failed;
+    }
     out->read = fields & PC_FIELD_READ ? take_read(&c, attr->read_format) : none;
     out->chain = fields & PC_FIELD_CALLCHAIN ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
     out->raw = fields & PC_FIELD_RAW ? pc_cursor_bytes(&c, pc_cursor_u32(&c)) : none;

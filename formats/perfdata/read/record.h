@@ -66,6 +66,9 @@ struct pc_wire_sample {
 bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes bytes,
                           struct pc_wire_sample *out);
 
+/** Only the time of a sample that has been found sound, or 0. */
+uint64_t pc_wire_sample_time(const struct pc_container *container, struct pc_bytes bytes);
+
 struct pc_read_value {
     uint64_t value, id;
 };

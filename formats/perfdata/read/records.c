@@ -194,7 +194,8 @@ static void end_file(struct pc_records *r) {
 
 static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
     while (pc_ok(r->arena.ctx)) {
-        if (r->was_compressed && pc_unpacker_next(&r->unpacker, out, &r->sample))
+        if (r->was_compressed &&
+            pc_unpacker_next(&r->unpacker, out, r->leaves_samples_unparsed ? NULL : &r->sample))
             return true;
         if (r->file_ended) {
             if (!pc_directory_open_next(&r->directory))

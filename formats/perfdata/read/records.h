@@ -22,6 +22,7 @@ struct pc_records {
     struct pc_source *source;
     uint64_t end;
     bool keeps_trace_data;        // Else the payload of an AUXTRACE is skipped.
+    bool leaves_samples_unparsed; // The caller has no use for `sample`.
     bool was_compressed;          // So far.
     uint64_t skipped_trace_bytes; // So far.
     struct pc_wire_sample sample; // Of the latest record, if that is a sample.

@@ -185,7 +185,7 @@ static bool take_trusted(struct pc_unpacker *u, struct pc_record *out, struct pc
     u->held_bytes -= PC_MIN(u->held_bytes, size);
     u->next += size;
     // Checking has parsed it before, so this fails only if an attr or id has come in between.
-    if (out->type == PC_RECORD_SAMPLE && !pc_wire_sample_parse(u->container, out->bytes, sample)) {
+    if (sample && out->type == PC_RECORD_SAMPLE && !pc_wire_sample_parse(u->container, out->bytes, sample)) {
         u->checked = u->trusted = u->next;
         give_up_frame(u, "a sample's fields overrun it");
         return false;

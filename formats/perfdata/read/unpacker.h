@@ -44,5 +44,5 @@ static inline bool pc_unpacker_is_holding(const struct pc_unpacker *unpacker) {
     return unpacker->next < unpacker->checked && !unpacker->is_broken;
 }
 
-/** The record is valid until the next call. A sample is also parsed into `sample`. */
+/** The record is valid until the next call. A sample is also parsed into `sample`, unless that is NULL. */
 bool pc_unpacker_next(struct pc_unpacker *unpacker, struct pc_record *out, struct pc_wire_sample *sample);
