@@ -1,3 +1,4 @@
+// The registry's entry for hiperf's perf.data, which joins its reader, its writer, `dump` and the plain copy.
 #include "formats/hiperf/reader.h"
 #include "formats/hiperf/verbatim.h"
 #include "formats/hiperf/writer.h"

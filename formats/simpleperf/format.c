@@ -1,3 +1,5 @@
+// The registry's entry for simpleperf's perf.data, which joins its reader, its writer, `dump` and the plain
+// copy.
 #include "formats/perfdata/header.h"
 #include "formats/simpleperf/reader.h"
 #include "formats/simpleperf/verbatim.h"

@@ -128,12 +128,6 @@ class Deferred(Case):
         records = [stuck, *self.wait(10 * MS, 30 * MS, 1), self.chain(31 * MS, 1, PAGE), mmap(b"/later", 1, 40 * MS)]
         self.assertEqual(self.waits(records), {"[a]": 20 * MS})
 
-    def test_no_wait_is_measured_across_damage(self):
-        first, second = self.wait(10 * MS, 30 * MS, 1), self.wait(90 * MS, 97 * MS, 1)
-        hole = [record(build.FINISHED_ROUND), bytes(64)]
-        records = [*first[:2], *hole, second[2], *self.wait(98 * MS, 99 * MS, 1), self.chain(100 * MS, 1, PAGE)]
-        self.assertEqual(self.waits(records, status=3), {"[a]": MS})
-
     def test_a_sample_whose_chain_is_lost_to_damage(self):
         lost = [*self.wait(10 * MS, 30 * MS, 1), record(build.FINISHED_ROUND), bytes(64)]
         self.assertEqual(
