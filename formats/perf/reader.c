@@ -14,7 +14,7 @@ struct reader {
     struct pc_order *order;
     uint32_t gaps_before;             // Of the record that was applied last.
     uint64_t round_offset;            // Where the round that is being read began.
-    struct pc_section doubtful_round; // See end_round().
+    struct pc_section doubtful_round; // See check_round().
     bool input_ended, order_ended, has_wall_start;
 };
 
@@ -82,17 +82,15 @@ static bool apply_or_defer(struct reader *r, const struct pc_record *record, str
 
 /** A round holds the buffer of each CPU in turn. If the zstd stream breaks in the middle of one, the samples
  * of the first CPUs lack the forks, names and mappings that the others saw at the same time. */
-static void end_round(struct reader *r, uint64_t offset) {
+static void check_round(struct reader *r, uint64_t end) {
     struct pc_job *job = r->base.job;
     if (r->base.records.unpacker.is_broken && r->doubtful_round.size == 0) {
         if (job->options->salvage_unverified)
             job->report->unverified = true;
         else
-            r->doubtful_round =
-                (struct pc_section){.offset = r->round_offset, .size = offset - r->round_offset};
+            r->doubtful_round = (struct pc_section){.offset = r->round_offset, .size = end - r->round_offset};
     }
-    r->round_offset = offset;
-    pc_order_end_round(r->order);
+    r->round_offset = end;
 }
 
 /** Reads one more record; true if that gave an event at once. */
@@ -101,13 +99,17 @@ static bool read_on(struct reader *r, struct pc_event *out) {
     r->base.records.leaves_samples_unparsed = true; // They are parsed when their turn comes.
     if (!pc_records_next(&r->base.records, &record)) {
         r->input_ended = true;
+        if (r->base.records.owes_round && !r->base.container->has_more_files)
+            check_round(r, UINT64_MAX);
         pc_order_end_input(r->order);
         return false;
     }
     if (record.type >= PC_RECORD_ATTR) {
         // The files of a directory are read one after the other, so their rounds mean nothing.
-        if (record.type == PC_RECORD_FINISHED_ROUND && !r->base.container->has_more_files)
-            end_round(r, record.offset);
+        if (record.type == PC_RECORD_FINISHED_ROUND && !r->base.container->has_more_files) {
+            check_round(r, record.offset);
+            pc_order_end_round(r->order);
+        }
         return !pc_perf_read_metadata(&r->base, &r->metadata, &record) &&
                pc_perfdata_event(&r->base, &record, out);
     }

@@ -115,6 +115,12 @@ class Compression(Case):
         data = recording([self.BLOCKS[0], end, self.BLOCKS[1], compressed(bytes(7) + b"\1"), end])
         self.assertEqual(self.salvage(data)[0], 10)
 
+    def test_a_round_whose_fault_shows_only_after_its_end(self):
+        end, waiting = record(FINISHED_ROUND), compressed(overwritten(self.TEN, 6, pack("<H", 600)))
+        data = recording([self.BLOCKS[0], end, self.BLOCKS[1], waiting, end, self.BLOCKS[2], end])
+        self.assertEqual(self.salvage(data)[0], 10)
+        self.assertEqual(self.salvage(recording([self.BLOCKS[0], end, self.BLOCKS[1], waiting, end]))[0], 10)
+
     def test_only_the_checksum_is_wrong(self):
         last_block = (len(self.TEN) << 3 | 1).to_bytes(3, "little") + self.TEN
         frame = [b"\x28\xb5\x2f\xfd\4\x58" + last_block, b"sum?"]

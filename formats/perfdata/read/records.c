@@ -208,8 +208,11 @@ static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
         } else if (pc_record_is_compressed(out->type)) {
             r->was_compressed = true;
             pc_unpacker_add(&r->unpacker, out);
-        } else if (out->type != PC_RECORD_FINISHED_ROUND || !pc_unpacker_is_holding(&r->unpacker)) {
-            return true; // A round does not end before all its records have been handed out.
+        } else {
+            if (out->type == PC_RECORD_FINISHED_ROUND)
+                r->owes_round = pc_unpacker_is_holding(&r->unpacker);
+            if (out->type != PC_RECORD_FINISHED_ROUND || !r->owes_round)
+                return true;
         }
     }
     return false;

@@ -29,6 +29,7 @@ struct pc_records {
 
     struct pc_resync resync;
     bool file_ended;
+    bool owes_round; // A FINISHED_ROUND was left out, since not all its records had been handed out.
     struct pc_directory directory;
     struct pc_unpacker unpacker;
     struct pc_buffer joined; // The bodies of SPLIT records.

@@ -74,7 +74,7 @@ void pc_unpacker_add(struct pc_unpacker *unpacker, const struct pc_record *recor
     if (u->zstd && (u->is_ending || (u->is_broken && begins_frame))) {
         pc_zstd_reader_reset(u->zstd);
         u->unpacked.size = u->next = u->trusted = u->checked = u->wanted = 0;
-        u->is_ending = u->is_broken = false;
+        u->is_suspect = u->is_ending = u->is_broken = false;
     }
     if (u->is_broken) {
         PC_DAMAGE(u->container, record->offset,
@@ -125,8 +125,8 @@ static void unpack_more(struct pc_unpacker *u) {
 static void finish_checking(struct pc_unpacker *u) {
     bool ends_in_record = u->checked < u->unpacked.size, ends_in_block = !pc_zstd_at_block_end(u->zstd);
     // A recorder flushes whole records. If the bytes end with a block but in a record, its size may be wrong.
-    bool is_suspect = ends_in_record && !ends_in_block;
-    if (u->is_ending && is_suspect && !u->container->is_cut) {
+    u->is_suspect = ends_in_record && !ends_in_block;
+    if (u->is_ending && u->is_suspect && !u->container->is_cut) {
         give_up_frame(u, "it ends inside a record");
         return;
     }
@@ -134,7 +134,7 @@ static void finish_checking(struct pc_unpacker *u) {
         PC_DAMAGE(u->container, u->packed_offset, "the zstd stream is cut short");
         u->container->gaps++;
     }
-    if (u->has_more_to_unpack || (is_suspect && !u->is_ending))
+    if (u->has_more_to_unpack || (u->is_suspect && !u->is_ending))
         trust_earlier_blocks(u);
     else
         u->trusted = u->checked;

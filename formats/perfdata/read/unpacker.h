@@ -25,6 +25,7 @@ struct pc_unpacker {
     size_t held_bytes;    // How many from `next` on were checked before the latest compressed record came.
     uint64_t held_offset; // Of the compressed record before it.
     bool has_more_to_unpack, has_more_to_check;
+    bool is_suspect; // What has been unpacked ends with a whole block, but inside a record.
     bool is_ending, is_broken;
 };
 
@@ -39,9 +40,9 @@ void pc_unpacker_note_gap(struct pc_unpacker *unpacker);
 /** The file has ended. A compressed record that is added later begins a new stream. */
 void pc_unpacker_end_file(struct pc_unpacker *unpacker);
 
-/** Whether whole records are being kept back until the next compressed record shows that they are sound. */
+/** Whether records are being kept back until the next compressed record shows that they are sound. */
 static inline bool pc_unpacker_is_holding(const struct pc_unpacker *unpacker) {
-    return unpacker->next < unpacker->checked && !unpacker->is_broken;
+    return unpacker->is_suspect && !unpacker->is_broken;
 }
 
 /** The record is valid until the next call. A sample is also parsed into `sample`, unless that is NULL. */
