@@ -26,7 +26,7 @@ struct reader {
     struct pc_pprof_tables tables;
     struct pc_pprof_labels labels;
     PC_VEC(struct column) columns;
-    struct pc_map column_names;
+    struct pc_map event_names;
     bool has_events;
     pc_u32_vec comments;
     pc_u32_vec frames;
@@ -65,7 +65,6 @@ static void add_column(struct reader *r, struct column column) {
         snprintf(text, sizeof text, "unknown_%zu", r->columns.count + 1);
         column.name = pc_profile_string(r->tables.profile, pc_bytes_str(text));
     }
-    column.name = pc_pprof_unique_name(r->tables.profile, &r->tables.arena, &r->column_names, column.name);
     column.scale = convert_unit(&r->tables, &column.unit);
     PC_VEC_PUSH(&r->tables.arena, &r->columns, column);
 }
@@ -91,8 +90,8 @@ static void make_events(struct reader *r) {
     for (size_t i = 0; i < r->columns.count && pc_ok(r->tables.arena.ctx); i++) {
         bool counted = i + 1 < r->columns.count && counts_samples_of(profile, columns[i], columns[i + 1]);
         i += counted;
-        struct pc_event_type event = {
-            .name = columns[i].name, .unit = columns[i].unit, .counted = counted, .is_column = true};
+        struct pc_event_type event = {.unit = columns[i].unit, .counted = counted, .is_column = true};
+        event.name = pc_pprof_unique_name(profile, &r->tables.arena, &r->event_names, columns[i].name);
         columns[i].event = pc_profile_event(profile, &event);
     }
 }

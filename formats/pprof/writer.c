@@ -27,37 +27,41 @@ struct writer {
     uint32_t main_type;       // The name of the main event's.
 };
 
-/** Returns the name that the type got. */
-static uint32_t write_sample_type(struct writer *w, uint32_t name, struct pc_bytes unit) {
-    struct pc_pprof_output *output = &w->output;
-    name = pc_pprof_unique_name(output->profile, output->arena, &w->type_names, name);
+static void write_sample_type(struct writer *w, uint32_t name, struct pc_bytes unit) {
     Pc__Pprof__ValueType type = PC__PPROF__VALUE_TYPE__INIT;
-    type.type = pc_pprof_string_index(output, name);
-    type.unit = pc_pprof_text_index(output, unit);
-    pc_protobuf_pack_field(&output->sink->out, PC_PPROF_SAMPLE_TYPE, &type.base);
+    type.type = pc_pprof_string_index(&w->output, name);
+    type.unit = pc_pprof_text_index(&w->output, unit);
+    pc_protobuf_pack_field(&w->output.sink->out, PC_PPROF_SAMPLE_TYPE, &type.base);
     w->columns.count++;
-    return name;
+}
+
+static void write_types_of_event(struct writer *w, uint32_t id, struct pc_buffer *text) {
+    struct pc_profile *profile = w->output.profile;
+    struct pc_event_type event = profile->events.at[id];
+    uint32_t name, count_name;
+    do { // The two names have to stay a pair, so the event is renamed if either is taken.
+        name = pc_pprof_unique_name(profile, text->arena, &w->type_names, event.name);
+        text->size = 0;
+        pc_buffer_bytes(text, pc_profile_text(profile, name));
+        pc_buffer_str(text, "_samples");
+        count_name = event.counted ? pc_profile_own_string(profile, pc_buffer_view(text)) : 0;
+    } while (count_name && pc_map_get(&w->type_names, count_name, 0) && pc_ok(text->arena->ctx));
+    if (event.counted) {
+        pc_map_put(text->arena, &w->type_names, count_name, 0, 1);
+        write_sample_type(w, count_name, pc_bytes_str("count"));
+    }
+    w->columns.of_event[id] = (uint32_t)w->columns.count;
+    write_sample_type(w, name, pc_profile_text(profile, event.unit));
+    if (id == profile->main_event)
+        w->main_type = name;
 }
 
 static void write_sample_types(struct writer *w) {
     struct pc_profile *profile = w->output.profile;
     struct pc_buffer text = {.arena = w->output.arena};
-    for (uint32_t id = 1; id < profile->events.count; id++) {
-        struct pc_event_type event = profile->events.at[id];
-        if (!event.is_column && !w->sums[id].has_samples && id != profile->main_event) // Never sampled.
-            continue;
-        if (event.counted) {
-            text.size = 0;
-            pc_buffer_bytes(&text, pc_profile_text(profile, event.name));
-            pc_buffer_str(&text, "_samples");
-            write_sample_type(w, pc_profile_own_string(profile, pc_buffer_view(&text)),
-                              pc_bytes_str("count"));
-        }
-        w->columns.of_event[id] = (uint32_t)w->columns.count;
-        uint32_t name = write_sample_type(w, event.name, pc_profile_text(profile, event.unit));
-        if (id == profile->main_event)
-            w->main_type = name;
-    }
+    for (uint32_t id = 1; id < profile->events.count; id++)
+        if (profile->events.at[id].is_column || w->sums[id].has_samples || id == profile->main_event)
+            write_types_of_event(w, id, &text);
     if (w->columns.count == 0) // pprof wants one even without samples.
         write_sample_type(w, pc_profile_own_string(profile, pc_bytes_str("samples")), pc_bytes_str("count"));
 }

@@ -120,6 +120,10 @@ class ReadingPerfScript(harness.TestCase):
         self.assertEqual(pprof("a 1 5.000000: cpu-clock:\n").types["cpu-clock"], "count")
         self.assertEqual(pprof("a 1 5.000000: 9 cpu-clock:\n").types["cpu-clock"], "nanoseconds")
 
+    def test_a_clock_with_and_without_periods_is_two_events(self):
+        profile = pprof("a 1 5.000000: 9 cpu-clock:\na 1 5.000001: cpu-clock:\n")
+        self.assertEqual(profile.events(), {"cpu-clock": (1, 9), "cpu-clock_2": (1, 1)})
+
     def test_inlined_lines(self):
         cases = [
             (["5 in (inlined)", "5 mid (inlined)", "5 out (a)"], "out;mid_[i];in_[i]", "out"),
