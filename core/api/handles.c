@@ -1,4 +1,5 @@
-// The public API's inputs and outputs.
+// The public API's inputs and outputs. A handle only says where the bytes are, and is one block with its
+// name.
 #include "core/io/sink.h"
 #include "core/io/source.h"
 
@@ -68,7 +69,9 @@ const void *pc_output_data(const struct pc_output *output, size_t *size_out) {
 }
 
 void pc_output_destroy(struct pc_output *output) {
-    if (output)
-        free(output->memory);
+    if (!output)
+        return;
+    pc_output_reset(output);
+    free(output->memory);
     free(output);
 }

@@ -1,6 +1,9 @@
-// The public functions that run a job. Each begins a pipeline, hands it to core/job, and ends it.
+// The public functions that run a job. Each begins a pipeline, checks the options and guards the output,
+// hands the pipeline to core/job, and ends it.
 #include "core/job/jobs.h"
 #include "core/api/converter.h"
+#include "core/api/registry.h"
+#include "core/job/detect.h"
 #include "core/options/check.h"
 
 static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) {
@@ -12,10 +15,35 @@ static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) 
     return pc_options_check(pipeline->job.options, pipeline->job.ctx);
 }
 
+static bool writes_recording(const struct pc_options *options, const struct pc_output *output) {
+    struct pc_context ignored; // The job itself tells of a format that cannot be chosen.
+    pc_context_init(&ignored, NULL);
+    const struct pc_format *target = pc_choose_writer(pc_formats, &ignored, options->to, output->name);
+    return !target || target->open_writer;
+}
+
+/** Shows the output all that the job will read. A handle that is NULL is left for the job to tell of. */
+static bool guard(struct pc_job *job, struct pc_output *output, struct pc_input *const *inputs, size_t count,
+                  bool converts) {
+    if (!output)
+        return true;
+    pc_output_reset(output);
+    for (size_t i = 0; i < count; i++)
+        if (inputs[i])
+            pc_output_guard_input(output, job->ctx, inputs[i]);
+    const struct pc_option_info *option = NULL;
+    const char *path = NULL;
+    for (size_t i = 0; (path = pc_options_path_at(job->options, i, &option)); i++)
+        pc_output_guard_file(output, job->ctx, path, option);
+    if (output->kind == PC_OUTPUT_PATH && !(converts && writes_recording(job->options, output)))
+        pc_output_guard_recording(output, job->ctx);
+    return pc_ok(job->ctx);
+}
+
 enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,
                                     size_t count, struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
+    if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, count, true))
         pc_job_convert(&pipeline, inputs, count, output);
     return pc_pipeline_end(&pipeline, report_out);
 }
@@ -24,7 +52,8 @@ enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input
                                  struct pc_input *changed, struct pc_output *output,
                                  struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
+    if (begin(&pipeline, converter) &&
+        guard(&pipeline.job, output, (struct pc_input *[]){base, changed}, 2, false))
         pc_job_diff(&pipeline, base, changed, output);
     return pc_pipeline_end(&pipeline, report_out);
 }
@@ -32,7 +61,7 @@ enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input
 enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input *input,
                                  struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
+    if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
         pc_job_info(&pipeline, input, output);
     return pc_pipeline_end(&pipeline, report_out);
 }
@@ -40,7 +69,7 @@ enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input
 enum pc_status pc_converter_dump(struct pc_converter *converter, struct pc_input *input,
                                  struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
+    if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
         pc_job_dump(&pipeline, input, output);
     return pc_pipeline_end(&pipeline, report_out);
 }

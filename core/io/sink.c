@@ -4,6 +4,7 @@
 #include "core/io/gzip.h"
 #include "core/io/spool.h"
 #include "core/io/staging.h"
+#include "core/io/staging_manifest.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -11,9 +12,10 @@
 // Bytes go from `out` through the spool, if there is one, then through gzip, then to the output.
 struct pc_sink_state {
     struct pc_output *output;
-    int fd;       // -1 for memory and callbacks.
-    bool owns_fd; // Unless the staging does.
-    struct pc_staging staging;
+    int fd;                     // -1 for memory and callbacks.
+    bool owns_fd;               // It was opened here, and is not the staging's.
+    struct pc_staging *staging; // NULL unless the output is a regular file given by its path.
+    size_t unsynced_bytes;
     struct pc_buffer memory;
     bool wants_gzip, wants_patching;
     struct pc_spool *spool;
@@ -21,28 +23,38 @@ struct pc_sink_state {
 };
 
 static bool cannot_write(struct pc_sink *sink) {
-    return pc_fail(sink->ctx, PC_E_IO, "cannot write %s: %s", sink->name, PC_ERRNO_TEXT(errno));
+    return pc_output_fail(sink->state->output, sink->ctx, sink->name);
 }
 
-static bool is_written_in_place(const char *path) {
-    struct pc_os_status status;
-    return (pc_os_status(path, &status) && status.kind != PC_OS_REGULAR) ||
-           strcmp(path, "/dev/stdout") == 0 || pc_bytes_starts(pc_bytes_str(path), "/dev/fd/");
-}
-
-static void open_path(struct pc_sink *sink, const char *path) {
+/** A name such as /dev/stderr stands for the descriptor itself, so that the shell's `>>` appends. */
+static bool open_path(struct pc_sink *sink, const char *path) {
     struct pc_sink_state *state = sink->state;
-    if (sink->ctx->limits.no_files) {
-        pc_fail(sink->ctx, PC_E_USAGE, "%s: files are forbidden by the options", path);
-    } else if (is_written_in_place(path)) {
+    if (sink->ctx->limits.no_files)
+        return pc_fail(sink->ctx, PC_E_USAGE, "%s: files are forbidden by the options", path);
+    char target[PC_OS_PATH_BYTES];
+    struct pc_os_status status;
+    int descriptor = PC_OS_NO_DESCRIPTOR;
+    if (!pc_os_follow_links(path, target, &descriptor))
+        return false;
+    if (descriptor >= 0) {
+        state->fd = descriptor;
+        return pc_os_open_status(descriptor, &status);
+    }
+    bool exists = pc_os_status(path, &status);
+    if (!exists && (errno != ENOENT || !*path)) // Also a link that the system would not let us follow.
+        return false;
+    if (descriptor == PC_OS_FOREIGN_DESCRIPTOR || (exists && status.kind != PC_OS_REGULAR)) {
         state->fd = pc_os_open_to_append(path);
         state->owns_fd = state->fd >= 0;
-        if (state->fd < 0 && pc_poll(sink->ctx))
-            cannot_write(sink);
-    } else if (pc_staging_open(&state->staging, path)) {
-        state->fd = state->staging.fd;
-        sink->path = path;
+        return state->owns_fd;
     }
+    state->staging =
+        pc_output_guard_read_only(state->output, sink->ctx) ? pc_staging_open(sink->ctx, target) : NULL;
+    if (!state->staging)
+        return false;
+    state->fd = state->staging->fd;
+    sink->path = path;
+    return true;
 }
 
 struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
@@ -52,16 +64,18 @@ struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
         pc_arena_destroy(sink);
         return NULL;
     }
-    *state = (struct pc_sink_state){.output = output,
-                                    .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1,
-                                    .staging = {.arena = &sink->arena, .fd = -1},
-                                    .memory.arena = &sink->arena};
+    *state = (struct pc_sink_state){
+        .output = output, .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1, .memory.arena = &sink->arena};
     sink->ctx = ctx;
     sink->out.arena = &sink->arena;
     sink->name = output->name;
     sink->state = state;
-    if (output->kind == PC_OUTPUT_PATH)
-        open_path(sink, output->name);
+    if (output->kind == PC_OUTPUT_PATH && !open_path(sink, output->name)) {
+        int cause = errno;
+        pc_poll(ctx); // A signal that ended the wait for a FIFO's reader is a cancellation.
+        errno = cause;
+        cannot_write(sink);
+    }
     struct pc_os_status status;
     sink->is_stream =
         output->kind != PC_OUTPUT_MEMORY &&
@@ -77,7 +91,7 @@ void pc_sink_close(struct pc_sink *sink) {
         return;
     pc_gzip_writer_destroy(sink->state->gzip);
     pc_spool_destroy(sink->state->spool);
-    pc_staging_close(&sink->state->staging);
+    pc_staging_destroy(sink->state->staging);
     if (sink->state->owns_fd)
         pc_os_close(sink->state->fd);
     pc_arena_destroy(sink);
@@ -102,6 +116,14 @@ static void write_to_output(void *user, struct pc_bytes bytes) {
                  ? !state->output->write(state->output->user, bytes.data, bytes.size)
                  : !pc_file_write(sink->ctx, state->fd, PC_NO_OFFSET, bytes))
         cannot_write(sink);
+
+    // The disk works while we do, so that little is left to wait for in the end.
+    enum { SYNC_STEP_BYTES = 8 << 20 };
+    state->unsynced_bytes += state->staging ? bytes.size : 0;
+    if (state->unsynced_bytes >= SYNC_STEP_BYTES) {
+        pc_os_start_sync(state->fd);
+        state->unsynced_bytes = 0;
+    }
 }
 
 static void write_past_spool(struct pc_sink *sink, struct pc_bytes bytes) {
@@ -149,27 +171,64 @@ void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data) 
         cannot_write(sink);
 }
 
+static bool cannot_write_folder(struct pc_sink *sink) {
+    return pc_output_fail(sink->state->output, sink->ctx, sink->state->staging->folder.path);
+}
+
+static bool begin_folder(struct pc_sink *sink, const char *suffix, bool only_to_replace) {
+    return pc_ok(sink->ctx) && (pc_staged_folder_begin(&sink->state->staging->folder, sink->ctx, sink->path,
+                                                       suffix, only_to_replace) ||
+                                cannot_write_folder(sink));
+}
+
 bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix) {
-    return pc_staging_begin_folder(&sink->state->staging,
-                                   pc_arena_printf(&sink->arena, "%s%s", sink->path, suffix));
+    return begin_folder(sink, suffix, false);
 }
 
 void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix) {
     if (sink->path)
-        pc_staging_renew_folder(&sink->state->staging,
-                                pc_arena_printf(&sink->arena, "%s%s", sink->path, suffix));
+        begin_folder(sink, suffix, true);
+}
+
+static bool is_the_names_fault(int cause) {
+    return cause == EEXIST || cause == ENOTDIR || cause == EISDIR || cause == ENAMETOOLONG ||
+           cause == EILSEQ || cause == EINVAL;
 }
 
 bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content) {
-    return pc_staging_add_file(&sink->state->staging, name, content);
+    struct pc_staging *staging = sink->state->staging;
+    if (!staging || !pc_staged_folder_is_begun(&staging->folder) || !pc_poll(sink->ctx))
+        return false;
+    return pc_staged_folder_add(&staging->folder, sink->ctx, name, content) ||
+           (!is_the_names_fault(errno) && cannot_write_folder(sink));
+}
+
+static void add_copies(struct pc_sink *sink, const char *original) {
+    struct pc_arena scratch = {.ctx = sink->ctx};
+    struct pc_buffer content = {.arena = &scratch};
+    pc_tree_vec tree = {0};
+    if (!pc_tree_list(&scratch, original, &tree))
+        pc_fail(sink->ctx, PC_E_IO, "cannot read %s: %s", original, PC_ERRNO_TEXT(errno));
+    for (size_t i = 0; i < tree.count && pc_ok(sink->ctx); i++) {
+        const struct pc_tree_entry *entry = &tree.at[i];
+        pc_permissions_narrow(&sink->state->output->permissions, &entry->status, entry->path);
+        if (entry->status.kind != PC_OS_REGULAR || strcmp(entry->name, PC_MANIFEST_NAME) == 0)
+            continue;
+        content.size = 0;
+        if (pc_file_read_all(entry->path, &content))
+            pc_sink_add_file(sink, pc_bytes_str(entry->name), pc_buffer_view(&content));
+        else
+            pc_fail(sink->ctx, PC_E_IO, "cannot read %s: %s", entry->path, PC_ERRNO_TEXT(errno));
+    }
+    pc_arena_release(&scratch);
 }
 
 bool pc_sink_copy_folder(struct pc_sink *sink, const char *beside, const char *suffix) {
     const char *original = pc_arena_printf(&sink->arena, "%s%s", beside, suffix);
-    if (!pc_staging_is_our_folder(&sink->arena, original))
+    if (!pc_is_our_folder(original))
         return true;
     if (sink->path && pc_sink_begin_folder(sink, suffix))
-        pc_staging_copy_folder(&sink->state->staging, original);
+        add_copies(sink, original);
     return sink->path != NULL;
 }
 
@@ -198,6 +257,16 @@ static bool hand_over_memory(struct pc_sink *sink) {
     return true;
 }
 
+static bool hand_over_file(struct pc_sink *sink) {
+    struct pc_sink_state *state = sink->state;
+    struct pc_output *output = state->output;
+    if (!pc_staging_finish(state->staging, sink->ctx, output->permissions))
+        return cannot_write(sink);
+    output->waiting = state->staging;
+    state->staging = NULL;
+    return output->is_deferred || pc_output_publish(output, sink->ctx);
+}
+
 bool pc_sink_commit(struct pc_sink *sink) {
     struct pc_sink_state *state = sink->state;
     if (pc_sink_flush(sink) && state->spool)
@@ -207,6 +276,6 @@ bool pc_sink_commit(struct pc_sink *sink) {
     if (!pc_poll(sink->ctx))
         return false;
     if (sink->path)
-        return pc_staging_commit(&state->staging);
+        return hand_over_file(sink);
     return state->output->kind != PC_OUTPUT_MEMORY || hand_over_memory(sink);
 }

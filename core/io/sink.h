@@ -1,20 +1,12 @@
-// Where a writer's bytes go. A writer appends to `out` and calls pc_sink_step() between items.
-// Nothing takes the output's name before pc_sink_commit(). Errors fail the context.
+// Where a writer's bytes go.
+//
+// A writer appends to `out` and calls pc_sink_step() between items. Behind that, the sink gzips, spools what
+// has to be patched later on its way to a pipe, and stages a file (staging.h), so that nothing takes the
+// output's name before pc_sink_commit(). Errors fail the context.
 #pragma once
 
 #include "core/base/buffer.h"
-
-enum pc_output_kind { PC_OUTPUT_PATH, PC_OUTPUT_FD, PC_OUTPUT_MEMORY, PC_OUTPUT_CALLBACK };
-
-struct pc_output {
-    enum pc_output_kind kind;
-    const char *name; // The path, for PC_OUTPUT_PATH.
-    int fd;
-    bool (*write)(void *user, const void *data, size_t size);
-    void *user;
-    uint8_t *memory; // From malloc(), since it outlives the job.
-    size_t memory_size;
-};
+#include "core/io/sink_output.h"
 
 enum { PC_SINK_CHUNK_BYTES = 256 << 10 };
 
@@ -54,8 +46,9 @@ static inline uint64_t pc_sink_offset(const struct pc_sink *sink) {
 /** Overwrites bytes that were already appended. */
 void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data);
 
-/** Starts the folder `path` + `suffix`, which is committed with the file. Needs `path`. An earlier
- *  folder of that name is replaced if we made it; any other is left alone, and the context fails. */
+/** Starts the folder `path` + `suffix`, which is committed with the file. Needs `path`. Of an earlier
+ *  folder that we made, the files that we wrote are replaced. Any other folder is left alone, and the context
+ * fails. */
 bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix);
 /** Starts the folder only if one of ours is there, so that it does not outlive the file it belonged to. */
 void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix);
@@ -66,4 +59,5 @@ bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_byte
 /** If we made a folder `beside` + `suffix`, the output gets a copy. False if there is no place for one. */
 bool pc_sink_copy_folder(struct pc_sink *sink, const char *beside, const char *suffix);
 
+/** Ends the output. A file takes its name, unless the output is deferred. */
 bool pc_sink_commit(struct pc_sink *sink);

@@ -1,27 +1,36 @@
-// A file, and perhaps a folder beside it, that take their names only when they are whole.
+// A file, and perhaps a folder beside it, that take their names only when they are whole and on disk.
+//
+// Where the system allows, the file has no name at all while it is written, so that not even SIGKILL leaves
+// it behind. It goes through a staging area (staging_area.h) only for the moment in which it replaces
+// another. The steps are apart so that a caller can wait for the disk on another thread, or give up after
+// all:
+//
+//     open, write to `fd`, finish, [sync], publish, destroy
+//
+// A staging holds no memory of a job's, and so may outlive the job. A function that returns false or NULL has
+// set `errno`, or has failed the context.
 #pragma once
 
-#include "core/base/buffer.h"
+#include "core/io/staging_folder.h"
 
-/** Ready for use once `arena` is set, `fd` is -1 and the rest is zero. Errors fail the context. */
 struct pc_staging {
-    struct pc_arena *arena;
     int fd;
-    const char *path;             // With any link followed.
-    const char *temporary;        // NULL while the file has no name.
-    const char *folder;           // NULL if there is none.
-    const char *temporary_folder; // NULL until it exists.
+    bool is_synced;
+    char path[PC_OS_PATH_BYTES];      // The name that the file is to take.
+    char temporary[PC_OS_PATH_BYTES]; // Its name in the area; "" while it has none.
+    struct pc_staging_area area;
+    struct pc_staged_folder folder;
 };
 
-bool pc_staging_open(struct pc_staging *staging, const char *path);
-/** As pc_sink_begin_folder and pc_sink_add_file. */
-bool pc_staging_begin_folder(struct pc_staging *staging, const char *folder);
-bool pc_staging_add_file(struct pc_staging *staging, struct pc_bytes name, struct pc_bytes content);
-bool pc_staging_is_our_folder(struct pc_arena *arena, const char *path);
-/** Adds the files of such a folder. */
-void pc_staging_copy_folder(struct pc_staging *staging, const char *original);
-/** As pc_sink_renew_folder. */
-void pc_staging_renew_folder(struct pc_staging *staging, const char *folder);
-bool pc_staging_commit(struct pc_staging *staging);
-/** Removes whatever was not committed. */
-void pc_staging_close(struct pc_staging *staging);
+/** `path` is no symbolic link. Clears what a killed run left there. */
+struct pc_staging *pc_staging_open(struct pc_context *ctx, const char *path);
+/** Removes whatever was not published. Takes NULL. */
+void pc_staging_destroy(struct pc_staging *staging);
+
+/** After the last write. `permissions` are for what is new; what is replaced keeps its own. */
+bool pc_staging_finish(struct pc_staging *staging, struct pc_context *ctx, struct pc_permissions permissions);
+/** Waits until all is on disk. */
+bool pc_staging_sync(struct pc_staging *staging, struct pc_context *ctx);
+/** Syncs if that is still to do, and gives the file and its folder their names. Without `replaces`, it fails
+ *  with EEXIST if the file's name is taken. */
+bool pc_staging_publish(struct pc_staging *staging, struct pc_context *ctx, bool replaces);

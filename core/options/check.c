@@ -41,6 +41,15 @@ static void check_field(const struct pc_option *option, const struct pc_options 
         check_words(option, *(const char *const *const *)field, ctx);
 }
 
+static void check_without_files(const struct pc_options *options, struct pc_context *ctx) {
+    const struct pc_option_info *option = NULL;
+    if (!pc_options_path_at(options, 0, &option) && (options->debuginfod || options->host_files))
+        option = pc_option_find(options->debuginfod ? "debuginfod" : "host-files");
+    if (option)
+        pc_fail(ctx, PC_E_USAGE, "%.*s needs files, which are forbidden by --no-files; leave out one",
+                LONG_NAME(option));
+}
+
 bool pc_options_check(const struct pc_options *options, struct pc_context *ctx) {
     for (const struct pc_option *option = pc_option_table; option->info.names; option++)
         if (pc_option_is_set(option, options))
@@ -51,5 +60,9 @@ bool pc_options_check(const struct pc_options *options, struct pc_context *ctx) 
         pc_fail(ctx, PC_E_USAGE, "--time must end after it starts");
     if (options->has_fail_above ? !(options->fail_above >= 0) : options->fail_above != 0)
         pc_fail(ctx, PC_E_USAGE, "fail_above takes a number from 0 on, and needs has_fail_above");
+    if (options->compress && options->decompress)
+        pc_fail(ctx, PC_E_USAGE, "--compress and --decompress contradict each other; leave out one");
+    if (options->no_files)
+        check_without_files(options, ctx);
     return pc_ok(ctx);
 }

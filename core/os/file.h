@@ -42,6 +42,14 @@ bool pc_os_open_status(int fd, struct pc_os_status *out);
 bool pc_os_inode_generation(int fd, uint32_t *out);
 /** The absolute path without links, `.` or `..`. The file has to exist. */
 bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]);
+enum { PC_OS_NO_DESCRIPTOR = -1, PC_OS_FOREIGN_DESCRIPTOR = -2 };
+/** Follows `path` for as long as it is a symbolic link, to a name that need not exist. It stops at a name for
+ * an open descriptor, such as /dev/stderr: `descriptor_out` is then its number, if this process is meant. */
+bool pc_os_follow_links(const char *path, char out[static PC_OS_PATH_BYTES], int *descriptor_out);
+/** False also for a file that only root's privilege would let us write. */
+bool pc_os_may_write(const char *path);
+/** Whether an access control list says more than the mode does. */
+bool pc_os_has_access_list(const char *path);
 /** Calls `visit` with each name in the folder but `.` and `..`, in any order, until it returns false. */
 bool pc_os_list(const char *path, bool (*visit)(void *user, const char *name), void *user);
 
@@ -51,6 +59,12 @@ bool pc_os_list(const char *path, bool (*visit)(void *user, const char *name), v
 int pc_os_open_to_read(const char *path);
 /** For a device or FIFO that exists. */
 int pc_os_open_to_append(const char *path);
+/** Empties a file, or creates it. Those who have it open see what is written. */
+int pc_os_open_to_overwrite(const char *path, unsigned mode);
+/** For reading, and for writing at the end. Creates the file if need be, and follows no link. */
+int pc_os_open_log(const char *path, unsigned mode);
+/** Follows no link. */
+int pc_os_open_folder(const char *path);
 /** For reading and writing. Fails with EEXIST if the name is taken. The umask narrows `mode`. */
 int pc_os_create(const char *path, unsigned mode);
 /** A private scratch file in `folder`, which goes when it is closed. */
@@ -72,9 +86,18 @@ bool pc_os_position(int fd, uint64_t *out);
 /** Waits until a pipe can be read or written. False if the time ran out or a signal came. */
 bool pc_os_wait_until_ready(int fd, bool writing, unsigned timeout_ms);
 
+/** Asks the system to begin writing a file to disk, and does not wait. */
+void pc_os_start_sync(int fd);
+/** Waits until a file or folder is on disk. */
+bool pc_os_sync(int fd);
+/** Locks a file or folder until `fd` is closed or the process ends. False if someone else has the lock. Where
+ *  the file system has no locks, there is nothing to wait for, and the answer is true. */
+bool pc_os_try_lock(int fd);
+
 /* ---- Changing ---- */
 
 bool pc_os_set_mode(int fd, unsigned mode);
+bool pc_os_set_group(int fd, uint32_t group);
 bool pc_os_make_folder(const char *path, unsigned mode);
 /** Replaces a file at `to` in one step. */
 bool pc_os_rename(const char *from, const char *to);

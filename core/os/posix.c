@@ -1,5 +1,5 @@
 // core/os for Linux and other POSIX systems.
-#define _GNU_SOURCE // For O_TMPFILE, mremap, timegm and sched_getaffinity.
+#define _GNU_SOURCE // For O_TMPFILE, mremap, timegm, sync_file_range and sched_getaffinity.
 
 #include "core/os/file.h"
 #include "core/os/system.h"
@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <iconv.h>
 #include <limits.h>
@@ -19,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
@@ -28,6 +30,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
+#include <sys/xattr.h>
 #endif
 
 #ifdef __APPLE__
@@ -93,6 +96,64 @@ bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]) {
     return realpath(path, out) != NULL;
 }
 
+/** `name` is the last part of `path`. */
+static int descriptor_named(const char *path, const char *name) {
+    char folder[PC_OS_PATH_BYTES], real[PC_OS_PATH_BYTES], ours[PC_OS_PATH_BYTES];
+    size_t digits = strspn(name, "0123456789");
+    if (digits == 0 || digits > 9 || name[digits])
+        return PC_OS_NO_DESCRIPTOR;
+    (void)snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    if (!realpath(folder, real) || (strcmp(real, "/dev/fd") != 0 && fnmatch("/proc/[0-9]*/fd", real, 0) != 0))
+        return PC_OS_NO_DESCRIPTOR;
+    bool is_ours =
+        strcmp(real, "/dev/fd") == 0 ||
+        (realpath("/proc/self", ours) && strncmp(real, ours, strlen(ours)) == 0 && real[strlen(ours)] == '/');
+    return is_ours ? (int)strtol(name, NULL, 10) : PC_OS_FOREIGN_DESCRIPTOR;
+}
+
+/** Makes `text` the end of `path`, from `at` on. */
+static bool set_end(char path[static PC_OS_PATH_BYTES], size_t at, const char *text, size_t length) {
+    errno = ENAMETOOLONG;
+    if (at + length >= PC_OS_PATH_BYTES)
+        return false;
+    memcpy(path + at, text, length);
+    path[at + length] = '\0';
+    return true;
+}
+
+bool pc_os_follow_links(const char *path, char out[static PC_OS_PATH_BYTES], int *descriptor_out) {
+    enum { MOST_LINKS = 40 }; // As Linux has it.
+    if (!set_end(out, 0, path, strlen(path)))
+        return false;
+    for (int links = 0; links < MOST_LINKS; links++) {
+        const char *slash = strrchr(out, '/'), *name = slash ? slash + 1 : out;
+        *descriptor_out = descriptor_named(out, name);
+        char target[PC_OS_PATH_BYTES];
+        ssize_t length = *descriptor_out == PC_OS_NO_DESCRIPTOR ? readlink(out, target, sizeof target) : 0;
+        if (length <= 0)
+            return true;
+        if (!set_end(out, *target == '/' ? 0 : (size_t)(name - out), target, (size_t)length))
+            return false;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+bool pc_os_may_write(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_mode & 0222 &&
+           faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
+}
+
+bool pc_os_has_access_list(const char *path) {
+#ifdef __linux__
+    return getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
+#else
+    (void)path;
+    return false;
+#endif
+}
+
 bool pc_os_list(const char *path, bool (*visit)(void *user, const char *name), void *user) {
     DIR *folder = opendir(path);
     if (!folder)
@@ -118,6 +179,18 @@ int pc_os_open_to_read(const char *path) {
 
 int pc_os_open_to_append(const char *path) {
     return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+}
+
+int pc_os_open_to_overwrite(const char *path, unsigned mode) {
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+}
+
+int pc_os_open_log(const char *path, unsigned mode) {
+    return open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC | O_NOCTTY, mode);
+}
+
+int pc_os_open_folder(const char *path) {
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 int pc_os_create(const char *path, unsigned mode) {
@@ -186,10 +259,30 @@ bool pc_os_wait_until_ready(int fd, bool writing, unsigned timeout_ms) {
     return ready > 0 || (ready < 0 && errno != EINTR); // After an error, the read or write will tell of it.
 }
 
+void pc_os_start_sync(int fd) {
+#ifdef SYNC_FILE_RANGE_WRITE
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+#else
+    (void)fd;
+#endif
+}
+
+bool pc_os_sync(int fd) {
+    return fsync(fd) == 0 || errno == EINVAL; // That is the answer of a file system with nothing to sync.
+}
+
+bool pc_os_try_lock(int fd) {
+    return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
 /* ---- Files: changing ---- */
 
 bool pc_os_set_mode(int fd, unsigned mode) {
     return fchmod(fd, (mode_t)mode) == 0;
+}
+
+bool pc_os_set_group(int fd, uint32_t group) {
+    return fchown(fd, (uid_t)-1, (gid_t)group) == 0;
 }
 
 bool pc_os_make_folder(const char *path, unsigned mode) {
@@ -327,6 +420,10 @@ uint64_t pc_os_monotonic_ns(void) {
     return read_clock(CLOCK_MONOTONIC);
 }
 
+void pc_os_sleep(unsigned milliseconds) {
+    poll(NULL, 0, (int)milliseconds);
+}
+
 bool pc_os_to_calendar(int64_t seconds, struct tm *out) {
     time_t time = (time_t)seconds;
     return time == seconds && gmtime_r(&time, out);
@@ -363,6 +460,10 @@ const char *pc_os_error_text(int number, char storage[static 96]) {
 
 uint64_t pc_os_process_id(void) {
     return (uint64_t)getpid();
+}
+
+uint32_t pc_os_user_id(void) {
+    return geteuid();
 }
 
 unsigned pc_os_core_count(void) {

@@ -23,6 +23,7 @@ void pc_os_free_pages(void *pages, size_t bytes);
 uint64_t pc_os_wall_ns(void);
 /** From a clock that never jumps. */
 uint64_t pc_os_monotonic_ns(void);
+void pc_os_sleep(unsigned milliseconds);
 /** Between seconds since 1970 and the calendar, in UTC. */
 bool pc_os_to_calendar(int64_t seconds, struct tm *out);
 int64_t pc_os_from_calendar(struct tm calendar);
@@ -39,6 +40,8 @@ const char *pc_os_error_text(int number, char storage[static 96]);
 /* ---- This process and machine ---- */
 
 uint64_t pc_os_process_id(void);
+/** The owner of the files that this process creates. */
+uint32_t pc_os_user_id(void);
 /** The cores that this process may run on; at least 1. */
 unsigned pc_os_core_count(void);
 /** To be freed; NULL if it cannot be told. */

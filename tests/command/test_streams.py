@@ -139,13 +139,24 @@ class Outputs(StreamCase):
         perfconv(DEMO, "-o", output, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
         self.assertEqual((self.files(), output.read_text()), (["out.jsonl"], "earlier"))
 
-    def test_a_closed_pipe_is_a_failure_with_a_report(self):
+    def test_a_closed_pipe_is_a_failure_with_a_report_but_no_message(self):
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
         result = perfconv(DEMO, "--report", self.scratch / "report", stdout=writer, status=1)
-        self.assertIn(b"Broken pipe", result.stderr)
-        self.assertEqual(json.loads((self.scratch / "report").read_text())["status"], "failed")
+        self.assertEqual(result.stderr, b"")
+        self.assertIn("Broken pipe", json.loads((self.scratch / "report").read_text())["error"])
+        for arguments in (
+            ["--help"],
+            ["dump", DEMO],
+            ["info", DEMO, DEMO],
+            ["diff", DEMO, DEMO],
+            ["batch", "-o", self.scratch, DEMO],
+            [DEMO, "--to", "top", "-o", "/dev/stdout"],
+            [DEMO, "-o", os.devnull, "--report", "-"],
+        ):
+            with self.subTest(arguments):
+                self.assertEqual(perfconv(*arguments, stdout=writer, status=1).stderr, b"")
 
     def test_messages_stay_out_of_the_output_when_standard_error_is_closed(self):
         rows = perfconv("batch", "-o", self.scratch, DEMO, preexec_fn=lambda: os.close(2)).stdout
@@ -211,6 +222,12 @@ class Terminal(StreamCase):
         self.assertEqual(decode_pprof((self.scratch / "demo.data.pb.gz").read_bytes()).events(), EVENTS)
         self.on_terminal("--to", "hiperf", f"{harness.CORPUS}/perf/directory.data/")
         self.assertEqual(self.files(), ["demo.data.pb.gz", "directory.data.hiperf.data"])
+
+    def test_the_name_that_is_chosen_replaces_nothing(self):
+        for number, name in ((1, "perf.data.pb.gz"), (2, "perf.data.2.pb.gz")):
+            self.assertIn(name.encode(), self.on_terminal(self.write(f"{number}/perf.data", f"main {number}\n")))
+        totals = {path.name: decode_pprof(path.read_bytes()).totals() for path in self.scratch.glob("*.gz")}
+        self.assertEqual(totals, {"perf.data.pb.gz": {"samples": 1}, "perf.data.2.pb.gz": {"samples": 2}})
 
     def test_a_table_is_shown(self):
         self.assertEqual(self.on_terminal("-q", "--to", "top", DEMO), perfconv("--to", "top", DEMO).stdout)

@@ -47,8 +47,19 @@ class Describing(harness.TestCase):
         header = (harness.ROOT / "include/perfconv/perfconv.h").read_text()
         body = re.sub(r"/\*.*?\*/", "", re.search(r"struct pc_options \{(.*?)\};", header, re.S)[1], flags=re.S)
         fields = set(re.findall(r"(\w+)[,;]", body))
-        table = set(re.findall(r"LIB\((\w+)\)", (harness.ROOT / "tools/perfconv/options.c").read_text()))
-        self.assertEqual(fields - table, {"size", "threads", "user", "progress_user", "time_start_ns", "time_end_ns"})
+        table = (harness.ROOT / "core/options/table.c").read_text()
+        without_a_row = {field for field in fields if not re.search(rf", {field},", table)}
+        self.assertEqual(without_a_row, {"size", "user", "progress_user", "time_end_ns", "has_fail_above"})
+
+    def test_the_manual_names_each_field_whose_name_is_not_its_options(self):
+        table = (harness.ROOT / "core/options/table.c").read_text()
+        manual = (harness.ROOT / "docs/library.md").read_text()
+        names = {}
+        for spellings, field in re.findall(r'\("(-[^"]*)",(?: (?:"[^"]*"|NULL), [A-Z_0-9]+,)? (\w+),', table):
+            names.setdefault(field, set()).update(spellings.split())
+        differing = {field for field, known in names.items() if f"--{field.replace('_', '-')}" not in known}
+        self.assertIn("max_memory_bytes", differing)
+        self.assertEqual({field for field in differing if f"`{field}`" not in manual}, set())
 
 
 class Refusing(harness.TestCase):
@@ -74,6 +85,13 @@ class Refusing(harness.TestCase):
             ("--max-name-length 4G", "below 4G"),
             ("--rows 0", "above 0"),
             ("--granularity lin", "address|line|function"),
+            ("-o a.pb.gz -o b.folded", "'a.pb.gz' and 'b.folded'"),
+            ("--kallsyms a --kallsyms b", "takes one value"),
+            ("--time 0,1 --time 2,3", "takes one value"),
+            ("--each-sample", "needs --to with one of: jsonl"),
+            ("--rows 3 -o out.folded", "no effect on folded"),
+            ("--to perf -z --decompress", "contradict"),
+            *((f"--no-files {option}", "forbidden by --no-files") for option in ("--symdir .", "--debuginfod")),
         ]
         for arguments, message in cases:
             with self.subTest(arguments):
@@ -86,6 +104,9 @@ class Refusing(harness.TestCase):
             ["diff", DEMO],
             ["diff", DEMO, DEMO, DEMO],
             ["diff", DEMO, DEMO, "--fail-above", "many"],
+            ["diff", DEMO, DEMO, "--json", "--to", "pprof"],
+            ["info", DEMO, "--pid", "1"],
+            ["batch", "-0", "-o", self.scratch, DEMO],
             ["dump", DEMO, DEMO],
             ["formats", DEMO],
             ["batch", DEMO],
@@ -174,4 +195,12 @@ class Inspecting(harness.TestCase):
         perfconv("diff", DEMO, slower, "--fail-above", "99", "--normalize")
         result = perfconv("diff", "-q", DEMO, slower, "--fail-above", "5", status=4)
         self.assertIn(b"shade", result.stdout)
-        self.assertIn(b"above 5", result.stderr)
+        self.assertIn(b"grew", result.stderr)
+
+    def test_keep_going_merges_the_others_and_ends_with_3(self):
+        noise, report = self.write("noise", bytes(range(256))), self.scratch / "report"
+        perfconv(DEMO, noise, status=1)
+        merged = to_pprof(DEMO, noise, "--keep-going", "--report", report, status=3)
+        self.assertEqual(merged.events(), harness.expected_events(DEMO))
+        self.assertIn(str(noise), report.read_text())
+        self.assertIn(b"could not be read", perfconv(DEMO, noise, "--keep-going", "-q", status=3).stderr)

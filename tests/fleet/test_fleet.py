@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+import runpy
 import struct
 import unittest
 
@@ -52,7 +53,9 @@ class Fleet(harness.TestCase):
         }
         groups["app_version="] = [self.write("in/cut.data", DEMO.read_bytes()[: DEMO.stat().st_size // 2])]
         twice = self.write("in/twice.data", groups["app_version=42"][0].read_bytes())
-        failing = [self.write("in/noise", bytes(range(256))), self.scratch / "in/missing"]
+        failing = [self.write("in/noise", bytes(range(256))), self.scratch / "in/missing", self.scratch / "in/link"]
+        failing[-1].symlink_to(self.write("private", "password 1\n"))
+        twice.chmod(0o600)
         return groups, [path for paths in groups.values() for path in paths] + [twice, *failing]
 
     def submit(self, paths):
@@ -86,9 +89,34 @@ class Fleet(harness.TestCase):
             self.assertEqual(merged.events(), alone.events())
             self.assertEqual(in_tables[group], alone.events()["cpu-clock"])
 
+    def test_only_its_own_files_are_replaced(self):
+        fleet, out = runpy.run_path(str(FLEET)), self.scratch / "out"
+
+        def publish(*names):
+            for name in names:
+                self.write(f"new/profiles/{name}", "ours")
+            fleet["publish"](self.scratch / "new", out, private=False)
+            return {path.name: path.read_text() for path in out.glob("profiles/*")}
+
+        self.write("out/profiles/device=mine.pb.gz", "the user's")
+        publish("a", "b", "c")
+        self.write("out/profiles/b", "edited")
+        (out / "profiles/c").chmod(0o600)
+        self.assertEqual(publish("c"), {"device=mine.pb.gz": "the user's", "b": "edited", "c": "ours"})
+        self.assertEqual((out / "profiles/c").stat().st_mode & 0o777, 0o600)
+        self.assertRaisesRegex(SystemExit, "in the way", publish, "b")
+
     def test_a_fleet_with_failures_and_retries(self):
         groups, paths = self.make_uploads()
+        self.write("out/recordings/_SUCCESS", "")  # With the next, what release 1.0.0 left.
+        self.write("out/profiles/app_version=40.pb.gz", "")
+        users = [self.write(f"out/{name}", "the user's") for name in ("profiles/baseline.pb.gz", "samples/README")]
         self.submit(paths)
+        for path in users:
+            self.assertEqual(path.read_text(), "the user's")
+            path.unlink()
+        written = [self.scratch / "out/frames", *self.scratch.glob("out/*/*")]
+        self.assertEqual({path.stat().st_mode & 0o077 for path in written if path.name != "_SUCCESS"}, {0})
         self.database = duckdb.connect()
         manual = (harness.ROOT / "docs/ingestion.md").read_text()
         views, hottest, slower = re.findall(r"```sql\n(.*?)```", manual, re.S)
@@ -97,7 +125,7 @@ class Fleet(harness.TestCase):
         self.check_against_one_machine(groups)
         self.assertGreater((self.scratch / "calls").read_text().count("merge"), 5, "no tree")
         statuses = self.query("SELECT status, count(*), count(error), count(recording) FROM inputs GROUP BY ALL")
-        self.assertEqual(sorted(statuses), [("damaged", 1, 0, 1), ("failed", 2, 2, 0), ("ok", 45, 0, 45)])
+        self.assertEqual(sorted(statuses), [("damaged", 1, 0, 1), ("failed", 3, 3, 0), ("ok", 45, 0, 45)])
         for table in ("recordings", "modules", "frames", "stacks"):
             self.assertEqual(self.query(f"SELECT count(*) - count(DISTINCT id) FROM {table}"), [(0,)])
 

@@ -8,8 +8,14 @@ so a retry changes nothing. See docs/ingestion.md.
 """
 
 import argparse
+import contextlib
+import fcntl
 import hashlib
 import json
+import os
+import re
+import shutil
+import stat
 import subprocess
 import tempfile
 import zlib
@@ -21,9 +27,9 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from pyspark import RDD, StorageLevel
-from pyspark.sql import SparkSession
+from pyspark.sql import SparkSession, functions
 
-FACTS = (
+METADATA = (
     *("device", "hostname", "arch", "cpu", "kernel"),
     *("os_version", "os_build", "os_build_type", "sdk_version"),
     *("app", "app_version", "app_type"),
@@ -32,12 +38,12 @@ FACTS = (
 
 SCHEMAS = {
     "inputs": "input STRING, status STRING, error STRING, recording STRING, report STRING",
-    "recordings": "id STRING, schema_version INT, format STRING, status STRING, samples_read LONG, "
+    "recordings": "id STRING, schema_version INT, format STRING, status STRING, salvaged BOOLEAN, samples_read LONG, "
     "samples_lost LONG, start_ns LONG, duration_ns LONG, meta ARRAY<STRUCT<key STRING, value STRING>>, "
-    + ", ".join(f"{fact} STRING" for fact in FACTS),
-    "modules": "id STRING, build_id STRING, path STRING",
+    + ", ".join(f"{column} STRING" for column in METADATA),
+    "modules": "id STRING, build_id STRING, path STRING, plain_name STRING",
     "frames": "id STRING, module STRING, offset STRING, function STRING, file STRING, line LONG, "
-    "inline_depth INT, category STRING",
+    "plain_name STRING, inline_depth INT, category STRING",
     "stacks": "id STRING, frames ARRAY<STRING>",
     "samples": "recording STRING, stack STRING, event STRING, unit STRING, count LONG, period LONG, pid INT, "
     "tid INT, process STRING, thread STRING, time_ns LONG, cpu INT, fields STRING, "
@@ -46,6 +52,9 @@ SCHEMAS = {
 
 FAN_IN = 16  # About how many profiles one merge takes.
 ALL_SOUND, SOME_UNSOUND = 0, 3  # The exit statuses of a batch that has a row for each input.
+
+# In the output folder: the list of the files that this job wrote, and where it prepares the next ones.
+MANIFEST, STAGING = ".perfconv-fleet", ".perfconv-fleet-new"
 
 Row = dict[str, Any]
 
@@ -64,9 +73,10 @@ class Perfconv:
 
     def batch(self, paths: list[str], folder: str, *arguments: str) -> dict[str, Row]:
         listed = "\0".join(paths).encode()
-        lines = self.run(
-            "batch", "-", "--null", "-o", folder, "--unify-events", *self.options, *arguments, stdin=listed
-        )
+        options = self.options
+        if "--to=jsonl" not in arguments:
+            options = [option for option in options if option.replace("_", "-") != "--each-sample"]
+        lines = self.run("batch", "-", "--null", "-o", folder, "--unify-events", *options, *arguments, stdin=listed)
         return {row["input"]: row for row in map(json.loads, lines.splitlines())}
 
     def merge(self, profiles: Iterable[bytes]) -> bytes:
@@ -88,11 +98,27 @@ class Converted(NamedTuple):
     recording: Row
     tables: bytes  # The jsonl output, compressed.
     profile: bytes
+    is_private: bool = False  # Not everyone may read the input.
+
+
+def is_private(path: str) -> bool:
+    try:
+        return not Path(path).stat().st_mode & stat.S_IROTH
+    except OSError:
+        return False
 
 
 def convert_partition(perfconv: Perfconv, listed: Iterable[str]) -> Iterator[Converted]:
-    paths = list(listed)
+    paths = []
+    for path in listed:
+        # batch follows a link that is named to it, but a list is made from what strangers uploaded.
+        if os.path.islink(path):
+            error = f"{path}: it is a symbolic link, and is not followed"
+            yield Converted({"input": path, "status": "failed", "error": error}, recording={}, tables=b"", profile=b"")
+        else:
+            paths.append(path)
     with tempfile.TemporaryDirectory() as folder:
+        os.umask(0o022)  # Then an output's mode shows what its input and side files allow.
         tables = perfconv.batch(paths, folder, "--to=jsonl")
         readable = [path for path, row in tables.items() if row["output"]]
         profiles = perfconv.batch(readable, folder, "--to=pprof", "--no-thread-labels")
@@ -101,9 +127,10 @@ def convert_partition(perfconv: Perfconv, listed: Iterable[str]) -> Iterator[Con
             if last["output"]:
                 lines = Path(row["output"]).read_bytes()
                 recording = json.loads(lines[: lines.index(b"\n")])
-                yield Converted(row, recording, zlib.compress(lines, 1), Path(last["output"]).read_bytes())
+                profile = Path(last["output"]).read_bytes()
+                yield Converted(row, recording, zlib.compress(lines, 1), profile, is_private(row["output"]))
             else:
-                yield Converted(last, {}, b"", b"")
+                yield Converted(last, recording={}, tables=b"", profile=b"", is_private=is_private(path))
 
 
 def input_line(converted: Converted) -> str:
@@ -131,7 +158,7 @@ def write_tables(spark: SparkSession, converted: "RDD[Converted]", distinct: "RD
             source = lines.filter(lines.value.startswith(f'{{"table":"{name}"'))
         table = source.selectExpr(f"from_json(value, '{schema}', map('mode', 'FAILFAST')) AS row").select("row.*")
         if name == "modules":  # One build may be installed under many paths.
-            table = table.groupBy("id", "build_id").agg({"path": "min"}).toDF("id", "build_id", "path")
+            table = table.groupBy("id", "build_id").agg(*(functions.min(c).alias(c) for c in ("path", "plain_name")))
         elif name in ("frames", "stacks"):
             table = table.dropDuplicates(["id"])
         table.write.mode("overwrite").parquet(str(output / name))
@@ -164,11 +191,63 @@ def move_up(width: int, item: tuple[tuple[str, int], bytes]) -> tuple[tuple[str,
 
 
 def write_profiles(merged: "RDD[tuple[str, bytes]]", folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob("*.pb.gz"):
-        earlier.unlink()
+    folder.mkdir()
     for group, profile in merged.toLocalIterator(prefetchPartitions=True):
         (folder / f"{group}.pb.gz").write_bytes(profile)
+
+
+def files_in(root: Path) -> list[str]:
+    """Those of the tables and the profiles, as paths from `root`."""
+    found = (path for name in (*SCHEMAS, "profiles") for path in (root / name).rglob("*") if not path.is_dir())
+    return sorted(str(path.relative_to(root)) for path in found)
+
+
+def signature(path: Path) -> list[int]:
+    status = path.lstat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def written_earlier(output: Path) -> set[str]:
+    """The files that this job wrote, and that no one has changed since."""
+    present = files_in(output)
+    if (output / MANIFEST).exists():
+        listed = json.loads((output / MANIFEST).read_text())
+        return {name for name in present if signature(output / name) in listed.get(name, [])}
+    if not (output / "recordings/_SUCCESS").exists():
+        return set()
+    # Release 1.0.0 kept no list. Its files are known by the names that Spark and group_name() give.
+    table_file = rf"({'|'.join(SCHEMAS)})/\.?(_SUCCESS|part-\d+-[-0-9a-f]{{36}}.*\.parquet)(\.crc)?"
+    profile = rf"profiles/(all|({'|'.join(METADATA)})=.*)\.pb\.gz"
+    return {name for name in present if re.fullmatch(f"{table_file}|{profile}", name)}
+
+
+def publish(staging: Path, output: Path, private: bool) -> None:
+    """Replaces this job's earlier files by the staged ones, and leaves all others alone."""
+    new, earlier = files_in(staging), written_earlier(output)
+    for name in new:
+        if name not in earlier and os.path.lexists(output / name):
+            raise SystemExit(f"{output / name} is in the way, and this job did not write it; move it")
+    # The list has both old and new, so that it stays true wherever this is cut short.
+    listed = {name: [signature(output / name)] for name in earlier}
+    for name in new:
+        listed.setdefault(name, []).append(signature(staging / name))
+    (staging / MANIFEST).write_text(json.dumps(listed))
+    for name in (*new, MANIFEST):
+        path = staging / name
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+        if (output / name).exists():
+            shutil.copymode(output / name, path)
+            with contextlib.suppress(PermissionError):
+                os.chown(path, -1, (output / name).stat().st_gid)
+        elif private:
+            path.chmod(0o600)
+    (staging / MANIFEST).replace(output / MANIFEST)
+    for name in earlier.difference(new):
+        (output / name).unlink()
+    for name in new:
+        (output / name).parent.mkdir(0o700 if private else 0o777, exist_ok=True)
+        (staging / name).replace(output / name)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -179,7 +258,7 @@ def parse_arguments() -> argparse.Namespace:
         "--group-by",
         action="append",
         default=[],
-        choices=FACTS,
+        choices=METADATA,
         metavar="COLUMN",
         help="a column of recordings, such as app_version or device; repeatable (default: one group)",
     )
@@ -192,6 +271,11 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     output = arguments.output.resolve()
+    output.mkdir(parents=True, exist_ok=True)
+    try:
+        fcntl.flock(os.open(output, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)  # Until the driver ends.
+    except BlockingIOError:
+        raise SystemExit(f"another job is writing to {output}; wait for it, or name another folder") from None
     perfconv = Perfconv(arguments.perfconv, arguments.options)
     spark = SparkSession.builder.appName("perfconv fleet").getOrCreate()
     context = spark.sparkContext
@@ -199,8 +283,17 @@ def main() -> None:
     paths = context.textFile(arguments.list).filter(bool).distinct(arguments.partitions or context.defaultParallelism)
     converted = paths.mapPartitions(partial(convert_partition, perfconv)).persist(StorageLevel.DISK_ONLY)
     distinct = distinct_recordings(converted)
-    write_tables(spark, converted, distinct, output)
-    write_profiles(merge_groups(perfconv, distinct, arguments.group_by), output / "profiles")
+    private = not converted.filter(lambda one: one.is_private).isEmpty()
+
+    staging = output / STAGING
+    shutil.rmtree(staging, ignore_errors=True)  # A killed run may have left it.
+    staging.mkdir(0o700 if private else 0o777)
+    try:
+        write_tables(spark, converted, distinct, staging)
+        write_profiles(merge_groups(perfconv, distinct, arguments.group_by), staging / "profiles")
+        publish(staging, output, private)
+    finally:
+        shutil.rmtree(staging)
     spark.stop()
 
 

@@ -1,140 +1,92 @@
 #include "files.h"
 
-#include "signals.h"
-#include "text.h"
+#include "core/io/staging_area.h"
+#include "platform.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-bool pc_cli_is_standard(const char *path) {
-    return !path || strcmp(path, "-") == 0;
+struct pc_output *pc_cli_output_to(const char *path) {
+    struct pc_output *output = pc_cli_is_standard(path) ? pc_output_to_fd(PC_CLI_STDOUT, "standard output")
+                                                        : pc_output_to_path(path);
+    if (output)
+        output->is_deferred = true;
+    return output;
 }
 
-static bool examine(const char *path, int fd, struct stat *out) {
-    return (pc_cli_is_standard(path) ? fstat(fd, out) : stat(path, out)) == 0;
+struct pc_input pc_cli_input_named(const char *path) {
+    if (pc_cli_is_standard(path))
+        return (struct pc_input){.kind = PC_INPUT_FD, .fd = PC_CLI_STDIN, .name = "standard input"};
+    return (struct pc_input){.kind = PC_INPUT_PATH, .name = path};
 }
 
-bool pc_cli_same_node(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+bool pc_cli_guard_option_files(struct pc_output *output, struct pc_context *ctx,
+                               const struct pc_options *options) {
+    const struct pc_option_info *option = NULL;
+    const char *path = NULL;
+    for (size_t i = 0; (path = pc_options_path_at(options, i, &option)); i++)
+        pc_output_guard_file(output, ctx, path, option);
+    return pc_ok(ctx);
 }
 
-static const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/** A path to free. */
-static char *beside(const char *path, const char *name) {
-    return pc_cli_format("%.*s%s", (int)(last_part(path) - path), path, name);
-}
-
-static bool examine_parent(const char *path, struct stat *out) {
-    char *parent = beside(path, ".");
-    bool found = stat(parent, out) == 0;
-    free(parent);
-    return found;
-}
-
-bool pc_cli_same_file(const char *a, int a_fd, const char *b, int b_fd) {
-    struct stat first;
-    struct stat second;
-    if (examine(a, a_fd, &first) && examine(b, b_fd, &second))
-        return S_ISREG(first.st_mode) && pc_cli_same_node(&first, &second);
-    return !pc_cli_is_standard(a) && !pc_cli_is_standard(b) && strcmp(last_part(a), last_part(b)) == 0 &&
-           examine_parent(a, &first) && examine_parent(b, &second) && pc_cli_same_node(&first, &second);
-}
-
-/** perf's directory recordings consist of "data" and "data.N". */
-static bool is_part_of(const char *path, const char *folder) {
-    struct stat parent;
-    struct stat input;
-    return strncmp(last_part(path), "data", 4) == 0 && examine_parent(path, &parent) &&
-           stat(folder, &input) == 0 && pc_cli_same_node(&parent, &input);
-}
-
-bool pc_cli_is_input(const struct pc_cli_settings *settings, const char *path) {
-    for (size_t i = 0; i < settings->input_count; i++) {
-        const char *input = settings->inputs[i];
-        if (pc_cli_same_file(path, STDOUT_FILENO, input, STDIN_FILENO) || is_part_of(path, input))
-            return true;
+bool pc_cli_guard(struct pc_output *output, struct pc_context *ctx, const struct pc_cli_settings *settings) {
+    if (!output)
+        return pc_fail(ctx, PC_E_NOMEM, "out of memory");
+    for (size_t i = 0; i < settings->inputs.count; i++) {
+        const struct pc_input input = pc_cli_input_named(settings->inputs.at[i]);
+        pc_output_guard_input(output, ctx, &input);
     }
-    return false;
+    return pc_cli_guard_option_files(output, ctx, settings->options) &&
+           pc_output_guard_recording(output, ctx);
 }
 
-bool pc_cli_write_all(int fd, const void *data, size_t size) {
-    for (const char *at = data; size;) {
-        ssize_t written = write(fd, at, size);
-        if (written < 0 && (errno != EINTR || pc_cli_interrupted()))
-            return false;
-        if (written > 0) {
-            at += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
-}
-
-static bool write_file(const char *path, int flags, const void *data, size_t size) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-    if (fd < 0)
+bool pc_cli_write_output(struct pc_output *output, struct pc_context *ctx, struct pc_bytes content,
+                         bool gzips) {
+    struct pc_sink *sink = pc_sink_open(ctx, output);
+    if (!sink)
         return false;
-    bool written = pc_cli_write_all(fd, data, size);
-    return close(fd) == 0 && written;
+    if (gzips)
+        pc_sink_use_gzip(sink);
+    pc_buffer_bytes(&sink->out, content);
+    pc_sink_commit(sink);
+    pc_sink_close(sink);
+    return pc_ok(ctx);
 }
 
-bool pc_cli_write_in_place(const char *path, const void *data, size_t size) {
-    return write_file(path, O_TRUNC, data, size);
+static bool examine(const char *path, struct pc_os_status *out) {
+    return pc_cli_is_standard(path) ? pc_os_open_status(PC_CLI_STDOUT, out) : pc_os_status(path, out);
 }
 
-static bool is_special(const char *path) {
-    struct stat status;
-    return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+static bool examine_parent(const char *path, struct pc_os_status *out) {
+    char parent[PC_OS_PATH_BYTES];
+    return pc_path_printf(parent, "%.*s.", pc_path_folder_length(path), path) && pc_os_status(parent, out);
 }
 
-bool pc_cli_may_write_whole(const char *path) {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-        errno = EISDIR;
-        return false;
-    }
-    char *parent = beside(path, ".");
-    bool may = is_special(path) || access(parent, W_OK) == 0;
-    free(parent);
-    return may;
-}
-
-bool pc_cli_write_whole(const char *path, const void *data, size_t size) {
-    if (is_special(path))
-        return pc_cli_write_in_place(path, data, size);
-    char name[32];
-    snprintf(name, sizeof name, ".perfconv-%ld", (long)getpid());
-    char *temporary = beside(path, name);
-    bool written = write_file(temporary, O_EXCL, data, size) && rename(temporary, path) == 0;
-    int cause = errno;
-    if (!written)
-        unlink(temporary);
-    free(temporary);
-    errno = cause;
-    return written;
+bool pc_cli_same_output(const char *a, const char *b) {
+    struct pc_os_status first, second;
+    if (examine(a, &first) && examine(b, &second))
+        return first.kind == PC_OS_REGULAR && pc_os_same_file(&first, &second);
+    char one[PC_OS_PATH_BYTES], other[PC_OS_PATH_BYTES];
+    int descriptor = PC_OS_NO_DESCRIPTOR;
+    return !pc_cli_is_standard(a) && !pc_cli_is_standard(b) && pc_os_follow_links(a, one, &descriptor) &&
+           pc_os_follow_links(b, other, &descriptor) &&
+           strcmp(one + pc_path_folder_length(one), other + pc_path_folder_length(other)) == 0 &&
+           examine_parent(one, &first) && examine_parent(other, &second) && pc_os_same_file(&first, &second);
 }
 
 bool pc_cli_make_parents(const char *path) {
-    struct stat status;
+    struct pc_os_status status;
+    char partial[PC_OS_PATH_BYTES];
     if (examine_parent(path, &status))
         return true;
-    char *partial = pc_cli_format("%s", path);
+    if (!pc_path_printf(partial, "%s", path))
+        return false;
     int cause = 0;
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(partial, 0777) != 0 && errno != EEXIST && !cause)
+        if (!pc_os_make_folder(partial, 0777) && errno != EEXIST && !cause)
             cause = errno;
         *slash = '/';
     }
-    free(partial);
     bool made = examine_parent(path, &status);
     errno = cause ? cause : errno;
     return made;

@@ -1,24 +1,26 @@
-// The files that the command writes itself. Those that fail return false with `errno` set.
+// The files that the command writes itself: the report, and results that it has put together from several
+// jobs. They go through the library's sink, and so are as well guarded and as whole as any output.
 #pragma once
 
+#include "core/io/sink.h"
 #include "settings.h"
 
-#include <sys/stat.h>
+/** For `path` or, if that is "-" or NULL, for standard output. A file is deferred. NULL if memory is short.
+ */
+struct pc_output *pc_cli_output_to(const char *path);
+/** The input of that name, with "-" for standard input. */
+struct pc_input pc_cli_input_named(const char *path);
 
-bool pc_cli_same_node(const struct stat *a, const struct stat *b);
-/** Whether `path` is "-", or NULL for no path at all. */
-bool pc_cli_is_standard(const char *path);
-/** Whether both are one regular file, or would be. "-" is what the descriptor beside it is open to. */
-bool pc_cli_same_file(const char *a, int a_fd, const char *b, int b_fd);
-/** Whether writing to `path` would replace an input, or a file of a folder that is one. */
-bool pc_cli_is_input(const struct pc_cli_settings *settings, const char *path);
+/** Shows the output the files that the options name. Returns pc_ok(), as do the next two. */
+bool pc_cli_guard_option_files(struct pc_output *output, struct pc_context *ctx,
+                               const struct pc_options *options);
+/** Guards an output that is no recording as the library would for a job with all of the inputs. */
+bool pc_cli_guard(struct pc_output *output, struct pc_context *ctx, const struct pc_cli_settings *settings);
+/** Writes all of an output's content. */
+bool pc_cli_write_output(struct pc_output *output, struct pc_context *ctx, struct pc_bytes content,
+                         bool gzips);
 
-bool pc_cli_write_all(int fd, const void *data, size_t size);
-/** Keeps the file itself, for those who have it open. */
-bool pc_cli_write_in_place(const char *path, const void *data, size_t size);
-/** A file appears whole or not at all; a device, FIFO or link is written in place. */
-bool pc_cli_write_whole(const char *path, const void *data, size_t size);
-/** Whether that stands a chance. */
-bool pc_cli_may_write_whole(const char *path);
-/** Makes the folders that lead to `path`. */
+/** Whether two outputs are one regular file, or will be. */
+bool pc_cli_same_output(const char *a, const char *b);
+/** Makes the folders that lead to `path`. False with `errno` set. */
 bool pc_cli_make_parents(const char *path);

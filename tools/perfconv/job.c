@@ -1,212 +1,195 @@
 #include "job.h"
 
+#include "core/os/thread.h"
 #include "files.h"
 #include "naming.h"
+#include "platform.h"
 #include "progress.h"
-#include "signals.h"
 #include "terminal.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 struct job {
+    struct pc_cli_scratch memory;
     const struct pc_cli_settings *settings;
-    struct pc_cli_verdict *verdict;
+    struct pc_cli_results *results;
+    struct pc_cli_summary *summary;
     struct pc_converter *converter;
-    struct pc_input **inputs;
+    PC_VEC(struct pc_input *) inputs;
     struct pc_cli_progress bar;
     struct pc_cli_terminal terminal;
-    pthread_mutex_t screen; // The library's threads may report progress while one of them writes.
+    struct pc_os_mutex screen; // The library's threads may report progress while one of them writes.
 };
 
 static bool on_progress(void *user, const struct pc_progress *progress) {
     struct job *job = user;
-    pthread_mutex_lock(&job->screen);
+    pc_os_lock(&job->screen);
     pc_cli_progress_show(&job->bar, progress->bytes_read, progress->bytes_total);
-    pthread_mutex_unlock(&job->screen);
+    pc_os_unlock(&job->screen);
     return true;
 }
 
 static bool write_terminal(void *user, const void *data, size_t size) {
     struct job *job = user;
-    pthread_mutex_lock(&job->screen);
+    pc_os_lock(&job->screen);
     pc_cli_progress_erase(&job->bar);
     job->bar.enabled = false;
-    pthread_mutex_unlock(&job->screen);
-    return pc_cli_terminal_write(&job->terminal, data, size);
+    pc_os_unlock(&job->screen);
+    return pc_cli_terminal_write(&job->terminal, pc_bytes_of(data, size));
 }
 
-/** Such as /dev/tty. The descriptor stays open until the command ends. */
-static bool open_terminal(struct job *job, const char *path) {
-    struct stat status;
-    int fd = stat(path, &status) == 0 && S_ISCHR(status.st_mode) ? open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)
-                                                                 : -1;
-    if (fd >= 0 && isatty(fd)) {
-        job->terminal.fd = fd;
-        return true;
-    }
-    if (fd >= 0)
-        close(fd);
-    return false;
-}
-
+/** A terminal's descriptor stays open until the command ends. */
 static struct pc_output *open_output(struct job *job, const char *path) {
-    if (!pc_cli_is_standard(path))
-        return open_terminal(job, path) ? pc_output_to_callback(write_terminal, job, path)
-                                        : pc_output_to_path(path);
-    if (isatty(STDOUT_FILENO))
-        return pc_output_to_callback(write_terminal, job, "standard output");
-    return pc_output_to_fd(STDOUT_FILENO, "standard output");
+    bool is_standard = pc_cli_is_standard(path);
+    job->terminal.fd = is_standard ? PC_CLI_STDOUT : pc_cli_open_terminal(path);
+    if (job->terminal.fd >= 0 && pc_cli_is_terminal(job->terminal.fd))
+        return pc_output_to_callback(write_terminal, job, is_standard ? "standard output" : path);
+    return pc_cli_output_to(path);
 }
 
-/** Runs the command on the inputs from `first` on; info takes only that one. */
-static enum pc_status call(struct job *job, size_t first, struct pc_output *output,
-                           struct pc_report **report) {
-    struct pc_input **inputs = job->inputs + first;
+/** Runs the command on the inputs from `first` on; info takes only that one. Returns whether it succeeded. */
+static bool run_into(struct job *job, size_t first, struct pc_output *output) {
+    struct pc_input **inputs = job->inputs.at + first;
+    struct pc_report *report = NULL;
     enum pc_status status = PC_OK;
     if (job->settings->command == PC_CLI_INFO)
-        status = pc_converter_info(job->converter, inputs[0], output, report);
+        status = pc_converter_info(job->converter, inputs[0], output, &report);
     else if (job->settings->command == PC_CLI_DUMP)
-        status = pc_converter_dump(job->converter, inputs[0], output, report);
+        status = pc_converter_dump(job->converter, inputs[0], output, &report);
     else if (job->settings->command == PC_CLI_DIFF)
-        status = pc_converter_diff(job->converter, inputs[0], inputs[1], output, report);
+        status = pc_converter_diff(job->converter, inputs[0], inputs[1], output, &report);
     else
-        status = pc_converter_convert(job->converter, inputs, job->settings->input_count, output, report);
+        status = pc_converter_convert(job->converter, inputs, job->inputs.count, output, &report);
     pc_cli_progress_erase(&job->bar);
-    return status;
-}
-
-static bool run_into(struct job *job, size_t first, struct pc_output *output) {
-    struct pc_report *report = NULL;
-    enum pc_status status = call(job, first, output, &report);
-    pc_cli_judge(job->verdict, status, report);
+    pc_cli_summarize(job->summary, status, report, output);
     return status == PC_OK;
 }
 
 /** The format, if it would go to a terminal and is not meant to be read there. */
 static const struct pc_format_info *unfit_for_terminal(const struct pc_cli_settings *settings) {
-    bool has_format = settings->command & (PC_CLI_CONVERT | PC_CLI_PERF_TO_PROFILE) || settings->options.to;
-    if (settings->output || !has_format || !isatty(STDOUT_FILENO))
+    bool has_format = settings->command & (PC_CLI_CONVERT | PC_CLI_PERF_TO_PROFILE) || settings->options->to;
+    if (settings->output || !has_format || !pc_cli_is_terminal(PC_CLI_STDOUT))
         return NULL;
-    const struct pc_format_info *format = pc_cli_target(settings->options.to);
+    const struct pc_format_info *format = pc_cli_target(settings);
     return format && !format->for_terminal ? format : NULL;
 }
 
 static void run_once(struct job *job) {
     const struct pc_cli_settings *settings = job->settings;
     const struct pc_format_info *format = unfit_for_terminal(settings);
-    const char *namesake = settings->command == PC_CLI_DIFF ? "diff" : settings->inputs[0];
-    char *chosen = format ? pc_cli_name_here(namesake, format) : NULL;
-    struct pc_output *output = open_output(job, chosen ? chosen : settings->output);
+    const char *namesake = settings->command == PC_CLI_DIFF ? "diff" : settings->inputs.at[0];
+    const char *chosen = format ? pc_cli_name_here(&job->memory.arena, namesake, format) : NULL;
+    struct pc_output *output = job->results->output = open_output(job, chosen ? chosen : settings->output);
+    if (output)
+        output->keeps_existing = chosen != NULL;
     if (run_into(job, 0, output) && chosen && !settings->quiet)
-        pc_cli_say("standard output is a terminal, so the result is in %s", chosen);
-    pc_output_destroy(output);
-    free(chosen);
+        pc_cli_say_later(job->summary, "standard output is a terminal, so the result is in %s", chosen);
 }
 
-/** Describes each input, whatever becomes of the others. */
+/** Sets up an output that the library's jobs will not see, and so cannot guard. */
+static bool open_own_output(struct job *job) {
+    struct pc_output *output = job->results->output = pc_cli_output_to(job->settings->output);
+    if (job->settings->options->no_files && !pc_cli_is_standard(job->settings->output))
+        pc_fail(&job->memory.ctx, PC_E_USAGE, "%s: files are forbidden by the options",
+                job->settings->output);
+    if (pc_cli_guard(output, &job->memory.ctx, job->settings))
+        return true;
+    pc_cli_fail_to_write(job->summary, &job->memory.ctx, output);
+    return false;
+}
+
+/** Describes each input, whatever becomes of the others. Standard output gets each description at once. */
 static void run_infos(struct job *job) {
     const struct pc_cli_settings *settings = job->settings;
-    bool to_file = !pc_cli_is_standard(settings->output);
-    struct pc_output *output = pc_output_to_memory();
-    struct pc_cli_text all = {0};
-    size_t printed = 0;
-    for (size_t i = 0; i < settings->input_count && !pc_cli_interrupted(); i++) {
-        if (!run_into(job, i, output))
+    if (!open_own_output(job))
+        return;
+    struct pc_context *ctx = &job->memory.ctx;
+    struct pc_output *output = job->results->output, *one = pc_output_to_memory();
+    struct pc_buffer *text = &job->memory.text;
+    bool any = false;
+    for (size_t i = 0; i < job->inputs.count && pc_ok(ctx) && !pc_cli_interrupted(); i++) {
+        if (!run_into(job, i, one))
             continue;
-        size_t size = 0;
-        const void *data = pc_output_data(output, &size);
-        pc_cli_add(&all, "%s", all.size && !settings->options.json ? "\n" : "");
-        pc_cli_add_bytes(&all, data, size);
-        if (!to_file && !pc_cli_print(all.data + printed, all.size - printed)) {
-            job->verdict->status = PC_EXIT_FAILED;
-            break;
-        }
-        printed = all.size;
+        struct pc_bytes description = {0};
+        description.data = pc_output_data(one, &description.size);
+        pc_buffer_str(text, any && !settings->options->json ? "\n" : "");
+        pc_buffer_bytes(text, description);
+        any = true;
+        if (output->kind == PC_OUTPUT_FD && pc_cli_write_output(output, ctx, pc_buffer_view(text), false))
+            text->size = 0;
     }
-    if (to_file && all.size && !pc_cli_interrupted() &&
-        !pc_cli_write_whole(settings->output, all.data, all.size))
-        pc_cli_fail(job->verdict, PC_EXIT_FAILED, "cannot write %s: %s", settings->output, strerror(errno));
-    pc_output_destroy(output);
-    free(all.data);
+    if (output->kind == PC_OUTPUT_PATH && any && !pc_cli_interrupted())
+        pc_cli_write_output(output, ctx, pc_buffer_view(text),
+                            pc_bytes_ends(pc_bytes_str(output->name), ".gz"));
+    if (!pc_ok(ctx))
+        pc_cli_fail_to_write(job->summary, ctx, output);
+    pc_output_destroy(one);
 }
 
-static bool gather(void *text, const void *data, size_t size) {
-    pc_cli_add_bytes(text, data, size);
-    return true;
+static bool is_file(const char *path) {
+    char target[PC_OS_PATH_BYTES];
+    int descriptor = PC_OS_NO_DESCRIPTOR;
+    struct pc_os_status status;
+    return !pc_cli_is_standard(path) && pc_os_follow_links(path, target, &descriptor) &&
+           descriptor == PC_OS_NO_DESCRIPTOR && pc_os_status(path, &status) && status.kind == PC_OS_REGULAR;
 }
 
 /** pprof opens the output before it runs us, and would not see a new file of that name. */
-static void run_for_pprof(struct job *job) {
-    const char *path = job->settings->output;
-    if (!job->settings->force && access(path, F_OK) == 0) {
-        pc_cli_fail(job->verdict, PC_EXIT_FAILED, "%s exists; -f overwrites it", path);
+static void overwrite_for_pprof(struct job *job) {
+    if (!job->settings->force) {
+        pc_cli_fail(job->summary, PC_EXIT_FAILED, "%s exists; -f overwrites it", job->settings->output);
         return;
     }
-    struct pc_cli_text profile = {0};
-    struct pc_output *output = pc_output_to_callback(gather, &profile, path);
-    struct pc_report *report = NULL;
-    enum pc_status status = call(job, 0, output, &report);
-    if (status != PC_OK || pc_cli_write_in_place(path, profile.data, profile.size)) {
-        pc_cli_judge(job->verdict, status, report);
-    } else {
-        pc_cli_fail(job->verdict, PC_EXIT_FAILED, "cannot write %s: %s", path, strerror(errno));
-        pc_report_destroy(report);
+    if (!open_own_output(job))
+        return;
+    if (!pc_output_guard_read_only(job->results->output, &job->memory.ctx)) {
+        pc_cli_fail_to_write(job->summary, &job->memory.ctx, NULL);
+        return;
     }
-    pc_output_destroy(output);
-    free(profile.data);
+    struct pc_output *profile = pc_output_to_memory();
+    if (profile)
+        profile->name = job->settings->output; // For the summary.
+    if (run_into(job, 0, profile))
+        job->results->in_place = profile;
+    else
+        pc_output_destroy(profile);
 }
 
 static void dispatch(struct job *job) {
     const struct pc_cli_settings *settings = job->settings;
-    bool to_file = !pc_cli_is_standard(settings->output);
-    bool several_infos = settings->command == PC_CLI_INFO && settings->input_count > 1;
-    bool for_pprof = settings->command == PC_CLI_PERF_TO_PROFILE && to_file;
-    if (!several_infos && !for_pprof)
-        run_once(job);
-    else if (to_file && pc_cli_is_input(settings, settings->output)) // The library never sees this path.
-        pc_cli_fail(job->verdict, PC_EXIT_USAGE, "the output %s would replace an input", settings->output);
-    else if (for_pprof)
-        run_for_pprof(job);
-    else
+    if (settings->command == PC_CLI_INFO && settings->inputs.count > 1)
         run_infos(job);
+    else if (settings->command == PC_CLI_PERF_TO_PROFILE && is_file(settings->output))
+        overwrite_for_pprof(job);
+    else
+        run_once(job);
 }
 
-void pc_cli_run_job(struct pc_cli_verdict *verdict) {
-    const struct pc_cli_settings *settings = verdict->settings;
-    struct job job = {
-        .settings = settings,
-        .verdict = verdict,
-        .bar = pc_cli_progress_start(!settings->quiet, true),
-        .terminal = {.fd = STDOUT_FILENO},
-        .screen = PTHREAD_MUTEX_INITIALIZER,
-    };
-    struct pc_options options = settings->options;
-    options.threads = settings->jobs;
+void pc_cli_run_job(struct pc_cli_results *results) {
+    const struct pc_cli_settings *settings = results->summary->settings;
+    struct job job = {.settings = settings, .results = results, .summary = results->summary};
+    pc_cli_scratch_init(&job.memory);
+    pc_cli_progress_init(&job.bar, !settings->quiet, true);
+    pc_os_mutex_init(&job.screen);
+    struct pc_options options = *settings->options;
     options.progress = job.bar.enabled ? on_progress : NULL;
     options.progress_user = &job;
     job.converter = pc_converter_create(&options);
-    if (!job.converter) {
-        pc_cli_judge(verdict, PC_E_NOMEM, NULL);
-        return;
-    }
-    job.inputs = pc_cli_resize(NULL, settings->input_count, sizeof(struct pc_input *));
-    for (size_t i = 0; i < settings->input_count; i++) {
-        const char *path = settings->inputs[i];
-        job.inputs[i] = pc_cli_is_standard(path) ? pc_input_from_fd(STDIN_FILENO, "standard input")
-                                                 : pc_input_from_path(path);
+
+    if (job.converter && PC_VEC_RESIZE(&job.memory.arena, &job.inputs, settings->inputs.count)) {
+        for (size_t i = 0; i < job.inputs.count; i++) {
+            const char *path = settings->inputs.at[i];
+            job.inputs.at[i] = pc_cli_is_standard(path) ? pc_input_from_fd(PC_CLI_STDIN, "standard input")
+                                                        : pc_input_from_path(path);
+        }
+        pc_cli_cancel_on_signal(&job.converter, 1);
+        dispatch(&job);
+        pc_cli_cancel_on_signal(NULL, 0);
+    } else {
+        pc_cli_fail(job.summary, PC_EXIT_FAILED, "out of memory");
     }
 
-    pc_cli_cancel_on_signal(&job.converter, 1);
-    dispatch(&job);
-    pc_cli_cancel_on_signal(NULL, 0);
-
-    for (size_t i = 0; i < settings->input_count; i++)
-        pc_input_destroy(job.inputs[i]);
-    free(job.inputs);
+    for (size_t i = 0; i < job.inputs.count; i++)
+        pc_input_destroy(job.inputs.at[i]);
     pc_converter_destroy(job.converter);
+    pc_os_mutex_deinit(&job.screen);
+    pc_cli_scratch_deinit(&job.memory);
 }

@@ -1,54 +1,66 @@
-// The perfconv command. It uses the library's public header alone.
-#include "batch.h"
+// The perfconv command.
+//
+// It converts through the library's public header alone, and takes only plumbing from core/base, core/io and
+// core/os. A run goes from the command line (settings.h) to one job (job.h) or a batch of them (batch/), and
+// ends with the output, the report, the summary and the exit status (results.h).
+#include "batch/batch.h"
 #include "help.h"
 #include "job.h"
-#include "signals.h"
+#include "platform.h"
 #include "terminal.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include "core/base/text.h"
 
-/** Else a file that we open could take a closed descriptor's number, and get our messages. Each is opened
- *  in the wrong direction, so that using it still fails. */
-static void occupy_standard_descriptors(void) {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (fcntl(fd, F_GETFD) < 0)
-            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+static enum pc_cli_exit describe(struct pc_cli_settings *settings) {
+    struct pc_buffer *text = &settings->memory.text;
+    if (settings->help)
+        pc_cli_describe_usage(text, settings->command);
+    else if (settings->version)
+        pc_cli_describe_version(text);
+    else
+        pc_cli_describe_formats(text);
+    if (!pc_ok(&settings->memory.ctx))
+        pc_cli_say("out of memory");
+    return pc_ok(&settings->memory.ctx) && pc_cli_print(pc_buffer_view(text)) ? PC_EXIT_OK : PC_EXIT_FAILED;
+}
+
+static void tell_of_ignored_options(const struct pc_cli_settings *settings) {
+    for (struct pc_bytes rest = pc_buffer_view(&settings->ignored); rest.size && !settings->quiet;) {
+        struct pc_bytes line = pc_text_split(&rest, '\n');
+        pc_cli_say("%.*s", (int)line.size, (const char *)line.data);
     }
 }
 
-static enum pc_cli_exit describe(const struct pc_cli_settings *settings) {
-    struct pc_cli_text text = {0};
-    if (settings->help)
-        pc_cli_describe_usage(&text, settings->command);
-    else if (settings->version)
-        pc_cli_describe_version(&text);
-    else
-        pc_cli_describe_formats(&text);
-    bool printed = pc_cli_print(text.data, text.size);
-    free(text.data);
-    return printed ? PC_EXIT_OK : PC_EXIT_FAILED;
-}
-
 static enum pc_cli_exit run(const struct pc_cli_settings *settings) {
-    if (settings->help || settings->version || (settings->command == PC_CLI_FORMATS && !settings->error))
-        return describe(settings);
-    struct pc_cli_verdict verdict = {.settings = settings};
-    if (settings->error)
-        pc_cli_fail(&verdict, PC_EXIT_USAGE, "%s (see perfconv --help)", settings->error);
-    pc_cli_check_report(&verdict);
-    if (verdict.status == PC_EXIT_OK)
-        (settings->command == PC_CLI_BATCH ? pc_cli_run_batch : pc_cli_run_job)(&verdict);
-    return pc_cli_conclude(&verdict);
+    struct pc_cli_summary summary;
+    pc_cli_summary_init(&summary, settings);
+    if (*settings->error)
+        pc_cli_fail(&summary, PC_EXIT_USAGE, "%s (see perfconv --help)", settings->error);
+    struct pc_cli_results results;
+    pc_cli_results_init(&results, &summary);
+    if (summary.status == PC_EXIT_OK) {
+        tell_of_ignored_options(settings);
+        if (settings->command == PC_CLI_BATCH)
+            pc_cli_run_batch(&summary);
+        else
+            pc_cli_run_job(&results);
+    }
+    pc_cli_results_finish(&results);
+    enum pc_cli_exit status = summary.status;
+    pc_cli_summary_deinit(&summary);
+    return status;
 }
 
 int main(int argc, char **argv) {
-    occupy_standard_descriptors();
-    pc_cli_survive_failed_writes();
+    pc_cli_prepare_process();
     struct pc_cli_settings settings;
-    pc_cli_parse(argc, argv, &settings);
-    enum pc_cli_exit status = run(&settings);
+    enum pc_cli_exit status = PC_EXIT_FAILED;
+    if (!pc_cli_settings_init(&settings, argc, argv))
+        pc_cli_say("out of memory");
+    else if (settings.help || settings.version || (settings.command == PC_CLI_FORMATS && !*settings.error))
+        status = describe(&settings);
+    else
+        status = run(&settings);
     pc_cli_settings_deinit(&settings);
     pc_cli_die_if_interrupted();
     return (int)status;

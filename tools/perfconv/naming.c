@@ -1,18 +1,7 @@
 #include "naming.h"
 
-#include "files.h"
-#include "text.h"
-
-#include <string.h>
-
-const struct pc_format_info *pc_cli_target(const char *to) {
-    const struct pc_format_info *format = NULL;
-    for (size_t i = 0; (format = pc_format_at(i)); i++) {
-        if (format->writable && strcmp(format->name, to ? to : "pprof") == 0)
-            break;
-    }
-    return format;
-}
+#include "core/os/file.h"
+#include "settings.h"
 
 static bool fits_another(const struct pc_format_info *format, const char *extension) {
     const struct pc_format_info *other = NULL;
@@ -26,14 +15,20 @@ static bool fits_another(const struct pc_format_info *format, const char *extens
 }
 
 /** ".pb.gz"; but ".hiperf.data", since ".data" alone would not tell the format. */
-static void add_extension(struct pc_cli_text *name, const struct pc_format_info *format) {
+static void add_extension(struct pc_buffer *name, const struct pc_format_info *format) {
     const char *extension = format->extensions && format->extensions[0] ? format->extensions[0] : "";
     if (!*extension || fits_another(format, extension))
-        pc_cli_add(name, ".%s", format->name);
-    pc_cli_add(name, "%s", extension);
+        pc_buffer_printf(name, ".%s", format->name);
+    pc_buffer_printf(name, "%s", extension);
 }
 
-char *pc_cli_name_here(const char *input, const struct pc_format_info *format) {
+static bool is_free(struct pc_buffer *name) {
+    struct pc_os_status status;
+    return !pc_os_link_status(pc_buffer_cstr(name), &status) &&
+           !pc_os_link_status(pc_arena_printf(name->arena, "%s.symfs", pc_buffer_cstr(name)), &status);
+}
+
+const char *pc_cli_name_here(struct pc_arena *arena, const char *input, const struct pc_format_info *format) {
     const char *path = pc_cli_is_standard(input) ? "stdin" : input;
     size_t end = strlen(path);
     while (end && path[end - 1] == '/')
@@ -41,10 +36,15 @@ char *pc_cli_name_here(const char *input, const struct pc_format_info *format) {
     size_t start = end;
     while (start && path[start - 1] != '/')
         start--;
-    struct pc_cli_text name = {0};
-    pc_cli_add_bytes(&name, path + start, end - start);
-    add_extension(&name, format);
-    return name.data;
+    struct pc_buffer name = {.arena = arena};
+    for (unsigned number = 1; number == 1 || (pc_ok(arena->ctx) && !is_free(&name)); number++) {
+        name.size = 0;
+        pc_buffer_add(&name, path + start, end - start);
+        if (number > 1)
+            pc_buffer_printf(&name, ".%u", number);
+        add_extension(&name, format);
+    }
+    return pc_buffer_cstr(&name);
 }
 
 static bool is(const char *part, size_t length, const char *word) {
@@ -52,28 +52,29 @@ static bool is(const char *part, size_t length, const char *word) {
 }
 
 /** "_root" stands for "/" and "_up" for ".."; real names of that shape get one more underscore. */
-static void add_part(struct pc_cli_text *name, const char *part, size_t length) {
+static void add_part(struct pc_buffer *name, const char *part, size_t length) {
     size_t marks = strspn(part, "_");
     bool reserved =
         marks && (is(part + marks, length - marks, "root") || is(part + marks, length - marks, "up"));
     if (is(part, length, ".."))
-        pc_cli_add(name, "/_up");
+        pc_buffer_printf(name, "/_up");
     else if (length && !is(part, length, "."))
-        pc_cli_add(name, "/%s%.*s", reserved ? "_" : "", (int)length, part);
+        pc_buffer_printf(name, "/%s%.*s", reserved ? "_" : "", (int)length, part);
 }
 
-char *pc_cli_name_under(const char *folder, const char *input, const struct pc_format_info *format) {
+const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const char *input,
+                              const struct pc_format_info *format) {
     size_t length = strlen(folder);
     while (length && folder[length - 1] == '/')
         length--;
-    struct pc_cli_text name = {0};
-    pc_cli_add(&name, "%.*s%s", (int)length, folder, *input == '/' ? "/_root" : "");
+    struct pc_buffer name = {.arena = arena};
+    pc_buffer_printf(&name, "%.*s%s", (int)length, folder, *input == '/' ? "/_root" : "");
     for (const char *part = input; *part; part += strspn(part, "/")) {
         add_part(&name, part, strcspn(part, "/"));
         part += strcspn(part, "/");
     }
     if (name.size == length) // The input is ".", a directory recording.
-        pc_cli_add(&name, "/");
+        pc_buffer_printf(&name, "/");
     add_extension(&name, format);
-    return name.data;
+    return pc_buffer_cstr(&name);
 }

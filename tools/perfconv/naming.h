@@ -1,12 +1,11 @@
 // The names of outputs that the user did not name.
 #pragma once
 
-#include <perfconv/perfconv.h>
+#include "core/base/buffer.h"
 
-/** The format that `to` names, pprof for NULL; NULL if none of that name is written. */
-const struct pc_format_info *pc_cli_target(const char *to);
-
-/** A name in the working directory, to free: "a/perf.data" gives "perf.data.pb.gz". */
-char *pc_cli_name_here(const char *input, const struct pc_format_info *format);
-/** A path under `folder` that mirrors the input's, to free. Different files never share one. */
-char *pc_cli_name_under(const char *folder, const char *input, const struct pc_format_info *format);
+/** A name in the working directory that is not taken: "a/perf.data" gives "perf.data.pb.gz", or else
+ *  "perf.data.2.pb.gz". */
+const char *pc_cli_name_here(struct pc_arena *arena, const char *input, const struct pc_format_info *format);
+/** A path under `folder` that mirrors the input's. Different files never share one. */
+const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const char *input,
+                              const struct pc_format_info *format);

@@ -1,8 +1,22 @@
-// The tables of commands and options. Parsing and --help read them; the manual page and the shell
-// completions are made from --help.
+// The commands, and the options that each takes.
+//
+// Most options are the library's (pc_option_at), and go to pc_converter_set() as they were typed. The few
+// that are about the command line itself, such as -o, have a small table here. Parsing and --help see both as
+// one list.
 #pragma once
 
-#include "settings.h"
+#include <perfconv/perfconv.h>
+
+/** Bits, so that an option can name the commands that take it. */
+enum pc_cli_command {
+    PC_CLI_CONVERT = 1 << 0,
+    PC_CLI_INFO = 1 << 1,
+    PC_CLI_DUMP = 1 << 2,
+    PC_CLI_DIFF = 1 << 3,
+    PC_CLI_BATCH = 1 << 4,
+    PC_CLI_FORMATS = 1 << 5,
+    PC_CLI_PERF_TO_PROFILE = 1 << 6,
+};
 
 struct pc_cli_command_row {
     enum pc_cli_command command;
@@ -15,40 +29,28 @@ struct pc_cli_command_row {
 /** Ends in a row whose `word` is NULL. */
 extern const struct pc_cli_command_row pc_cli_commands[];
 
-/** What an option's value is, and so the type of its field. */
-enum pc_cli_kind {
-    PC_CLI_HEADING, // No option: the title of those that follow.
-    PC_CLI_SET,     // bool
-    PC_CLI_CLEAR,   // bool
-    PC_CLI_MODE,    // An enum, which is set to `least`.
-    PC_CLI_IGNORED,
-    PC_CLI_STRING,
-    PC_CLI_CHOICE, // An enum, whose values from `least` on are the words of `value`.
-    PC_CLI_COUNT,  // uint32_t, from `least` on.
-    PC_CLI_SIZE32,
-    PC_CLI_SIZE64,
-    PC_CLI_DECIMAL, // double
-    PC_CLI_TIME,
-    /* Lists, to which each use adds. */
-    PC_CLI_INPUTS,
-    PC_CLI_STRINGS,
-    PC_CLI_COMMA_STRINGS,
-    PC_CLI_COMMA_NAMES, // Each becomes a pattern that matches it alone.
-    PC_CLI_IDS,
+enum pc_cli_option_id {
+    PC_CLI_OPTION_OF_LIBRARY,
+    PC_CLI_OPTION_INPUT,
+    PC_CLI_OPTION_OUTPUT,
+    PC_CLI_OPTION_REPORT,
+    PC_CLI_OPTION_QUIET,
+    PC_CLI_OPTION_FORCE,
+    PC_CLI_OPTION_HELP,
+    PC_CLI_OPTION_VERSION,
+    PC_CLI_OPTION_TIMEOUT,
+    PC_CLI_OPTION_NULL_SEPARATED,
+    PC_CLI_OPTION_IGNORED,
 };
 
 struct pc_cli_option {
-    const char *names; // With their dashes, and spaces between them.
-    const char *value; // What the help calls it; NULL if none is taken.
-    enum pc_cli_kind kind;
+    enum pc_cli_option_id id;
     unsigned commands;
-    size_t field; // Its offset in the settings.
-    const char *help;
-    uint32_t least;
+    struct pc_option_info info; // The address of `info.names` tells options apart.
 };
 
-/** Ends in a row whose `help` is NULL. */
-extern const struct pc_cli_option pc_cli_options[];
-
-/** The option that has this name, in which `_` counts as `-`; or NULL. */
-const struct pc_cli_option *pc_cli_find_option(const char *name, size_t size);
+/** The command's own options, and then the library's. False past the last. */
+bool pc_cli_option_at(size_t index, struct pc_cli_option *out);
+/** `name` has its dashes, and `_` in it counts as `-`. */
+bool pc_cli_find_option(const char *name, size_t size, struct pc_cli_option *out);
+bool pc_cli_option_acts_on(const struct pc_cli_option *option, const char *format);

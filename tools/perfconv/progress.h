@@ -4,15 +4,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/** For one thread at a time. All zero is a bar that never shows. */
+/** For one thread at a time. */
 struct pc_cli_progress {
     bool enabled, drawn;
     bool shares_terminal; // With standard output.
     bool counts_bytes;    // Else files.
-    double next_seconds;
+    uint64_t next_ns;     // It is not drawn before then.
 };
 
-struct pc_cli_progress pc_cli_progress_start(bool wanted, bool counts_bytes);
+void pc_cli_progress_init(struct pc_cli_progress *bar, bool wanted, bool counts_bytes);
 /** `total` is 0 if unknown. */
 void pc_cli_progress_show(struct pc_cli_progress *bar, uint64_t done, uint64_t total);
 void pc_cli_progress_erase(struct pc_cli_progress *bar);

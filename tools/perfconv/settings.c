@@ -1,33 +1,127 @@
 // Takes the command line apart. getopt_long() would not do: it knows neither `_` for `-` nor lists.
 #include "settings.h"
 
-#include "system.h"
-#include "text.h"
-#include "values.h"
+#include "platform.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+/** One use of an option. */
+struct use {
+    struct pc_cli_option option;
+    const char *name, *value;
+};
 
 struct parser {
     struct pc_cli_settings *settings;
+    struct pc_arena *arena;
     char **words; // Those still to come; ends in NULL.
     // simpleperf's scripts name inputs with -i alone, so there a list goes on to the next option.
     bool long_lists;
-    struct pc_cli_text recipe;
+    PC_VEC(struct use) uses; // Of the options that are no lists.
 };
 
-PC_CLI_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *format, ...) {
-    if (settings->error)
+PC_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *format, ...) {
+    if (*settings->error)
         return;
-    struct pc_cli_text text = {0};
     va_list arguments;
     va_start(arguments, format);
-    pc_cli_vadd(&text, format, arguments);
+    pc_message_vprintf(settings->error, sizeof settings->error, format, arguments);
     va_end(arguments);
-    settings->error = text.data;
 }
+
+/* ---- What an option does ---- */
+
+static void add_input(struct pc_cli_settings *settings, const char *path) {
+    PC_VEC_PUSH(&settings->memory.arena, &settings->inputs, path);
+}
+
+static void set_path(struct pc_cli_settings *settings, const char **field, const struct use *use) {
+    if (!*use->value)
+        fault(settings, "%s takes a name, not ''", use->name);
+    else
+        *field = use->value;
+}
+
+static void set_timeout(struct pc_cli_settings *settings, const struct use *use) {
+    char *end = NULL;
+    settings->timeout_seconds = strtod(use->value, &end); // The command never leaves the C locale.
+    if (end == use->value || *end || use->value[strspn(use->value, "0123456789.")])
+        fault(settings, "%s takes a number, such as 2.5, not '%s'", use->name, use->value);
+}
+
+static void set_in_library(struct pc_cli_settings *settings, const struct use *use) {
+    if (pc_converter_set(settings->converter, use->name, use->option.info.value ? use->value : NULL) != PC_OK)
+        fault(settings, "%s", pc_converter_error(settings->converter));
+    if (use->option.info.names != pc_option_find("jobs")->names) // That never shows in an output.
+        pc_buffer_printf(&settings->recipe, "%s%c%s%c", use->option.info.names, '\0', use->value, '\0');
+}
+
+/** A later mode or number overrides an earlier one, as is usual. With two of these, both may have been meant.
+ */
+static bool cannot_be_overridden(const struct pc_option_info *option) {
+    static const char *const values[] = {"FILE", "DIR", "FORMAT", "START,END"};
+    for (size_t i = 0; option->value && i < PC_COUNT(values); i++)
+        if (strcmp(option->value, values[i]) == 0)
+            return true;
+    return false;
+}
+
+static void refuse_second_value(struct parser *parser, const struct use *use) {
+    for (size_t i = 0; cannot_be_overridden(&use->option.info) && i < parser->uses.count; i++) {
+        const struct use *earlier = &parser->uses.at[i];
+        if (earlier->option.info.names == use->option.info.names && strcmp(earlier->value, use->value) != 0)
+            fault(parser->settings, "%s takes one value, and was given '%s' and '%s'", use->name,
+                  earlier->value, use->value);
+    }
+}
+
+/** `value` is "" for an option that takes none. */
+static void apply(struct parser *parser, const struct pc_cli_option *option, const char *name,
+                  const char *value) {
+    struct pc_cli_settings *settings = parser->settings;
+    const struct use use = {.option = *option, .name = name, .value = value};
+    if (!option->info.is_list) {
+        refuse_second_value(parser, &use);
+        PC_VEC_PUSH(parser->arena, &parser->uses, use);
+    }
+    switch (option->id) {
+    case PC_CLI_OPTION_OF_LIBRARY:
+        set_in_library(settings, &use);
+        break;
+    case PC_CLI_OPTION_INPUT:
+        add_input(settings, value);
+        break;
+    case PC_CLI_OPTION_OUTPUT:
+        set_path(settings, &settings->output, &use);
+        break;
+    case PC_CLI_OPTION_REPORT:
+        set_path(settings, &settings->report, &use);
+        break;
+    case PC_CLI_OPTION_QUIET:
+        settings->quiet = true;
+        break;
+    case PC_CLI_OPTION_FORCE:
+        settings->force = true;
+        break;
+    case PC_CLI_OPTION_HELP:
+        settings->help = true;
+        break;
+    case PC_CLI_OPTION_VERSION:
+        settings->version = true;
+        break;
+    case PC_CLI_OPTION_TIMEOUT:
+        set_timeout(settings, &use);
+        break;
+    case PC_CLI_OPTION_NULL_SEPARATED:
+        settings->null_separated = true;
+        break;
+    case PC_CLI_OPTION_IGNORED:
+        pc_buffer_printf(&settings->ignored, "%s is %s\n", name, option->info.help);
+        break;
+    }
+}
+
+/* ---- Words ---- */
 
 static bool is_option(const char *word) {
     return word[0] == '-' && word[1];
@@ -39,22 +133,17 @@ static size_t name_length(const char *word) {
 }
 
 static bool names_inputs_by_option(char **words) {
-    for (; *words && strcmp(*words, "--") != 0; words++) {
-        const struct pc_cli_option *option =
-            is_option(*words) ? pc_cli_find_option(*words, name_length(*words)) : NULL;
-        if (option && option->kind == PC_CLI_INPUTS)
+    struct pc_cli_option option;
+    for (; *words && strcmp(*words, "--") != 0; words++)
+        if (is_option(*words) && pc_cli_find_option(*words, name_length(*words), &option) &&
+            option.id == PC_CLI_OPTION_INPUT)
             return true;
-    }
     return false;
 }
 
-static void apply(struct parser *parser, const struct pc_cli_option *option, const char *name,
-                  const char *value) {
-    const char *wanted = pc_cli_apply(parser->settings, option, value);
-    if (wanted)
-        fault(parser->settings, "%s takes %s, not '%s'", name, wanted, value);
-    if (option->field - offsetof(struct pc_cli_settings, options) < sizeof(struct pc_options))
-        pc_cli_add(&parser->recipe, "%s %s\n", option->names, value ? value : "");
+static bool is_value(const char *word) {
+    struct pc_cli_option option;
+    return word && !(strncmp(word, "--", 2) == 0 && pc_cli_find_option(word, name_length(word), &option));
 }
 
 /** `attached` is what followed the name in its own word, or NULL. */
@@ -62,43 +151,40 @@ static void take_option(struct parser *parser, const struct pc_cli_option *optio
                         const char *attached) {
     if (!(option->commands & parser->settings->command))
         fault(parser->settings, "%s is not an option of this command", name);
-    if (!option->value && attached) {
+    if (!option->info.value && attached) {
         fault(parser->settings, "%s takes no value", name);
-    } else if (!option->value || attached) {
-        apply(parser, option, name, attached);
-    } else if (!*parser->words || (strncmp(*parser->words, "--", 2) == 0 &&
-                                   pc_cli_find_option(*parser->words, name_length(*parser->words)))) {
-        fault(parser->settings, "%s needs a value: %s", name, option->value);
+    } else if (!option->info.value || attached) {
+        apply(parser, option, name, attached ? attached : "");
+    } else if (!is_value(*parser->words)) {
+        fault(parser->settings, "%s needs a value: %s", name, option->info.value);
     } else {
         do {
             apply(parser, option, name, *parser->words++);
-        } while (parser->long_lists && option->kind >= PC_CLI_INPUTS && *parser->words &&
-                 !is_option(*parser->words));
+        } while (parser->long_lists && option->info.is_list && *parser->words && !is_option(*parser->words));
     }
 }
 
 static void take_long_option(struct parser *parser, const char *word) {
     size_t length = name_length(word);
-    char *name = pc_cli_format("%.*s", (int)length, word);
-    const struct pc_cli_option *option = pc_cli_find_option(word, length);
-    if (option)
-        take_option(parser, option, name, word[length] ? word + length + 1 : NULL);
+    const char *name = pc_arena_text(parser->arena, word, length);
+    struct pc_cli_option option;
+    if (pc_cli_find_option(word, length, &option))
+        take_option(parser, &option, name, word[length] ? word + length + 1 : NULL);
     else
         fault(parser->settings, "unknown option %s", name);
-    free(name);
 }
 
 /** Such as "-qj4". */
 static void take_short_options(struct parser *parser, const char *word) {
     for (const char *letter = word + 1; *letter; letter++) {
-        const char name[] = {'-', *letter, '\0'};
-        const struct pc_cli_option *option = pc_cli_find_option(name, 2);
-        if (!option) {
+        const char *name = pc_arena_printf(parser->arena, "-%c", *letter);
+        struct pc_cli_option option;
+        if (!pc_cli_find_option(name, strlen(name), &option)) {
             fault(parser->settings, "unknown option %s", word);
             return;
         }
-        take_option(parser, option, name, option->value && letter[1] ? letter + 1 : NULL);
-        if (option->value)
+        take_option(parser, &option, name, option.info.value && letter[1] ? letter + 1 : NULL);
+        if (option.info.value)
             return;
     }
 }
@@ -107,7 +193,7 @@ static void take_command(struct parser *parser, const char *program) {
     const char *slash = strrchr(program, '/');
     if (strcmp(slash ? slash + 1 : program, "perf_to_profile") == 0) {
         parser->settings->command = PC_CLI_PERF_TO_PROFILE;
-        parser->settings->options.to = "pprof";
+        pc_converter_set(parser->settings->converter, "to", "pprof");
         return;
     }
     for (const struct pc_cli_command_row *row = pc_cli_commands; row->word && *parser->words; row++) {
@@ -119,70 +205,106 @@ static void take_command(struct parser *parser, const char *program) {
     }
 }
 
-static const char *default_input(enum pc_cli_command command) {
-    struct stat status;
-    bool redirected = fstat(STDIN_FILENO, &status) == 0 &&
-                      (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
-    if (redirected)
-        return "-";
-    return command == PC_CLI_BATCH ? NULL : "perf.data";
-}
-
-static void check_operands(struct pc_cli_settings *settings) {
-    size_t dashes = 0;
-    for (size_t i = 0; i < settings->input_count; i++)
-        dashes += strcmp(settings->inputs[i], "-") == 0;
-    if (dashes > 1)
-        fault(settings, "standard input can be read only once");
-    if (settings->command == PC_CLI_DIFF && settings->input_count != 2)
-        fault(settings, "diff takes two inputs, BASE and NEW");
-    if (settings->command == PC_CLI_DUMP && settings->input_count != 1)
-        fault(settings, "dump takes one input");
-    if (settings->command == PC_CLI_FORMATS && settings->input_count)
-        fault(settings, "formats takes no input");
-    if (settings->command == PC_CLI_BATCH && (!settings->output || strcmp(settings->output, "-") == 0))
-        fault(settings, "batch needs a folder to write to: -o DIR");
-    if (settings->command == PC_CLI_BATCH && !settings->input_count)
-        fault(settings, "batch needs files, folders, or paths on standard input");
-}
-
-void pc_cli_parse(int argc, char **argv, struct pc_cli_settings *settings) {
-    *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT, .options = PC_OPTIONS_INIT};
-    settings->options.fail_above = -1;
-    struct parser parser = {.settings = settings, .words = argc ? argv + 1 : argv};
-    take_command(&parser, argc ? argv[0] : "");
-    parser.long_lists = names_inputs_by_option(parser.words);
-    pc_cli_add(&parser.recipe, "%s\n", pc_version());
-
-    for (bool options_ended = false; *parser.words;) {
-        const char *word = *parser.words++;
+static void take_words(struct parser *parser) {
+    for (bool options_ended = false; *parser->words;) {
+        const char *word = *parser->words++;
         if (options_ended || !is_option(word))
-            pc_cli_add_input(settings, word);
+            add_input(parser->settings, word);
         else if (strcmp(word, "--") == 0)
             options_ended = true;
         else if (word[1] == '-')
-            take_long_option(&parser, word);
+            take_long_option(parser, word);
         else
-            take_short_options(&parser, word);
+            take_short_options(parser, word);
     }
+}
 
-    const char *implied = settings->command == PC_CLI_FORMATS ? NULL : default_input(settings->command);
-    if (!settings->input_count && implied)
-        pc_cli_add_input(settings, implied);
-    if (!settings->jobs)
-        settings->jobs = pc_cli_core_count();
-    settings->options.has_fail_above = settings->options.fail_above >= 0;
-    if (!settings->options.has_fail_above)
-        settings->options.fail_above = 0;
-    settings->options.host_files |= settings->command != PC_CLI_BATCH;
-    settings->recipe = parser.recipe.data;
+/* ---- The whole ---- */
+
+static void add_defaults(struct pc_cli_settings *settings) {
+    if (!settings->inputs.count && settings->command != PC_CLI_FORMATS) {
+        if (pc_cli_input_is_redirected())
+            add_input(settings, "-");
+        else if (settings->command != PC_CLI_BATCH)
+            add_input(settings, "perf.data");
+    }
+    // Someone at a desk converts their own recordings. A batch may hold those of strangers.
+    if (settings->command != PC_CLI_BATCH && !settings->options->no_files)
+        pc_converter_set(settings->converter, "host-files", NULL);
+}
+
+static void check_operands(struct pc_cli_settings *settings) {
+    size_t dashes = 0, count = settings->inputs.count;
+    for (size_t i = 0; i < count; i++)
+        dashes += pc_cli_is_standard(settings->inputs.at[i]);
+    if (dashes > 1)
+        fault(settings, "standard input can be read only once");
+    if (settings->command == PC_CLI_DIFF && count != 2)
+        fault(settings, "diff takes two inputs, BASE and NEW");
+    if (settings->command == PC_CLI_DUMP && count != 1)
+        fault(settings, "dump takes one input");
+    if (settings->command == PC_CLI_FORMATS && count)
+        fault(settings, "formats takes no input");
+    if (settings->command == PC_CLI_BATCH && pc_cli_is_standard(settings->output))
+        fault(settings, "batch needs a folder to write to: -o DIR");
+    if (settings->command == PC_CLI_BATCH && !count)
+        fault(settings, "batch needs files, folders, or paths on standard input");
+    if (settings->null_separated && !dashes)
+        fault(settings, "--null is for paths on standard input; add - to the inputs");
+}
+
+/** The name of the format that will be written, with "top" for the table of a diff. NULL where there is none.
+ */
+static const char *target_name(const struct pc_cli_settings *settings) {
+    const char *to = settings->options->to;
+    const struct pc_format_info *format =
+        pc_format_to_write(to, settings->command == PC_CLI_BATCH ? NULL : settings->output);
+    if (settings->command & (PC_CLI_INFO | PC_CLI_DUMP) || (to && !format))
+        return NULL;
+    if (settings->command != PC_CLI_DIFF)
+        return format ? format->name : "pprof";
+    bool is_drawn = format && (strcmp(format->name, "pprof") == 0 || strcmp(format->name, "flamegraph") == 0);
+    return is_drawn ? format->name : "top";
+}
+
+static void check_uses(const struct parser *parser) {
+    const char *target = target_name(parser->settings);
+    for (size_t i = 0; target && i < parser->uses.count; i++) {
+        const struct use *use = &parser->uses.at[i];
+        if (pc_cli_option_acts_on(&use->option, target))
+            continue;
+        if (parser->settings->command == PC_CLI_DIFF)
+            fault(parser->settings, "%s is for the table, and has no effect on %s", use->name, target);
+        else
+            fault(parser->settings, "%s has no effect on %s; it needs --to with one of: %s", use->name,
+                  target, use->option.info.formats);
+    }
+}
+
+bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **argv) {
+    struct pc_arena *arena = &settings->memory.arena;
+    *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT,
+                                         .converter = pc_converter_create(NULL),
+                                         .recipe = {.arena = arena},
+                                         .ignored = {.arena = arena}};
+    pc_cli_scratch_init(&settings->memory);
+    if (!settings->converter)
+        return false;
+    settings->options = pc_converter_options(settings->converter);
+    pc_converter_set(settings->converter, "jobs", "0");
+    pc_buffer_printf(&settings->recipe, "%s %s\n", pc_version(), pc_built_with());
+
+    struct parser parser = {.settings = settings, .arena = arena, .words = argc ? argv + 1 : argv};
+    take_command(&parser, argc ? argv[0] : "");
+    parser.long_lists = names_inputs_by_option(parser.words);
+    take_words(&parser);
+    add_defaults(settings);
     check_operands(settings);
+    check_uses(&parser);
+    return pc_ok(&settings->memory.ctx);
 }
 
 void pc_cli_settings_deinit(struct pc_cli_settings *settings) {
-    for (size_t i = 0; i < settings->owned_count; i++)
-        free(settings->owned[i]);
-    free(settings->owned);
-    free(settings->recipe);
-    free(settings->error);
+    pc_converter_destroy(settings->converter);
+    pc_cli_scratch_deinit(&settings->memory);
 }

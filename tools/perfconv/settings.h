@@ -1,45 +1,42 @@
 // What the command line asks for.
+//
+// No option is dropped in silence. One that the command or the output's format has no use for is wrong usage,
+// and so is a second file, folder, format or time range for an option that takes one.
 #pragma once
 
-#include <perfconv/perfconv.h>
+#include "core/io/file.h"
+#include "options.h"
+#include "scratch.h"
 
-enum pc_cli_exit {
-    PC_EXIT_OK = 0,
-    PC_EXIT_FAILED = 1,
-    PC_EXIT_USAGE = 2,
-    PC_EXIT_DAMAGED = 3,
-    PC_EXIT_REGRESSED = 4,
-};
-
-/** Bits, so that an option can name the commands that take it. */
-enum pc_cli_command {
-    PC_CLI_CONVERT = 1 << 0,
-    PC_CLI_INFO = 1 << 1,
-    PC_CLI_DUMP = 1 << 2,
-    PC_CLI_DIFF = 1 << 3,
-    PC_CLI_BATCH = 1 << 4,
-    PC_CLI_FORMATS = 1 << 5,
-    PC_CLI_PERF_TO_PROFILE = 1 << 6,
-};
-
+/** It must not move. */
 struct pc_cli_settings {
+    struct pc_cli_scratch memory;
     enum pc_cli_command command;
-    struct pc_options options;
-    const char *const *inputs; // Ends in NULL.
-    size_t input_count;
+    struct pc_converter *converter;   // Holds the library's options; NULL if memory was short.
+    const struct pc_options *options; // The converter's.
+    pc_name_vec inputs;
     const char *output; // NULL if none was named.
     const char *report;
-    uint32_t jobs;
     bool quiet, help, version, force, null_separated;
     double timeout_seconds; // 0 if there is none.
 
-    char *recipe; // The options that bear on an output's bytes, as one string.
-    char *error;  // The first fault in the command line, or NULL.
-
-    void **owned; // Blocks that the lists above are made of.
-    size_t owned_count;
+    struct pc_buffer recipe; // The version, and the options that bear on an output's bytes.
+    struct pc_buffer
+        ignored;      // A line for each option that is accepted only for the sake of other tools' scripts.
+    char error[1024]; // The first fault in the command line, or "".
 };
 
-/** Always fills `settings`, which borrow from `argv`. After a fault it goes on, to find --report. */
-void pc_cli_parse(int argc, char **argv, struct pc_cli_settings *settings);
+/** The settings borrow from `argv`. After a fault it goes on, to find --report. False if memory was short;
+ * the settings still have to be ended. */
+bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **argv);
 void pc_cli_settings_deinit(struct pc_cli_settings *settings);
+
+/** Whether `path` is "-", or NULL for no path at all. */
+static inline bool pc_cli_is_standard(const char *path) {
+    return !path || strcmp(path, "-") == 0;
+}
+
+/** The format of outputs whose names say nothing; NULL if --to names none that is written. */
+static inline const struct pc_format_info *pc_cli_target(const struct pc_cli_settings *settings) {
+    return pc_format_to_write(settings->options->to ? settings->options->to : "pprof", NULL);
+}

@@ -1,57 +1,62 @@
 #include "terminal.h"
 
-#include "files.h"
+#include "core/io/file.h"
+#include "platform.h"
+#include "scratch.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <stdio.h>
 
-enum { PIECE_BYTES = 64 << 10 };
-
-static bool write_piece(struct pc_cli_terminal *state, const unsigned char *data, size_t size) {
-    struct pc_cli_text shown = {0};
-    for (const unsigned char *at = data; size; at++, size--) {
-        bool c1 = state->holds_c2 && *at >= 0x80 && *at < 0xa0;
-        if (state->holds_c2)
-            pc_cli_add(&shown, c1 ? "\\xc2" : "\xc2");
-        state->holds_c2 = *at == 0xc2;
-        if (c1 || *at == 0x7f || (*at < ' ' && *at != '\n' && *at != '\t'))
-            pc_cli_add(&shown, "\\x%02x", *at);
-        else if (!state->holds_c2)
-            pc_cli_add_bytes(&shown, at, 1);
-    }
-    bool written = pc_cli_write_all(state->fd, shown.data, shown.size);
-    int cause = errno;
-    free(shown.data);
-    errno = cause;
-    return written;
+bool pc_cli_write(int fd, struct pc_bytes bytes) {
+    struct pc_context ctx;
+    pc_context_init(&ctx, NULL);
+    ctx.go_on = pc_cli_go_on;
+    return pc_file_write(&ctx, fd, PC_NO_OFFSET, bytes);
 }
 
-bool pc_cli_terminal_write(void *terminal, const void *data, size_t size) {
-    for (size_t at = 0; at < size; at += PIECE_BYTES)
-        if (!write_piece(terminal, (const unsigned char *)data + at,
-                         size - at < PIECE_BYTES ? size - at : PIECE_BYTES))
-            return false;
+bool pc_cli_terminal_write(struct pc_cli_terminal *terminal, struct pc_bytes text) {
+    enum { PIECE_BYTES = 16 << 10, MOST_FOR_A_BYTE = sizeof "\\xc2\\x80" };
+    char shown[PIECE_BYTES + MOST_FOR_A_BYTE];
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t c = text.data[i];
+        bool is_c1 = terminal->holds_c2 && c >= 0x80 && c < 0xa0;
+        if (terminal->holds_c2 && !is_c1)
+            shown[size++] = '\xc2';
+        terminal->holds_c2 = c == 0xc2;
+        if (is_c1 || c == 0x7f || (c < ' ' && c != '\n' && c != '\t'))
+            size += (size_t)snprintf(shown + size, sizeof shown - size, "%s\\x%02x", is_c1 ? "\\xc2" : "", c);
+        else if (!terminal->holds_c2)
+            shown[size++] = (char)c;
+        if (size >= PIECE_BYTES || i + 1 == text.size) {
+            if (!pc_cli_write(terminal->fd, pc_bytes_of(shown, size)))
+                return false;
+            size = 0;
+        }
+    }
     return true;
 }
 
 void pc_cli_say(const char *format, ...) {
-    struct pc_cli_text line = {0};
-    pc_cli_add(&line, "perfconv: ");
+    struct pc_cli_scratch line;
+    pc_cli_scratch_init(&line);
+    pc_buffer_str(&line.text, "perfconv: ");
     va_list arguments;
     va_start(arguments, format);
-    pc_cli_vadd(&line, format, arguments);
+    pc_buffer_vprintf(&line.text, format, arguments);
     va_end(arguments);
-    if (line.data[line.size - 1] != '\n')
-        pc_cli_add(&line, "\n");
-    pc_cli_terminal_write(&(struct pc_cli_terminal){.fd = STDERR_FILENO}, line.data, line.size);
-    free(line.data);
+    if (!pc_bytes_ends(pc_buffer_view(&line.text), "\n"))
+        pc_buffer_char(&line.text, '\n');
+    pc_cli_terminal_write(&(struct pc_cli_terminal){.fd = PC_CLI_STDERR},
+                          pc_ok(&line.ctx) ? pc_buffer_view(&line.text)
+                                           : pc_bytes_str("perfconv: out of memory\n"));
+    pc_cli_scratch_deinit(&line);
 }
 
-bool pc_cli_print(const void *data, size_t size) {
-    if (pc_cli_write_all(STDOUT_FILENO, data, size))
+bool pc_cli_print(struct pc_bytes bytes) {
+    if (pc_cli_write(PC_CLI_STDOUT, bytes))
         return true;
-    pc_cli_say("cannot write standard output: %s", strerror(errno));
+    if (errno != EPIPE)
+        pc_cli_say("cannot write standard output: %s", PC_ERRNO_TEXT(errno));
     return false;
 }

@@ -1,9 +1,21 @@
-#include "signals.h"
+// platform.h for Linux and other POSIX systems. This is the command's only file with system headers.
+#define _GNU_SOURCE // For TIOCGWINSZ.
+
+#include "platform.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+/* ---- Signals ---- */
 
 enum { GRACE_SECONDS = 5 };
 
@@ -49,11 +61,6 @@ static void on_signal(int number) {
     errno = saved_errno;
 }
 
-void pc_cli_survive_failed_writes(void) {
-    handle(SIGPIPE, SIG_IGN);
-    handle(SIGXFSZ, SIG_IGN);
-}
-
 void pc_cli_cancel_on_signal(struct pc_converter *const *converters, size_t count) {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     watch.count = 0;
@@ -71,18 +78,55 @@ bool pc_cli_interrupted(void) {
     return watch.received != 0;
 }
 
-bool pc_cli_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
-    enum { STACK_BYTES = 8 << 20 }; // As the main thread's; macOS and musl would give far less.
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(thread, &attributes, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
+bool pc_cli_go_on(void *unused) {
+    (void)unused;
+    return !pc_cli_interrupted();
+}
+
+/* ---- The process ---- */
+
+void pc_cli_prepare_process(void) {
+    // A file that we open could take a closed descriptor's number, and get our messages. Each stand-in is
+    // opened in the wrong direction, so that using it still fails.
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    handle(SIGPIPE, SIG_IGN);
+    handle(SIGXFSZ, SIG_IGN);
+}
+
+void pc_cli_keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 1 << 20);
+#endif
+}
+
+/* ---- Terminals ---- */
+
+bool pc_cli_is_terminal(int fd) {
+    return isatty(fd);
+}
+
+int pc_cli_open_terminal(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISCHR(status.st_mode))
+        return -1;
+    int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0 || isatty(fd))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+unsigned pc_cli_terminal_columns(void) {
+    struct winsize window = {0};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+}
+
+bool pc_cli_input_is_redirected(void) {
+    struct stat status;
+    return fstat(STDIN_FILENO, &status) == 0 &&
+           (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode) || S_ISREG(status.st_mode));
 }

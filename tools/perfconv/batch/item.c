@@ -1,0 +1,165 @@
+#include "item.h"
+
+#include "core/io/staging_area.h"
+#include "links.h"
+#include "tools/perfconv/files.h"
+#include "tools/perfconv/naming.h"
+#include "tools/perfconv/summary.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct pc_cli_item *pc_cli_item_create(const struct pc_cli_batch_plan *plan, const char *input,
+                                       const char *problem) {
+    struct pc_cli_item *item = calloc(1, sizeof *item);
+    if (!item)
+        return NULL;
+    pc_cli_scratch_init(&item->memory);
+    struct pc_arena *arena = &item->memory.arena;
+    item->input = pc_arena_text(arena, input, strlen(input));
+    item->output_path = pc_cli_name_under(arena, plan->settings->output, input, plan->format);
+    item->problem = problem ? pc_arena_text(arena, problem, strlen(problem)) : NULL;
+    item->report = (struct pc_buffer){.arena = arena};
+    if (pc_ok(&item->memory.ctx))
+        return item;
+    pc_cli_item_destroy(item);
+    return NULL;
+}
+
+void pc_cli_item_destroy(struct pc_cli_item *item) {
+    pc_output_destroy(item->output);
+    pc_cli_scratch_deinit(&item->memory);
+    free(item);
+}
+
+void pc_cli_item_fail(struct pc_cli_item *item, const char *why, const struct pc_report *partial) {
+    item->report.size = 0;
+    pc_cli_failure_json(&item->report, pc_arena_printf(&item->memory.arena, "%s: %s", item->input, why),
+                        partial);
+    item->outcome = PC_OUTCOME_FAILED;
+}
+
+bool pc_cli_is_fault_of_run(int error) {
+    return error && error != ENAMETOOLONG && error != ENOTDIR && error != EISDIR && error != EEXIST &&
+           error != EILSEQ && error != EINVAL;
+}
+
+static bool within_deadline(void *user, const struct pc_progress *progress) {
+    (void)progress;
+    struct pc_cli_worker *worker = user;
+    worker->timed_out =
+        (double)(pc_os_monotonic_ns() - worker->start_ns) > worker->plan->settings->timeout_seconds * 1e9;
+    return !worker->timed_out;
+}
+
+void pc_cli_worker_init(struct pc_cli_worker *worker, const struct pc_cli_batch_plan *plan) {
+    struct pc_options options = *plan->settings->options;
+    options.to = plan->format->name;
+    options.threads = 1;
+    options.progress = plan->settings->timeout_seconds > 0 ? within_deadline : NULL;
+    options.progress_user = worker;
+    *worker = (struct pc_cli_worker){.plan = plan, .converter = pc_converter_create(&options)};
+    pc_cli_scratch_init(&worker->memory);
+}
+
+void pc_cli_worker_deinit(struct pc_cli_worker *worker) {
+    pc_converter_destroy(worker->converter);
+    pc_cli_scratch_deinit(&worker->memory);
+}
+
+/** A folder is listed once, however many inputs it has. */
+static uint32_t hash_jit_files_beside(struct pc_cli_worker *worker, struct pc_cli_item *item) {
+    struct pc_arena *arena = &item->memory.arena;
+    const char *folder = pc_arena_text(arena, item->input, (size_t)pc_path_folder_length(item->input));
+    struct pc_cli_stamp name = {0}, files = {0};
+    pc_cli_stamp_bytes(&name, pc_bytes_str(folder));
+    uint32_t hash = pc_map_get(&worker->jit_files, name.low, (uint32_t)name.high);
+    if (!hash) {
+        pc_cli_stamp_jit_files(&files, arena, folder);
+        hash = (uint32_t)files.low | 1;
+        pc_map_put(&worker->memory.arena, &worker->jit_files, name.low, (uint32_t)name.high, hash);
+    }
+    return hash;
+}
+
+/** Stamps the input, and takes the report from the journal if that has the same stamp. */
+static bool recall(struct pc_cli_worker *worker, struct pc_cli_item *item) {
+    struct pc_arena *arena = &item->memory.arena;
+    item->stamp = worker->plan->stamp;
+    pc_cli_stamp_with_symfs(&item->stamp, arena, item->input);
+    if (worker->plan->settings->options->host_files) {
+        uint32_t hash = hash_jit_files_beside(worker, item);
+        pc_cli_stamp_bytes(&item->stamp, pc_bytes_of(&hash, sizeof hash));
+    }
+    struct pc_cli_stamp with_output = item->stamp;
+    pc_cli_stamp_with_symfs(&with_output, arena, item->output_path);
+    struct pc_cli_journal_line line;
+    item->skipped = pc_cli_journal_find(worker->plan->journal, with_output, arena, &line);
+    if (item->skipped) {
+        item->outcome = line.outcome;
+        pc_buffer_bytes(&item->report, line.report);
+    }
+    return item->skipped;
+}
+
+/** The disk of the temporary files may be the full one, and only the message tells of that. */
+static bool tells_of_full_disk(const struct pc_report *report) {
+    static const int errors[] = {ENOSPC, EDQUOT, EFBIG};
+    for (size_t i = 0; i < PC_COUNT(errors); i++)
+        if (pc_bytes_ends(pc_bytes_str(pc_report_error(report)), PC_ERRNO_TEXT(errors[i])))
+            return true;
+    return false;
+}
+
+static void convert(struct pc_cli_worker *worker, struct pc_cli_item *item) {
+    worker->start_ns = pc_os_monotonic_ns();
+    worker->timed_out = false;
+    struct pc_input *input = pc_input_from_path(item->input);
+    item->output = pc_cli_output_to(item->output_path);
+    struct pc_report *report = NULL;
+    enum pc_status status = pc_converter_convert(worker->converter, &input, 1, item->output, &report);
+    if (!report || !item->output) {
+        pc_cli_item_fail(item, "out of memory", NULL);
+    } else if (status == PC_E_CANCELLED && worker->timed_out) {
+        pc_cli_item_fail(item, "took longer than --timeout allows", report);
+    } else {
+        item->outcome = pc_report_outcome(report);
+        pc_buffer_bytes(&item->report, pc_cli_report_json(report));
+        item->cannot_be_written =
+            status == PC_E_IO && (pc_cli_is_fault_of_run(item->output->error) || tells_of_full_disk(report));
+        item->is_refused = status == PC_E_FORMAT || status == PC_E_CORRUPT || status == PC_E_UNSUPPORTED ||
+                           status == PC_E_LIMIT || status == PC_E_STRICT;
+    }
+    pc_report_destroy(report);
+    pc_input_destroy(input);
+}
+
+static bool is_named_input(const struct pc_cli_batch_plan *plan, const char *path) {
+    struct pc_os_status status;
+    return pc_os_status(path, &status) &&
+           pc_map_get(&plan->named_inputs, status.inode, (uint32_t)status.device);
+}
+
+void pc_cli_process(struct pc_cli_worker *worker, struct pc_cli_item *item) {
+    struct pc_arena *arena = &item->memory.arena;
+    const char *problem = item->problem ? item->problem : pc_cli_find_escaping_link(arena, item->input);
+    if (problem) {
+        struct pc_os_status status;
+        item->is_refused =
+            !item->problem || (pc_os_link_status(item->input, &status) && status.kind != PC_OS_FOLDER);
+        pc_cli_item_fail(item, problem, NULL);
+    } else if (recall(worker, item)) {
+        return;
+    } else if (is_named_input(worker->plan, item->output_path)) {
+        pc_cli_item_fail(item, "its output would replace another input", NULL);
+    } else if (!pc_cli_make_parents(item->output_path)) {
+        int error = errno;
+        item->cannot_be_written = pc_cli_is_fault_of_run(error);
+        pc_cli_item_fail(item,
+                         pc_arena_printf(arena, "cannot make the folder of %s: %s", item->output_path,
+                                         PC_ERRNO_TEXT(error)),
+                         NULL);
+    } else {
+        convert(worker, item);
+    }
+}

@@ -1,0 +1,31 @@
+// Terminals and signals: what the command needs of the system beyond core/os. posix.c implements it.
+//
+// A signal does not end the process at once. It cancels the running jobs, so that they clean up and the
+// report is written, and only then does the process end by that signal.
+#pragma once
+
+#include <perfconv/perfconv.h>
+
+enum { PC_CLI_STDIN = 0, PC_CLI_STDOUT = 1, PC_CLI_STDERR = 2 };
+
+/** First of all. Afterwards the standard descriptors are taken, and a closed pipe or a limit on the size of
+ *  files is a failed write, where it would have killed the process. */
+void pc_cli_prepare_process(void);
+/** Asks malloc() to keep a few freed megabytes, which the next job would otherwise fault in again. */
+void pc_cli_keep_freed_memory(void);
+
+bool pc_cli_is_terminal(int fd);
+/** A descriptor for writing if `path` is a terminal, such as /dev/tty; else -1. */
+int pc_cli_open_terminal(const char *path);
+/** Of the terminal on standard error. */
+unsigned pc_cli_terminal_columns(void);
+/** Whether standard input is a pipe or a file. */
+bool pc_cli_input_is_redirected(void);
+
+/** Until the next call, SIGINT, SIGTERM and SIGHUP cancel these converters and interrupt system calls. */
+void pc_cli_cancel_on_signal(struct pc_converter *const *converters, size_t count);
+bool pc_cli_interrupted(void);
+/** The opposite, as the `go_on` of a context. */
+bool pc_cli_go_on(void *unused);
+/** If one of those signals came, ends the process by it, so that a calling shell stops too. */
+void pc_cli_die_if_interrupted(void);
