@@ -42,6 +42,12 @@ lint_python() {
   done
 }
 
+lint_javascript() {
+  [[ -n $(matching '\.(js|mjs|ts)$') ]] || return 0
+  need_node
+  "$root/tools/dev/lint-js/run" "$root/build-lint" || failed=1
+}
+
 command_lint() {
   need_build_tools
   need_packages libcunit1-dev clang clang-format clang-tidy shellcheck git
@@ -53,6 +59,7 @@ command_lint() {
   files=$(git ls-files --cached --others --exclude-standard -- "$@" | grep -vE '^fuzz/(seeds|regressions)/')
   check shellcheck -x < <(matching '\.(sh|bash)$' && scripts_of sh)
   lint_python
+  lint_javascript
   lint_c
   [[ $failed = 0 ]] || die "lint failed"
   say "lint passed"

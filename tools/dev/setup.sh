@@ -6,7 +6,7 @@ libraries=(libpcre2-dev libprotobuf-c-dev libutf8proc-dev libxxhash-dev libzstd-
   libbz2-dev libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
 
 conda_tools=$root/build-tools
-PATH=$PATH:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin
+PATH=$PATH:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin:$conda_tools/node/bin
 
 say() {
   echo "dev: $*" >&2
@@ -67,6 +67,11 @@ need_test_tools() {
   need_program perf linux-perf
   need_program rustc rustc
   if have micromamba; then need_conda go go-nocgo; else need_program go golang-go; fi
+}
+
+# Debian 12's Node.js is too old for ESLint.
+need_node() {
+  need_conda node nodejs
 }
 
 need_clang() {
