@@ -336,12 +336,6 @@ const struct pc_os_status *pc_source_file(const struct pc_source *source) {
     return source->state->is_file ? &source->state->file : NULL;
 }
 
-bool pc_source_is_file(const struct pc_source *source, const char *path) {
-    struct pc_os_status other;
-    return source->state->is_file && pc_os_status(path, &other) &&
-           pc_os_same_file(&other, &source->state->file);
-}
-
 /* ---- Moving about ---- */
 
 void pc_source_seek(struct pc_source *source, uint64_t offset) {

@@ -104,8 +104,6 @@ struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena,
 bool pc_source_digest(struct pc_source *source, char out[static 33]);
 /** Of the file that the bytes come from; NULL for a pipe, memory or a callback. */
 const struct pc_os_status *pc_source_file(const struct pc_source *source);
-/** Whether `path` is that very file. */
-bool pc_source_is_file(const struct pc_source *source, const char *path);
 
 /* ---- For layers ---- */
 

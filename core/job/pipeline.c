@@ -98,9 +98,6 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     if (!pipeline->source)
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);
-    if (pipeline->sink && pipeline->sink->path && pc_source_is_file(pipeline->source, pipeline->sink->path))
-        return pc_fail(job->ctx, PC_E_USAGE, "%s is both input and output; name another output",
-                       pipeline->sink->path);
     char digest[33] = "";
     if (pipeline->needs.digests)
         pc_source_digest(pipeline->source, digest);

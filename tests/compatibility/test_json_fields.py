@@ -173,6 +173,7 @@ class Fields(harness.TestCase):
             self.assertIsInstance(value, shape, where)
 
     def report(self, *arguments, status=0, stdin=None):
+        (self.scratch / "out").unlink(missing_ok=True)  # A view may not replace a recording.
         [report] = json_lines(*arguments, "-o", self.scratch / "out", "--report", "-", status=status, stdin=stdin)
         return report
 
