@@ -13,7 +13,7 @@ enum pc_match pc_bpftrace_probe(struct pc_bytes head) {
     for (struct pc_bytes line; pc_probe_lines_next(&lines, &line);) {
         struct pc_bpftrace_keys keys;
         if (pc_bpftrace_parse_keys(line, &keys) && (open || keys.begins_entry)) {
-            any_entry = true;
+            any_entry |= keys.ends_entry;
             fitting += 1 + (keys.begins_entry ? 0 : frames);
             frames = 0;
             open = !keys.ends_entry;
@@ -23,7 +23,7 @@ enum pc_match pc_bpftrace_probe(struct pc_bytes head) {
             fitting += pc_bpftrace_is_banner(line) || (any_entry && pc_bytes_ends(line, "|"));
         }
     }
-    if (!any_entry || !pc_probe_lines_mostly(&lines, fitting + frames))
+    if (!any_entry || !pc_probe_lines_mostly(&lines, fitting))
         return PC_MATCH_NO;
     // The first stack may come later. If there is none, the reader says so.
     return PC_MATCH_LIKELY;

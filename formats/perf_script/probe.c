@@ -26,6 +26,15 @@ static bool is_proven(struct pc_script_header header) {
            pc_text_contains(header.event, ":");
 }
 
+/** "add" and "def" are hexadecimal numbers too, but hardly addresses. */
+static bool begins_with_word(struct pc_bytes line) {
+    struct pc_bytes word = pc_take_word(&line);
+    for (size_t i = 0; i < word.size; i++)
+        if (pc_is_digit(word.data[i]))
+            return false;
+    return word.size < strlen("ffffffff") && !pc_bytes_ends(line, ")");
+}
+
 enum pc_match pc_perf_script_probe(struct pc_bytes head) {
     size_t headers = 0;
     size_t frames = 0;
@@ -38,12 +47,13 @@ enum pc_match pc_perf_script_probe(struct pc_bytes head) {
         struct pc_script_frame frame;
         struct pc_script_source source;
         if (pc_script_is_ignored(line)) {
-            details += headers > 0 || !pc_is_blank(line.data[0]);
+            // Of the lines with two tabs, only a tracepoint's fields fit, and not a program's statements.
+            details += pc_bytes_starts(line, "\t\t") ? in_chain && pc_text_contains(line, " : ") : 1;
         } else if (pc_script_parse_header(line, &header)) {
             in_chain = !is_from_ftrace(&header) && is_proven(header);
             awaits_proof = !in_chain;
             headers += in_chain;
-        } else if (pc_script_parse_frame(line, &frame)) {
+        } else if (pc_script_parse_frame(line, &frame) && !begins_with_word(line)) {
             headers += awaits_proof;
             frames += headers > 0 || pc_is_blank(line.data[0]);
             awaits_proof = false;

@@ -41,7 +41,17 @@ static bool fits(const struct pc_wire_field *field) {
            field->type == PC_WIRE_VARINT;
 }
 
+/** The key of a message's first field is the byte 8, which text does not have. */
+static bool is_text(struct pc_bytes head) {
+    for (size_t i = 0; i < head.size; i++)
+        if (head.data[i] < '\t')
+            return false;
+    return true;
+}
+
 enum pc_match pc_pprof_probe(struct pc_bytes head) {
+    if (is_text(head))
+        return PC_MATCH_NO;
     bool has_strings = false;
     size_t messages = 0;
     struct pc_cursor fields = pc_cursor_over(head, false);
@@ -55,7 +65,7 @@ enum pc_match pc_pprof_probe(struct pc_bytes head) {
         messages += sound && is_message(field.number) && field.bytes.size > 0;
     }
     bool whole = sound && !fields.failed;
-    // Text does not pass for several messages in a row, while a damaged profile still does.
+    // Other data does not pass for several messages in a row, while a damaged profile still does.
     if ((whole && has_strings) || messages > 2)
         return PC_MATCH_LIKELY;
     return messages > 0 || (has_strings && head.size >= PC_PROBE_BYTES) ? PC_MATCH_POSSIBLE : PC_MATCH_NO;
