@@ -59,10 +59,15 @@ enum pc_match pc_perf_script_probe(struct pc_bytes head) {
             awaits_proof = false;
             in_chain = true;
         } else {
-            details += in_chain && pc_script_parse_source(line, &source);
-            awaits_proof = in_chain = false;
+            in_chain = in_chain && pc_script_parse_source(line, &source);
+            details += in_chain;
+            awaits_proof = false;
         }
     }
+    struct pc_script_header first; // It can be longer than all that a probe sees.
+    if (lines.count == 0 && !lines.is_binary && !lines.is_whole && pc_script_parse_header(head, &first) &&
+        first.has_time)
+        return PC_MATCH_POSSIBLE;
     if (!pc_probe_lines_mostly(&lines, headers + frames + details))
         return PC_MATCH_NO;
     // Frames alone cannot be read, but the reader can say what is missing.

@@ -183,15 +183,19 @@ void pc_pprof_read_comments(struct pc_job *job, struct pc_arena *arena, const pc
     struct pc_profile *profile = job->profile;
     struct pc_input_info *input = pc_job_input(job);
     struct pc_buffer scratch = {.arena = arena};
+    struct pc_map known = {0}; // What each comment so far was passed on as.
     struct agreed agreed = {0};
     bool describes_parts = false;
     for (size_t i = 0; i < comments->count; i++) {
         uint32_t comment = comments->at[i];
+        uint32_t passed_on = pc_map_get(&known, comment, 0);
+        const bool is_repeat = passed_on != 0;
+        if (!is_repeat)
+            passed_on = job->plan.keeps_arguments ? comment : without_arguments(profile, &scratch, comment);
+        PC_VEC_PUSH(&profile->arena, &profile->comments, passed_on);
+        if (is_repeat || !pc_map_put(arena, &known, comment, 0, passed_on))
+            continue;
         struct pc_bytes text = pc_profile_text(profile, comment);
-        if (!pc_expand_if_large(job->ctx, text.size))
-            return;
-        PC_VEC_PUSH(&profile->arena, &profile->comments,
-                    job->plan.keeps_arguments ? comment : without_arguments(profile, &scratch, comment));
         input->salvaged |= pc_bytes_is(text, SALVAGED);
         if (take_label(&text, RECORDING)) {
             uint32_t id = pc_profile_own_string(profile, pc_text_split(&text, '\n'));
