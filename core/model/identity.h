@@ -3,7 +3,7 @@
 // The profile's own rows are too fine: one function has a row for each of its copies, tiers and builds. Its
 // name alone is too coarse: two files or modules may each have a function "init". So a function is a plain
 // name (identity_names.h) in a module and a source file, where the modules and files of different recordings
-// are matched whatever folder they lie in (identity_paths.h, identity_matching.h).
+// are matched whatever folder they lie in (identity_symbols.h, identity_paths.h and identity_matching.h).
 //
 // Matching depends on what else was sampled, so it is done once, over all samples, after collecting. Under
 // the plan's `exact_names` nothing is matched: a function is a whole name in a module.
@@ -55,6 +55,3 @@ struct pc_frame_functions pc_functions_of_frame(struct pc_identities *identities
 /** The name of the function's module, or its path where the name would not tell two functions apart. */
 struct pc_bytes pc_identity_module_label(const struct pc_profile *profile,
                                          const struct pc_identity *identity);
-/** Whether the function's name may hold packages or classes between dots, by its kind of code and its file.
- */
-bool pc_dots_are_scopes(const struct pc_profile *profile, uint32_t function, enum pc_category category);

@@ -104,7 +104,19 @@ uint32_t pc_unnamed_code_name(struct pc_job *job, struct pc_arena *scratch, uint
     return string;
 }
 
-/* ---- Events and units ---- */
+/* ---- Labels, events and units ---- */
+
+const bool *pc_find_base_labels(const struct pc_profile *profile, struct pc_arena *arena) {
+    bool *is_base = pc_arena_array(arena, profile->labels.count, sizeof *is_base), any = false;
+    for (size_t id = 1; is_base && id < profile->labels.count; id++) { // A list is interned after its tail.
+        const struct pc_label *label = &profile->labels.at[id];
+        is_base[id] =
+            is_base[label->next] || (pc_bytes_is(pc_profile_text(profile, label->key), "pprof::base") &&
+                                     pc_bytes_is(pc_profile_text(profile, label->text), "true"));
+        any |= is_base[id];
+    }
+    return any ? is_base : NULL;
+}
 
 bool pc_event_name_is_clock(struct pc_bytes name) {
     if (pc_bytes_starts(name, "sw-"))

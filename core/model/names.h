@@ -1,5 +1,6 @@
 // What can be told from a name alone: the kind of code that a frame is, what to call code without a symbol,
-// and what a unit measures. profile.h declares the same for the names of modules and events.
+// what a label says, and what a unit measures. profile.h declares the same for the names of modules and
+// events.
 #pragma once
 
 #include "core/model/job.h"
@@ -22,6 +23,10 @@ struct pc_bytes pc_module_name(const struct pc_profile *profile, uint32_t module
 /** Interns the name that stands for the module's addresses without a symbol: "[libfoo.so]", or "[unknown]"
  *  if there is no module or the plan makes up no names. */
 uint32_t pc_unnamed_code_name(struct pc_job *job, struct pc_arena *scratch, uint32_t module);
+
+/** By list of labels: whether it has the one with which pprof marks the base of a difference. NULL if none
+ * has. */
+const bool *pc_find_base_labels(const struct pc_profile *profile, struct pc_arena *arena);
 
 enum pc_dimension { PC_UNIT_OTHER, PC_UNIT_TIME, PC_UNIT_SIZE };
 

@@ -1,8 +1,8 @@
 // Warehouses keep these ids for years: a change to what goes into one needs a new schema version.
 #include "formats/jsonl/catalog.h"
 
-#include "core/model/identity.h"
 #include "core/model/identity_names.h"
+#include "core/model/identity_symbols.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -54,23 +54,10 @@ static void add_stack(struct writer *w, uint32_t stack, int64_t value, pc_u32_ve
     leaf->self += value;
 }
 
-/** By list of labels: whether it has the one with which pprof marks the base of a difference. */
-static const bool *find_base_labels(struct writer *w) {
-    const struct pc_profile *profile = w->profile;
-    bool *is_base = pc_arena_array(&w->arena, profile->labels.count, sizeof *is_base);
-    for (size_t id = 1; is_base && id < profile->labels.count; id++) { // A list is interned after its tail.
-        const struct pc_label *label = &profile->labels.at[id];
-        is_base[id] =
-            is_base[label->next] || (pc_bytes_is(pc_profile_text(profile, label->key), "pprof::base") &&
-                                     pc_bytes_is(pc_profile_text(profile, label->text), "true"));
-    }
-    return is_base;
-}
-
 static void add_up(struct writer *w) {
     int64_t *by_stack = pc_arena_array(&w->arena, w->profile->stacks.count, sizeof *by_stack);
-    const bool *is_base = find_base_labels(w);
-    if (!by_stack || !is_base)
+    const bool *is_base = pc_find_base_labels(w->profile, &w->arena);
+    if (!by_stack)
         return;
     int64_t base = 0;
     for (size_t i = 0; i < w->profile->totals.count; i++) {
@@ -79,7 +66,7 @@ static void add_up(struct writer *w) {
         w->samples += total->count;
         w->sum += total->period;
         w->whole += imaxabs(total->period);
-        base += is_base[total->labels] ? imaxabs(total->period) : 0;
+        base += is_base && is_base[total->labels] ? imaxabs(total->period) : 0;
     }
     w->is_difference = base > 0;
     w->whole = w->is_difference ? base : w->whole;

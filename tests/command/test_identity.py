@@ -84,6 +84,8 @@ class OneFunction(Case):
         base, new = build("/ci/1", 1, 2, 3), build("/home/ci/2", 4, 5, 5)
         self.assertEqual(self.diff(base, new), [("f", 1, 4), ("f", 2, 5), ("f", 3, 5)])
         self.assertEqual(sorted(share for _, _, share in self.top(base, new)), [25, 35, 40])
+        difference = perfconv("diff", "--to", "pprof", "-o", "-", *self.files([base, new])).stdout
+        self.assertEqual(sorted(share for _, _, share in self.top(difference)), [33.33, 50, 50])
 
     def test_another_version_or_name_of_a_module(self):
         base = pprof({"inflate@/usr/lib/libz.so.1.2": 1, "main@/app-old": 1})
