@@ -12,7 +12,7 @@ enum { UNPACKED_EVENTS = 16 };
 struct event_state {
     uint64_t tally;
     uint64_t copied;          // Of those, the samples that were repeated under PC_WALL_CLOCK.
-    uint64_t counts, periods; // Summed without their signs, and saturating.
+    uint64_t counts, periods; // For check_sums(): without their signs, and saturating.
     uint32_t last_input;      // The last with samples of it, from 1.
     uint32_t inputs;          // How many had samples of it.
     bool has_copies, is_packed, is_parsed;
@@ -82,8 +82,9 @@ static void sum_queue(struct pc_collector *c) {
         uint32_t row = row_of(c, &c->queue[i]);
         if (row) {
             struct pc_total *total = &profile->totals.at[row - 1];
-            total->count = pc_wrapping_add(total->count, c->queue[i].count);
-            total->period = pc_wrapping_add(total->period, c->queue[i].period);
+            if (__builtin_add_overflow(total->count, c->queue[i].count, &total->count) ||
+                __builtin_add_overflow(total->period, c->queue[i].period, &total->period))
+                c->events.at[total->event].periods = UINT64_MAX;
         }
     }
     c->queued = 0;
@@ -100,10 +101,6 @@ static uint32_t fields_of(struct pc_collector *c, uint32_t event, const struct p
     pc_tracepoint_text(&state->tracepoint, payload->raw, payload->raw_big_endian, &c->text);
     uint32_t fields = pc_profile_string(c->job->profile, pc_buffer_view(&c->text));
     return fields <= LARGEST_FIELDS_ID ? fields : 0;
-}
-
-static uint64_t magnitude(int64_t value) {
-    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
 
 static void note_first_sample_in_input(struct pc_collector *c, uint32_t event) {
@@ -141,8 +138,6 @@ static void collect_sample(struct pc_stage *stage, const struct pc_sample *sampl
     c->last_event = sample->event;
     c->last_tally = pc_sample_tally(profile, sample);
     state->tally = pc_saturating_add(state->tally, c->last_tally);
-    state->counts = pc_saturating_add(state->counts, magnitude(sample->count));
-    state->periods = pc_saturating_add(state->periods, magnitude(sample->period));
     if (c->job->plan.keeps_timeline) {
         struct pc_sample kept = *sample;
         if (payload && payload->raw.size && c->job->plan.shows_tracepoint_fields)
@@ -296,15 +291,32 @@ static void leave_out(struct pc_collector *c, uint32_t event) {
         report_event_left_out(job, event, state->tally - written);
 }
 
-static void count_as_written(struct pc_collector *c, uint32_t event) {
-    const struct event_state *state = &c->events.at[event];
-    struct pc_job *job = c->job;
-    if (state->periods > INT64_MAX || state->counts > INT64_MAX)
-        pc_fail(job->ctx, PC_E_UNSUPPORTED,
-                "the values of %s add up to more than 9223372036854775807, the largest sum that a profile "
-                "can hold",
-                pc_profile_cstr(job->profile, job->profile->events.at[event].name));
-    job->report->samples.written = pc_saturating_add(job->report->samples.written, state->tally);
+static uint64_t magnitude(int64_t value) {
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+static void add_magnitudes(struct event_state *state, int64_t count, int64_t period) {
+    state->counts = pc_saturating_add(state->counts, magnitude(count));
+    state->periods = pc_saturating_add(state->periods, magnitude(period));
+}
+
+static void check_sums(struct pc_collector *c, bool one_event) {
+    const struct pc_profile *profile = c->job->profile;
+    for (size_t i = 0; i < profile->totals.count; i++) {
+        const struct pc_total *total = &profile->totals.at[i];
+        add_magnitudes(&c->events.at[total->event], total->count, total->period);
+    }
+    for (size_t i = 0; i < profile->timeline.count; i++) {
+        const struct pc_sample *sample = &profile->timeline.at[i];
+        add_magnitudes(&c->events.at[sample->event], sample->count, sample->period);
+    }
+    for (uint32_t id = 0; id < profile->events.count; id++)
+        if ((!one_event || id == profile->main_event) &&
+            PC_MAX(c->events.at[id].counts, c->events.at[id].periods) > INT64_MAX)
+            pc_fail(c->job->ctx, PC_E_UNSUPPORTED,
+                    "the values of %s add up to more than 9223372036854775807, the largest sum that a "
+                    "profile can hold",
+                    pc_profile_cstr(profile, profile->events.at[id].name));
 }
 
 void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t *boundary) {
@@ -318,7 +330,8 @@ void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t 
         settle_main_event(collector);
     for (uint32_t id = 0; id < profile->events.count; id++) {
         if (!one_event || id == profile->main_event)
-            count_as_written(collector, id);
+            job->report->samples.written =
+                pc_saturating_add(job->report->samples.written, collector->events.at[id].tally);
         else if (collector->events.at[id].inputs)
             leave_out(collector, id);
     }
@@ -326,6 +339,7 @@ void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t 
         unpack_main_event(collector, boundary);
     if (one_event)
         keep_only_main_event(collector, boundary);
+    check_sums(collector, one_event);
     sort_by_time(&collector->arena, profile->timeline.at, profile->timeline.count,
                  sizeof *profile->timeline.at);
     sort_by_time(&collector->arena, profile->switches.at, profile->switches.count,

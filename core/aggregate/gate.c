@@ -191,36 +191,50 @@ static void explain_pass(const struct pc_job *job, const pc_comparison_vec *comp
 
 /* ---- Judging ---- */
 
-static void check_sight(struct pc_job *job, const struct pc_comparison *comparison, int side) {
+/** Returns whether the gate can see the side. */
+static bool check_sight(struct pc_job *job, const struct pc_comparison *comparison, int side) {
     const struct pc_comparison_side *it = &comparison->sides[side];
-    const char *input = side == PC_BASE ? "base" : "new";
+    const char *name = side == PC_BASE ? "base" : "new";
     const char *event = pc_profile_cstr(job->profile, job->profile->events.at[it->event].name);
     if (it->samples >= 0 && it->samples < LEAST_SAMPLES)
-        pc_fail(job->ctx, PC_E_UNSUPPORTED,
-                "the gate cannot judge: the %s input has only %d sample%s of %s, and it needs at least %d; "
-                "record for longer, or at a higher frequency",
-                input, (int)it->samples, it->samples == 1 ? "" : "s", event, LEAST_SAMPLES);
-    else if (it->unnamed > it->total.sum / 2)
-        pc_fail(job->ctx, PC_E_UNSUPPORTED,
-                "the gate cannot judge: %d%% of the %s input's %s is in code without names; give the "
-                "unstripped binaries with --symdir",
-                (int)fmin(round(100 * it->unnamed / it->total.sum), 100), input, event);
+        return pc_fail(
+            job->ctx, PC_E_UNSUPPORTED,
+            "the gate cannot judge: the %s input has only %d sample%s of %s, and it needs at least %d; "
+            "record for longer, or at a higher frequency",
+            name, (int)it->samples, it->samples == 1 ? "" : "s", event, LEAST_SAMPLES);
+    if (it->unnamed <= it->total.sum / 2)
+        return true;
+
+    // Recorders store symbols at the end, so a cut loses them. The damage is then the cause to report.
+    const struct pc_input_info *input =
+        (size_t)side < job->profile->inputs.count ? &job->profile->inputs.at[side] : NULL;
+    char why[512];
+    pc_message_printf(why, sizeof why,
+                      "the gate cannot judge: %d%% of the %s input's %s is in code without names; give the "
+                      "unstripped binaries with --symdir",
+                      (int)fmin(round(100 * it->unnamed / it->total.sum), 100), name, event);
+    if (input && (input->damaged || input->salvaged))
+        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s", why);
+    else
+        pc_fail(job->ctx, PC_E_UNSUPPORTED, "%s", why);
+    return false;
 }
 
 void pc_gate_judge(struct pc_job *job, const pc_comparison_vec *comparisons, struct pc_arena *scratch) {
     const struct pc_comparison *failed = NULL;
     double worst = job->options->fail_above;
+    bool sees = comparisons->count > 0;
     for (size_t i = 0; i < comparisons->count; i++) {
         const struct pc_comparison *comparison = &comparisons->at[i];
         for (int side = 0; side < PC_SIDES; side++)
-            check_sight(job, comparison, side);
+            sees &= check_sight(job, comparison, side);
         double growth = worst_of(find_growth(comparison, comparison->by_share));
         if (growth > fmax(worst, 0)) {
             worst = growth;
             failed = comparison;
         }
     }
-    if (!pc_ok(job->ctx) || comparisons->count == 0)
+    if (!sees)
         return;
     struct pc_buffer message = {.arena = scratch};
     if (failed)

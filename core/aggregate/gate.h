@@ -12,7 +12,8 @@
 
 /** The largest growth beyond noise; or 0. */
 double pc_worst_regression(const pc_comparison_vec *comparisons);
-/** Sets the report's `gate` and `gate_message`, or fails the context if the gate cannot judge. */
+/** Sets the report's `gate` and `gate_message`, or fails the context if the gate cannot judge. If it
+ *  only lacks the names of a damaged input, it sets neither, and the job ends as damaged. */
 void pc_gate_judge(struct pc_job *job, const pc_comparison_vec *comparisons, struct pc_arena *scratch);
 
 /** Appends the function's label, and its module if another module has a function of that name. */

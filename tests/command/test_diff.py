@@ -134,8 +134,10 @@ class Numbers(harness.TestCase):
 
 class Salvaged(harness.TestCase):
     def test_a_pprof_of_a_damaged_recording_is_known_as_such(self):
-        saved = self.scratch / "saved.pb.gz"
+        saved, nameless = self.scratch / "saved.pb.gz", self.scratch / "nameless.pb.gz"
         perfconv("--symfs", harness.SYMFS, "-o", saved, stdin=DEMO.read_bytes()[: DEMO.stat().st_size // 2], status=3)
         self.assertIn(b"salvaged", perfconv("diff", "--fail-above", 5, saved, saved, status=3).stderr)
+        perfconv("-o", nameless, stdin=DEMO.read_bytes()[: DEMO.stat().st_size // 2], status=3)
+        self.assertIn(b"cannot judge", perfconv("diff", "--fail-above", 5, nameless, nameless, status=3).stderr)
         recording = json.loads(perfconv("--to", "jsonl", saved).stdout.splitlines()[0])
         self.assertEqual((recording["status"], recording["salvaged"]), ("damaged", True))
