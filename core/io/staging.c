@@ -68,7 +68,6 @@ bool pc_staging_finish(struct pc_staging *staging, struct pc_context *ctx,
     } else {
         pc_permissions_apply(&permissions, staging->fd);
     }
-    pc_os_start_sync(staging->fd);
     return !pc_staged_folder_is_begun(&staging->folder) ||
            (pc_os_open_status(staging->fd, &status) &&
             pc_staged_folder_finish(&staging->folder, ctx, permissions, &status));
@@ -79,6 +78,27 @@ bool pc_staging_sync(struct pc_staging *staging, struct pc_context *ctx) {
         staging->is_synced || (pc_os_sync(staging->fd) && (!pc_staged_folder_is_begun(&staging->folder) ||
                                                            pc_staged_folder_sync(&staging->folder, ctx)));
     return staging->is_synced;
+}
+
+/** A file without a name is on a local file system, whose sync covers it as its own would. */
+static bool is_local(const struct pc_staging *staging, struct pc_os_status *status_out) {
+    return !*staging->temporary && pc_os_open_status(staging->fd, status_out);
+}
+
+void pc_staging_sync_together(struct pc_staging *const *stagings, size_t count) {
+    enum {
+        FEWEST = 8
+    }; // It also waits for what other programs have written, which a few files do not repay.
+    struct pc_os_status first, other;
+    if (count < FEWEST || !is_local(stagings[0], &first) || !pc_os_sync_file_system(stagings[0]->fd))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_staged_folder *folder = &stagings[i]->folder;
+        stagings[i]->is_synced |=
+            is_local(stagings[i], &other) && other.device == first.device &&
+            (!pc_staged_folder_is_begun(folder) ||
+             (pc_os_open_status(folder->area.fd, &other) && other.device == first.device));
+    }
 }
 
 static bool take_name(struct pc_staging *staging, struct pc_context *ctx, bool replaces) {

@@ -31,6 +31,8 @@ void pc_staging_destroy(struct pc_staging *staging);
 bool pc_staging_finish(struct pc_staging *staging, struct pc_context *ctx, struct pc_permissions permissions);
 /** Waits until all is on disk. */
 bool pc_staging_sync(struct pc_staging *staging, struct pc_context *ctx);
+/** Syncs many finished stagings with one wait for the disk, where that can be done. It leaves the others. */
+void pc_staging_sync_together(struct pc_staging *const *stagings, size_t count);
 /** Syncs if that is still to do, and gives the file and its folder their names. Without `replaces`, it fails
  *  with EEXIST if the file's name is taken. */
 bool pc_staging_publish(struct pc_staging *staging, struct pc_context *ctx, bool replaces);

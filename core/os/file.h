@@ -90,6 +90,8 @@ bool pc_os_wait_until_ready(int fd, bool writing, unsigned timeout_ms);
 void pc_os_start_sync(int fd);
 /** Waits until a file or folder is on disk. */
 bool pc_os_sync(int fd);
+/** Waits until all of the file system that `fd` is on is on disk. Not all systems can. */
+bool pc_os_sync_file_system(int fd);
 /** Locks a file or folder until `fd` is closed or the process ends. False if someone else has the lock. Where
  *  the file system has no locks, there is nothing to wait for, and the answer is true. */
 bool pc_os_try_lock(int fd);

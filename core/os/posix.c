@@ -271,6 +271,16 @@ bool pc_os_sync(int fd) {
     return fsync(fd) == 0 || errno == EINVAL; // That is the answer of a file system with nothing to sync.
 }
 
+bool pc_os_sync_file_system(int fd) {
+#ifdef __linux__
+    return syncfs(fd) == 0;
+#else
+    (void)fd;
+    errno = ENOTSUP;
+    return false;
+#endif
+}
+
 bool pc_os_try_lock(int fd) {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }

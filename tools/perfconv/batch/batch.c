@@ -1,6 +1,8 @@
 #include "batch.h"
 
 #include "core/base/pool.h"
+#include "core/io/sink_output.h"
+#include "core/io/staging.h"
 #include "inputs.h"
 #include "publish.h"
 #include "queue.h"
@@ -17,10 +19,10 @@ struct batch {
     struct pc_cli_batch_plan plan;
     struct pc_cli_journal journal;
     struct pc_cli_queue found, converted;
-    atomic_bool has_to_stop, ran_out_of_memory;
+    atomic_bool rows_failed, ran_out_of_memory; // Either stops the batch.
 
     /* The publisher's. */
-    bool rows_failed, outputs_failed;
+    bool outputs_failed;
     uint64_t by_outcome[PC_OUTCOME_FAILED + 1], skipped, finished, total;
     struct pc_cli_progress bar;
 };
@@ -33,21 +35,25 @@ struct seat {
 
 /* ---- The three hands ---- */
 
+static bool has_to_stop(struct batch *batch) {
+    return batch->rows_failed || batch->ran_out_of_memory || pc_cli_interrupted();
+}
+
 static bool add_found(void *user, const char *path, const char *problem) {
     struct batch *batch = user;
     struct pc_cli_item *item = pc_cli_item_create(&batch->plan, path, problem);
     if (item)
         pc_cli_queue_add(&batch->found, item);
     else
-        batch->ran_out_of_memory = batch->has_to_stop = true;
-    return !batch->has_to_stop;
+        batch->ran_out_of_memory = true;
+    return !has_to_stop(batch);
 }
 
 static void work(void *argument) {
     struct seat *seat = argument;
     struct batch *batch = seat->batch;
-    for (struct pc_cli_item *item; (item = pc_cli_queue_take(&batch->found));) {
-        if (batch->has_to_stop || pc_cli_interrupted()) {
+    for (struct pc_cli_item *item; pc_cli_queue_take(&batch->found, &item, 1);) {
+        if (has_to_stop(batch)) {
             pc_cli_item_destroy(item);
         } else {
             pc_cli_process(&seat->worker, item);
@@ -56,20 +62,33 @@ static void work(void *argument) {
     }
 }
 
+static void publish_one(struct batch *batch, struct pc_cli_item *item) {
+    struct pc_bytes row = pc_cli_publish(item, &batch->journal);
+    pc_cli_progress_make_way(&batch->bar);
+    if (!pc_ok(&item->memory.ctx))
+        batch->ran_out_of_memory = true;
+    else if (!batch->rows_failed && !pc_cli_print(row))
+        batch->rows_failed = true;
+    batch->outputs_failed |= item->cannot_be_written;
+    batch->by_outcome[item->outcome]++;
+    batch->skipped += item->skipped;
+    pc_cli_progress_show(&batch->bar, ++batch->finished, batch->total);
+    pc_cli_item_destroy(item);
+}
+
+/** Whatever piled up during one wait for the disk shares the next. */
 static void publish(void *argument) {
     struct batch *batch = argument;
-    for (struct pc_cli_item *item; (item = pc_cli_queue_take(&batch->converted));) {
-        struct pc_bytes row = pc_cli_publish(item, &batch->journal);
-        pc_cli_progress_make_way(&batch->bar);
-        if (!pc_ok(&item->memory.ctx))
-            batch->ran_out_of_memory = batch->has_to_stop = true;
-        else if (!batch->rows_failed && !pc_cli_print(row))
-            batch->rows_failed = batch->has_to_stop = true;
-        batch->outputs_failed |= item->cannot_be_written;
-        batch->by_outcome[item->outcome]++;
-        batch->skipped += item->skipped;
-        pc_cli_progress_show(&batch->bar, ++batch->finished, batch->total);
-        pc_cli_item_destroy(item);
+    struct pc_cli_item *items[PC_CLI_QUEUE_SLOTS];
+    for (size_t count; (count = pc_cli_queue_take(&batch->converted, items, PC_COUNT(items)));) {
+        struct pc_staging *files[PC_CLI_QUEUE_SLOTS] = {0};
+        size_t file_count = 0;
+        for (size_t i = 0; i < count; i++)
+            if (items[i]->output && items[i]->output->waiting)
+                files[file_count++] = items[i]->output->waiting;
+        pc_staging_sync_together(files, file_count);
+        for (size_t i = 0; i < count; i++)
+            publish_one(batch, items[i]);
     }
 }
 
