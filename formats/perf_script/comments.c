@@ -7,16 +7,17 @@ static const struct {
     enum pc_metadata_key metadata_key;
     const char *recorder; // The only one that prints this key, or NULL.
 } known[] = {
-    {"hostname", PC_META_HOSTNAME, NULL},
-    {"os release", PC_META_KERNEL, NULL},
-    {"arch", PC_META_ARCH, NULL},
-    {"cpudesc", PC_META_CPU, NULL},
-    {"cmdline", PC_META_COMMAND, NULL},
-    {"perf version", PC_META_RECORDER_VERSION, "perf"},
-    {"simpleperf_version", PC_META_RECORDER_VERSION, "simpleperf"},
-    {"product_props", PC_META_DEVICE, NULL},
-    {"android_version", PC_META_OS_VERSION, NULL},
-    {"app_package_name", PC_META_APP, NULL},
+    {.key = "hostname", .metadata_key = PC_META_HOSTNAME},
+    {.key = "os release", .metadata_key = PC_META_KERNEL},
+    {.key = "arch", .metadata_key = PC_META_ARCH},
+    {.key = "cpudesc", .metadata_key = PC_META_CPU},
+    {.key = "cmdline", .metadata_key = PC_META_COMMAND},
+    {.key = "perf version", .metadata_key = PC_META_RECORDER_VERSION, .recorder = "perf"},
+    {.key = "simpleperf_version", .metadata_key = PC_META_RECORDER_VERSION, .recorder = "simpleperf"},
+    {.key = "product_props", .metadata_key = PC_META_DEVICE},
+    {.key = "android_version", .metadata_key = PC_META_OS_VERSION},
+    {.key = "app_package_name", .metadata_key = PC_META_APP},
+    {.key = "app_versioncode", .metadata_key = PC_META_APP_VERSION},
 };
 
 void pc_script_read_comment(struct pc_arena *arena, struct pc_metadata *metadata, struct pc_bytes line) {

@@ -171,49 +171,62 @@ static void agree(struct agreed *agreed, size_t index, struct pc_bytes value) {
     agreed->stated[index] = true;
 }
 
-static void describe_part(struct pc_input_info *part, const struct pc_input_info *recording) {
-    part->format = recording->format;
-    part->metadata = recording->metadata;
-    part->samples_lost = recording->samples_lost;
-    part->salvaged = recording->salvaged;
+static void note_metadata(struct agreed *agreed, struct pc_arena *arena, struct pc_bytes text) {
+    const bool is_recording = take_label(&text, RECORDING);
+    struct pc_input_info recording = read_recording(arena, is_recording ? text : pc_bytes_str(""));
+    for (size_t i = 0; i < PC_COUNT(labels); i++) {
+        struct pc_bytes value = text;
+        if (is_recording)
+            agree(agreed, i, pc_bytes_str(recording.metadata.text[labels[i].key]));
+        else if (take_label(&value, labels[i].label))
+            agree(agreed, i, value);
+    }
 }
 
-void pc_pprof_read_comments(struct pc_job *job, struct pc_arena *arena, const pc_u32_vec *comments,
-                            const struct pc_map *part_by_id) {
+void pc_pprof_read_comments(struct pc_job *job, struct pc_arena *arena, pc_u32_vec *comments) {
     struct pc_profile *profile = job->profile;
     struct pc_input_info *input = pc_job_input(job);
     struct pc_buffer scratch = {.arena = arena};
     struct pc_map known = {0}; // What each comment so far was passed on as.
     struct agreed agreed = {0};
-    bool describes_parts = false;
-    for (size_t i = 0; i < comments->count; i++) {
+    size_t kept = 0;
+    for (size_t i = 0; i < comments->count && pc_ok(job->ctx); i++) {
         uint32_t comment = comments->at[i];
         uint32_t passed_on = pc_map_get(&known, comment, 0);
-        const bool is_repeat = passed_on != 0;
-        if (!is_repeat)
+        if (!passed_on) {
             passed_on = job->plan.keeps_arguments ? comment : without_arguments(profile, &scratch, comment);
-        PC_VEC_PUSH(&profile->arena, &profile->comments, passed_on);
-        if (is_repeat || !pc_map_put(arena, &known, comment, 0, passed_on))
-            continue;
-        struct pc_bytes text = pc_profile_text(profile, comment);
-        input->salvaged |= pc_bytes_is(text, SALVAGED);
-        if (take_label(&text, RECORDING)) {
-            uint32_t id = pc_profile_own_string(profile, pc_text_split(&text, '\n'));
-            struct pc_input_info recording = read_recording(&profile->arena, text);
-            for (size_t k = 0; k < PC_COUNT(labels); k++)
-                agree(&agreed, k, pc_bytes_str(recording.metadata.text[labels[k].key]));
-            if (pc_map_get(part_by_id, id, 0))
-                describe_part(&input->parts.at[pc_map_get(part_by_id, id, 0) - 1], &recording);
-            describes_parts = true;
-            continue;
+            pc_map_put(arena, &known, comment, 0, passed_on);
+            struct pc_bytes text = pc_profile_text(profile, comment);
+            input->salvaged |= pc_bytes_is(text, SALVAGED);
+            note_metadata(&agreed, arena, text);
+            if (pc_bytes_starts(text, RECORDING))
+                comments->at[kept++] = comment;
         }
-        for (size_t k = 0; k < PC_COUNT(labels); k++)
-            if (pc_bytes_starts(text, labels[k].label))
-                agree(&agreed, k, pc_bytes_after(text, strlen(labels[k].label)));
+        PC_VEC_PUSH(&profile->arena, &profile->comments, passed_on);
     }
-    for (size_t k = 0; k < PC_COUNT(labels); k++)
-        pc_metadata_set(&profile->arena, &input->metadata, labels[k].key, agreed.values[k]);
+    comments->count = kept;
+    for (size_t i = 0; i < PC_COUNT(labels); i++)
+        pc_metadata_set(&profile->arena, &input->metadata, labels[i].key, agreed.values[i]);
+}
+
+void pc_pprof_describe_parts(struct pc_job *job, const pc_u32_vec *comments,
+                             const struct pc_map *part_by_id) {
+    struct pc_profile *profile = job->profile;
+    struct pc_input_info *input = pc_job_input(job);
     // Without comments of their own, any of the recordings may be the one that was damaged.
-    for (size_t i = 0; !describes_parts && i < input->parts.count; i++)
+    for (size_t i = 0; comments->count == 0 && i < input->parts.count; i++)
         input->parts.at[i].salvaged = input->salvaged;
+    for (size_t i = 0; i < comments->count; i++) {
+        struct pc_bytes text = pc_bytes_after(pc_profile_text(profile, comments->at[i]), strlen(RECORDING));
+        uint32_t number =
+            pc_map_get(part_by_id, pc_profile_own_string(profile, pc_text_split(&text, '\n')), 0);
+        if (!number)
+            continue;
+        struct pc_input_info recording = read_recording(&profile->arena, text);
+        struct pc_input_info *part = &input->parts.at[number - 1];
+        part->format = recording.format;
+        part->metadata = recording.metadata;
+        part->samples_lost = recording.samples_lost;
+        part->salvaged = recording.salvaged;
+    }
 }

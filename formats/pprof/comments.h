@@ -13,7 +13,9 @@
 /** Appends the comments of an output to `out`, as strings of the profile. */
 void pc_pprof_make_comments(struct pc_job *job, struct pc_arena *arena, pc_u32_vec *out);
 
-/** Adds an input's comments to the profile, and fills in what they tell of that input and its `parts`.
- *  `part_by_id` has each part's index plus 1, by the string of its id. */
-void pc_pprof_read_comments(struct pc_job *job, struct pc_arena *arena, const pc_u32_vec *comments,
-                            const struct pc_map *part_by_id);
+/** Adds an input's comments to the profile, and fills in what they tell of that input. Leaves in `comments`
+ * only those that describe a recording. */
+void pc_pprof_read_comments(struct pc_job *job, struct pc_arena *arena, pc_u32_vec *comments);
+/** Fills in the input's `parts` from those, once the samples have named them. `part_by_id` has each part's
+ * index plus 1, by the string of its id. */
+void pc_pprof_describe_parts(struct pc_job *job, const pc_u32_vec *comments, const struct pc_map *part_by_id);

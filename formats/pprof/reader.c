@@ -275,6 +275,7 @@ void pc_pprof_read(struct pc_feed *feed, struct pc_source *source) {
     pc_pprof_tables_init(&r.tables, feed, input, source->wrapper_damage != NULL);
     pc_pprof_labels_init(&r.labels, &r.tables);
     load_header(&r);
+    pc_pprof_read_comments(feed->job, &r.tables.arena, &r.comments);
     pc_pprof_load_tables(&r.tables);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE_TYPE, &pc__pprof__value_type__descriptor, load_sample_type);
     pc_pprof_visit(&r.tables, PC_PPROF_SAMPLE, &pc__pprof__sample__descriptor, load_sample);
@@ -282,7 +283,7 @@ void pc_pprof_read(struct pc_feed *feed, struct pc_source *source) {
         settle_columns(&r, 0);
     if (pc_ok(feed->job->ctx)) {
         apply_header(&r);
-        pc_pprof_read_comments(feed->job, &r.tables.arena, &r.comments, &r.labels.part_by_id);
+        pc_pprof_describe_parts(feed->job, &r.comments, &r.labels.part_by_id);
     }
     pc_source_advance(source, source->window.size);
     pc_arena_release(&r.tables.arena);

@@ -9,7 +9,7 @@ SALVAGED = "The recording was damaged; this is what could be saved"
 
 
 def script(device, function):
-    header = f"# product_props : {device}\n# app_package_name : org.example.game\n"
+    header = f"# product_props : {device}\n# app_package_name : org.example.game\n# app_versioncode : 41\n"
     return f"{header}game 7/7 5.000000: 9 cpu-clock:\n\t10 {function} (/game)\n\n"
 
 
@@ -53,6 +53,7 @@ class Comments(harness.TestCase):
             )
 
         self.assertEqual(len(described(*texts)[0]), 3)
+        self.assertEqual({row["app_version"] for row in rows("recordings", merged_again)}, {"41"})
         self.assertEqual(described(merged), described(*texts[:2]))
         self.assertEqual(described(merged, texts[2]), described(*texts))
         self.assertEqual(described(merged_again), described(*texts))
