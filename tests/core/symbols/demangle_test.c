@@ -42,9 +42,26 @@ static void test_cpp(void) {
         {"_ZZ4spinvENKUliE_clEi", "spin()::{lambda(int)#1}::operator()(int) const"},
         {"_Z4spinIiENSt9enable_ifIXsr1AIT_EE5valueEvE4typeEv",
          "std::enable_if<A<int>::value, void>::type spin<int>()"},
+        // A parameter pack, with an unresolved name as compilers mangle it today, and as they used to.
+        {"_Z1fIJiEE1BIXsr1AE1xEEDpT_", "B<A::x> f<int>(int)"},
+        {"_Z1fIJiEE1BIXsr1A1xEEDpT_", "B<A::x> f<int>(int)"},
 #endif
     };
     check_rows(rows, PC_COUNT(rows));
+}
+
+static void test_long_cpp_names(void) {
+    struct pc_buffer mangled = {.arena = pc_test_arena()}, readable = mangled;
+    pc_buffer_str(&mangled, "_Z1f");
+    pc_buffer_str(&readable, "f(");
+    for (int i = 0; i < 200; i++) {
+        pc_buffer_printf(&mangled, "N4shop24basket_of_the_day_no_%03dIiEE", i);
+        pc_buffer_printf(&readable, "%sshop::basket_of_the_day_no_%03d<int>", i ? ", " : "", i);
+    }
+    pc_buffer_char(&readable, ')');
+    CHECK(mangled.size > 5000);
+    check_rows(&(struct row){pc_buffer_cstr(&mangled), PC_HAVE_LIBIBERTY ? pc_buffer_cstr(&readable) : NULL},
+               1);
 }
 
 static void test_rust_legacy(void) {
@@ -142,6 +159,6 @@ static void test_names_that_would_never_end_are_refused(void) {
     check_refused(pc_buffer_cstr(&deep));
 }
 
-PC_TEST_MAIN(TEST(test_cpp), TEST(test_rust_legacy), TEST(test_rust_v0),
+PC_TEST_MAIN(TEST(test_cpp), TEST(test_long_cpp_names), TEST(test_rust_legacy), TEST(test_rust_v0),
              TEST(test_names_that_the_recorders_leave_hard_to_read),
              TEST(test_names_that_would_never_end_are_refused))
