@@ -6,7 +6,7 @@
 
 #define MAGIC "HIPERF_PB_"
 
-static void decode_sample(struct pc_export *export, const Pc__Hireport__Sample *sample) {
+static void decode_sample(struct pc_export *content, const Pc__Hireport__Sample *sample) {
     for (size_t i = 0; i < sample->n_frame; i++) {
         const Pc__Hireport__Frame *frame = sample->frame[i];
         struct pc_export_frame raw = {
@@ -15,28 +15,29 @@ static void decode_sample(struct pc_export *export, const Pc__Hireport__Sample *
             raw.file = frame->symbols_file_id;
         if (frame->has_function_name_id)
             raw.symbol = frame->function_name_id;
-        pc_export_add_frame(export, raw);
+        pc_export_add_frame(content, raw);
     }
-    pc_export_add_event(export, (struct pc_export_event){.time_ns = sample->time,
-                                                         .period = sample->event_count,
-                                                         .tid = sample->tid,
-                                                         .event = sample->config_name_id});
+    pc_export_add_event(content, (struct pc_export_event){.time_ns = sample->time,
+                                                          .period = sample->event_count,
+                                                          .tid = sample->tid,
+                                                          .event = sample->config_name_id});
 }
 
-static bool decode(struct pc_export *export, const void *message) {
+static bool decode(struct pc_export *content, const void *message) {
     const Pc__Hireport__Record *record = message;
     if (record->sample) {
-        decode_sample(export, record->sample);
+        decode_sample(content, record->sample);
     } else if (record->totals) {
-        export->lost_samples = record->totals->lost;
+        content->lost_samples = record->totals->lost;
     } else if (record->file) {
         const Pc__Hireport__File *file = record->file;
-        pc_export_add_file(export, file->id, file->path, file->function_name, NULL, file->n_function_name);
+        pc_export_add_file(content, file->id, file->path, file->function_name, NULL, file->n_function_name,
+                           0);
     } else if (record->thread) {
-        pc_export_add_thread(export, record->thread->tid, record->thread->pid, record->thread->name);
+        pc_export_add_thread(content, record->thread->tid, record->thread->pid, record->thread->name);
     } else if (record->info) {
-        pc_export_name_event_types(export, record->info->config_name, record->info->n_config_name);
-        pc_export_set_metadata(export, PC_META_COMMAND, record->info->workload_cmd);
+        pc_export_name_event_types(content, record->info->config_name, record->info->n_config_name);
+        pc_export_set_metadata(content, PC_META_COMMAND, record->info->workload_cmd);
     } else {
         return false;
     }

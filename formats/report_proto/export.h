@@ -14,7 +14,8 @@ struct pc_export_frame {
     uint64_t address;
     int64_t file;   // Its id, or PC_EXPORT_NONE.
     int32_t symbol; // An index into that file's symbols, or PC_EXPORT_NONE.
-    uint32_t flags; // Of the frame.
+    uint16_t flags; // Of the frame.
+    uint16_t is_java;
 };
 
 enum pc_export_kind { PC_EXPORT_SAMPLE, PC_EXPORT_SWITCH_IN, PC_EXPORT_SWITCH_OUT };
@@ -31,6 +32,7 @@ struct pc_export_event {
 struct pc_export_file {
     uint32_t mapping;
     size_t first_symbol, symbol_count;
+    bool is_doubtful; // Its record shows damage, so its names may be in the wrong places.
 };
 
 struct pc_export {
@@ -52,20 +54,22 @@ struct pc_export {
     struct pc_strings chains;                // Each is ids of those.
     pc_u32_vec chain;                        // Of the next sample.
     PC_VEC(struct pc_export_event) events;
+    struct pc_buffer name;
 };
 
-/** Releasing its arena ends it. */
-void pc_export_init(struct pc_export *export, struct pc_feed *feed);
+/** It must not move afterwards. Releasing its arena ends it. */
+void pc_export_init(struct pc_export *content, struct pc_feed *feed);
 
 /* ---- For a decoder ---- */
 
-void pc_export_set_metadata(struct pc_export *export, enum pc_metadata_key key, ProtobufCBinaryData text);
-void pc_export_name_event_types(struct pc_export *export, const ProtobufCBinaryData *names, size_t count);
-/** `mangled` is NULL, or has the mangled form of each of `names`. */
-void pc_export_add_file(struct pc_export *export, uint32_t id, ProtobufCBinaryData path,
-                        const ProtobufCBinaryData *names, const ProtobufCBinaryData *mangled, size_t count);
+void pc_export_set_metadata(struct pc_export *content, enum pc_metadata_key key, ProtobufCBinaryData text);
+void pc_export_name_event_types(struct pc_export *content, const ProtobufCBinaryData *names, size_t count);
+/** `mangled` is empty, or has the mangled form of each of `names`. */
+void pc_export_add_file(struct pc_export *content, uint32_t id, ProtobufCBinaryData path,
+                        const ProtobufCBinaryData *names, const ProtobufCBinaryData *mangled, size_t count,
+                        size_t mangled_count);
 /** Replaces any earlier one of that tid. */
-void pc_export_add_thread(struct pc_export *export, uint32_t tid, uint32_t pid, ProtobufCBinaryData name);
+void pc_export_add_thread(struct pc_export *content, uint32_t tid, uint32_t pid, ProtobufCBinaryData name);
 /** Adds a frame to the next sample. The leaf comes first. */
-void pc_export_add_frame(struct pc_export *export, struct pc_export_frame frame);
-void pc_export_add_event(struct pc_export *export, struct pc_export_event event);
+void pc_export_add_frame(struct pc_export *content, struct pc_export_frame frame);
+void pc_export_add_event(struct pc_export *content, struct pc_export_event event);

@@ -7,7 +7,8 @@
 enum {
     HEADER_BYTES = PC_EXPORT_MAGIC_BYTES + 2,
     SIZE_BYTES = 4,
-    LEAD_BYTES = SIZE_BYTES + 1 + 5, // The size, the field's key, and the field's length.
+    LEAD_BYTES = SIZE_BYTES + 1 + 5,             // The size, the field's key, and the field's length.
+    FOLLOWING_BYTES = SIZE_BYTES + HEADER_BYTES, // Enough to tell what follows a record.
     POLL_BYTES = 1 << 20,
 };
 
@@ -54,17 +55,26 @@ static bool is_another_export(struct pc_bytes lead) {
     return pc_load_le16(lead.data + SIZE_BYTES + PC_EXPORT_MAGIC_BYTES) == PC_EXPORT_VERSION;
 }
 
-/** Whether all of a message is here. */
-static bool has_message(struct pc_source *source) {
+/** The size of the record that starts here, if all of it is there; else 0. */
+static size_t whole_record_size(struct pc_source *source) {
     uint64_t size = message_size(pc_source_peek(source, LEAD_BYTES)) + (uint64_t)SIZE_BYTES;
-    if (size == SIZE_BYTES || (source->seekable && size > source->size - source->offset))
-        return false;
-    return pc_source_peek(source, (size_t)PC_MIN(size, SIZE_MAX)).size >= size;
+    if (size == SIZE_BYTES || size > SIZE_MAX - FOLLOWING_BYTES ||
+        (source->seekable && size > source->size - source->offset))
+        return 0;
+    return pc_source_peek(source, (size_t)size + FOLLOWING_BYTES).size >= size ? (size_t)size : 0;
+}
+
+/** Whether a message is here that can be trusted. Damage that shows in what follows a message may have begun
+ *  within it, and changed a value. So it has to be followed by another message or by the end. */
+static bool has_message(struct pc_source *source) {
+    size_t size = whole_record_size(source);
+    struct pc_bytes following = pc_bytes_after(source->window, size);
+    return size && (following.size < LEAD_BYTES || message_size(following) || is_another_export(following));
 }
 
 /** Moves on to the next message, or to the last bytes. Another export that was appended is passed over:
  *  its ids would be taken for this one's. */
-static bool skip_noise(struct pc_source *source) {
+static bool skip_damage(struct pc_source *source) {
     if (is_another_export(pc_source_peek(source, SIZE_BYTES + HEADER_BYTES)))
         pc_source_skip(source, UINT64_MAX);
     while (!has_message(source)) {
@@ -85,9 +95,9 @@ static bool recover(struct pc_report *report, struct pc_source *source) {
     struct pc_bytes rest = pc_source_peek(source, LEAD_BYTES);
     if (is_end_mark(rest))
         return false;
-    bool begins_message = rest.size < LEAD_BYTES || message_size(rest) != 0;
-    bool found = skip_noise(source);
-    if (found || !begins_message)
+    bool is_cut = rest.size < LEAD_BYTES || (message_size(rest) != 0 && !whole_record_size(source));
+    bool found = skip_damage(source);
+    if (found || !is_cut)
         pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
                          source->offset - start);
     else if (!source->wrapper_damage)

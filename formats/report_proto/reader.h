@@ -11,7 +11,7 @@ struct pc_export_dialect {
     const char *recorder;
     const ProtobufCMessageDescriptor *record;
     /** Returns false for a record of an unknown kind. */
-    bool (*decode)(struct pc_export *export, const void *record);
+    bool (*decode)(struct pc_export *content, const void *record);
 };
 
 void pc_report_proto_read(struct pc_feed *feed, struct pc_source *source,

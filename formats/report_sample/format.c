@@ -14,5 +14,5 @@ const struct pc_format pc_format_report_sample = {
     .probe = probe,
     .read = pc_report_sample_read,
     .write = pc_report_sample_write,
-    .needs.single_samples = true,
+    .needs = {.single_samples = true, .recorded_waits = true}, // Android Studio weighs waits by itself.
 };

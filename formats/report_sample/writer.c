@@ -40,12 +40,14 @@ struct writer {
     uint64_t samples, misnamed_samples;
 };
 
-/** As valid UTF-8, which lasts as long as the writer. */
+/** As simpleperf has its texts: valid UTF-8 without a NUL. It lasts as long as the writer. */
 static ProtobufCBinaryData text_of(struct writer *w, struct pc_bytes text) {
-    if (pc_utf8_is_valid(text))
+    if (pc_utf8_is_valid(text) && pc_bytes_until_nul(text).size == text.size)
         return pc_protobuf_binary(text);
     struct pc_buffer mended = {.arena = &w->arena};
     pc_text_utf8(&mended, text);
+    for (size_t i = 0; i < mended.size; i++)
+        mended.data[i] = mended.data[i] ? mended.data[i] : '?';
     return pc_protobuf_binary(pc_buffer_view(&mended));
 }
 
@@ -134,6 +136,15 @@ static Pc__Trace__Frame__Execution execution_of(const struct pc_profile *profile
                                  : PC__TRACE__FRAME__EXECUTION__NATIVE;
 }
 
+/** The address that simpleperf looks up (ThreadTree::FindSymbol in thread_tree.cpp): as `nm` shows it, or the
+ *  run-time address for the kernel and for generated code. Its callers lie within their calls. */
+static uint64_t vaddr_in_file(const struct writer *w, const struct pc_frame *frame) {
+    uint32_t kind = w->profile->modules.at[pc_frame_module(w->profile, frame)].kind;
+    bool by_address = kind == PC_MODULE_KERNEL || kind == PC_MODULE_JAVA_JIT || kind == PC_MODULE_JIT;
+    uint64_t vaddr = by_address ? frame->address : pc_frame_vaddr(w->profile, frame);
+    return w->replay.job->plan.exact_names ? vaddr : vaddr - (frame->address - pc_frame_instruction(frame));
+}
+
 /** An inlined function is a frame of its own, at the same address. */
 static void encode_frame(struct pc_replay *replay, uint32_t id, struct pc_buffer *out) {
     struct writer *w = PC_OUTER(replay, struct writer, replay);
@@ -145,8 +156,7 @@ static void encode_frame(struct pc_replay *replay, uint32_t id, struct pc_buffer
         return;
     Pc__Trace__Frame entry = PC__TRACE__FRAME__INIT;
     entry.has_vaddr_in_file = entry.has_file_id = entry.has_symbol_id = true;
-    entry.vaddr_in_file =
-        frame->flags & PC_FRAME_KERNEL ? frame->address : pc_frame_file_offset(w->profile, frame);
+    entry.vaddr_in_file = vaddr_in_file(w, frame);
     entry.file_id = (uint32_t)(file - w->files.at);
     entry.execution_type = execution_of(w->profile, frame);
     entry.has_execution_type = entry.execution_type != PC__TRACE__FRAME__EXECUTION__NATIVE;
