@@ -69,6 +69,9 @@ class Builder:
     def fork(self, pid: int, tid: int, parent: int) -> None:
         self.record(FORK, 0, struct.pack("<iiiiQ", pid, parent, tid, parent, self.time), pid, tid)
 
+    def exit(self, pid: int, tid: int) -> None:
+        self.record(EXIT, 0, struct.pack("<iiiiQ", pid, pid, tid, pid, self.time), pid, tid)
+
     def map(self, pid: int, start: int, size: int, offset: int, path: str) -> None:
         head = struct.pack("<iiQQQ", pid, max(pid, 0), start, size, offset)
         if pid == -1:
@@ -143,6 +146,32 @@ def counting_recording(dialect: str) -> bytes:
     builder = Builder(dialect, [Event("cpu-clock"), counter], READ_FIELD)
     for total in 5, 12:
         builder.sample((1, 1), [0x1234], read=words(2, 0, 0, total * 100, 1, total, 2))
+    return builder.finish()
+
+
+def churning_recording(seed: int) -> bytes:
+    """A few ids that fork, exit and are used again in any order, and are sampled whether they are alive or not."""
+    pick = random.Random(seed).choice
+    builder = Builder("simpleperf", symbols={f"/{n}.so": [(0, 0x4000, f"in_{n}")] for n in "abc"})
+    builder.features[6] = builder.string("x86_64")
+    process_of = {1: 1}
+    builder.comm(1, 1, "init")
+    for _ in range(300):
+        tid, other = pick(list(process_of)), pick(range(2, 8))
+        pid = process_of[tid]
+        action = pick(("sample", "sample", "sample", "map", "name", "fork", "exit"))
+        if action == "sample":
+            builder.sample((pid, tid), [pick(range(0x10010, 0x16000, 0x1000))])
+        elif action == "map":
+            builder.map(pid, pick(range(0x10000, 0x14000, 0x1000)), pick((0x1000, 0x2000)), 0, pick([*builder.symbols]))
+        elif action == "exit":
+            builder.exit(pid, tid)
+        elif action == "fork" and other not in (tid, pid):
+            process_of = {t: p for t, p in process_of.items() if p != other}
+            process_of[other] = pick((pid, other))
+            builder.fork(process_of[other], other, pid)
+        else:
+            builder.comm(pid, tid, pick(THREAD_NAMES))
     return builder.finish()
 
 

@@ -2,10 +2,6 @@
 
 #include "core/base/text.h"
 
-#include <stdlib.h>
-
-enum { MAX_SYMBOL_BYTES = INT32_MAX };
-
 bool pc_placed_files_init(struct pc_placed_files *files, struct pc_job *job, struct pc_arena *arena,
                           const struct pc_target_rules *rules) {
     *files = (struct pc_placed_files){
@@ -154,48 +150,7 @@ bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct p
            PC_VEC_PUSH(files->arena, &row->offsets, sampled);
 }
 
-static int compare_offsets(const void *a, const void *b) {
-    uint64_t left = ((const struct pc_sampled_offset *)a)->offset;
-    uint64_t right = ((const struct pc_sampled_offset *)b)->offset;
-    return (left > right) - (left < right);
-}
-
-/** The last of the offsets from `first` on that one symbol can hold. */
-static size_t last_of_run(const struct pc_placed_file *file, size_t first) {
-    const struct pc_sampled_offset *offsets = file->offsets.at;
-    size_t last = first;
-    while (last + 1 < file->offsets.count && offsets[last + 1].name == offsets[first].name &&
-           offsets[last + 1].offset - offsets[first].offset < MAX_SYMBOL_BYTES)
-        last++;
-    return last;
-}
-
 void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_offset,
                             pc_placed_symbol_vec *out) {
-    const struct pc_placed_file *row = &files->rows.at[file];
-    const struct pc_sampled_offset *offsets = row->offsets.at;
-    size_t count = row->offsets.count;
-    if (count)
-        qsort(row->offsets.at, count, sizeof *offsets, compare_offsets);
-    out->count = 0;
-    uint64_t free_from = 0;
-    for (size_t first = 0, last = 0; first < count; first = last + 1) {
-        last = each_offset ? first : last_of_run(row, first);
-        uint64_t start = offsets[first].offset;
-        uint64_t end = offsets[last].offset + 1;
-        struct pc_bytes name = pc_profile_text(files->job->profile, offsets[first].name);
-        if (!pc_expand_if_large(files->job->ctx, name.size)) // Each symbol has a copy of its name.
-            return;
-        name = pc_bytes_until_nul(name);
-        if (name.size && !each_offset) {
-            uint64_t limit = last + 1 < count ? offsets[last + 1].offset : UINT64_MAX;
-            start -= PC_MIN(PC_MIN(offsets[first].before, MAX_SYMBOL_BYTES / 2), start - free_from);
-            end += PC_MIN(PC_MIN(offsets[last].after, MAX_SYMBOL_BYTES / 2), limit - end);
-        }
-        if (name.size)
-            PC_VEC_PUSH(
-                files->arena, out,
-                (struct pc_placed_symbol){.offset = start, .size = (uint32_t)(end - start), .name = name});
-        free_from = end;
-    }
+    pc_symbols_of_offsets(files->job, files->arena, &files->rows.at[file].offsets, each_offset, out);
 }

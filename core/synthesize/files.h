@@ -2,19 +2,12 @@
 //
 // The target finds a name by a file's path and an offset into it. So each file gets a path that no other has,
 // and each offset is claimed by the first name that is sampled there. At the end the claimed offsets become
-// the symbol table that the writer stores: neighbours with one name are joined, and no symbol covers an
-// offset that had no name.
+// the symbol table that the writer stores.
 #pragma once
 
 #include "core/model/stream.h"
+#include "core/synthesize/symbols.h"
 #include "core/synthesize/target.h"
-
-/** An offset that some frame has, and the symbol around it. */
-struct pc_sampled_offset {
-    uint64_t offset;
-    uint32_t name;          // String; 0 if the frame has none, and must get none.
-    uint32_t before, after; // How far the symbol reaches.
-};
 
 /** In the kernel's address space, and with `by_address`, an offset is a run-time address. */
 struct pc_placed_file {
@@ -25,7 +18,7 @@ struct pc_placed_file {
     enum pc_target_space space;
     bool nameless, by_address; // As in pc_target_path.
     uint64_t bias; // From an offset to the binary's own address, for tools that add the binary's symbols.
-    PC_VEC(struct pc_sampled_offset) offsets;
+    pc_sampled_offset_vec offsets;
 
     uint32_t variants;      // How many other files wanted its path.
     uint32_t modules;       // How many modules of generated code share it.
@@ -58,16 +51,6 @@ uint32_t pc_placed_file_twin(struct pc_placed_files *files, uint32_t file);
 /** False if the offset has another name already, or the file can have none. */
 bool pc_placed_file_claim(struct pc_placed_files *files, uint32_t file, struct pc_sampled_offset sampled);
 
-struct pc_placed_symbol {
-    uint64_t offset;
-    uint32_t size;
-    struct pc_bytes name; // Has no NUL, and is not empty.
-};
-
-typedef PC_VEC(struct pc_placed_symbol) pc_placed_symbol_vec;
-
-/** Replaces the content of `out`, which is in the same arena, with the file's symbols in order. None
- *  overlaps another, or holds an offset that has no name. With `each_offset`, every offset that has a
- *  name is a symbol of its own. */
+/** As pc_symbols_of_offsets(). `out` is in the same arena. */
 void pc_placed_file_symbols(struct pc_placed_files *files, uint32_t file, bool each_offset,
                             pc_placed_symbol_vec *out);

@@ -110,22 +110,52 @@ static uint64_t generated_pgoff(struct pc_layout *layout, uint32_t file, const s
     return mapping->start + ((uint64_t)(number - 1) << MODULE_NUMBER_SHIFT);
 }
 
-uint32_t pc_layout_mapping(struct pc_layout *layout, uint32_t mapping, bool wants_names) {
+static uint32_t file_of_mapping(struct pc_layout *layout, uint32_t mapping, bool wants_names) {
+    uint32_t module = profile_of(layout)->mappings.at[mapping].module;
+    uint32_t kind = profile_of(layout)->modules.at[module].kind;
+    return pc_placed_file(&layout->files, module, false,
+                          wants_names || kind == PC_MODULE_JIT || kind == PC_MODULE_JAVA_JIT);
+}
+
+static uint32_t add_mapping_region(struct pc_layout *layout, uint32_t mapping, uint32_t file) {
     const struct pc_mapping *row = &profile_of(layout)->mappings.at[mapping];
-    if (row->start >= row->end || !PC_VEC_COVER(arena_of(layout), &layout->by_mapping, mapping))
+    uint32_t kind = profile_of(layout)->modules.at[row->module].kind;
+    bool generated = kind == PC_MODULE_JIT || kind == PC_MODULE_JAVA_JIT || kind == PC_MODULE_ANONYMOUS;
+    uint64_t pgoff = row->pgoff;
+    if (file_at(layout, file)->by_address)
+        pgoff = row->start;
+    else if (generated && !file_at(layout, file)->build_id)
+        pgoff = generated_pgoff(layout, file, row);
+    uint32_t id = add_region(layout, file, row->start, row->end, pgoff);
+    layout->regions.at[id].is_data = row->flags & PC_MAPPING_DATA;
+    return id;
+}
+
+/** The region of a process's mapping, which its first frame decides. */
+static uint32_t mapping_region(struct pc_layout *layout, uint32_t mapping, bool wants_names) {
+    if (!PC_VEC_COVER(arena_of(layout), &layout->by_mapping, mapping))
         return 0;
-    if (!layout->by_mapping.at[mapping]) {
-        uint32_t kind = profile_of(layout)->modules.at[row->module].kind;
-        bool jit = kind == PC_MODULE_JIT || kind == PC_MODULE_JAVA_JIT;
-        uint32_t file = pc_placed_file(&layout->files, row->module, false, wants_names || jit);
-        uint64_t pgoff = row->pgoff;
-        if (file_at(layout, file)->by_address)
-            pgoff = row->start;
-        else if ((jit || kind == PC_MODULE_ANONYMOUS) && !file_at(layout, file)->build_id)
-            pgoff = generated_pgoff(layout, file, row);
-        layout->by_mapping.at[mapping] = add_region(layout, file, row->start, row->end, pgoff);
-    }
+    if (!layout->by_mapping.at[mapping])
+        layout->by_mapping.at[mapping] =
+            add_mapping_region(layout, mapping, file_of_mapping(layout, mapping, wants_names));
     return layout->by_mapping.at[mapping];
+}
+
+/** A path such as "//anon" can have no names, and changes if a frame there has one. So passing such a mapping
+ * on must not decide the region of its frames. */
+uint32_t pc_layout_whole_mapping(struct pc_layout *layout, uint32_t mapping) {
+    const struct pc_mapping *row = &profile_of(layout)->mappings.at[mapping];
+    if (!mapping || row->start >= row->end)
+        return 0;
+    if (mapping < layout->by_mapping.count && layout->by_mapping.at[mapping])
+        return layout->by_mapping.at[mapping];
+    uint32_t file = file_of_mapping(layout, mapping, false);
+    if (!file_at(layout, file)->nameless)
+        return mapping_region(layout, mapping, false);
+    if (!pc_map_get(&layout->nameless_regions, mapping, 0))
+        pc_map_put(arena_of(layout), &layout->nameless_regions, mapping, 0,
+                   add_mapping_region(layout, mapping, file));
+    return pc_map_get(&layout->nameless_regions, mapping, 0);
 }
 
 struct pc_address_range pc_layout_range(const struct pc_layout *layout, uint32_t region, uint64_t address) {
@@ -194,6 +224,16 @@ static uint32_t kernel_region(struct pc_layout *layout, const struct pc_mapping 
     const struct pc_target_region *region = &layout->regions.at[id];
     uint64_t first = region->start + layout->files.rules->excludes_kernel_start;
     return address >= first && address < region->end && !in_zone(KERNEL_ZONE, address) ? id : 0;
+}
+
+bool pc_layout_kernel_module(struct pc_layout *layout, uint32_t mapping) {
+    const struct pc_mapping *row = &profile_of(layout)->mappings.at[mapping];
+    uint32_t file = pc_placed_file(&layout->files, row->module, true, true);
+    struct pc_address_range gap = pc_range_tree_find(&layout->range_pool, &layout->kernel_ranges, row->start);
+    if (!file_at(layout, file)->region && !gap.value && row->start < row->end && row->start < gap.end &&
+        file != layout->files.kernel)
+        first_kernel_region(layout, file, row, row->start, gap);
+    return file_at(layout, file)->region != 0;
 }
 
 struct pc_address_range pc_layout_kernel(const struct pc_layout *layout) {
@@ -304,12 +344,22 @@ static struct pc_placed_frame place_unmapped(struct pc_layout *layout, const str
     return placed;
 }
 
+static bool callers_point_into_call(const struct pc_layout *layout, const struct pc_frame *frame) {
+    return layout->files.rules->callers_point_into_call ||
+           (layout->user_callers_point_into_call && !(frame->flags & PC_FRAME_KERNEL));
+}
+
 /** A caller's address as the target's recorder would write it, if that is still in its function and mapping.
  */
 static uint64_t caller_address(const struct pc_layout *layout, const struct pc_frame *frame) {
     const struct pc_mapping *mapping = &profile_of(layout)->mappings.at[frame->mapping];
     uint32_t kind = profile_of(layout)->modules.at[mapping->module].kind;
-    bool into_call = layout->files.rules->callers_point_into_call;
+    bool into_call = callers_point_into_call(layout, frame);
+    // After a call that never returns, the return address can be the start of the next function. The call
+    // itself has the right name for any tool, whether or not it takes 1 off.
+    if (!into_call && frame->flags & PC_FRAME_RETURN_ADDRESS && frame->symbol_size &&
+        frame->symbol_offset == frame->symbol_size)
+        return frame->address - 1;
     if (!(frame->flags & (into_call ? PC_FRAME_RETURN_ADDRESS : PC_FRAME_CALLER)) || kind == PC_MODULE_DEX ||
         kind == PC_MODULE_SCRIPT)
         return frame->address;
@@ -322,6 +372,22 @@ static uint64_t caller_address(const struct pc_layout *layout, const struct pc_f
     return keeps_name && address > mapping->start && address < mapping->end ? address : frame->address;
 }
 
+/** A reader that takes the frame for a return address may look up the byte before it, which then needs the
+ * same name. That is claimed too, unless the frame is known to begin its function. */
+static bool claim_byte_before(struct pc_layout *layout, const struct pc_frame *frame, uint32_t file,
+                              struct pc_sampled_offset sampled) {
+    const struct pc_profile *profile = profile_of(layout);
+    bool is_caller = frame->flags & (PC_FRAME_RETURN_ADDRESS | PC_FRAME_CALLER);
+    bool may_be_caller = sampled.before ? is_caller : !is_caller && !frame->symbol_size;
+    if (!sampled.name || !sampled.offset || !may_be_caller || callers_point_into_call(layout, frame) ||
+        profile->modules.at[pc_frame_module(profile, frame)].kind == PC_MODULE_SCRIPT)
+        return true;
+    sampled.offset--;
+    sampled.before -= sampled.before != 0;
+    sampled.after += sampled.after != UINT32_MAX;
+    return pc_placed_file_claim(&layout->files, file, sampled);
+}
+
 /** The result has no region if the frame cannot be at that address. */
 static struct pc_placed_frame place_at(struct pc_layout *layout, const struct pc_frame *frame, uint32_t name,
                                        uint64_t address) {
@@ -330,13 +396,14 @@ static struct pc_placed_frame place_at(struct pc_layout *layout, const struct pc
     if (!is_address(layout, address) || address < mapping->start || address >= mapping->end)
         return placed;
     uint32_t id = mapping->flags & PC_MAPPING_KERNEL ? kernel_region(layout, mapping, address)
-                                                     : pc_layout_mapping(layout, frame->mapping, name != 0);
+                                                     : mapping_region(layout, frame->mapping, name != 0);
     const struct pc_target_region *region = &layout->regions.at[id];
     struct pc_sampled_offset sampled = {.offset = address - region->start + region->pgoff, .name = name};
     sampled.before = (uint32_t)(frame->symbol_offset + (address - frame->address));
     sampled.after = frame->symbol_size > sampled.before ? frame->symbol_size - sampled.before - 1 : 0;
     if (!id || in_zone(USER_ZONE, sampled.offset) || (!region->kernel && sampled.offset > MAX_OFFSET) ||
-        !pc_placed_file_claim(&layout->files, region->file, sampled))
+        !pc_placed_file_claim(&layout->files, region->file, sampled) ||
+        (address > region->start && !claim_byte_before(layout, frame, region->file, sampled)))
         return placed;
     uint64_t bias = load_of(layout, mapping).bias;
     if (bias && bias < MAX_BIAS && !region->kernel && !file_at(layout, region->file)->by_address)

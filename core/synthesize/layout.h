@@ -13,6 +13,7 @@ struct pc_target_region {
     uint64_t start, end, pgoff;
     uint32_t file;
     bool kernel;
+    bool is_data; // The source mapped it without the right to execute.
 
     /* A cache: the piece that was last found in a process, and the generation of that process's mappings. */
     uint32_t seen_in;
@@ -44,7 +45,10 @@ struct pc_layout {
     struct pc_source_kernel source_kernel;
     uint64_t moved; // Real addresses that could not stay.
 
-    pc_u32_vec by_mapping;
+    bool user_callers_point_into_call; // For this file, whatever the rules say. Set before the first frame.
+
+    pc_u32_vec by_mapping;          // The region in which a mapping's frames are.
+    struct pc_map nameless_regions; // By mapping: see pc_layout_whole_mapping().
     PC_VEC(struct pc_placed_frame) made_up;
     struct pc_map made_up_by_name;
     struct pc_map windows;        // By file offset and file: the made-up region that shows that part of it.
@@ -68,8 +72,10 @@ static inline struct pc_placed_frame pc_layout_frame(struct pc_layout *layout, u
 struct pc_placed_frame pc_layout_inlined(struct pc_layout *layout, uint32_t frame, uint32_t function);
 /** The same place in the same file, for a process whose `placed.address` is taken. */
 struct pc_placed_frame pc_layout_displace(struct pc_layout *layout, struct pc_placed_frame placed);
-/** The region of a process's mapping; 0 if it has no range. */
-uint32_t pc_layout_mapping(struct pc_layout *layout, uint32_t mapping, bool wants_names);
+/** The region for passing on a process's mapping, sampled or not; 0 if it has no range. */
+uint32_t pc_layout_whole_mapping(struct pc_layout *layout, uint32_t mapping);
+/** Asks for the mapping of a kernel module, unless a sample has. False if its addresses are taken. */
+bool pc_layout_kernel_module(struct pc_layout *layout, uint32_t mapping);
 /** As much of a process's region around `address` as is on one side of the made-up zone. */
 struct pc_address_range pc_layout_range(const struct pc_layout *layout, uint32_t region, uint64_t address);
 /** The first part of a process's region that is outside that zone; it may be empty. */

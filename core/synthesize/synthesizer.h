@@ -1,27 +1,27 @@
 // Turns resolved samples back into what a recording holds: ids, times, call chains of addresses, and the
 // thread names and mappings that make another tool read them as they were meant.
 //
-// It keeps the target's view of each process, and asks for a record only when a sample needs one. So it
-// does not matter what the source's or the target's tools do on fork, exec or exit. Whatever the source
-// lacks is made up: mappings, addresses, ids and times.
+// The recorders' tools disagree on what a fork, an exit or an overlapping mapping does. So the synthesizer
+// follows what the target believes, and asks for a record wherever a sample would be misread. Whatever the
+// source lacks is made up: mappings, addresses, ids and times.
+//
+//     threads.h          the target's view of threads      layout.h    an address for each frame
+//     mappings.h         its view of their mappings        files.h     the mapped files and their symbols
 #pragma once
 
-#include "core/synthesize/layout.h"
-#include "core/synthesize/threads.h"
+#include "core/synthesize/mappings.h"
 
 struct pc_synthesizer {
     /** A writer reads `layout.setup` and empties it after each call, and the files at the end. */
     struct pc_layout layout;
     struct pc_thread_views views;
+    struct pc_mapping_views mappings;
 
     PC_VEC(struct pc_placed_frame) frames;
     struct pc_buffer chain;
-    PC_VEC(struct pc_mapping_history)
-    history; // The source's mappings; each links to its process's previous one.
-    struct pc_map last_mapped;
-    pc_u32_vec pending;
     uint64_t clock_ns;
-    uint64_t forks_and_exits, labelled;
+    uint64_t unsound_forks_and_exits, labelled;
+    bool expands_inlined_calls;
 };
 
 struct pc_placed_thread {
@@ -50,8 +50,10 @@ struct pc_sample pc_synthesize_part(struct pc_synthesizer *synthesizer, const st
                                     uint64_t index, uint64_t count);
 struct pc_placed_thread pc_synthesize_thread(struct pc_synthesizer *synthesizer, uint32_t thread);
 
-/** Takes note of a mapping, fork or exit. */
+/** Passes on a mapping, fork or exit. */
 void pc_synthesizer_follow(struct pc_synthesizer *synthesizer, const struct pc_change *change);
 void pc_synthesizer_end_input(struct pc_synthesizer *synthesizer);
+/** After the last input: asks for the mappings that are still missing. */
+void pc_synthesizer_finish(struct pc_synthesizer *synthesizer);
 /** Tells the report what was changed or left out. */
 void pc_synthesizer_report(const struct pc_synthesizer *synthesizer);

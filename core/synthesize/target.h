@@ -38,7 +38,8 @@ struct pc_target_rules {
     void (*adapt_path)(struct pc_target_path *target);
     bool callers_point_into_call; // Else they are return addresses.
     bool replaces_mappings;       // A mapping replaces what it overlaps; else none may overlap, ever.
-    bool moves_threads;           // A tid can pass from one process to another.
+    bool moves_threads;           // It acts on FORK and EXIT, so a tid can pass to another process.
+    bool fork_always_copies;      // A new process gets its parent's mappings, on top of any that its pid has.
     bool needs_thread_names;      // A thread without a name would take another's, or not be shown.
     bool excludes_kernel_start;   // The first address of a kernel mapping is not in it.
     uint64_t lowest_address;      // Anything below is taken for padding.
@@ -49,14 +50,17 @@ enum pc_setup_kind {
     PC_SETUP_MAP,        // In the kernel's address space if `file` is.
     PC_SETUP_MAP_KERNEL, // The kernel's one mapping is new, or has grown.
     PC_SETUP_NAME_THREAD,
-    PC_SETUP_END_THREAD, // These two pass a tid on to another process.
-    PC_SETUP_START_THREAD,
+    PC_SETUP_EXIT,
+    PC_SETUP_FORK,
 };
 
 struct pc_setup {
     enum pc_setup_kind kind;
     int32_t pid, tid;
     uint32_t name, previous_name; // Strings of the profile.
+    int32_t ppid, ptid;
+    bool copies_mappings;
+    uint64_t time_ns; // Of a fork or exit of the source; 0 for one that only passes a tid on.
     uint32_t file;
     uint64_t start, end, pgoff;
     bool executable;

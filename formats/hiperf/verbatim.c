@@ -2,6 +2,7 @@
 
 #include "formats/hiperf/features.h"
 #include "formats/hiperf/reader.h"
+#include "formats/hiperf/writer_files.h"
 #include "formats/perfdata/copy/copy.h"
 #include "formats/perfdata/dump/describe.h"
 
@@ -75,6 +76,12 @@ static void repair(struct pc_container *container) {
     pc_container_supply_feature(container, PC_FEATURE_RECORD_TIME, pc_buffer_view(&time));
 }
 
+static void prepare(struct pc_copy *copy) {
+    if (copy->is_damaged)
+        repair(copy->container);
+    pc_hiperf_complete_files(copy);
+}
+
 void pc_hiperf_copy(struct pc_job *job, struct pc_source *source, struct pc_sink *sink) {
-    pc_perfdata_copy(pc_hiperf_open_reader(job, source), sink, repair);
+    pc_perfdata_copy(pc_hiperf_open_reader(job, source), sink, prepare);
 }

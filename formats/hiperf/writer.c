@@ -10,7 +10,7 @@
 
 #include <time.h>
 
-enum { MONOTONIC = 1, MONOTONIC_RAW = 4, BOOTTIME = 7 };
+enum { MONOTONIC = 1, MONOTONIC_RAW = 4, BOOTTIME = 7, NS_PER_S = 1000000000 };
 
 /** Leaves out a clock that SmartPerf's importer would throw on, and lists the events that are only read
  *  along, as hiperf's report expects (HIPERF_ADD_COUNTER in subcommand_report.cpp). */
@@ -27,10 +27,19 @@ static void fit_events(struct pc_perfdata_writer *w) {
     pc_write_string_feature(w, PC_FEATURE_ADD_COUNTER, counters.size ? pc_buffer_cstr(&counters) : NULL);
 }
 
+/** hiperf notes the time before it starts to record (SubCommandRecord::CreateInitRecordFile). With two of its
+ *  options it writes the file anew at the end, and notes the time then. */
+static uint64_t record_time_s(const struct pc_perfdata_writer *w) {
+    const char *command = pc_written_metadata(w)->text[PC_META_COMMAND];
+    if (command && (strstr(command, " --delay-unwind") || strstr(command, " --backtrack")))
+        return pc_write_wall_end_s(w);
+    return pc_input_wall_start_ns(&w->job->profile->inputs.at[0]) / NS_PER_S;
+}
+
 /** As ctime() has it, but in UTC and whatever the locale. */
 static void write_record_time(struct pc_perfdata_writer *w) {
     struct tm at = {0};
-    pc_os_to_calendar((int64_t)pc_write_wall_end_s(w), &at);
+    pc_os_to_calendar((int64_t)record_time_s(w), &at);
     const char *text = pc_arena_printf(&w->arena, "%.3s %.3s %2d %02d:%02d:%02d %d",
                                        &"SunMonTueWedThuFriSat"[3 * at.tm_wday],
                                        &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * at.tm_mon], at.tm_mday,
@@ -54,7 +63,8 @@ static void finish(struct pc_perfdata_writer *w) {
     pc_write_machine(w);
     write_kernel_release(w);
     pc_write_string_feature(w, PC_FEATURE_CMDLINE, pc_written_metadata(w)->text[PC_META_COMMAND]);
-    pc_write_note_other_metadata(w, PC_META_BIT(PC_META_KERNEL) | PC_META_BIT(PC_META_COMMAND));
+    pc_write_string_feature(w, PC_FEATURE_WORKLOAD, pc_written_metadata(w)->text[PC_META_APP]);
+    pc_write_version(w);
     write_record_time(w);
     if (pc_write_is_off_cpu(w))
         pc_buffer_le64(pc_perfile_feature(&w->file, PC_FEATURE_CPU_OFF), 1);
@@ -74,9 +84,10 @@ struct pc_recording_writer *pc_hiperf_open_writer(struct pc_job *job, struct pc_
         .sample_type = PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID |
                        PC_FIELD_STREAM_ID | PC_FIELD_CPU | PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
         .string_alignment = 1,
-        .counter_period = UINT64_MAX, // INFINITE_SAMPLE_PERIOD in perf_events.cpp.
-        .ignores_suffix_names = true, // ThreadManager::UpdateThread in thread_manager.cpp.
-        .host_never_unwinds = true,   // CallStackProcessor::UnwindFromRecord is only for devices.
+        .counter_period = UINT64_MAX,        // INFINITE_SAMPLE_PERIOD in perf_events.cpp.
+        .ignores_suffix_names = true,        // ThreadManager::UpdateThread in thread_manager.cpp.
+        .host_never_unwinds = true,          // CallStackProcessor::UnwindFromRecord is only for devices.
+        .dumps_imply_unwound_callers = true, // Its unwinder moves each caller into its call.
         .store_chain = pc_hiperf_store_chain,
         .finish = finish,
     };

@@ -5,7 +5,10 @@
 // punctuation.
 #pragma once
 
+#include "formats/perfdata/copy/copy.h"
 #include "formats/perfdata/write/translation.h"
 
 void pc_hiperf_adapt_path(struct pc_target_path *target);
 void pc_hiperf_write_files(struct pc_perfdata_writer *writer);
+/** Adds to a copy's entries the names that the recording owes to other files. */
+void pc_hiperf_complete_files(struct pc_copy *copy);

@@ -1,6 +1,6 @@
 #include "formats/perf/reader.h"
 #include "formats/perf/writer.h"
-#include "formats/perfdata/copy/copy.h"
+#include "formats/perf/writer_copy.h"
 #include "formats/perfdata/dump/describe.h"
 
 static enum pc_match probe(struct pc_bytes head) {
@@ -9,13 +9,6 @@ static enum pc_match probe(struct pc_bytes head) {
 
 static void walk(struct pc_job *job, struct pc_source *source, pc_item_visitor *visit, void *user) {
     pc_perfdata_walk(pc_perf_open_reader(job, source), NULL, visit, user);
-}
-
-static void copy(struct pc_job *job, struct pc_source *source, struct pc_sink *sink) {
-    pc_perfdata_copy(pc_perf_open_reader(job, source), sink, NULL);
-    if (source->path && pc_ok(job->ctx) && !pc_sink_copy_folder(sink, source->path, ".symfs"))
-        pc_report_note(job->report, PC_NOTE_DEGRADED, 1,
-                       "folder of names, which has no place beside this output");
 }
 
 const struct pc_format pc_format_perf = {
@@ -28,5 +21,6 @@ const struct pc_format pc_format_perf = {
     .open_reader = pc_perf_open_reader,
     .open_writer = pc_perf_open_writer,
     .walk = walk,
-    .copy = copy,
+    .copy = pc_perf_copy,
+    .names_in_folder = true,
 };

@@ -25,14 +25,10 @@ static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapp
 
 static void write_metadata(struct pc_perfdata_writer *w) {
     const struct pc_metadata *metadata = pc_written_metadata(w);
-    const char *recorder = metadata->text[PC_META_RECORDER];
-    bool own = recorder && strcmp(recorder, w->dialect->name) == 0;
     pc_write_machine(w);
     pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
-    pc_write_string_feature(w, PC_FEATURE_VERSION, own ? metadata->text[PC_META_RECORDER_VERSION] : NULL);
+    pc_write_version(w);
     pc_write_command_words(w);
-    pc_write_note_other_metadata(w, PC_META_BIT(PC_META_KERNEL) | PC_META_BIT(PC_META_COMMAND) |
-                                        (own ? PC_META_BIT(PC_META_RECORDER_VERSION) : 0));
     if (w->file.zstd)
         pc_perfile_borrow_feature(&w->file, PC_FEATURE_COMPRESSED,
                                   pc_perfile_compression_feature(&w->file, UNPACKED_BYTES));
@@ -66,6 +62,7 @@ static void begin(struct pc_perfdata_writer *w) {
     for (size_t i = 0; i < w->attrs.count; i++)
         pc_write_attr_records(w, w->attrs.at[i]);
     write_metadata(w);
+    pc_perf_write_lack_of_symfs(w);
     write_tracing_data(w);
     pc_perfile_features_as_records(&w->file);
 }
@@ -75,7 +72,6 @@ static void finish(struct pc_perfdata_writer *w) {
         write_metadata(w);
         write_times(w);
         pc_write_event_desc(w);
-        pc_write_build_ids(w, true);
         write_tracing_data(w);
     }
     pc_write_note(w, PC_NOTE_OMITTED, pc_write_is_off_cpu(w), "marks of an off-CPU recording");
@@ -87,10 +83,9 @@ struct pc_recording_writer *pc_perf_open_writer(struct pc_job *job, struct pc_si
         .id = PC_DIALECT_PERF,
         .name = "perf",
         .rules = {.adapt_path = pc_perf_adapt_path,
+                  .max_path_bytes = 3000,    // With OUT.symfs before it, a path has to fit PATH_MAX.
                   .replaces_mappings = true, // thread__insert_map in thread.c.
-                  .moves_threads = true,     // machine__process_fork_event in machine.c.
-                                             // With OUT.symfs before it, a path has to fit PATH_MAX.
-                  .max_path_bytes = 3000},
+                  .moves_threads = true},    // machine__process_fork_event in machine.c.
         .sample_type = PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_CPU |
                        PC_FIELD_PERIOD | PC_FIELD_CALLCHAIN,
         .string_alignment = 64, // NAME_ALIGN in header.h.

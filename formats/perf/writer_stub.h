@@ -2,7 +2,8 @@
 // the addresses of a module.
 #pragma once
 
-#include "core/synthesize/files.h"
+#include "core/base/buffer.h"
+#include "core/synthesize/symbols.h"
 
 /** Appends the file. A symbol's value is its offset less `base`. `build_id` is binary, and may be empty. */
 void pc_perf_write_stub(struct pc_buffer *out, const pc_placed_symbol_vec *symbols, uint64_t base,

@@ -1,4 +1,4 @@
-// perf.data has no room for names, so they go into the folder OUT.symfs: stub ELF files and a kallsyms.
+// Gives a translation into perf its folder of names (writer_folder.h), and paths under which perf finds them.
 #pragma once
 
 #include "formats/perfdata/write/translation.h"
@@ -7,3 +7,6 @@
 void pc_perf_adapt_path(struct pc_target_path *target);
 /** Writes the folder, and tells the report how to open the recording with it, or that there is no place. */
 void pc_perf_write_symfs(struct pc_perfdata_writer *writer);
+/** In pipe mode: gives the recording the id of an empty folder, so that if it is saved where an earlier
+ * output was, it does not get that one's names. */
+void pc_perf_write_lack_of_symfs(struct pc_perfdata_writer *writer);

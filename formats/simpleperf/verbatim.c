@@ -4,6 +4,7 @@
 #include "formats/perfdata/dump/describe.h"
 #include "formats/simpleperf/features.h"
 #include "formats/simpleperf/reader.h"
+#include "formats/simpleperf/writer_files.h"
 
 static void describe_files(struct pc_describer *d, const struct pc_feature_section *feature) {
     struct pc_arena scratch = {.ctx = d->arena.ctx};
@@ -56,6 +57,12 @@ static void repair(struct pc_container *container) {
     pc_container_supply_feature(container, PC_FEATURE_META_INFO, pc_bytes_of(meta_info, sizeof meta_info));
 }
 
+static void prepare(struct pc_copy *copy) {
+    if (copy->is_damaged)
+        repair(copy->container);
+    pc_simpleperf_complete_files(copy);
+}
+
 void pc_simpleperf_copy(struct pc_job *job, struct pc_source *source, struct pc_sink *sink) {
-    pc_perfdata_copy(pc_simpleperf_open_reader(job, source), sink, repair);
+    pc_perfdata_copy(pc_simpleperf_open_reader(job, source), sink, prepare);
 }

@@ -45,10 +45,12 @@ static void finish(struct pc_perfdata_writer *w) {
     // `simpleperf report` refuses an architecture that it does not know (GetArchType in perf_regs.cpp).
     bool known_arch = pc_metadata_arch(metadata) != PC_ARCH_UNKNOWN;
     pc_write_string_feature(w, PC_FEATURE_ARCH, known_arch ? metadata->text[PC_META_ARCH] : NULL);
-    pc_write_note(w, PC_NOTE_OMITTED, !known_arch && metadata->text[PC_META_ARCH], "facts (arch)");
+    pc_write_note(w, PC_NOTE_OMITTED, !known_arch && metadata->text[PC_META_ARCH], "name of an architecture");
     pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
     pc_write_command_words(w);
-    pc_write_build_ids(w, false);
+    struct pc_buffer build_ids = pc_write_build_ids(w);
+    if (build_ids.size)
+        pc_perfile_borrow_feature(&w->file, PC_FEATURE_BUILD_ID, pc_buffer_view(&build_ids));
     pc_simpleperf_write_meta_info(w, pc_simpleperf_write_files(w));
 }
 
@@ -61,6 +63,7 @@ struct pc_recording_writer *pc_simpleperf_open_writer(struct pc_job *job, struct
                   .callers_point_into_call = true,
                   .replaces_mappings = true,  // ThreadTree::InsertMap in thread_tree.cpp.
                   .moves_threads = true,      // ThreadTree::FindThreadOrNew.
+                  .fork_always_copies = true, // ThreadTree::ForkThread.
                   .needs_thread_names = true, // ThreadTree::CreateThread gives it the process's.
                   .max_path_bytes = 4000},
         .sample_type = PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_ID | PC_FIELD_CPU |

@@ -2,18 +2,18 @@
 
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
+#include "core/synthesize/outside_names.h"
 #include "formats/perfdata/write/encode.h"
+#include "formats/simpleperf/features.h"
 #include "proto/simpleperf_file.pb-c.h"
-
-enum file_type { TYPE_KERNEL, TYPE_KERNEL_MODULE, TYPE_ELF, TYPE_DEX, TYPE_SYMBOL_MAP };
 
 enum { SYMBOL_FIELD = 4 };
 
 struct entry {
     const char *path;
-    enum file_type type;
-    uint64_t min_vaddr; // The virtual address of file offset 0.
-    uint64_t shift;     // From a symbol's offset to its vaddr.
+    uint32_t type;
+    uint64_t min_vaddr, min_vaddr_offset;
+    uint64_t shift; // From a symbol's offset to its vaddr.
     pc_placed_symbol_vec symbols;
 };
 
@@ -52,16 +52,16 @@ void pc_simpleperf_adapt_path(struct pc_target_path *target) {
 
 static void describe(const struct pc_perfdata_writer *w, const struct pc_placed_file *file,
                      struct entry *entry) {
-    *entry = (struct entry){.path = file->path, .type = TYPE_ELF, .symbols = entry->symbols};
+    *entry = (struct entry){.path = file->path, .type = PC_SIMPLEPERF_ELF, .symbols = entry->symbols};
     if (file->space == PC_SPACE_KERNEL) {
-        entry->type = TYPE_KERNEL;
+        entry->type = PC_SIMPLEPERF_KERNEL;
     } else if (file->space == PC_SPACE_KERNEL_MODULE) {
-        entry->type = TYPE_KERNEL_MODULE;
+        entry->type = PC_SIMPLEPERF_KERNEL_MODULE;
         entry->shift = -w->synthesizer.layout.regions.at[file->region].start;
     } else if (is_symbol_map(pc_bytes_str(file->path))) {
-        entry->type = TYPE_SYMBOL_MAP;
+        entry->type = PC_SIMPLEPERF_SYMBOL_MAP;
     } else if (file->kind == PC_MODULE_DEX) {
-        entry->type = TYPE_DEX;
+        entry->type = PC_SIMPLEPERF_DEX;
     } else {
         entry->min_vaddr = entry->shift = file->bias;
     }
@@ -89,10 +89,10 @@ static void write_legacy_entry(struct pc_buffer *out, const struct entry *entry)
         pc_buffer_le32(out, entry->symbols.at[i].size);
         pc_write_cstring(out, entry->symbols.at[i].name);
     }
-    if (entry->type == TYPE_DEX)
+    if (entry->type == PC_SIMPLEPERF_DEX)
         pc_buffer_le32(out, 0); // No offsets of dex files.
-    else if (entry->type == TYPE_ELF || entry->type == TYPE_KERNEL_MODULE)
-        pc_buffer_le64(out, 0); // The offset of min_vaddr.
+    else if (entry->type == PC_SIMPLEPERF_ELF || entry->type == PC_SIMPLEPERF_KERNEL_MODULE)
+        pc_buffer_le64(out, entry->min_vaddr_offset);
     end_sized(out, start);
 }
 
@@ -102,11 +102,12 @@ static void write_entry(struct pc_buffer *out, const struct entry *entry, struct
     Pc__Simpleperf__Placement placement = PC__SIMPLEPERF__PLACEMENT__INIT;
     Pc__Simpleperf__Dex dex = PC__SIMPLEPERF__DEX__INIT;
     file.path = pc_protobuf_binary(pc_bytes_str(entry->path));
+    placement.offset = entry->min_vaddr_offset;
     file.type = entry->type;
     file.min_vaddr = entry->min_vaddr;
-    file.elf = entry->type == TYPE_ELF ? &placement : NULL;
-    file.kernel_module = entry->type == TYPE_KERNEL_MODULE ? &placement : NULL;
-    file.dex = entry->type == TYPE_DEX ? &dex : NULL;
+    file.elf = entry->type == PC_SIMPLEPERF_ELF ? &placement : NULL;
+    file.kernel_module = entry->type == PC_SIMPLEPERF_KERNEL_MODULE ? &placement : NULL;
+    file.dex = entry->type == PC_SIMPLEPERF_DEX ? &dex : NULL;
 
     size_t start = begin_sized(out);
     pc_protobuf_pack(out, &file.base);
@@ -132,9 +133,9 @@ bool pc_simpleperf_write_files(struct pc_perfdata_writer *w) {
     for (uint32_t i = 1; i < files->rows.count && pc_poll(w->job->ctx); i++) {
         describe(w, &files->rows.at[i], &entry);
         pc_placed_file_symbols(files, i, false, &entry.symbols);
-        if (entry.symbols.count == 0 && entry.type != TYPE_DEX)
+        if (entry.symbols.count == 0 && entry.type != PC_SIMPLEPERF_DEX)
             continue;
-        kernel_has_symbols |= entry.type == TYPE_KERNEL;
+        kernel_has_symbols |= entry.type == PC_SIMPLEPERF_KERNEL;
         if (!out)
             out = pc_perfile_feature(&w->file, legacy ? PC_FEATURE_FILE : PC_FEATURE_FILE2);
         if (legacy)
@@ -143,4 +144,87 @@ bool pc_simpleperf_write_files(struct pc_perfdata_writer *w) {
             write_entry(out, &entry, &name);
     }
     return kernel_has_symbols;
+}
+
+/* ---- For a copy ---- */
+
+struct completion {
+    struct pc_copy *copy;
+    unsigned bit;
+    struct pc_outside_names names;
+    struct pc_buffer out, name;
+    struct entry entry;
+};
+
+static void write_completed_entry(struct completion *c) {
+    if (c->bit == PC_FEATURE_FILE)
+        write_legacy_entry(&c->out, &c->entry);
+    else
+        write_entry(&c->out, &c->entry, &c->name);
+}
+
+/** Writes a stored entry with the symbols that it lacks. False if it lacks none. */
+static bool complete_entry(struct completion *c, const struct pc_simpleperf_file *file) {
+    struct pc_outside_group *group = pc_outside_names_find(&c->names, file->path);
+    const struct pc_stored_file *stored = pc_recording_find_file(&c->copy->reader->recording, file->path);
+    if (!group || !stored || file->type == PC_SIMPLEPERF_DEX) // Its offsets of dex files would be lost.
+        return false;
+    c->entry = (struct entry){.path = stored->path,
+                              .type = file->type,
+                              .min_vaddr = file->min_vaddr,
+                              .min_vaddr_offset = file->offset,
+                              .symbols = c->entry.symbols};
+    pc_outside_names_take(&c->names, group, stored->rule, stored->bias, &c->entry.symbols);
+    pc_outside_names_merge(c->names.arena, file->symbols, file->symbol_count, &c->entry.symbols);
+    write_completed_entry(c);
+    return true;
+}
+
+static void add_entry(struct completion *c, struct pc_outside_group *group) {
+    const struct pc_profile *profile = c->names.job->profile;
+    enum pc_symbol_rule rule = PC_SYMBOLS_BY_FILE_OFFSET;
+    c->entry = (struct entry){
+        .path = (const char *)group->path.data, .type = PC_SIMPLEPERF_ELF, .symbols = c->entry.symbols};
+    if (group->kind == PC_OUTSIDE_KERNEL) {
+        c->entry.type = PC_SIMPLEPERF_KERNEL;
+        rule = PC_SYMBOLS_BY_ADDRESS;
+    } else if (profile->mappings.at[group->mapping].flags & PC_MAPPING_KERNEL) {
+        c->entry.type = PC_SIMPLEPERF_KERNEL_MODULE;
+        rule = PC_SYMBOLS_BY_MAP_OFFSET;
+    } else if (group->mapping < profile->loads.count) {
+        c->entry.min_vaddr = profile->loads.at[group->mapping].bias;
+    }
+    pc_outside_names_take(&c->names, group, rule, c->entry.min_vaddr, &c->entry.symbols);
+    write_completed_entry(c);
+}
+
+void pc_simpleperf_complete_files(struct pc_copy *copy) {
+    const struct pc_feature_section *legacy = pc_container_feature(copy->container, PC_FEATURE_FILE);
+    const struct pc_feature_section *feature =
+        legacy ? legacy : pc_container_feature(copy->container, PC_FEATURE_FILE2);
+    struct completion c = {.copy = copy,
+                           .bit = legacy ? PC_FEATURE_FILE : PC_FEATURE_FILE2,
+                           .out.arena = &copy->arena,
+                           .name.arena = &copy->arena};
+    pc_outside_names_init(&c.names, copy->reader->job, &copy->arena, false);
+    if (c.names.groups.count && !(feature && feature->is_broken)) {
+        struct pc_arena scratch = {.ctx = copy->arena.ctx};
+        struct pc_cursor list = pc_cursor_over(feature ? feature->data : pc_bytes_str(""), false);
+        for (struct pc_simpleperf_file file; list.left && pc_poll(scratch.ctx); pc_arena_release(&scratch)) {
+            const uint8_t *start = list.pos;
+            if (pc_simpleperf_take_file(&scratch, &list, c.bit, &file) && !complete_entry(&c, &file))
+                pc_buffer_add(&c.out, start, (size_t)(list.pos - start));
+        }
+        for (size_t i = 0; i < c.names.groups.count; i++) {
+            struct pc_outside_group *group = &c.names.groups.at[i];
+            const struct pc_stored_file *stored =
+                pc_recording_find_file(&copy->reader->recording, group->path);
+            if (group->named && group->kind != PC_OUTSIDE_GENERATED && !(stored && stored->has_symbols) &&
+                (legacy || pc_utf8_is_valid(group->path)))
+                add_entry(&c, group);
+        }
+    }
+    if (c.out.size)
+        pc_copy_replace_feature(copy, c.bit, pc_buffer_view(&c.out));
+    pc_outside_names_report(&c.names);
 }

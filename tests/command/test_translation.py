@@ -65,6 +65,30 @@ class Pairs(harness.TestCase):
         self.assertEqual([s._replace(pid=0, tid=0) for s in seen], [s._replace(pid=0, tid=0) for s in story.samples])
         self.assertEqual(len({(s.pid, s.tid) for s in seen}), len({s.tid for s in seen}))
 
+    def test_forks_and_exits_in_any_order_change_no_sample(self):
+        for seed in range(8):
+            source = self.write("source", translation.churning_recording(seed))
+            expected = samples(source)
+            for target in DIALECTS:
+                with self.subTest(seed=seed, target=target):
+                    translate(source, target, self.scratch / "out", "--strict")
+                    seen = samples(self.scratch / "out")
+                    if target == "hiperf":  # It gets other ids for those that are used again.
+                        seen = [s._replace(pid=e.pid, tid=e.tid) for s, e in zip(seen, expected, strict=True)]
+                    self.assertEqual(seen, expected)
+
+    def test_a_sample_after_an_exit_gets_its_name_and_mappings_again(self):
+        """simpleperf and newer perf have forgotten them by then."""
+        builder = Builder("simpleperf")
+        builder.comm(1, 1, "short-lived")
+        builder.map(1, 0x1000, 0x1000, 0, "/a.so")
+        builder.exit(1, 1)
+        builder.sample((1, 1), [0x1234])
+        for target in "perf", "simpleperf":
+            translate(self.write("source", builder.finish()), target, self.scratch / "out")
+            kinds = [kind for kind, _ in translation.records(self.scratch / "out") if kind < 64]
+            self.assertEqual(kinds[-4:], [translation.EXIT, translation.COMM, translation.MMAP2, translation.SAMPLE])
+
     def test_a_merge_keeps_two_meanings_of_every_address_apart(self):
         stories = [Story(1), Story(2)]
         symbols = stories[1].builder.symbols
@@ -105,7 +129,7 @@ class Pairs(harness.TestCase):
                     translate(source, target, self.scratch / "out", "--strict")
                     self.assertEqual(samples(self.scratch / "out"), samples(source))
 
-    def test_callers_follow_the_habit_of_the_target(self):
+    def test_callers_are_as_the_targets_recorder_has_them(self):
         builder = Builder("simpleperf", symbols={"/a.so": [(0x100, 0x10, "f"), (0x110, 0x10, "g")]})
         builder.features[6] = builder.string("aarch64")
         builder.map(1, 0x1000, 0x1000, 0, "/a.so")
@@ -128,12 +152,12 @@ class Hiperf(harness.TestCase):
         translate(self.write("source", Story(5).builder.finish()), "hiperf", output)
         mapped, named, kernel_paths = {}, set(), []
         for kind, body in translation.records(output):
-            self.assertIn(kind, (translation.MMAP, translation.MMAP2, translation.COMM, translation.SAMPLE))
+            self.assertIn(kind, range(1, 16))
             if kind == translation.COMM:
                 named.add(body[4:8])
             elif kind == translation.SAMPLE:
                 self.assertIn(body[20:24], named)
-            else:
+            elif kind in (translation.MMAP, translation.MMAP2):
                 pid, _, start, size = struct.unpack_from("<iiQQ", body)
                 self.assertFalse([1 for a, b in mapped.get(pid, []) if a < start + size and start < b])
                 mapped.setdefault(pid, []).append((start, start + size))
@@ -142,6 +166,14 @@ class Hiperf(harness.TestCase):
         features = translation.features(output)
         self.assertLessEqual({12, 192, 194}, set(features))
         self.assertTrue(all(features.values()))
+
+    def test_its_time_is_that_of_the_start(self):
+        builder = Builder("simpleperf", meta={"timestamp": "1700000000"})  # 22:13:20, when recording ended.
+        builder.sample((1, 1), [0x1234])
+        builder.time += 7 * 10**9 - 1000
+        builder.sample((1, 1), [0x1234])
+        translate(self.write("source", builder.finish()), "hiperf", self.scratch / "out")
+        self.assertEqual(translation.features(self.scratch / "out")[194][4:], b"Tue Nov 14 22:13:13 2023\0")
 
     def test_no_feature_is_larger_than_the_gzip_file(self):
         translate(self.write("source", Story(5).builder.finish()), "hiperf", self.scratch / "out", "-z")
@@ -288,13 +320,14 @@ def rich_recording(dialect):
     builder.comm(1, 1, "main")
     builder.map(1, 0x1000, 0x1000, 0x3000, "/a.so")
     builder.map(2, 0x1000, 0x1000, 0, "/idle.so")
-    if dialect != "hiperf":
-        builder.fork(1, 3, 1)
+    builder.map(-1, 0xFFFFFFFFA0000000, 0x1000, 0, "/lib/idle.ko")
+    builder.fork(1, 3, 1)
     builder.comm(1, 3, "worker")
     builder.sample((1, 3), [0x1234], tail=words(0, 0))
     builder.sample(
         (1, 1), [], [0xFFFFFFFF81000110], event=2, tail=words(2, 1, 2, 0x1234, 16) + b"bytes of a stack" + words(16)
     )
+    builder.exit(1, 3)
     builder.record(translation.LOST, 0, words(1, 17))
     if dialect != "hiperf":
         builder.record(translation.SWITCH, 0x2000, b"", 1, 1)
@@ -307,6 +340,16 @@ def column(table, *names):
 
 def count_records(kind):
     return lambda path: sum(found == kind for found, _ in translation.records(path))
+
+
+def forks_and_exits(path):
+    kinds = (translation.FORK, translation.EXIT)
+    return [(kind, body[:16]) for kind, body in translation.records(path) if kind in kinds]
+
+
+def idle_mappings(path):
+    bodies = [body for kind, body in translation.records(path) if kind in (translation.MMAP, translation.MMAP2)]
+    return sorted(body[8:24] for body in bodies if b"/idle" in body)
 
 
 def places(path):
@@ -338,13 +381,13 @@ class Table(harness.TestCase):
         "lost samples": (column("recordings", "samples_lost"), None),
         "stack dumps that were not unwound": (lambda path: b"bytes of a stack" in path.read_bytes(), None),
         "architecture, kernel and command": (column("recordings", "arch", "kernel", "command"), None),
-        "device and app": (column("recordings", "device", "app"), "device, app"),
+        "device and app": (column("recordings", "device", "app"), None),
         "context switches": (count_records(translation.SWITCH), "context switches"),
         "the mark of an off-CPU recording": (off_cpu_mark, "off-CPU"),
         "tracepoint fields": (lambda path: [f for f in column("samples", "fields")(path) if f], "tracepoint fields"),
         "counters read along (`--add-counter`)": (counters, "counters that are not sampled"),
-        "fork and exit records that mean something": (count_records(translation.FORK), "fork and exit records"),
-        "mappings that no sample touches": (lambda path: b"/idle.so" in path.read_bytes(), "no sample touches"),
+        "fork and exit records": (forks_and_exits, None),
+        "mappings that no sample touches": (idle_mappings, None),
     }
 
     def source(self, dialect, row):

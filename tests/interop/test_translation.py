@@ -9,6 +9,7 @@ import harness
 import translation
 from translation import DIALECTS, Builder, Event, Seen, Story, frame_key, samples, translate, words
 
+PERF_DEMO = harness.CORPUS / "perf" / "demo.data"
 PERF_HEAD = re.compile(r" *(.*?) +(-?\d+)/(-?\d+) +(\d+)\.(\d{9}): +(\d+) +(\S+): *")
 PERF_FRAME = re.compile(r"\s*[0-9a-f]+ (.*?) \(((?:[^()]|\([^()]*\))*)\)")
 
@@ -23,7 +24,7 @@ class Consumer:
         self.assertEqual(len(seen), len(expected))
         for theirs, ours in zip(seen, map(self.as_shown, expected), strict=True):
             pairs = zip(theirs.stack, ours.stack, strict=True)
-            stack = tuple(mine if self.is_own_habit(shown, mine) else shown for shown, mine in pairs)
+            stack = tuple(mine if self.is_own_quirk(shown, mine) else shown for shown, mine in pairs)
             self.assertEqual(theirs._replace(stack=stack), ours)
 
     def as_shown(self, sample):
@@ -40,6 +41,12 @@ class Consumer:
                 story = Story(seed + 3, reuses_tids=True)
                 self.check(self.write("source", story.builder.finish()), story.samples, *options)
 
+    def test_forks_and_exits_in_any_order(self):
+        for seed in range(6):
+            with self.subTest(seed=seed):
+                source = self.write("source", translation.churning_recording(seed))
+                self.check(source, samples(source))
+
     def test_folded(self):
         output = self.scratch / "out"
         report = translate(self.write("source", "main;work 30\nmain 1\n"), self.target, output)
@@ -55,7 +62,7 @@ class Perf(Consumer, harness.TestCase):
         environment = {"PATH": "/usr/bin:/bin", "PERF_CONFIG": "/dev/null"}
         return harness.run(harness.require("perf"), *arguments, stdin=stdin, env=environment).stdout.decode()
 
-    def is_own_habit(self, shown, expected):
+    def is_own_quirk(self, shown, expected):
         """perf has names of its own for anonymous memory and the vDSO."""
         return shown.startswith("?tmpperf") and expected in ("?heap", "?vdso")
 
@@ -80,6 +87,17 @@ class Perf(Consumer, harness.TestCase):
         text = self.perf("report", *self.hinted_options(report), "--stdio", "--header", "-g", "none")
         self.assertIn("game::Renderer::shade", text)
         self.assertIn("# arch : x86_64", text)
+
+    def test_forks_and_exits_have_their_times(self):
+        builder = Builder("simpleperf")
+        builder.comm(1, 1, "init")
+        builder.fork(2, 2, 1)
+        builder.sample((2, 2), [0x1234])
+        builder.exit(2, 2)
+        report = translate(self.write("source", builder.finish()), "perf", self.scratch / "out")
+        text = self.perf("script", *self.hinted_options(report), "--ns", "--show-task-events")
+        seen = re.findall(r"([\d.]+): PERF_RECORD_((?:FORK|EXIT)\S+)", text)
+        self.assertEqual(seen, [("0.000003000", "FORK(2:2):(1:1)"), ("0.000005000", "EXIT(2:2):(2:2)")])
 
     def test_tracepoint_fields(self):
         source = harness.CORPUS / "simpleperf" / "tracepoint.data"
@@ -109,7 +127,7 @@ class Simpleperf(Consumer, harness.TestCase):
         stack = sample.stack
         return sample._replace(pid=0, thread="", stack=stack[: stack.index("?", 1)] if "?" in stack[1:] else stack)
 
-    def is_own_habit(self, shown, expected):
+    def is_own_quirk(self, shown, expected):
         """simpleperf tries the kernel for a module's unnamed address, and names frames from this machine's files."""
         in_module = expected.endswith("ko") and shown == "?kernelkallsyms"
         return in_module or (expected.startswith(("?kernel", "?usr")) and not shown.startswith("?"))
@@ -141,6 +159,22 @@ class Simpleperf(Consumer, harness.TestCase):
         for options in (), ("-z",):
             translate(self.write("source", builder.finish()), "simpleperf", self.scratch / "out", *options)
             self.assertIn("answer: 42", self.simpleperf("dump", self.scratch / "out"))
+
+    def test_report_sample_has_simpleperfs_addresses(self):
+        builder = Builder("simpleperf", symbols={"/lib/a.ko": [(0x40, 8, "in_module")], translation.KERNEL: []})
+        entry = translation.text("/a.so") + struct.pack("<IQI", 2, 0x21000, 1)
+        entry += struct.pack("<QI", 0x21050, 0x20) + translation.text("linked_elsewhere") + words(0x1000)
+        builder.features[128] = builder.own_features()[128] + translation.sized(entry)
+        builder.map(-1, 2**63, 0x1000, 0, translation.KERNEL)
+        builder.map(-1, 2**63 + 0x4000, 0x1000, 0, "/lib/a.ko")
+        builder.map(1, 0x7000, 0x1000, 0x1000, "/a.so")
+        builder.sample((1, 1), [0x705C, 0x7064, 0x7800], [2**63 + 0x4044, 2**63 + 0x10])
+        source = self.write("source", builder.finish())
+        harness.perfconv("--to", "report-sample", "-o", self.scratch / "ours", source)
+        theirs = self.simpleperf("report-sample", "--show-callchain", "--remove-gaps", 0, "-i", source)
+        ours = self.simpleperf("report-sample", "--dump-protobuf-report", self.scratch / "ours")
+        self.assertIn("vaddr_in_file: 2105c", theirs)
+        self.assertEqual(re.findall("vaddr_in_file: .*", ours), re.findall("vaddr_in_file: .*", theirs))
 
     def test_counters(self):
         translate(self.write("source", translation.counting_recording("hiperf")), "simpleperf", self.scratch / "out")

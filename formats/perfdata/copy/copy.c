@@ -1,7 +1,5 @@
 #include "formats/perfdata/copy/copy.h"
 
-#include "formats/perfdata/copy/records.h"
-
 /* ---- Metadata that has to change ---- */
 
 static void add_attr(struct pc_copy *c, const struct pc_wire_attr *attr, struct pc_buffer *out) {
@@ -15,11 +13,17 @@ static void add_attr(struct pc_copy *c, const struct pc_wire_attr *attr, struct 
         pc_store32(out->data + start, PC_ATTR_SOFTWARE, c->container->header.big_endian);
 }
 
+void pc_copy_replace_feature(struct pc_copy *copy, unsigned bit, struct pc_bytes content) {
+    copy->replaced_features[bit] = content;
+}
+
 /** What the copy has as this feature; NULL data if it has none. */
 static struct pc_bytes feature_content(struct pc_copy *c, unsigned bit) {
     const struct pc_container *container = c->container;
     const struct pc_feature_section *feature = pc_container_feature(container, bit);
     bool is_perf = container->dialect == PC_DIALECT_PERF;
+    if (c->replaced_features[bit].data)
+        return c->replaced_features[bit];
     if (is_perf && bit == PC_FEATURE_COMPRESSED)
         return pc_copy_compression_feature(c, feature ? feature->data : (struct pc_bytes){0});
     if (!feature || feature->is_broken || (bit == PC_FEATURE_DIR_FORMAT && container->has_more_files))
@@ -88,18 +92,19 @@ static void copy_to_pipe(struct pc_copy *c) {
     pc_copy_records(c);
 }
 
-void pc_perfdata_copy(struct pc_recording_reader *reader, struct pc_sink *sink, pc_feature_repairer *repair) {
+void pc_perfdata_copy(struct pc_recording_reader *reader, struct pc_sink *sink,
+                      void (*prepare)(struct pc_copy *copy)) {
     if (!reader)
         return;
     struct pc_perfdata_reader *from = pc_perfdata_reader_of(reader);
     struct pc_container *container = from->container;
     struct pc_copy c;
     pc_copy_init(&c, from, sink);
-    if (repair && c.is_damaged)
-        repair(container);
+    prepare(&c);
     (c.file.form.piped ? copy_to_pipe : copy_to_file)(&c);
     if (container->attrs.count == 0)
         pc_fail_at(sink->ctx, PC_E_CORRUPT, container->source->offset, "the stream ends before any attr");
+    pc_perfile_note_stack_memory(&c.file);
     pc_arena_release(&c.arena);
     reader->close(reader);
 }

@@ -1,11 +1,15 @@
-// Copies a recording within its dialect, record for record. That loses nothing, yet repairs a file that
-// was cut short or never finished, and can compress or unpack it.
+// Copies a recording within its dialect, record for record. That loses nothing, yet repairs a file that was
+// cut short or never finished, and can compress or unpack it.
+//
+// Only the features change. A dialect adds those that a damaged file has lost, and the function names that
+// the recording owes to other files (core/synthesize/outside_names.h).
 #pragma once
 
-#include "formats/perfdata/read/reader.h"
+#include "formats/perfdata/copy/records.h"
 
-/** Adds to a damaged recording's container the features without which its own tools would not open it. */
-typedef void pc_feature_repairer(struct pc_container *container);
-
-/** The `copy` of a format, on its reader, which may be NULL and which this closes. `repair` may be NULL. */
-void pc_perfdata_copy(struct pc_recording_reader *reader, struct pc_sink *sink, pc_feature_repairer *repair);
+/** The `copy` of a format, on its reader, which may be NULL and which this closes. `prepare` is called before
+ *  anything is written. */
+void pc_perfdata_copy(struct pc_recording_reader *reader, struct pc_sink *sink,
+                      void (*prepare)(struct pc_copy *copy));
+/** Gives the copy this content for a feature. It is borrowed, as from the copy's arena. */
+void pc_copy_replace_feature(struct pc_copy *copy, unsigned bit, struct pc_bytes content);

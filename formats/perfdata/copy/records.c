@@ -1,5 +1,7 @@
 #include "formats/perfdata/copy/records.h"
 
+#include "core/symbols/locate/symfs_id.h"
+
 enum { SMALLEST_BUFFER_BYTES = 8 << 10 };
 
 void pc_copy_init(struct pc_copy *copy, struct pc_perfdata_reader *reader, struct pc_sink *sink) {
@@ -89,6 +91,25 @@ static void copy_record(struct pc_copy *c, const struct pc_record *record) {
     }
 }
 
+/** simpleperf's --keep-failed-unwinding-debug-info stores the stack in a record of its own
+ *  (UnwindingResultRecord::Parse in record.cpp). */
+static bool holds_stack_memory(const struct pc_copy *c, const struct pc_record *record) {
+    if (record->type != PC_RECORD_UNWINDING_RESULT)
+        return record->type == PC_RECORD_SAMPLE && c->reader->records.sample.stack.size;
+    enum { WORDS_BEFORE_MASK = 7 };
+    struct pc_cursor body = pc_record_body(c->container, record);
+    pc_cursor_array(&body, WORDS_BEFORE_MASK, sizeof(uint64_t));
+    pc_cursor_array(&body, (uint64_t)__builtin_popcountll(pc_cursor_u64(&body)), sizeof(uint64_t));
+    return pc_cursor_u64(&body) != 0;
+}
+
+static bool is_outdated_folder_id(const struct pc_copy *c, const struct pc_record *record) {
+    if (record->type != PC_RECORD_BUILD_ID || !c->has_new_folder)
+        return false;
+    struct pc_cursor entry = pc_container_cursor(c->container, record->bytes);
+    return pc_bytes_is(pc_take_build_id(&entry).path, PC_SYMFS_ID_PATH);
+}
+
 void pc_copy_records(struct pc_copy *copy) {
     struct pc_records *records = &copy->reader->records;
     records->keeps_trace_data = true;
@@ -98,7 +119,9 @@ void pc_copy_records(struct pc_copy *copy) {
         pc_perfdata_count_verbatim(copy->reader, &record);
         // The files of a directory follow each other in the copy, so times step back across their rounds.
         bool is_void_round = record.type == PC_RECORD_FINISHED_ROUND && copy->container->has_more_files;
-        if (!is_void_round && !copy_compression_record(copy, &record))
+        copy->file.samples_with_stack_memory += holds_stack_memory(copy, &record);
+        if (!is_void_round && !is_outdated_folder_id(copy, &record) &&
+            !copy_compression_record(copy, &record))
             copy_record(copy, &record);
     }
     if (copy->file.form.piped) // There the compression may still have to be announced.

@@ -108,7 +108,8 @@ static uint64_t attr_flags(const struct pc_perfdata_writer *w, const struct pc_c
     return PC_ATTR_MMAP | PC_ATTR_MMAP2 | PC_ATTR_COMM | (counter->by_frequency ? PC_ATTR_FREQ : 0) |
            (counter->exclude_user ? PC_ATTR_EXCLUDE_USER : 0) |
            (counter->exclude_kernel ? PC_ATTR_EXCLUDE_KERNEL : 0) |
-           (counter->has_clockid ? PC_ATTR_USE_CLOCKID : 0) | (w->has_switches ? PC_ATTR_CONTEXT_SWITCH : 0) |
+           (counter->has_clockid ? PC_ATTR_USE_CLOCKID : 0) | (w->has_forks_or_exits ? PC_ATTR_TASK : 0) |
+           (w->has_switches ? PC_ATTR_CONTEXT_SWITCH : 0) |
            (w->dialect->has_sample_id ? PC_ATTR_SAMPLE_ID_ALL : 0);
 }
 

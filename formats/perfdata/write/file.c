@@ -2,6 +2,8 @@
 
 #include "core/io/zstd.h"
 
+#include <inttypes.h>
+
 enum {
     WORD = 8,
     PACKED_PIECE_BYTES = 65528 - PC_RECORD_HEADER_BYTES,
@@ -237,6 +239,15 @@ static void pad_gzip_file(struct pc_buffer *out, uint64_t data_size, uint64_t la
 }
 
 /* ---- The end ---- */
+
+void pc_perfile_note_stack_memory(const struct pc_perfile *file) {
+    if (file->samples_with_stack_memory)
+        pc_report_note(
+            file->job->report, PC_NOTE_WARNING, 0,
+            "The output holds stack memory of the profiled programs (in %" PRIu64
+            " of its samples), which can contain secrets. Unwinding it later takes their binaries.",
+            file->samples_with_stack_memory);
+}
 
 static void write_attr_table(struct pc_perfile *file, struct pc_header *header) {
     bool fits = PC_FILE_HEADER_BYTES + attr_table_bytes(file) <= file->data_offset;

@@ -35,6 +35,8 @@ struct pc_perfile {
     struct pc_perfile_form form;
     bool is_gzipped;
 
+    uint64_t samples_with_stack_memory; // Counted by whoever writes the records.
+
     struct pc_zstd_writer *zstd; // NULL until pc_perfile_compressed() is called.
     struct pc_buffer staged, packed;
     bool in_frame;
@@ -88,5 +90,7 @@ void pc_perfile_feature_as_records(struct pc_perfile *file, unsigned bit, struct
 /** In pipe mode: does so for the features that were added, and forgets them. */
 void pc_perfile_features_as_records(struct pc_perfile *file);
 
+/** Warns if the records hold copies of the programs' stacks, which whoever gets the file can read. */
+void pc_perfile_note_stack_memory(const struct pc_perfile *file);
 /** Writes what follows the records, and the header. */
 void pc_perfile_end(struct pc_perfile *file);

@@ -1,7 +1,7 @@
 #include "formats/perfdata/write/metadata.h"
 
 #include "core/base/text.h"
-#include "formats/perfdata/write/encode.h"
+#include "formats/perfdata/carried_metadata.h"
 
 enum { NS_PER_S = 1000000000, BUILD_ID_PATH_ALIGNMENT = 64 };
 
@@ -45,32 +45,40 @@ void pc_write_machine(struct pc_perfdata_writer *w) {
         pc_buffer_le64(pc_perfile_feature(&w->file, PC_FEATURE_TOTAL_MEM), metadata->memory_kib);
 }
 
-void pc_write_note_other_metadata(const struct pc_perfdata_writer *w, unsigned also_held) {
+void pc_write_version(struct pc_perfdata_writer *w) {
+    static const enum pc_metadata_key carried[] = {
+        PC_META_DEVICE,      PC_META_OS_VERSION, PC_META_OS_BUILD,    PC_META_OS_BUILD_TYPE,
+        PC_META_SDK_VERSION, PC_META_APP,        PC_META_APP_VERSION, PC_META_APP_TYPE};
     const struct pc_metadata *metadata = pc_written_metadata(w);
-    unsigned held = also_held | PC_META_BIT(PC_META_HOSTNAME) | PC_META_BIT(PC_META_ARCH) |
-                    PC_META_BIT(PC_META_CPU) | PC_META_BIT(PC_META_RECORDER) | PC_META_BIT(PC_META_CLOCK);
-    struct pc_buffer what = {.arena = w->file.arena};
-    uint64_t count = 0;
-    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++) {
-        if (metadata->text[key] && !(held & PC_META_BIT(key)))
-            pc_buffer_printf(&what, "%s%s", count++ ? ", " : "facts (", pc_metadata_name(key));
+    const char *recorder = metadata->text[PC_META_RECORDER];
+    const char *version = metadata->text[PC_META_RECORDER_VERSION];
+    bool is_own = recorder && strcmp(recorder, w->dialect->name) == 0;
+    struct pc_buffer text = {.arena = &w->arena};
+    for (size_t i = 0; i < PC_COUNT(carried); i++) {
+        if (metadata->text[carried[i]])
+            pc_carry_metadata(&text, pc_metadata_name(carried[i]), metadata->text[carried[i]]);
     }
-    pc_buffer_char(&what, ')');
-    pc_write_note(w, PC_NOTE_OMITTED, count, pc_buffer_cstr(&what));
-    pc_write_note(w, PC_NOTE_OMITTED, metadata->other.count, "entries of meta info");
+    for (size_t i = 0; i < metadata->other.count; i++)
+        pc_carry_metadata(&text, metadata->other.at[i].key, metadata->other.at[i].value);
+    if (version && recorder && (text.size || !is_own))
+        pc_carry_metadata(&text,
+                          is_own ? pc_metadata_name(PC_META_RECORDER_VERSION)
+                                 : pc_arena_printf(&w->arena, "%s_version", recorder),
+                          version);
+    pc_write_string_feature(w, PC_FEATURE_VERSION,
+                            text.size ? pc_buffer_cstr(&text)
+                            : is_own  ? version
+                                      : NULL);
 }
 
 uint64_t pc_write_wall_end_s(const struct pc_perfdata_writer *w) {
     const struct pc_input_info *input = &w->job->profile->inputs.at[0];
-    if (input->metadata.wall_end_ns)
-        return input->metadata.wall_end_ns / NS_PER_S;
     uint64_t start = pc_input_wall_start_ns(input);
-    return start ? pc_saturating_add(start, pc_input_duration_ns(input)) / NS_PER_S : 0;
+    return (start ? pc_saturating_add(start, pc_input_duration_ns(input)) : input->metadata.wall_end_ns) /
+           NS_PER_S;
 }
 
-struct pc_build_id pc_written_build_id(const struct pc_perfdata_writer *w,
-                                       const struct pc_placed_file *file) {
-    struct pc_bytes hex = pc_profile_text(w->job->profile, file->build_id);
+struct pc_build_id pc_build_id_of(struct pc_bytes hex) {
     struct pc_build_id id = {.size = (uint8_t)PC_MIN(hex.size / 2, PC_BUILD_ID_BYTES)};
     for (size_t i = 0; i < id.size; i++) {
         uint64_t byte = 0;
@@ -81,25 +89,31 @@ struct pc_build_id pc_written_build_id(const struct pc_perfdata_writer *w,
     return id;
 }
 
-void pc_write_build_ids(struct pc_perfdata_writer *w, bool with_sizes) {
+void pc_write_build_id_entry(const struct pc_perfile *file, struct pc_buffer *out, struct pc_build_id id,
+                             const char *path, bool in_kernel) {
+    enum { FIXED_BYTES = PC_RECORD_HEADER_BYTES + 4 + PC_BUILD_ID_BYTES + 4 };
+    // simpleperf fills a short id up with zeros, and has no place for its size (BuildIdRecord in record.cpp).
+    bool with_size = file->form.dialect == PC_DIALECT_PERF;
+    size_t path_bytes = (strlen(path) / BUILD_ID_PATH_ALIGNMENT + 1) * BUILD_ID_PATH_ALIGNMENT;
+    pc_perfile_number(file, out, PC_RECORD_BUILD_ID, 4);
+    pc_perfile_number(
+        file, out, (in_kernel ? PC_MISC_KERNEL : PC_MISC_USER) | (with_size ? PC_MISC_BUILD_ID_SIZE : 0U), 2);
+    pc_perfile_number(file, out, FIXED_BYTES + path_bytes, 2);
+    pc_buffer_le32(out, UINT32_MAX); // The host, not a guest.
+    pc_buffer_add(out, id.bytes, sizeof id.bytes);
+    pc_buffer_le32(out, with_size ? id.size : 0);
+    pc_buffer_str(out, path);
+    pc_buffer_fill(out, 0, path_bytes - strlen(path));
+}
+
+struct pc_buffer pc_write_build_ids(struct pc_perfdata_writer *w) {
     const struct pc_placed_files *files = pc_written_files(w);
-    struct pc_buffer *out = NULL;
+    struct pc_buffer entries = {.arena = &w->arena};
     for (size_t i = 1; i < files->rows.count; i++) {
         const struct pc_placed_file *file = &files->rows.at[i];
-        struct pc_build_id id = pc_written_build_id(w, file);
-        if (id.size == 0)
-            continue;
-        if (!out)
-            out = pc_perfile_feature(&w->file, PC_FEATURE_BUILD_ID);
-        unsigned mode = file->space == PC_SPACE_USER ? PC_MISC_USER : PC_MISC_KERNEL;
-        size_t start =
-            pc_write_record(out, PC_RECORD_BUILD_ID, mode | (with_sizes ? PC_MISC_BUILD_ID_SIZE : 0));
-        pc_buffer_le32(out, UINT32_MAX); // The host, not a guest.
-        pc_buffer_add(out, id.bytes, sizeof id.bytes);
-        pc_buffer_le32(out, with_sizes ? id.size : 0);
-        size_t path = out->size;
-        pc_write_cstring(out, pc_bytes_str(file->path));
-        pc_write_padding(out, path, BUILD_ID_PATH_ALIGNMENT);
-        pc_write_record_size(out, start);
+        struct pc_build_id id = pc_build_id_of(pc_profile_text(w->job->profile, file->build_id));
+        if (id.size)
+            pc_write_build_id_entry(&w->file, &entries, id, file->path, file->space != PC_SPACE_USER);
     }
+    return entries;
 }

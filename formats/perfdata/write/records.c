@@ -44,13 +44,21 @@ static void end_with_sample_id(const struct pc_perfdata_writer *w, struct pc_buf
 /* ---- Order ----
  *
  * perf sorts records by time, and the others go by the order of the file. To make perf follow the file too,
- * names and mappings have time 0, which it applies at once (perf_session__queue_event in session.c). Before
- * them come two FINISHED_ROUND records, which make it deliver all that it has queued (__ordered_events__flush
- * in ordered-events.c). */
+ * names and mappings have time 0, which it applies at once (ordered_events__queue in ordered-events.c).
+ * Before them come two FINISHED_ROUND records, which make it deliver all that it has queued
+ * (__ordered_events__flush). */
 
 static void end_round(struct pc_perfdata_writer *w) {
     pc_write_record_end(w->out, pc_write_record(w->out, PC_RECORD_FINISHED_ROUND, 0));
     w->unflushed = 0;
+}
+
+static void empty_queue(struct pc_perfdata_writer *w) {
+    if (w->queued) {
+        end_round(w);
+        end_round(w);
+    }
+    w->queued = false;
 }
 
 static void count_timed_record(struct pc_perfdata_writer *w) {
@@ -100,7 +108,9 @@ static void write_map(struct pc_perfdata_writer *w, const struct pc_setup *setup
         return;
     }
     // In pipe mode there is no feature BUILD_ID at the end, so each mapping carries its own.
-    struct pc_build_id id = w->file.form.piped ? pc_written_build_id(w, file) : (struct pc_build_id){0};
+    struct pc_build_id id = w->file.form.piped
+                                ? pc_build_id_of(pc_profile_text(w->job->profile, file->build_id))
+                                : (struct pc_build_id){0};
     bool data = !setup->executable && !file->by_address;
     unsigned misc = PC_MISC_USER | (id.size ? PC_MISC_MMAP_BUILD_ID : 0) | (data ? PC_MISC_MMAP_DATA : 0);
     size_t start = pc_write_record(out, PC_RECORD_MMAP2, misc);
@@ -140,14 +150,24 @@ static void write_name(struct pc_perfdata_writer *w, const struct pc_setup *setu
     write_comm(w, setup, "");
 }
 
-/** simpleperf forgets a thread at its exit, and perf at the fork of another with its tid. The parent is the
- *  thread's own process, so that nothing is inherited. */
-static void write_fork_or_exit(struct pc_perfdata_writer *w, const struct pc_setup *setup, uint32_t type) {
-    size_t start = pc_write_record(w->out, type, 0);
-    write_pair(w->out, setup->pid, setup->pid);
-    write_pair(w->out, setup->tid, setup->pid);
-    pc_buffer_le64(w->out, 0);
-    end_with_sample_id(w, w->out, start, at_once(setup));
+/** It has the source's time, so perf queues it. The queue is emptied around it, which keeps it in its place
+ *  even among samples whose times step back. */
+static void write_fork_or_exit(struct pc_perfdata_writer *w, const struct pc_setup *setup) {
+    bool is_fork = setup->kind == PC_SETUP_FORK;
+    // This bit tells perf not to copy the parent's mappings (machine__process_fork_event in machine.c).
+    bool starts_empty =
+        is_fork && w->dialect->id == PC_DIALECT_PERF && setup->pid != setup->ppid && !setup->copies_mappings;
+    size_t start = pc_write_record(w->out, is_fork ? PC_RECORD_FORK : PC_RECORD_EXIT,
+                                   starts_empty ? PC_MISC_FORK_EXEC : 0);
+    write_pair(w->out, setup->pid, setup->ppid);
+    write_pair(w->out, setup->tid, setup->ptid);
+    pc_buffer_le64(w->out, setup->time_ns);
+    struct sample_id id = at_once(setup);
+    id.time_ns = setup->time_ns;
+    end_with_sample_id(w, w->out, start, id);
+    w->has_forks_or_exits = true;
+    w->queued = w->dialect->sorts_by_time && setup->time_ns;
+    empty_queue(w);
 }
 
 void pc_write_setup(struct pc_perfdata_writer *w) {
@@ -155,11 +175,7 @@ void pc_write_setup(struct pc_perfdata_writer *w) {
     for (size_t i = 0; i < setup->count && pc_perfile_step(&w->file); i++) {
         if (setup->at[i].kind == PC_SETUP_MAP_KERNEL && !w->file.form.piped)
             continue; // A file has that mapping at its start.
-        if (w->queued) {
-            end_round(w);
-            end_round(w);
-            w->queued = false;
-        }
+        empty_queue(w);
         switch (setup->at[i].kind) {
         case PC_SETUP_MAP:
             write_map(w, &setup->at[i]);
@@ -170,11 +186,9 @@ void pc_write_setup(struct pc_perfdata_writer *w) {
         case PC_SETUP_NAME_THREAD:
             write_name(w, &setup->at[i]);
             break;
-        case PC_SETUP_END_THREAD:
-            write_fork_or_exit(w, &setup->at[i], PC_RECORD_EXIT);
-            break;
-        case PC_SETUP_START_THREAD:
-            write_fork_or_exit(w, &setup->at[i], PC_RECORD_FORK);
+        case PC_SETUP_EXIT:
+        case PC_SETUP_FORK:
+            write_fork_or_exit(w, &setup->at[i]);
             break;
         }
     }
@@ -303,6 +317,7 @@ void pc_write_sample(struct pc_perfdata_writer *w, const struct pc_sample *sampl
     const struct pc_stack_dump *dump = pc_write_can_hold_dump(w, &kept) ? &kept : NULL;
     if (dump)
         kept.regs.size -= WORD * (size_t)__builtin_popcountll(kept.regs_mask & ~w->regs_mask);
+    w->file.samples_with_stack_memory += dump != NULL;
     w->left_out.dumps += !dump && payload->dump.abi && payload->dump.stack.size;
     // The counts of the chain and of the dump, a stack id, and a word of the dump at least.
     size_t rest = 5 * WORD + raw_field_bytes(raw.size) + (dump ? dump->regs.size : 0);

@@ -21,7 +21,12 @@ struct pc_written_event {
 
 struct pc_kernel_mapping {
     uint64_t start, end, pgoff;
-    const char *anchor; // The symbol at `pgoff`, which follows the path; at most 6 bytes.
+    const char *anchor; // The symbol at `pgoff`, which follows the path. At most 6 bytes in a translation.
+};
+
+struct pc_build_id {
+    uint8_t bytes[PC_BUILD_ID_BYTES];
+    uint8_t size; // 0 if there is none.
 };
 
 struct pc_written_dialect {
@@ -37,8 +42,9 @@ struct pc_written_dialect {
     bool sorts_by_time;      // Else its tools go by the order of the file.
     bool has_pipe_mode;
     bool cpu_is_optional;
-    bool host_never_unwinds; // Its tools on a PC ignore stack dumps.
-    bool refuses_r8_in_i386; // The kernel dumps r8 to r15 for a 32-bit process too, which has none.
+    bool host_never_unwinds;          // Its tools on a PC ignore stack dumps.
+    bool dumps_imply_unwound_callers; // With room for dumps, user callers are taken to point into the call.
+    bool refuses_r8_in_i386;          // The kernel dumps r8 to r15 for a 32-bit process too, which has none.
     bool holds_tracepoint_formats;
 
     bool ignores_suffix_names; // A thread cannot be renamed to the end of its name.
@@ -80,7 +86,7 @@ struct pc_perfdata_writer {
     size_t max_depth;
     uint32_t unflushed; // Records with a time since the last FINISHED_ROUND.
     bool queued;        // A tool that sorts may still hold some back.
-    bool has_switches;
+    bool has_switches, has_forks_or_exits;
     uint64_t lost_early; // Samples that were lost before the first record.
     struct {
         uint64_t frames, dumps, fields, counters, switches, cpus;

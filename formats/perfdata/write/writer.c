@@ -27,6 +27,8 @@ static bool start(struct pc_perfdata_writer *w, const struct pc_sample *sample,
     if (!pc_ok(w->job->ctx))
         return false;
     w->started = true;
+    w->synthesizer.layout.user_callers_point_into_call =
+        w->dialect->dumps_imply_unwound_callers && w->stack_bytes;
     pc_perfile_begin(&w->file, attr_room(w));
     bool uses_zstd = w->job->options->compress && !w->file.is_gzipped;
     w->out = uses_zstd ? pc_perfile_compressed(&w->file) : &w->sink->out;
@@ -90,6 +92,13 @@ static void take_loss(struct pc_perfdata_writer *w, const struct pc_change *chan
     }
 }
 
+/** Before the first sample, the records that a mapping, fork or exit asks for are held back as well. */
+static void take_setup(struct pc_perfdata_writer *w, const struct pc_change *change) {
+    pc_synthesizer_follow(&w->synthesizer, change);
+    if (w->started)
+        pc_write_setup(w);
+}
+
 static void take_change(struct pc_stage *stage, const struct pc_change *change) {
     struct pc_perfdata_writer *w = writer_of(stage);
     if (change->kind == PC_CHANGE_SWITCH)
@@ -97,7 +106,7 @@ static void take_change(struct pc_stage *stage, const struct pc_change *change) 
     else if (change->kind == PC_CHANGE_LOST)
         take_loss(w, change);
     else
-        pc_synthesizer_follow(&w->synthesizer, change);
+        take_setup(w, change);
 }
 
 static void end_input(struct pc_stage *stage) {
@@ -113,7 +122,8 @@ static void report_left_out(const struct pc_perfdata_writer *w) {
     pc_write_note(w, PC_NOTE_OMITTED, w->left_out.switches, "context switches");
     pc_write_note(w, PC_NOTE_OMITTED, w->left_out.cpus, "CPU numbers that only some samples have");
     pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->comments.count, "comments");
-    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->inputs.count - 1, "later inputs' sets of facts");
+    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->inputs.count - 1, "later inputs' sets of metadata");
+    pc_perfile_note_stack_memory(&w->file);
     pc_synthesizer_report(&w->synthesizer);
 }
 
@@ -121,6 +131,8 @@ static void finish(struct pc_recording_writer *writer) {
     struct pc_perfdata_writer *w = writer_of(&writer->stage);
     if (!start(w, NULL, NULL))
         return;
+    pc_synthesizer_finish(&w->synthesizer);
+    pc_write_setup(w);
     if (w->lost_early)
         pc_write_lost(w, &(struct pc_change){.lost_samples = w->lost_early});
     if (!w->file.form.piped) {
