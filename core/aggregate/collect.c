@@ -1,12 +1,12 @@
 #include "core/aggregate/collect.h"
 
 #include "core/aggregate/main_event.h"
-#include "core/aggregate/packed_samples.h"
+#include "core/aggregate/packed_values.h"
 #include "core/base/sort.h"
 #include "core/model/tracepoint.h"
 
 enum { LARGEST_FIELDS_ID = (1 << 28) - 1, QUEUE_LENGTH = 32 };
-/** A pprof's sample types after this many events are packed, if only one event will be written. */
+/** A pprof's sample types after this many events are packed, for the writers that allow it. */
 enum { UNPACKED_EVENTS = 16 };
 
 struct event_state {
@@ -28,11 +28,10 @@ struct pc_collector {
     pc_u32_vec first_row; // By stack; the row plus 1.
     struct pc_index other_rows;
     struct pc_buffer text;
-    struct pc_packed_samples packed;
-    size_t packed_base_bytes; // Where the base of a comparison ends.
-    uint32_t input;           // The current one, from 1. Those without samples do not count.
-    bool input_has_samples;
-    uint32_t last_event; // With `last_tally`, of the last sample.
+    struct pc_packed_values *packed; // NULL unless values are being packed.
+    uint32_t input;                  // The current one, from 1. Those without samples do not count.
+    bool input_has_samples, is_divided;
+    uint32_t last_event; // With `last_tally`, of the last sample that counted.
     uint64_t last_tally;
     uint32_t base_event; // The main event of a comparison's base.
     // Samples are summed in batches, so that their rows can be prefetched from memory together.
@@ -105,12 +104,15 @@ static uint32_t fields_of(struct pc_collector *c, uint32_t event, const struct p
 
 static void note_first_sample_in_input(struct pc_collector *c, uint32_t event) {
     struct event_state *state = &c->events.at[event];
-    const struct pc_job *job = c->job;
-    if (!state->inputs++)
-        state->is_packed =
-            job->plan.one_event && event > UNPACKED_EVENTS && job->profile->events.at[event].is_column;
+    const struct pc_plan *plan = &c->job->plan;
+    struct pc_profile *profile = c->job->profile;
+    state->inputs++;
     state->last_input = c->input;
     c->input_has_samples = true;
+    state->is_packed = event > UNPACKED_EVENTS && profile->events.at[event].is_column &&
+                       (plan->one_event || plan->keeps_pprof_fields) && !c->is_divided;
+    if (state->is_packed && !c->packed && (c->packed = PC_NEW(&profile->arena, struct pc_packed_values)))
+        pc_packed_values_init(c->packed, &profile->arena);
 }
 
 static inline void enqueue(struct pc_collector *c, const struct pc_sample *sample) {
@@ -135,17 +137,18 @@ static void collect_sample(struct pc_stage *stage, const struct pc_sample *sampl
         c->events.at[c->last_event].copied += c->last_tally;
         state->has_copies = true;
     }
-    c->last_event = sample->event;
-    c->last_tally = pc_sample_tally(profile, sample);
-    state->tally = pc_saturating_add(state->tally, c->last_tally);
+    const uint64_t tally = pc_sample_tally(profile, sample);
+    if (tally) { // Counters that were read along may come between a sample and its copy.
+        c->last_event = sample->event;
+        c->last_tally = tally;
+        state->tally = pc_saturating_add(state->tally, tally);
+    }
     if (c->job->plan.keeps_timeline) {
         struct pc_sample kept = *sample;
         if (payload && payload->raw.size && c->job->plan.shows_tracepoint_fields)
             kept.fields = fields_of(c, sample->event, payload) & LARGEST_FIELDS_ID;
         PC_VEC_PUSH(&profile->arena, &profile->timeline, kept);
-    } else if (state->is_packed) {
-        pc_pack_sample(&c->packed, sample);
-    } else {
+    } else if (!state->is_packed || !c->packed || !pc_pack_value(c->packed, sample)) {
         enqueue(c, sample);
     }
 }
@@ -176,7 +179,6 @@ struct pc_collector *pc_collector_create(struct pc_job *job) {
         c->job = job;
         c->text.arena = &c->arena;
         c->input = 1;
-        pc_packed_samples_init(&c->packed, &c->arena);
     }
     return c;
 }
@@ -201,20 +203,49 @@ static void settle_main_event(struct pc_collector *c) {
     profile->main_event = pc_choose_main_event(profile, usage, &c->arena);
 }
 
-/** Returns how many rows there are so far. */
-static size_t begin_new_rows(struct pc_collector *c) {
+/** Sums the packed values of one event into the totals, or with 0 those of all, and ends the packing. */
+static void unpack(struct pc_collector *c, uint32_t event) {
+    for (uint32_t run = 1; c->packed && run < c->packed->runs.count && pc_ok(c->job->ctx); run++) {
+        for (struct pc_packed_reader r = pc_packed_run_reader(c->packed, run); pc_read_packed_value(&r);) {
+            const struct pc_sample sample = {.event = r.value.event,
+                                             .thread = r.value.thread,
+                                             .stack = r.value.stack,
+                                             .labels = r.value.labels,
+                                             .count = r.value.count,
+                                             .period = r.value.period};
+            if (!event || sample.event == event)
+                enqueue(c, &sample);
+        }
+    }
     sum_queue(c);
-    c->first_row.count = 0;
-    pc_arena_free(&c->arena, c->other_rows.slots);
-    c->other_rows = (struct pc_index){0};
-    return c->job->profile->totals.count;
+    c->packed = NULL;
+}
+
+/** Hands the packed values to the writer, each run under the total that it belongs to. */
+static void link_packed_values(struct pc_collector *c) {
+    struct pc_profile *profile = c->job->profile;
+    for (uint32_t id = 1; id < c->packed->runs.count && pc_ok(c->job->ctx); id++) {
+        struct pc_packed_run *run = &c->packed->runs.at[id];
+        uint32_t row = row_of(
+            c, &(struct pc_sample){
+                   .event = run->event, .thread = run->thread, .stack = run->stack, .labels = run->labels});
+        if (row && PC_VEC_COVER(&profile->arena, &c->packed->by_total, row - 1)) {
+            run->next = c->packed->by_total.at[row - 1];
+            c->packed->by_total.at[row - 1] = id;
+        }
+    }
+    profile->packed_values = c->packed;
 }
 
 size_t pc_collector_divide(struct pc_collector *collector) {
     settle_main_event(collector);
     collector->base_event = collector->input > 1 ? collector->job->profile->main_event : 0;
-    collector->packed_base_bytes = collector->packed.bytes.size;
-    return begin_new_rows(collector);
+    unpack(collector, 0);
+    collector->is_divided = true;
+    collector->first_row.count = 0;
+    pc_arena_free(&collector->arena, collector->other_rows.slots);
+    collector->other_rows = (struct pc_index){0};
+    return collector->job->profile->totals.count;
 }
 
 /** Sorts in place by the uint64_t that each item begins with. Items of equal time keep their order. */
@@ -235,22 +266,6 @@ static void sort_by_time(struct pc_arena *arena, void *items, size_t count, size
         }
     }
     pc_arena_free(arena, order);
-}
-
-/** Replaces the totals with those of the main event, which was packed. */
-static void unpack_main_event(struct pc_collector *c, size_t *boundary) {
-    struct pc_profile *profile = c->job->profile;
-    profile->totals.count = 0;
-    *boundary = begin_new_rows(c);
-    struct pc_cursor cursor = pc_cursor_over(pc_buffer_view(&c->packed.bytes), false);
-    for (struct pc_sample sample = {0}; cursor.left > 0;) {
-        pc_unpack_sample(&cursor, &sample);
-        if (sample.event == profile->main_event)
-            enqueue(c, &sample);
-        if (c->packed.bytes.size - cursor.left == c->packed_base_bytes)
-            *boundary = begin_new_rows(c);
-    }
-    sum_queue(c);
 }
 
 static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
@@ -305,6 +320,8 @@ static void check_sums(struct pc_collector *c, bool one_event) {
     for (size_t i = 0; i < profile->totals.count; i++) {
         const struct pc_total *total = &profile->totals.at[i];
         add_magnitudes(&c->events.at[total->event], total->count, total->period);
+        for (struct pc_packed_reader r = pc_packed_values_of(profile, i); pc_read_packed_value(&r);)
+            add_magnitudes(&c->events.at[r.value.event], r.value.count, r.value.period);
     }
     for (size_t i = 0; i < profile->timeline.count; i++) {
         const struct pc_sample *sample = &profile->timeline.at[i];
@@ -335,10 +352,12 @@ void pc_collector_finish(struct pc_collector *collector, bool one_event, size_t 
         else if (collector->events.at[id].inputs)
             leave_out(collector, id);
     }
-    if (collector->events.at[profile->main_event].is_packed && !job->plan.keeps_timeline)
-        unpack_main_event(collector, boundary);
-    if (one_event)
+    if (one_event) {
+        unpack(collector, profile->main_event);
         keep_only_main_event(collector, boundary);
+    } else if (collector->packed) {
+        link_packed_values(collector);
+    }
     check_sums(collector, one_event);
     sort_by_time(&collector->arena, profile->timeline.at, profile->timeline.count,
                  sizeof *profile->timeline.at);

@@ -207,6 +207,10 @@ struct pc_profile {
     struct pc_pprof_header
         *pprof_header; // What pprof inputs said of themselves, for the pprof writer; or NULL.
 
+    /** Values beside those in `totals`, for a plan that `keeps_pprof_fields`; mostly NULL. See
+     * core/aggregate. */
+    const struct pc_packed_values *packed_values;
+
     struct pc_profile_indexes *indexes;
 };
 

@@ -2,6 +2,7 @@
 // those refer to. Fields may come in any order, so each part is streamed out as soon as it is known.
 #include "formats/pprof/writer.h"
 
+#include "core/aggregate/packed_values.h"
 #include "core/io/protobuf.h"
 #include "formats/pprof/comments.h"
 #include "formats/pprof/fields.h"
@@ -146,16 +147,21 @@ static void write_description(struct writer *w) {
     pc_protobuf_pack(&output->sink->out, &message.base);
 }
 
+static void add_to_sums(struct sums *sums, const struct pc_total *total) {
+    struct sums *of_event = &sums[total->event];
+    *of_event = (struct sums){.count = pc_wrapping_add(of_event->count, total->count),
+                              .period = pc_wrapping_add(of_event->period, total->period),
+                              .has_samples = true};
+}
+
 /** By event; NULL on failure. */
 static struct sums *sum_up(struct pc_arena *arena, const struct pc_profile *profile, size_t first,
                            size_t end) {
     struct sums *sums = pc_arena_array(arena, profile->events.count, sizeof *sums);
     for (size_t i = first; sums && i < end; i++) {
-        const struct pc_total *total = &profile->totals.at[i];
-        struct sums *of_event = &sums[total->event];
-        *of_event = (struct sums){.count = pc_wrapping_add(of_event->count, total->count),
-                                  .period = pc_wrapping_add(of_event->period, total->period),
-                                  .has_samples = true};
+        add_to_sums(sums, &profile->totals.at[i]);
+        for (struct pc_packed_reader r = pc_packed_values_of(profile, i); pc_read_packed_value(&r);)
+            add_to_sums(sums, &r.value);
     }
     return sums;
 }

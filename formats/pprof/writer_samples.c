@@ -1,5 +1,6 @@
 #include "formats/pprof/writer_samples.h"
 
+#include "core/aggregate/packed_values.h"
 #include "core/io/protobuf.h"
 #include "formats/pprof/fields.h"
 #include "formats/pprof/form.h"
@@ -183,6 +184,13 @@ static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
     return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
 }
 
+static inline void add_values(struct encoder *e, const struct pc_total *total) {
+    int64_t *sum = &e->sums[e->columns->of_event[total->event]];
+    sum[0] = pc_wrapping_add(sum[0], total->period);
+    if (e->profile->events.at[total->event].counted)
+        sum[-1] = pc_wrapping_add(sum[-1], total->count);
+}
+
 void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns) {
     struct pc_arena *arena = tables->arena;
     const struct pc_buffer empty = {.arena = arena};
@@ -206,10 +214,11 @@ void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_ppro
             __builtin_prefetch(&e.profile->stacks.at[totals[order[i + PREFETCH_DISTANCE]].stack]);
         }
         const struct pc_total *total = &totals[order[i]];
-        int64_t *sum = &e.sums[columns->of_event[total->event]];
-        sum[0] = pc_wrapping_add(sum[0], total->period);
-        if (e.profile->events.at[total->event].counted)
-            sum[-1] = pc_wrapping_add(sum[-1], total->count);
+        add_values(&e, total);
+        if (e.profile->packed_values)
+            for (struct pc_packed_reader r = pc_packed_values_of(e.profile, order[i]);
+                 pc_read_packed_value(&r);)
+                add_values(&e, &r.value);
         if (i + 1 == count || !is_same_sample(total, &totals[order[i + 1]]))
             write_sample(&e, total);
     }

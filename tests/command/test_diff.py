@@ -125,6 +125,21 @@ class Numbers(harness.TestCase):
         table = self.top(profile, options=["--max-memory", "12M", "--rows", 1])
         self.assertRegex(table, rf"^t999: {sum(range(500))};(.*\n)+.* 499 +g499")
 
+    def test_a_pprof_of_many_sample_types_takes_little_memory_and_keeps_every_value(self):
+        # Each type has a count beside it, every seventh is 0, and the two inputs have the same stacks.
+        types = [pair for i in range(300) for pair in ((f"t{i}_samples", "count"), (f"t{i}", "bytes"))]
+        stacks = {f"f{i}": [(k // 2 + i) % 7 * (k + 1) for k in range(600)] for i in range(400)}
+        inputs = self.write("a", pprof(stacks, types)), self.write("b", pprof(stacks | {"g": [1] * 600}, types))
+        merged = harness.to_pprof("--max-memory", "12M", "--no-thread-labels", *inputs)
+        self.assertEqual(
+            sorted(
+                (sample.frames[0].function, [sample.values[name] for name, _ in types]) for sample in merged.samples
+            ),
+            sorted([(name, [2 * value for value in values]) for name, values in stacks.items()] + [("g", [1] * 600)]),
+        )
+        [event] = json.loads(perfconv("diff", "--json", "--event", "t299", *inputs).stdout)["events"]
+        self.assertEqual(event["new"]["total"] - event["base"]["total"], 1)
+
     def test_wide_characters_keep_the_columns(self):
         lines = self.top(pprof({"计算总价格啊@/a": 2, "e\u0301@/b": 1})).splitlines()
         self.assertEqual(

@@ -4,8 +4,10 @@ import json
 import re
 import uuid
 from collections import Counter
+from struct import pack
 
 import harness
+import recording_builder as build
 from harness import CORPUS, DEMO, SYMFS
 from pprof_decoder import Message
 from view_inputs import script
@@ -221,6 +223,18 @@ class Firefox(harness.TestCase):
             self.assertGreater(len(known), 10)
             self.assertEqual([frame for frame in known if frame[1] not in symbols[frame[0]]], [])
         self.assertEqual({symbols[name].start - starts[name] for name in starts.keys() & symbols.keys()}, {0})
+
+    def test_an_address_is_no_file_offset(self):
+        # simpleperf's entry for a library whose code lies at the file offset 0x1000 and the address 0x21000.
+        entry = b"/lib.so" + pack("<xIQIQI", 2, 0x21000, 1, 0x21040, 0x20) + b"f\0" + pack("<Q", 0x1000)
+        mapping = build.side_record(build.MMAP, pack("<IIQQQ", 1, 1, 0x7000, 0x1000, 0x1000) + build.padded(b"/lib.so"))
+        data = build.recording(
+            [mapping, build.sample(0x7044)], {**build.SIMPLEPERF, 128: pack("<I", len(entry)) + entry}
+        )
+        shared = load("firefox", stdin=data)["shared"]
+        self.assertEqual((shared["frameTable"]["address"], shared["nativeSymbols"]["address"]), ([0x21044], [0x21040]))
+        packets = Message(output("perfetto", stdin=data)).messages(1)
+        self.assertEqual([f.number(4) for p in packets for i in p.messages(12) for f in i.messages(6)], [0x21044])
 
     def test_the_start_is_that_of_the_first_sample_written(self):
         whole, part = load("firefox", DEMO), load("firefox", DEMO, "--time", "0.1,0.15")
