@@ -4,38 +4,49 @@
 
 #include <inttypes.h>
 
-size_t pc_criteria_of(const struct pc_options *options, struct pc_criterion out[static PC_MAX_CRITERIA]) {
-    const struct {
-        const char *option;
-        enum pc_subject subject;
-        bool excludes, given;
-        struct pc_ranges ids;
-        const char *const *texts;
-    } all[PC_MAX_CRITERIA] = {
-        {"--pid", PC_SUBJECT_PID, .ids = options->include_pids},
-        {"--exclude-pid", PC_SUBJECT_PID, true, .ids = options->exclude_pids},
-        {"--include-process-name", PC_SUBJECT_PROCESS_NAME, .texts = options->include_process_names},
-        {"--exclude-process-name", PC_SUBJECT_PROCESS_NAME, true, .texts = options->exclude_process_names},
-        {"--tid", PC_SUBJECT_TID, .ids = options->include_tids},
-        {"--exclude-tid", PC_SUBJECT_TID, true, .ids = options->exclude_tids},
-        {"--comm", PC_SUBJECT_THREAD_NAME, .texts = options->include_thread_names},
-        {"--exclude-thread-name", PC_SUBJECT_THREAD_NAME, true, .texts = options->exclude_thread_names},
-        {"--cpu", PC_SUBJECT_CPU, .ids = options->cpus},
-        {"--time", PC_SUBJECT_TIME, .given = options->time_start_ns || options->time_end_ns},
-        {"--filter-file", PC_SUBJECT_TIME_RANGES, .given = options->filter_file != NULL},
-        {"--dso", PC_SUBJECT_LEAF_MODULE, .texts = options->dsos},
-        {"--focus", PC_SUBJECT_FUNCTION, .texts = options->focus},
-        {"--ignore", PC_SUBJECT_FUNCTION, true, .texts = options->ignore},
-        {"--remove-method", PC_SUBJECT_EMPTY_STACK, true, .given = pc_listed(options->remove_methods)},
+size_t pc_selections_of(const struct pc_options *options, struct pc_selection out[static PC_MAX_CRITERIA]) {
+    const struct pc_selection all[PC_MAX_CRITERIA] = {
+        {.option = "--pid", .subject = PC_SUBJECT_PID, .ids = options->include_pids},
+        {.option = "--exclude-pid",
+         .subject = PC_SUBJECT_PID,
+         .excludes = true,
+         .ids = options->exclude_pids},
+        {.option = "--include-process-name",
+         .subject = PC_SUBJECT_PROCESS_NAME,
+         .texts = options->include_process_names},
+        {.option = "--exclude-process-name",
+         .subject = PC_SUBJECT_PROCESS_NAME,
+         .excludes = true,
+         .texts = options->exclude_process_names},
+        {.option = "--tid", .subject = PC_SUBJECT_TID, .ids = options->include_tids},
+        {.option = "--exclude-tid",
+         .subject = PC_SUBJECT_TID,
+         .excludes = true,
+         .ids = options->exclude_tids},
+        {.option = "--comm", .subject = PC_SUBJECT_THREAD_NAME, .texts = options->include_thread_names},
+        {.option = "--exclude-thread-name",
+         .subject = PC_SUBJECT_THREAD_NAME,
+         .excludes = true,
+         .texts = options->exclude_thread_names},
+        {.option = "--cpu", .subject = PC_SUBJECT_CPU, .ids = options->cpus},
+        {.option = "--time",
+         .subject = PC_SUBJECT_TIME,
+         .is_given = options->time_start_ns || options->time_end_ns},
+        {.option = "--filter-file",
+         .subject = PC_SUBJECT_TIME_RANGES,
+         .is_given = options->filter_file != NULL},
+        {.option = "--dso", .subject = PC_SUBJECT_LEAF_MODULE, .texts = options->dsos},
+        {.option = "--focus", .subject = PC_SUBJECT_FUNCTION, .texts = options->focus},
+        {.option = "--ignore", .subject = PC_SUBJECT_FUNCTION, .excludes = true, .texts = options->ignore},
+        {.option = "--remove-method",
+         .subject = PC_SUBJECT_EMPTY_STACK,
+         .excludes = true,
+         .is_given = pc_listed(options->remove_methods)},
     };
     size_t count = 0;
     for (size_t i = 0; i < PC_COUNT(all); i++)
-        if (all[i].given || all[i].ids.count || pc_listed(all[i].texts))
-            out[count++] = (struct pc_criterion){.option = all[i].option,
-                                                 .subject = all[i].subject,
-                                                 .excludes = all[i].excludes,
-                                                 .ids = all[i].ids,
-                                                 .texts = all[i].texts};
+        if (all[i].is_given || all[i].ids.count || pc_listed(all[i].texts))
+            out[count++] = all[i];
     return count;
 }
 
@@ -47,19 +58,20 @@ static unsigned has_function(struct pc_stack_marks *marks, const struct pc_frame
     return pc_patterns_match_function(patterns, frame->function);
 }
 
-void pc_criterion_init(struct pc_criterion *criterion, struct pc_job *job, struct pc_arena *arena) {
+void pc_criterion_init(struct pc_criterion *criterion, struct pc_selection asked, struct pc_job *job,
+                       struct pc_arena *arena) {
     const struct pc_options *options = job->options;
-    criterion->job = job;
-    criterion->arena = arena;
+    *criterion = (struct pc_criterion){.asked = asked, .job = job, .arena = arena};
     pc_stack_marks_init(&criterion->marks, job->profile, arena, has_function);
-    if (criterion->subject == PC_SUBJECT_TIME_RANGES)
+    if (criterion->asked.subject == PC_SUBJECT_TIME_RANGES)
         pc_time_ranges_read(&criterion->time_ranges, arena,
                             &(struct pc_input){.kind = PC_INPUT_PATH, .name = options->filter_file});
-    else if (criterion->subject == PC_SUBJECT_TIME && options->time_end_ns &&
+    else if (criterion->asked.subject == PC_SUBJECT_TIME && options->time_end_ns &&
              options->time_end_ns <= options->time_start_ns)
         pc_fail(job->ctx, PC_E_USAGE, "--time must end after it starts");
-    else if (criterion->subject != PC_SUBJECT_LEAF_MODULE)
-        pc_patterns_init(&criterion->patterns, job, arena, criterion->option, criterion->texts, false);
+    else if (criterion->asked.subject != PC_SUBJECT_LEAF_MODULE)
+        pc_patterns_init(&criterion->patterns, job, arena, criterion->asked.option, criterion->asked.texts,
+                         false);
 }
 
 static bool has_id(struct pc_ranges ranges, int32_t id) {
@@ -95,23 +107,23 @@ static bool names_module(const char *const *names, struct pc_bytes path) {
 static bool matches(struct pc_criterion *criterion, const struct pc_sample *sample) {
     const struct pc_profile *profile = criterion->job->profile;
     const struct pc_thread *thread = &profile->threads.at[sample->thread];
-    switch (criterion->subject) {
+    switch (criterion->asked.subject) {
     case PC_SUBJECT_PID:
-        return has_id(criterion->ids, thread->pid);
+        return has_id(criterion->asked.ids, thread->pid);
     case PC_SUBJECT_PROCESS_NAME:
         return pc_patterns_find(&criterion->patterns, thread->process_name) != 0;
     case PC_SUBJECT_TID:
-        return has_id(criterion->ids, thread->tid);
+        return has_id(criterion->asked.ids, thread->tid);
     case PC_SUBJECT_THREAD_NAME:
         return pc_patterns_find(&criterion->patterns, thread->name) != 0;
     case PC_SUBJECT_CPU:
-        return has_id(criterion->ids, sample->cpu);
+        return has_id(criterion->asked.ids, sample->cpu);
     case PC_SUBJECT_TIME:
         return in_time(criterion->job, sample->time_ns);
     case PC_SUBJECT_TIME_RANGES:
         return pc_time_ranges_hold(&criterion->time_ranges, thread->pid, thread->tid, sample->time_ns);
     case PC_SUBJECT_LEAF_MODULE:
-        return names_module(criterion->texts, pc_profile_text(profile, leaf_path(profile, sample)));
+        return names_module(criterion->asked.texts, pc_profile_text(profile, leaf_path(profile, sample)));
     case PC_SUBJECT_FUNCTION:
         return pc_stack_marks_of(&criterion->marks, sample->stack) != 0;
     default:
@@ -120,7 +132,7 @@ static bool matches(struct pc_criterion *criterion, const struct pc_sample *samp
 }
 
 bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample *sample) {
-    return matches(criterion, sample) != criterion->excludes;
+    return matches(criterion, sample) != criterion->asked.excludes;
 }
 
 static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sample *sample) {
@@ -129,16 +141,16 @@ static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sa
     const struct {
         uint32_t value, name;
     } rows[PC_SUBJECT_EMPTY_STACK + 1] = {
-        [PC_SUBJECT_PID] = {(uint32_t)thread->pid, thread->process_name},
+        [PC_SUBJECT_PID] = {.value = (uint32_t)thread->pid, .name = thread->process_name},
         [PC_SUBJECT_PROCESS_NAME] = {.value = thread->process_name},
-        [PC_SUBJECT_TID] = {(uint32_t)thread->tid, thread->name},
+        [PC_SUBJECT_TID] = {.value = (uint32_t)thread->tid, .name = thread->name},
         [PC_SUBJECT_THREAD_NAME] = {.value = thread->name},
         [PC_SUBJECT_CPU] = {.value = (uint32_t)sample->cpu},
         [PC_SUBJECT_LEAF_MODULE] = {.value = leaf_path(profile, sample)},
         [PC_SUBJECT_FUNCTION] = {.value = profile->functions.at[leaf_of(profile, sample)->function].name},
     };
-    pc_filter_statistics_add(&criterion->statistics, criterion->arena, rows[criterion->subject].value,
-                             criterion->ids.count != 0, rows[criterion->subject].name);
+    pc_filter_statistics_add(&criterion->statistics, criterion->arena, rows[criterion->asked.subject].value,
+                             criterion->asked.ids.count != 0, rows[criterion->asked.subject].name);
 }
 
 bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *sample) {
@@ -146,7 +158,26 @@ bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *
     criterion->any_match |= match;
     if (!criterion->any_match)
         add_to_statistics(criterion, sample);
-    return match != criterion->excludes;
+    return match != criterion->asked.excludes;
+}
+
+void pc_criterion_set_window(const struct pc_criterion *criterion) {
+    const struct pc_options *options = criterion->job->options;
+    struct pc_input_info *input = pc_job_input(criterion->job);
+    struct pc_time_span span = {.begin_ns = input->first_ns, .last_ns = input->last_ns};
+    if (!input->has_times)
+        return;
+    if (criterion->asked.subject == PC_SUBJECT_TIME) {
+        span.begin_ns = pc_saturating_add(input->first_ns, options->time_start_ns);
+        if (options->time_end_ns)
+            span.last_ns = pc_saturating_add(input->first_ns, options->time_end_ns - 1);
+    } else if (criterion->asked.subject == PC_SUBJECT_TIME_RANGES) {
+        span = pc_time_ranges_narrow(&criterion->time_ranges, span);
+    }
+    if (span.begin_ns > PC_MAX(input->first_ns, input->window_start_ns))
+        input->window_start_ns = span.begin_ns;
+    if (span.last_ns < input->last_ns && (!input->window_end_ns || span.last_ns < input->window_end_ns))
+        input->window_end_ns = span.last_ns + 1;
 }
 
 static void warn_of_times(const struct pc_criterion *criterion) {
@@ -154,16 +185,16 @@ static void warn_of_times(const struct pc_criterion *criterion) {
     struct pc_buffer text = {.arena = criterion->arena};
     if (!input->has_times) {
         pc_buffer_str(&text, "the input has no times");
-    } else if (criterion->subject == PC_SUBJECT_TIME) {
+    } else if (criterion->asked.subject == PC_SUBJECT_TIME) {
         pc_buffer_str(&text, "the recording lasts ");
-        pc_buffer_fixed(&text, (double)pc_input_duration_ns(input) / 1e9, 3);
+        pc_buffer_fixed(&text, (double)(input->last_ns - input->first_ns) / 1e9, 3);
         pc_buffer_str(&text, " s");
     } else {
         pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, input->first_ns,
                          input->last_ns);
     }
-    pc_report_note(criterion->job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s", criterion->option,
-                   pc_buffer_cstr(&text));
+    pc_report_note(criterion->job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s",
+                   criterion->asked.option, pc_buffer_cstr(&text));
 }
 
 void pc_criterion_warn(struct pc_criterion *criterion) {
@@ -173,12 +204,12 @@ void pc_criterion_warn(struct pc_criterion *criterion) {
         [PC_SUBJECT_CPU] = "CPUs",           [PC_SUBJECT_LEAF_MODULE] = "modules",
         [PC_SUBJECT_FUNCTION] = "functions",
     };
-    if (criterion->any_match || criterion->subject == PC_SUBJECT_EMPTY_STACK ||
+    if (criterion->any_match || criterion->asked.subject == PC_SUBJECT_EMPTY_STACK ||
         !criterion->job->profile->inputs.count)
         return;
-    if (plurals[criterion->subject])
-        pc_filter_statistics_warn(&criterion->statistics, criterion->job, criterion->arena, criterion->option,
-                                  plurals[criterion->subject]);
+    if (plurals[criterion->asked.subject])
+        pc_filter_statistics_warn(&criterion->statistics, criterion->job, criterion->arena,
+                                  criterion->asked.option, plurals[criterion->asked.subject]);
     else
         warn_of_times(criterion);
 }

@@ -30,19 +30,19 @@ static const char *const sampling_terms[] = {"period",     "freq",      "call-gr
                                              "stack-size", "max-stack", "inherit",    "no-inherit"};
 
 /** An event as perf spells it: "event:modifiers", "event/terms/modifiers" or "pmu/event,terms/modifiers". */
-struct spelling {
+struct event_parts {
     struct pc_bytes event, terms, modifiers;
 };
 
-static bool is_pmu_of_cores(struct pc_bytes name) {
-    return pc_bytes_is(name, "cpu") || pc_bytes_starts(name, "cpu_") || pc_bytes_starts(name, "armv") ||
-           pc_bytes_starts(name, "apple_");
+/** As the kernel names them on Intel's hybrid CPUs, on Arm and on Apple's. */
+static bool is_pmu_of_some_cores(struct pc_bytes name) {
+    return pc_bytes_starts(name, "cpu_") || pc_bytes_starts(name, "armv") || pc_bytes_starts(name, "apple_");
 }
 
-static struct spelling take_apart(struct pc_bytes rest) {
-    struct spelling parts = {.event = pc_text_split(&rest, '/')};
+static struct event_parts take_apart(struct pc_bytes rest) {
+    struct event_parts parts = {.event = pc_text_split(&rest, '/')};
     parts.terms = pc_text_split(&rest, '/');
-    if (is_pmu_of_cores(parts.event))
+    if (pc_bytes_is(parts.event, "cpu") || is_pmu_of_some_cores(parts.event))
         parts.event = pc_text_split(&parts.terms, ',');
     parts.modifiers = parts.event;
     parts.event = pc_text_split(&parts.modifiers, ':');
@@ -86,11 +86,39 @@ static const char *common_modifiers(struct pc_bytes modifiers) {
 }
 
 void pc_common_event_name(struct pc_bytes name, struct pc_buffer *out) {
-    struct spelling parts = take_apart(name);
+    struct event_parts parts = take_apart(name);
     const char *event = generic_name(parts.event);
     const char *modifiers = common_modifiers(parts.modifiers);
     if (event && modifiers && only_sampling_terms(parts.terms))
         pc_buffer_printf(out, "%s%s", event, modifiers);
     else
         pc_buffer_bytes(out, name);
+}
+
+static bool is_raw_code(struct pc_bytes event) {
+    uint64_t code = 0;
+    return pc_text_contains(event, "=") || pc_bytes_starts(event, "r0x") ||
+           (pc_bytes_starts(event, "r") && pc_text_number(pc_bytes_after(event, 1), 16, &code));
+}
+
+struct pc_bytes pc_event_name_on_all_cores(struct pc_bytes name, struct pc_buffer *out) {
+    struct pc_bytes rest = name;
+    const struct pc_bytes pmu = pc_text_split(&rest, '/');
+    const struct event_parts parts = take_apart(name);
+    if (!is_pmu_of_some_cores(pmu) || !parts.event.size || is_raw_code(parts.event))
+        return pc_bytes_str("");
+    if (generic_name(parts.event) && common_modifiers(parts.modifiers) && only_sampling_terms(parts.terms)) {
+        pc_common_event_name(name, out);
+        return pmu;
+    }
+    pc_buffer_bytes(out, parts.event);
+    if (!only_sampling_terms(parts.terms)) {
+        pc_buffer_char(out, '/');
+        pc_buffer_bytes(out, parts.terms);
+        pc_buffer_char(out, '/');
+    } else if (parts.modifiers.size) {
+        pc_buffer_char(out, ':');
+    }
+    pc_buffer_bytes(out, parts.modifiers);
+    return pmu;
 }

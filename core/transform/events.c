@@ -1,12 +1,17 @@
-// What happens to a sample by its event: counters that were read along become events of their own, events
-// are selected, and like ones are brought under one name.
+// The stage that acts on a sample by its event: counters that were read along become events of their own,
+// events are selected, and like ones are brought under one name.
+//
+// It is the last stage, so all others see the events as recorded. What becomes of an event is worked out at
+// its first sample, and kept in a table.
 #include "core/transform/event_names.h"
 #include "core/transform/filter_statistics.h"
-#include "core/transform/patterns.h"
+#include "core/transform/hybrid.h"
+#include "core/transform/lists.h"
 #include "core/transform/stages.h"
 
-struct fate {
+struct route {
     bool known, selected;
+    bool is_untouched; // Its samples are only handed on, as nearly all are.
     uint32_t shown_as;
     uint32_t as_counter; // Once it was needed.
 };
@@ -14,21 +19,26 @@ struct fate {
 struct events {
     struct pc_transform base;
     bool unifies;
-    PC_VEC(struct fate) fates; // By event.
-    bool *matched;             // For each of the options' `events`.
+    struct pc_hybrid hybrid;
+    PC_VEC(struct route) routes; // By event.
+    bool *matched;               // For each of the options' `events`.
     struct pc_filter_statistics names;
     struct pc_buffer name, wanted;
     uint64_t dropped;
+    uint64_t last_dropped; // What the last sample that was no copy added to `dropped`.
     bool any_counter;
 };
 
 static uint32_t unified(struct events *events, uint32_t event) {
     struct pc_profile *profile = events->base.job->profile;
+    const bool joins_halves = events->base.job->plan.viewer_defaults;
     if (!event || !events->unifies)
-        return event;
+        return event && joins_halves ? pc_hybrid_event(&events->hybrid, event) : event;
     struct pc_event_type type = profile->events.at[event];
     events->name.size = 0;
-    pc_common_event_name(pc_profile_text(profile, type.name), &events->name);
+    const struct pc_bytes recorded = pc_profile_text(profile, type.name);
+    if (!joins_halves || !pc_event_name_on_all_cores(recorded, &events->name).size)
+        pc_common_event_name(recorded, &events->name);
     // Cycles that were weighed by time, as hiperf does, must not pass for another input's real cycles.
     if (type.counter.known && type.counter.type == PC_ATTR_HARDWARE &&
         pc_event_in_nanoseconds(profile, event))
@@ -38,66 +48,82 @@ static uint32_t unified(struct events *events, uint32_t event) {
     return pc_profile_event(profile, &type);
 }
 
-/** Where names are unified, any spelling selects all like events, except one that names a PMU. */
+/** Any of its names selects all like events where names are unified, and all halves where those are joined.
+ *  A name with a PMU selects only that event. */
 static bool is_meant(struct events *events, const char *wanted, uint32_t event, uint32_t shown_as) {
-    const struct pc_profile *profile = events->base.job->profile;
-    if (pc_bytes_is(pc_profile_text(profile, profile->events.at[event].name), wanted))
-        return true;
-    events->wanted.size = 0;
-    pc_common_event_name(pc_bytes_str(wanted), &events->wanted);
-    return events->unifies && !strchr(wanted, '/') &&
-           pc_bytes_equal(pc_profile_text(profile, profile->events.at[shown_as].name),
-                          pc_buffer_view(&events->wanted));
-}
-
-static struct fate fate_of(struct events *events, uint32_t event) {
-    if (!PC_VEC_COVER(&events->base.arena, &events->fates, event))
-        return (struct fate){0};
-    struct fate *fate = &events->fates.at[event];
-    if (!fate->known) {
-        const char *const *wanted = events->base.job->options->events;
-        fate->known = true;
-        fate->shown_as = unified(events, event);
-        fate->selected = !pc_listed(wanted);
-        for (size_t i = 0; wanted && wanted[i]; i++)
-            if (is_meant(events, wanted[i], event, fate->shown_as))
-                fate->selected = events->matched[i] = true;
-    }
-    return *fate;
-}
-
-static void pass_on(struct events *events, struct pc_sample sample, const struct pc_sample_payload *payload) {
     const struct pc_job *job = events->base.job;
-    struct fate fate = fate_of(events, sample.event);
-    if (pc_listed(job->options->events))
-        pc_filter_statistics_add(&events->names, &events->base.arena,
-                                 job->profile->events.at[sample.event].name, false, 0);
-    if (fate.selected) {
-        sample.event = fate.shown_as;
-        events->base.next->sample(events->base.next, &sample, payload);
-    } else {
-        events->dropped += pc_sample_tally(job->profile, &sample);
-    }
+    const struct pc_bytes name = pc_profile_text(job->profile, job->profile->events.at[event].name);
+    const struct pc_bytes shown = pc_profile_text(job->profile, job->profile->events.at[shown_as].name);
+    if (pc_bytes_is(name, wanted) || (!events->unifies && pc_bytes_is(shown, wanted)))
+        return true;
+    if (strchr(wanted, '/'))
+        return false;
+    events->wanted.size = events->name.size = 0;
+    pc_common_event_name(pc_bytes_str(wanted), &events->wanted);
+    const struct pc_bytes common = pc_buffer_view(&events->wanted);
+    if (events->unifies || pc_hybrid_is_joined(&events->hybrid, shown_as))
+        return pc_bytes_equal(shown, common);
+    return job->plan.viewer_defaults && pc_event_name_on_all_cores(name, &events->name).size &&
+           pc_bytes_equal(pc_buffer_view(&events->name), common);
 }
 
-/** Named as in simpleperf. Returns 0 on failure. */
+static struct route route_of(struct events *events, uint32_t event) {
+    if (!PC_VEC_COVER(&events->base.arena, &events->routes, event))
+        return (struct route){0};
+    struct route *route = &events->routes.at[event];
+    if (!route->known) {
+        const char *const *wanted = events->base.job->options->events;
+        route->known = true;
+        route->shown_as = unified(events, event);
+        route->selected = !pc_listed(wanted);
+        route->is_untouched =
+            route->selected && route->shown_as == event && !events->base.job->options->show_event_counters;
+        for (size_t i = 0; wanted && wanted[i]; i++)
+            if (is_meant(events, wanted[i], event, route->shown_as))
+                route->selected = events->matched[i] = true;
+    }
+    return *route;
+}
+
+/** Returns how many samples that drops. */
+static uint64_t pass_on(struct events *events, struct pc_sample sample,
+                        const struct pc_sample_payload *payload) {
+    const struct pc_job *job = events->base.job;
+    const struct route route = route_of(events, sample.event);
+    if (pc_listed(job->options->events))
+        pc_filter_statistics_add(
+            &events->names, &events->base.arena,
+            job->profile->events.at[events->unifies ? sample.event : route.shown_as].name, false, 0);
+    if (!route.selected)
+        return pc_sample_tally(job->profile, &sample);
+    if (sample.flags & PC_SAMPLE_COPY && events->last_dropped) {
+        // Only the copy is written, so the sample is not lost, and the copy counts in its place.
+        events->dropped -= events->last_dropped;
+        sample.flags ^= PC_SAMPLE_COPY;
+    }
+    sample.event = route.shown_as;
+    events->base.next->sample(events->base.next, &sample, payload);
+    return 0;
+}
+
+/** Named as by --show_event_counters in simpleperf's pprof_proto_generator.py. Returns 0 on failure. */
 static uint32_t as_counter(struct events *events, uint64_t event) {
     struct pc_profile *profile = events->base.job->profile;
-    if (event >= profile->events.count || !PC_VEC_COVER(&events->base.arena, &events->fates, event))
+    if (event >= profile->events.count || !PC_VEC_COVER(&events->base.arena, &events->routes, event))
         return 0;
-    if (!events->fates.at[event].as_counter) {
+    if (!events->routes.at[event].as_counter) {
         uint32_t counted = unified(events, (uint32_t)event);
         struct pc_event_type type = profile->events.at[counted];
         const char *name =
             pc_arena_printf(&events->base.arena, "%s_counter", pc_profile_cstr(profile, type.name));
         type.name = pc_profile_string(profile, pc_bytes_str(name));
         type.counted = type.auxiliary = true;
-        events->fates.at[event].as_counter = pc_profile_event(profile, &type);
+        events->routes.at[event].as_counter = pc_profile_event(profile, &type);
     }
-    return events->fates.at[event].as_counter;
+    return events->routes.at[event].as_counter;
 }
 
-/** A counter's increase is no sample. With a count of 0 it stays out of the report's books. */
+/** A counter's increase is no sample. With a count of 0, the report does not count it. */
 static void pass_counters(struct events *events, struct pc_sample sample, struct pc_bytes counters) {
     sample.count = 0;
     sample.fields = 0;
@@ -114,7 +140,12 @@ static void pass_counters(struct events *events, struct pc_sample sample, struct
 static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
                       const struct pc_sample_payload *payload) {
     struct events *events = PC_TRANSFORM(struct events, stage);
-    pass_on(events, *sample, payload);
+    if (sample->event < events->routes.count && events->routes.at[sample->event].is_untouched) {
+        events->base.next->sample(events->base.next, sample, payload);
+        return;
+    }
+    events->last_dropped = pass_on(events, *sample, payload);
+    events->dropped += events->last_dropped;
     if (payload && events->base.job->options->show_event_counters)
         pass_counters(events, *sample, payload->counters);
 }
@@ -163,6 +194,7 @@ struct pc_transform *pc_events_create(struct pc_job *job) {
     if (!events)
         return NULL;
     events->unifies = job->merging || job->options->unify_events;
+    pc_hybrid_init(&events->hybrid, job, &events->base.arena);
     events->matched = pc_arena_array(&events->base.arena, pc_list_length(job->options->events), sizeof(bool));
     events->name.arena = events->wanted.arena = &events->base.arena;
     events->base.stage =

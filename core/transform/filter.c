@@ -1,9 +1,14 @@
-// Keeps the samples that every criterion admits, and of the changes those that go with them.
+// The stage that keeps the samples which every criterion admits.
+//
+// A translation also writes mappings, forks and switches. Those of a thread or process that is filtered out
+// are left out with its samples, so that a recording which was cut down to one app says nothing of the
+// others.
 #include "core/transform/criterion.h"
 #include "core/transform/stages.h"
 
-/** Whether a process is kept shows only with its samples, as names change and threads come late. So its
- *  mappings wait for the first sample that is kept, and those of any other process are never written. */
+/** Only a process's samples show whether it is kept, since it may be renamed or start a thread later. So its
+ *  mappings are held until the first sample that is kept, and those of any other process are never written.
+ */
 struct process {
     bool kept;
     PC_VEC(struct pc_change) maps;
@@ -62,14 +67,14 @@ static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
 static bool admits_change(struct filter *filter, const struct pc_change *change,
                           enum pc_subject last_subject) {
     struct pc_sample like = {.time_ns = change->time_ns, .thread = change->thread, .cpu = change->cpu};
-    for (size_t i = 0; i < filter->count && filter->criteria[i].subject <= last_subject; i++)
+    for (size_t i = 0; i < filter->count && filter->criteria[i].asked.subject <= last_subject; i++)
         if (!pc_criterion_admits(&filter->criteria[i], &like))
             return false;
     return true;
 }
 
-/** Whether to hand it on now. */
-static bool sort_out_map(struct filter *filter, const struct pc_change *change) {
+/** Returns whether to hand the mapping on now. Else it is held back or dropped. */
+static bool admit_map(struct filter *filter, const struct pc_change *change) {
     if (!change->thread || !filter->selects_threads)
         return true;
     struct process *process =
@@ -83,7 +88,7 @@ static void on_change(struct pc_stage *stage, const struct pc_change *change) {
     struct filter *filter = PC_TRANSFORM(struct filter, stage);
     bool passes = true;
     if (change->kind == PC_CHANGE_MAP)
-        passes = sort_out_map(filter, change);
+        passes = admit_map(filter, change);
     else if (change->kind == PC_CHANGE_SWITCH)
         passes = admits_change(filter, change, PC_SUBJECT_TIME_RANGES);
     else if (change->kind != PC_CHANGE_LOST)
@@ -97,6 +102,7 @@ static void on_end_input(struct pc_stage *stage) {
     const struct pc_job *job = filter->base.job;
     const char *recorded = pc_job_input(job)->metadata.text[PC_META_CLOCK];
     for (size_t i = 0; i < filter->count; i++) {
+        pc_criterion_set_window(&filter->criteria[i]);
         const char *wanted = filter->criteria[i].time_ranges.clock;
         if (recorded && wanted && strcmp(recorded, wanted) != 0)
             pc_fail_at(job->ctx, PC_E_USAGE, PC_NO_OFFSET, "its clock is '%s', but that of %s is '%s'",
@@ -108,24 +114,25 @@ static void on_end_input(struct pc_stage *stage) {
 static void report(struct pc_transform *base) {
     struct filter *filter = (struct filter *)base;
     for (size_t i = 0; i < filter->count; i++) {
-        pc_transform_note_filtered(base, filter->dropped[i], filter->criteria[i].option);
+        pc_transform_note_filtered(base, filter->dropped[i], filter->criteria[i].asked.option);
         pc_criterion_warn(&filter->criteria[i]);
     }
 }
 
 bool pc_filter_requested(const struct pc_options *options) {
-    struct pc_criterion criteria[PC_MAX_CRITERIA];
-    return pc_criteria_of(options, criteria) != 0;
+    struct pc_selection selections[PC_MAX_CRITERIA];
+    return pc_selections_of(options, selections) != 0;
 }
 
 struct pc_transform *pc_filter_create(struct pc_job *job) {
     struct filter *filter = pc_transform_create(job, sizeof *filter);
     if (!filter)
         return NULL;
-    filter->count = pc_criteria_of(job->options, filter->criteria);
+    struct pc_selection selections[PC_MAX_CRITERIA];
+    filter->count = pc_selections_of(job->options, selections);
     for (size_t i = 0; i < filter->count; i++)
-        pc_criterion_init(&filter->criteria[i], job, &filter->base.arena);
-    filter->selects_threads = filter->criteria[0].subject <= PC_SUBJECT_THREAD_NAME;
+        pc_criterion_init(&filter->criteria[i], selections[i], job, &filter->base.arena);
+    filter->selects_threads = filter->criteria[0].asked.subject <= PC_SUBJECT_THREAD_NAME;
     filter->base.stage =
         (struct pc_stage){.sample = on_sample, .change = on_change, .end_input = on_end_input};
     filter->base.report = report;

@@ -16,7 +16,8 @@ void pc_filter_statistics_add(struct pc_filter_statistics *statistics, struct pc
     if (row)
         statistics->rows.at[row - 1].samples++;
     else if (PC_VEC_PUSH(arena, &statistics->rows,
-                         (struct pc_filter_statistics_row){1, value, name, is_number}))
+                         (struct pc_filter_statistics_row){
+                             .samples = 1, .value = value, .name = name, .is_number = is_number}))
         pc_map_put(arena, &statistics->row_of_value, value, 0, (uint32_t)statistics->rows.count);
 }
 

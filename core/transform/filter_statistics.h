@@ -1,4 +1,6 @@
-// Counts samples by some property, so that a filter that matches nothing can say what there is.
+// Counts samples by some property, so that a filter that matches nothing can say what there is:
+//
+//     --comm matches no sample; the threads are RenderThread, main, pool-1 and 9 more
 #pragma once
 
 #include "core/model/stream.h"

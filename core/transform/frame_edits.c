@@ -1,70 +1,41 @@
 #include "core/transform/frame_edits.h"
 
-#include "core/model/names.h"
 #include "core/transform/frames.h"
 
 bool pc_frame_edits_requested(const struct pc_options *options) {
-    return pc_listed(options->proguard_mapping_files) || pc_listed(options->remove_methods) ||
-           options->granularity != PC_BY_ADDRESS;
-}
-
-static void add_mapping_file(struct pc_frame_edits *edits, const char *path) {
-    struct pc_input *input = PC_NEW(edits->arena, struct pc_input);
-    if (!input)
-        return;
-    *input = (struct pc_input){.kind = PC_INPUT_PATH, .name = path};
-    if (!pc_proguard_add(edits->proguard, input) && pc_ok(edits->job->ctx))
-        pc_report_note(edits->job->report, PC_NOTE_WARNING, 0,
-                       "%s maps no class; is it a mapping file of ProGuard or R8?", path);
+    return pc_java_restorer_requested(options) || pc_arkts_restorer_requested(options) ||
+           pc_listed(options->remove_methods) || options->granularity != PC_BY_ADDRESS;
 }
 
 void pc_frame_edits_init(struct pc_frame_edits *edits, struct pc_job *job, struct pc_arena *arena) {
-    const struct pc_options *options = job->options;
-    edits->job = job;
-    edits->arena = arena;
-    edits->restored_name.arena = arena;
-    pc_patterns_init(&edits->removed, job, arena, "--remove-method", options->remove_methods, false);
-    if (!pc_listed(options->proguard_mapping_files))
-        return;
-    edits->proguard = pc_proguard_create(job->ctx);
-    for (const char *const *path = options->proguard_mapping_files; *path && pc_ok(job->ctx); path++)
-        add_mapping_file(edits, *path);
+    *edits = (struct pc_frame_edits){.job = job,
+                                     .arena = arena,
+                                     .restores_java = pc_java_restorer_requested(job->options),
+                                     .restores_arkts = pc_arkts_restorer_requested(job->options)};
+    pc_patterns_init(&edits->removed, job, arena, "--remove-method", job->options->remove_methods, false);
+    pc_java_restorer_init(&edits->java, job, arena);
+    pc_arkts_restorer_init(&edits->arkts, job, arena);
 }
 
 void pc_frame_edits_deinit(struct pc_frame_edits *edits) {
-    pc_proguard_destroy(edits->proguard);
+    pc_java_restorer_deinit(&edits->java);
 }
 
-/** A frame without a module, as in folded stacks, may be anything. */
-static bool may_be_java(const struct pc_profile *profile, const struct pc_frame *frame) {
-    enum pc_category category = pc_frame_category(profile, frame);
-    return !pc_frame_module(profile, frame) || category == PC_CATEGORY_JAVA || category == PC_CATEGORY_JIT ||
-           pc_bytes_ends(pc_frame_path(profile, frame), ".dex");
-}
-
-static uint32_t restore_function(struct pc_frame_edits *edits, uint32_t id) {
-    struct pc_profile *profile = edits->job->profile;
-    struct pc_function function = profile->functions.at[id];
-    struct pc_bytes name = pc_java_method_name(pc_profile_text(profile, function.name));
-    edits->restored_name.size = 0;
-    if (!pc_proguard_restore(edits->proguard, name, &edits->restored_name))
-        return id;
-    edits->any_restored = true;
-    function.name = pc_profile_string(profile, pc_buffer_view(&edits->restored_name));
-    function.system_name = 0;
-    return pc_profile_function(profile, function);
+void pc_frame_edits_begin_input(struct pc_frame_edits *edits) {
+    pc_java_restorer_begin_input(&edits->java);
 }
 
 /** Fills `calls` with those of the frame that stay, as they are to be shown. */
 static void edit_calls(struct pc_frame_edits *edits, const struct pc_frame *frame) {
     const struct pc_profile *profile = edits->job->profile;
-    bool restores = edits->proguard && may_be_java(profile, frame);
     edits->calls.count = 0;
     struct pc_inlined call = {
         .function = frame->function, .line = frame->line, .column = frame->column, .inner = frame->inlined};
     for (;; call = profile->inlined.at[call.inner]) {
-        if (restores)
-            call.function = restore_function(edits, call.function);
+        if (edits->restores_java)
+            pc_java_restore(&edits->java, frame, &call);
+        if (edits->restores_arkts)
+            pc_arkts_restore(&edits->arkts, &call);
         if (edits->job->options->granularity == PC_BY_FUNCTION)
             call.line = call.column = 0;
         if (pc_patterns_match_function(&edits->removed, call.function))
@@ -112,7 +83,7 @@ static uint32_t coarsen(struct pc_frame_edits *edits, const struct pc_frame *fra
 }
 
 uint32_t pc_frame_edits_apply(struct pc_frame_edits *edits, struct pc_frame frame) {
-    if (!frame.function) // Its address is all that can name it later.
+    if (!frame.function) // It keeps its address, by which a later tool may name it.
         return pc_profile_frame(edits->job->profile, &frame);
     edit_calls(edits, &frame);
     if (!edits->calls.count)
@@ -124,9 +95,8 @@ uint32_t pc_frame_edits_apply(struct pc_frame_edits *edits, struct pc_frame fram
 
 void pc_frame_edits_report(const struct pc_frame_edits *edits) {
     struct pc_report *report = edits->job->report;
-    if (edits->proguard && !edits->any_restored)
-        pc_report_note(report, PC_NOTE_WARNING, 0,
-                       "--proguard-mapping-file maps no class that was sampled; is it of another build?");
+    pc_java_restorer_report(&edits->java);
+    pc_arkts_restorer_report(&edits->arkts);
     if (edits->removed.matchers.count && !edits->any_removed)
         pc_report_note(report, PC_NOTE_WARNING, 0, "--remove-method matches no function");
 }

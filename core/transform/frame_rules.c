@@ -1,38 +1,25 @@
-// All that can be known of a frame alone is worked out once and kept in 32 bits, so that a stack costs
-// one small table look-up for each frame.
 #include "core/transform/frame_rules.h"
 
 #include "core/base/text.h"
 #include "core/transform/frame_edits.h"
+#include "core/transform/frame_roles.h"
 #include "core/transform/frames.h"
-#include "core/transform/java_jit.h"
-
-/** What a frame means to its neighbours. The values are such that the loops can test bits. */
-enum role {
-    ROLE_PLAIN = 1,
-    ROLE_JAVA = 2,       // Interpreted, or compiled from a method that is not known.
-    ROLE_MERGED = 3,     // Compiled, and shown as its method.
-    ROLE_ART = 4,        // Hidden where it touches Java.
-    ROLE_TRAMPOLINE = 5, // Likewise; it leads from Java into a native method.
-    ROLE_STUB = 8,       // Of the ArkTS interpreter.
-    ROLE_END = 9,        // Address 0, which ends a chain of frame pointers.
-};
 
 /* An entry is the frame to show, or 0 for none, above the role. An entry of 0 is yet to be made. */
 enum { ROLE_BITS = 4, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
 
-static enum role role_of(uint32_t entry) {
-    return (enum role)(entry & ((1u << ROLE_BITS) - 1));
+static enum pc_role role_of(uint32_t entry) {
+    return (enum pc_role)(entry & ((1u << ROLE_BITS) - 1));
 }
 
 /* These give 0 or 1. */
 
 static uint32_t is_java(uint32_t entry) {
-    return (entry / ROLE_JAVA) & 1;
+    return (entry / PC_ROLE_JAVA) & 1;
 }
 
 static uint32_t is_art(uint32_t entry) {
-    return (entry / ROLE_ART) & 1;
+    return (entry / PC_ROLE_ART) & 1;
 }
 
 /** A frame of the stack at hand. */
@@ -41,110 +28,29 @@ struct slot {
     uint32_t under_java; // 1 if it is Java, or only ART's frames lie between it and a Java caller.
 };
 
-struct native_role {
-    uint32_t mapping; // In which the function was last seen.
-    enum role role;
-};
-
 struct rules {
     struct pc_arena arena;
     struct pc_frame_rules handle;
     struct pc_job *job;
-    bool defaults, hides_interpreters, has_edits;
+    bool defaults, has_edits;
     struct pc_frame_edits edits;
-    PC_VEC(struct native_role) native_roles; // By function.
+    struct pc_frame_roles roles;
 
     /* These are of one input. */
     size_t input_count;
     const struct pc_recording *recording;
-    struct pc_java_jit jit;
     pc_u32_vec entries;   // By frame.
     pc_u64_vec untouched; // A bit for each plain frame that is shown as it is.
-    pc_u32_vec methods;   // By frame: what tells one dex method from another, or 0.
-    struct pc_map method_ids;
 
     PC_VEC(struct slot) stack; // With one more slot past the root.
 };
 
 /* ---- One frame ---- */
 
-/** Only in a recording is an address of 0 sure to be one, and not just unknown. */
-static bool ends_chain(const struct rules *rules, const struct pc_frame *frame) {
-    return rules->recording && frame->address == 0 && !(frame->flags & PC_FRAME_PSEUDO) &&
-           !(rules->job->profile->mappings.at[frame->mapping].flags & PC_MAPPING_MADE_UP);
-}
-
-static enum role native_role(const struct pc_profile *profile, const struct pc_frame *frame) {
-    struct pc_bytes path = pc_frame_path(profile, frame);
-    struct pc_bytes file = pc_text_basename(path);
-    if (pc_bytes_ends(pc_frame_name(profile, frame), "jni_trampoline"))
-        return ROLE_TRAMPOLINE;
-    if (pc_bytes_is(file, "libart.so") || pc_bytes_is(file, "libartd.so"))
-        return ROLE_ART;
-    return pc_bytes_is(file, "stub.an") ? ROLE_STUB : ROLE_PLAIN;
-}
-
-/** A function has many frames, and its name is costly to reach. */
-static enum role cached_native_role(struct rules *rules, const struct pc_frame *frame) {
-    const struct pc_profile *profile = rules->job->profile;
-    if (!PC_VEC_COVER(&rules->arena, &rules->native_roles, frame->function))
-        return ROLE_PLAIN;
-    struct native_role *known = &rules->native_roles.at[frame->function];
-    if (!known->role || known->mapping != frame->mapping)
-        *known = (struct native_role){frame->mapping, native_role(profile, frame)};
-    return known->role;
-}
-
-/** Overloads share a name, and differ by their start where that is known. */
-static void note_method(struct rules *rules, uint32_t id, const struct pc_frame *frame) {
-    const struct pc_profile *profile = rules->job->profile;
-    uint64_t start = frame->symbol_size ? pc_frame_file_offset(profile, frame) - frame->symbol_offset : 0;
-    uint64_t key = start << 32 | profile->functions.at[frame->function].name;
-    uint32_t module = pc_frame_module(profile, frame);
-    if (!frame->function || !PC_VEC_COVER(&rules->arena, &rules->methods, id))
-        return;
-    if (!pc_map_get(&rules->method_ids, key, module))
-        pc_map_put(&rules->arena, &rules->method_ids, key, module, rules->method_ids.count + 1);
-    rules->methods.at[id] = pc_map_get(&rules->method_ids, key, module);
-}
-
-/** A mapping's path may look like dex code where the recorder found none, as with a plain jar. */
-static bool is_known_java(const struct rules *rules, const struct pc_frame *frame) {
-    const struct pc_profile *profile = rules->job->profile;
-    if (frame->function || !rules->recording)
-        return frame->function != 0;
-    const struct pc_stored_file *file =
-        pc_recording_find_file(rules->recording, pc_frame_path(profile, frame));
-    return file && file->kind == PC_MODULE_DEX;
-}
-
-/** Returns the frame's role, and changes it if it is JIT code. */
-static enum role apply_defaults(struct rules *rules, uint32_t id, struct pc_frame *frame) {
-    const struct pc_profile *profile = rules->job->profile;
-    if (ends_chain(rules, frame))
-        return ROLE_END;
-    switch (profile->modules.at[pc_frame_module(profile, frame)].kind) {
-    case PC_MODULE_DEX:
-        if (!is_known_java(rules, frame))
-            return ROLE_PLAIN;
-        pc_java_jit_note_dex_frame(&rules->jit, frame);
-        note_method(rules, id, frame);
-        return ROLE_JAVA;
-    case PC_MODULE_JAVA_JIT:
-        pc_java_jit_merge(&rules->jit, frame);
-        if (!(frame->flags & PC_FRAME_MERGED_JIT))
-            return ROLE_JAVA;
-        note_method(rules, id, frame);
-        return ROLE_MERGED;
-    default:
-        return rules->hides_interpreters ? cached_native_role(rules, frame) : ROLE_PLAIN;
-    }
-}
-
 static uint32_t make_entry(struct rules *rules, uint32_t id) {
     struct pc_profile *profile = rules->job->profile;
     struct pc_frame frame = profile->frames.at[id];
-    enum role role = rules->defaults ? apply_defaults(rules, id, &frame) : ROLE_PLAIN;
+    enum pc_role role = rules->defaults ? pc_frame_role(&rules->roles, id, &frame) : PC_ROLE_PLAIN;
     uint32_t shown = id;
     if (rules->has_edits)
         shown = pc_frame_edits_apply(&rules->edits, frame);
@@ -152,7 +58,7 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
         shown = pc_profile_frame(profile, &frame);
     if (shown > MAX_FRAME)
         pc_fail(rules->job->ctx, PC_E_LIMIT, "more than %u distinct frames", (unsigned)MAX_FRAME);
-    if (role == ROLE_PLAIN && shown == id)
+    if (role == PC_ROLE_PLAIN && shown == id)
         rules->untouched.at[id / 64] |= UINT64_C(1) << id % 64;
     return shown << ROLE_BITS | role;
 }
@@ -162,7 +68,7 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
  * Java and ART alternate in no pattern that a CPU could predict, so the two main loops do not branch on it.
  */
 
-/** True of most native stacks. These bits stay in the CPU's cache, as the entries do not. */
+/** The short cut for most native stacks. One bit a frame stays in the CPU's cache, as the entries do not. */
 static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, size_t depth) {
     while (depth && untouched[frames[depth - 1] / 64] >> frames[depth - 1] % 64 & 1)
         depth--;
@@ -176,13 +82,13 @@ static unsigned look_up(struct rules *rules, const uint32_t *frames, size_t dept
     struct slot *stack = rules->stack.at;
     unsigned roles = 0;
     uint32_t under_java = 0;
-    stack[depth].entry = ROLE_END;
+    stack[depth].entry = PC_ROLE_END;
     for (size_t i = depth; i-- > 0;) {
         uint32_t entry = entries[frames[i]];
         if (!entry)
             entry = entries[frames[i]] = make_entry(rules, frames[i]);
         under_java = is_java(entry) | (under_java & is_art(entry));
-        stack[i] = (struct slot){entry, under_java};
+        stack[i] = (struct slot){.entry = entry, .under_java = under_java};
         roles |= 1u << role_of(entry);
     }
     return roles;
@@ -190,7 +96,7 @@ static unsigned look_up(struct rules *rules, const uint32_t *frames, size_t dept
 
 static size_t depth_before_end(const struct slot *stack) {
     size_t end = 1; // A leaf at 0 is a call through a null pointer.
-    while (role_of(stack[end].entry) != ROLE_END)
+    while (role_of(stack[end].entry) != PC_ROLE_END)
         end++;
     return end;
 }
@@ -213,32 +119,26 @@ static void spare_native_methods(struct rules *rules, const uint32_t *frames, si
             machinery = machinery ||
                         is_interpreter_or_bridge(pc_frame_name(profile, &profile->frames.at[frames[end]]));
         for (size_t i = start; i < end && !machinery; i++)
-            stack[i].entry = stack[i].entry >> ROLE_BITS << ROLE_BITS | ROLE_PLAIN;
+            stack[i].entry = stack[i].entry >> ROLE_BITS << ROLE_BITS | PC_ROLE_PLAIN;
     }
 }
 
-/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. */
+/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule
+ *  is that of MarkArtFrame in simpleperf's report_utils.cpp. */
 static size_t hide_art(struct slot *stack, uint32_t *frames, size_t depth) {
     size_t kept = 0;
     uint32_t over_java = 0;
     for (size_t i = 0; i < depth; i++) {
         struct slot slot = stack[i];
         over_java = is_java(slot.entry) | (over_java & is_art(slot.entry));
-        uint32_t is_native_method = role_of(stack[i + 1].entry) == ROLE_TRAMPOLINE;
+        uint32_t is_native_method = role_of(stack[i + 1].entry) == PC_ROLE_TRAMPOLINE;
         uint32_t hidden = is_art(slot.entry) & (over_java | slot.under_java) & ~is_native_method;
         frames[kept] = frames[i];
         stack[kept].entry = slot.entry;
         kept += 1 - hidden;
     }
-    stack[kept].entry = ROLE_END;
+    stack[kept].entry = PC_ROLE_END;
     return kept;
-}
-
-/** Whether a method's bytecode entered its own JIT code, which is no call. */
-static bool entered_from(const struct rules *rules, uint32_t jit_frame, uint32_t caller) {
-    const pc_u32_vec *methods = &rules->methods;
-    return jit_frame < methods->count && caller < methods->count &&
-           methods->at[jit_frame] == methods->at[caller];
 }
 
 /** Overwrites `frames` with those to show, and returns their number. */
@@ -246,11 +146,13 @@ static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
     const struct slot *stack = rules->stack.at;
     size_t kept = 0;
     for (size_t i = 0; i < depth; i++) {
-        enum role role = role_of(stack[i].entry);
+        enum pc_role role = role_of(stack[i].entry);
         unsigned pair = role << ROLE_BITS | role_of(stack[i + 1].entry);
-        if (pair == (ROLE_MERGED << ROLE_BITS | ROLE_JAVA) && entered_from(rules, frames[i], frames[i + 1]))
+        // A method's bytecode that enters its own JIT code makes no call (JITFrameConverter in simpleperf).
+        if (pair == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
+            pc_frames_share_method(&rules->roles, frames[i], frames[i + 1]))
             continue;
-        if (role == ROLE_STUB && (kept || i + 1 < depth))
+        if (role == PC_ROLE_STUB && (kept || i + 1 < depth))
             continue;
         frames[kept] = stack[i].entry >> ROLE_BITS;
         kept += frames[kept] != 0;
@@ -260,14 +162,12 @@ static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
 
 /** What a frame becomes depends on its input's symbols, though inputs share frames. */
 static void begin_input(struct rules *rules, const struct pc_recording *recording) {
-    pc_arena_release(&rules->jit.arena);
-    rules->jit = (struct pc_java_jit){
-        .arena = {.ctx = rules->job->ctx}, .profile = rules->job->profile, .recording = recording};
+    pc_frame_roles_begin_input(&rules->roles, recording);
+    pc_frame_edits_begin_input(&rules->edits);
     rules->recording = recording;
     rules->input_count = rules->job->profile->inputs.count;
     rules->entries.count = 0;
     rules->untouched.count = 0;
-    rules->methods.count = 0;
 }
 
 static bool cover_frames(struct rules *rules) {
@@ -288,9 +188,9 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     if (all_untouched(rules->untouched.at, frames, depth))
         return pc_profile_stack_of(profile, frames, depth);
     unsigned roles = look_up(rules, frames, depth);
-    if (roles & 1u << ROLE_END)
+    if (roles & 1u << PC_ROLE_END)
         depth = depth_before_end(rules->stack.at);
-    if (roles & (1u << ROLE_ART | 1u << ROLE_TRAMPOLINE)) {
+    if (roles & (1u << PC_ROLE_ART | 1u << PC_ROLE_TRAMPOLINE)) {
         if (!rules->recording)
             spare_native_methods(rules, frames, depth);
         depth = hide_art(rules->stack.at, frames, depth);
@@ -308,13 +208,13 @@ static uint32_t apply_to_sibling(struct pc_frame_rules *handle, uint32_t stack, 
     uint32_t *entries = rules->entries.at;
     if (!entries[leaf])
         entries[leaf] = make_entry(rules, leaf);
-    enum role role = role_of(entries[leaf]);
+    enum pc_role role = role_of(entries[leaf]);
     uint32_t shown = entries[leaf] >> ROLE_BITS, its_shown = entries[its_leaf] >> ROLE_BITS;
     if (role != role_of(entries[its_leaf]) || !shown || !its_shown)
         return 0;
-    if (role == ROLE_PLAIN || role == ROLE_JAVA)
+    if (role == PC_ROLE_PLAIN || role == PC_ROLE_JAVA)
         return pc_profile_stack(profile, shown, profile->stacks.at[stack].callers);
-    bool both_are_hidden = role == ROLE_ART && profile->stacks.at[stack].leaf != its_shown;
+    bool both_are_hidden = role == PC_ROLE_ART && profile->stacks.at[stack].leaf != its_shown;
     return both_are_hidden ? stack : 0;
 }
 
@@ -330,11 +230,10 @@ struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) 
         .apply = apply, .apply_to_sibling = apply_to_sibling, .set_recording = set_recording};
     rules->job = job;
     rules->defaults = defaults;
-    rules->hides_interpreters = !job->options->show_art_frames;
     rules->has_edits = pc_frame_edits_requested(job->options);
-    rules->jit.arena.ctx = job->ctx;
-    begin_input(rules, NULL);
+    pc_frame_roles_init(&rules->roles, job, &rules->arena);
     pc_frame_edits_init(&rules->edits, job, &rules->arena);
+    begin_input(rules, NULL);
     return &rules->handle;
 }
 
@@ -343,7 +242,7 @@ void pc_frame_rules_destroy(struct pc_frame_rules *handle) {
         return;
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
     pc_frame_edits_deinit(&rules->edits);
-    pc_arena_release(&rules->jit.arena);
+    pc_frame_roles_deinit(&rules->roles);
     pc_arena_destroy(rules);
 }
 

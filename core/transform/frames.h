@@ -1,4 +1,4 @@
-// What the transforms ask of a frame.
+// Short ways from a frame to its name and its module, which several transforms need.
 #pragma once
 
 #include "core/model/profile.h"

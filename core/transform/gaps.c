@@ -1,10 +1,14 @@
-// A few broken stacks among whole ones tear a stack chart apart. A thread's run of them is held back
-// until it ends, and is dropped, or grows longer than a gap.
+// The stage for --remove-gaps, which drops short runs of incomplete stacks.
+//
+// A few cut stacks among whole ones tear a stack chart apart. So a thread's run of them is held back. If a
+// whole stack ends the run, it was a gap and is dropped. If it grows longer than a gap, it is handed on. The
+// rule is that of ReportSample in simpleperf's cmd_report_sample.cpp.
 #include "core/transform/completeness.h"
 #include "core/transform/stages.h"
 
 struct run {
     pc_held_vec held;
+    uint32_t length; // Of `held`, without the copies under wall-clock.
     bool too_long;
 };
 
@@ -29,14 +33,14 @@ static struct run *run_of(struct gaps *gaps, uint32_t thread) {
 static void end_run(struct gaps *gaps, struct run *run) {
     for (size_t i = 0; i < run->held.count; i++)
         gaps->dropped += pc_transform_discard(&gaps->base, run->held.at[i]);
-    run->held.count = 0;
+    run->held.count = run->length = 0;
     run->too_long = false;
 }
 
 static void keep_run(struct gaps *gaps, struct run *run) {
     for (size_t i = 0; i < run->held.count; i++)
         pc_transform_release(&gaps->base, run->held.at[i]);
-    run->held.count = 0;
+    run->held.count = run->length = 0;
     run->too_long = true;
 }
 
@@ -46,12 +50,16 @@ static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
     struct run *run = run_of(gaps, sample->thread);
     if (!run)
         return;
-    // Sums are in no order, and so have no gaps.
-    if (!pc_sample_is_incomplete(&gaps->completeness, sample) || !sample->time_ns) {
-        end_run(gaps, run);
-    } else if (run->too_long || run->held.count == gaps->base.job->options->remove_gaps) {
+    bool holds = false;
+    if (sample->flags & PC_SAMPLE_COPY) // It goes the way of the sample that it repeats.
+        holds = run->length != 0;
+    else if (!pc_sample_is_incomplete(&gaps->completeness, sample) || !sample->time_ns)
+        end_run(gaps, run); // Samples without a time are in no order, and so have no gaps.
+    else if (run->too_long || run->length == gaps->base.job->options->remove_gaps)
         keep_run(gaps, run);
-    } else {
+    else
+        holds = ++run->length != 0;
+    if (holds) {
         PC_VEC_PUSH(&gaps->base.arena, &run->held, pc_transform_hold(&gaps->base, sample, payload));
         return;
     }

@@ -2,12 +2,21 @@
 
 #include "core/base/text.h"
 #include "core/transform/frames.h"
-#include "core/transform/proguard.h"
+#include "core/transform/java_names.h"
 
 struct pc_dex_method {
     uint64_t file_offset;
     uint32_t size, module;
 };
+
+void pc_java_jit_init(struct pc_java_jit *jit, const struct pc_job *job,
+                      const struct pc_recording *recording) {
+    *jit = (struct pc_java_jit){.arena = {.ctx = job->ctx}, .profile = job->profile, .recording = recording};
+}
+
+void pc_java_jit_deinit(struct pc_java_jit *jit) {
+    pc_arena_release(&jit->arena);
+}
 
 static uint32_t module_of(struct pc_profile *profile, const char *path, const char *build_id,
                           enum pc_module_kind kind) {
@@ -59,7 +68,8 @@ void pc_java_jit_note_dex_frame(struct pc_java_jit *jit, const struct pc_frame *
                                    .module = pc_frame_module(profile, frame)});
 }
 
-/** The recorder gives nearly every compiled method a path of its own. */
+/** simpleperf gives nearly every compiled method a path of its own, which ends in a range of offsets
+ *  (ReadJITCodeDebugInfo in its JITDebugReader.cpp). */
 static const char *readable_cache_name(struct pc_bytes path) {
     if (pc_text_contains(path, "jit_app_cache"))
         return "[JIT app cache]";

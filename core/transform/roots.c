@@ -1,13 +1,15 @@
-// Edits the outer end of stacks. This is a stage and no frame rule, since it depends on the sample's
-// thread, and since filters must see the whole stack.
+// The stage that edits the outer end of stacks: --max-chain-length, --mark-incomplete and --tagroot.
+//
+// This is a stage and no frame rule, since it depends on the sample's thread, and since filters must see the
+// whole stack. Only the callers change, so each chain is edited once for each thread.
 #include "core/transform/completeness.h"
-#include "core/transform/patterns.h"
+#include "core/transform/lists.h"
 #include "core/transform/stages.h"
 
 struct roots {
     struct pc_transform base;
     struct pc_completeness completeness;
-    struct pc_map edited; // From (chain and thread, what else matters) to 1 + the new chain.
+    struct pc_map edited; // From (chain and thread, whether it is incomplete) to 1 + the new chain.
     struct pc_map tags;   // Frames, by name and whether it is a process's.
     pc_u32_vec frames;
     struct pc_buffer label;
@@ -42,8 +44,8 @@ static void add_tags(struct roots *roots, struct pc_thread thread) {
     }
 }
 
-/** Fills `frames` with the callers to show. As in simpleperf, a chain that is too long loses its inner part.
- */
+/** Fills `frames` with the callers to show. A chain that is too long loses its inner part, as in
+ *  simpleperf's pprof_proto_generator.py. */
 static void edit_callers(struct roots *roots, uint32_t callers, uint32_t thread, bool incomplete) {
     const struct pc_job *job = roots->base.job;
     struct pc_chain chain = job->profile->chains.at[callers];

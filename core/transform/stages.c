@@ -49,7 +49,8 @@ static struct pc_sample_payload *copy_payload(struct pc_arena *arena, struct pc_
 
 struct pc_held pc_transform_hold(struct pc_transform *transform, const struct pc_sample *sample,
                                  const struct pc_sample_payload *payload) {
-    return (struct pc_held){*sample, payload ? copy_payload(&transform->arena, *payload) : NULL};
+    return (struct pc_held){.sample = *sample,
+                            .payload = payload ? copy_payload(&transform->arena, *payload) : NULL};
 }
 
 void pc_transform_release(struct pc_transform *transform, struct pc_held held) {

@@ -1,4 +1,8 @@
 // The stages between a reader and the last stage, and what they have in common.
+//
+// Each stage is a file that embeds a pc_transform, replaces the functions that it needs, and hands on to
+// `next`. A stage that drops samples counts them and tells the report, so that read = written + dropped. To
+// add one, declare its two functions below and give it a row in transforms.c.
 #pragma once
 
 #include "core/model/stream.h"
@@ -30,7 +34,7 @@ struct pc_held pc_transform_hold(struct pc_transform *transform, const struct pc
                                  const struct pc_sample_payload *payload);
 /** Hands the sample on, and frees its payload. */
 void pc_transform_release(struct pc_transform *transform, struct pc_held held);
-/** Frees its payload, and returns the sample's tally. */
+/** Frees its payload, and returns how many samples the report counts for it. */
 uint64_t pc_transform_discard(struct pc_transform *transform, struct pc_held held);
 /** Tells the report of samples that were left out on request, if there are any. */
 void pc_transform_note_filtered(const struct pc_transform *transform, uint64_t count, const char *option);
@@ -44,7 +48,7 @@ static inline uint64_t pc_thread_key(const struct pc_profile *profile, uint32_t 
 /* Each stage has a function that tells whether the options ask for it, and one that creates it or fails
  * the context. They are listed in the stream's order. */
 
-/** Weighs samples by time off the CPU. Without being asked, it follows the input's habit. */
+/** Weighs samples by time off the CPU. Without being asked, it acts on inputs that say they have waits. */
 bool pc_offcpu_requested(const struct pc_options *options);
 struct pc_transform *pc_offcpu_create(struct pc_job *job);
 
@@ -68,6 +72,6 @@ struct pc_transform *pc_roots_create(struct pc_job *job);
 bool pc_threadless_requested(const struct pc_options *options);
 struct pc_transform *pc_threadless_create(struct pc_job *job);
 
-/** --show-event-counters, --event and --unify-events; a merge needs it unasked. */
+/** --show-event-counters, --event and --unify-events; a merge and a hybrid CPU need it unasked. */
 bool pc_events_requested(const struct pc_options *options);
 struct pc_transform *pc_events_create(struct pc_job *job);

@@ -1,5 +1,8 @@
-// Two stages that give samples another thread: one for a whole pool, or none. What a replaced thread did
-// between its samples is left out, since the switches of many threads make no sense as one's.
+// Two stages that give samples another thread. --aggregate-threads gives the threads of a pool one between
+// them, and --no-thread-labels gives them none.
+//
+// The switches, forks and exits of a replaced thread are left out, since those of many threads make no sense
+// as one thread's.
 #include "core/transform/filter_statistics.h"
 #include "core/transform/patterns.h"
 #include "core/transform/stages.h"
@@ -24,7 +27,8 @@ struct aggregate {
     struct pc_filter_statistics names;
 };
 
-/** As in simpleperf, a pool has the ids of its first thread that is sampled, and the pattern as its name. */
+/** A pool has the ids of its first thread that is sampled, and the pattern as its name, as in simpleperf
+ *  (ModifyReportToAggregateThreads in its report_utils.cpp). */
 static uint32_t pool_of(struct aggregate *aggregate, uint32_t pattern, struct pc_thread thread) {
     struct pc_job *job = aggregate->base.job;
     uint32_t pool = pc_map_get(&aggregate->pools, pattern, thread.recording);

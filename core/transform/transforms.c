@@ -4,28 +4,29 @@
 #include "core/transform/frame_rules.h"
 #include "core/transform/stages.h"
 
-static bool is_for_viewers(const struct pc_job *job) {
-    return job->plan.viewer_defaults;
+static bool weighs_waits(const struct pc_job *job) {
+    return job->plan.weighs_waits;
 }
 
-static bool is_merge(const struct pc_job *job) {
-    return job->merging;
+static bool renames_events(const struct pc_job *job) {
+    return job->merging || job->plan.viewer_defaults;
 }
 
-/* The order matters. A wait ends with a sample that a filter may drop; filters and gaps go by whole stacks
- * and real threads; and a root tag names the aggregated thread, even where the labels then go. */
+/* The order matters. Waits are measured first, since the sample that ends one may be dropped by a filter.
+ * Filters and gaps need the whole stack and the real thread. A root tag names the aggregated thread, and is
+ * added before --no-thread-labels takes the thread away. */
 static const struct {
     bool (*requested)(const struct pc_options *options);
     struct pc_transform *(*create)(struct pc_job *job);
     bool (*needed_unasked)(const struct pc_job *job);
 } kinds[] = {
-    {pc_offcpu_requested, pc_offcpu_create, is_for_viewers},
-    {pc_filter_requested, pc_filter_create, NULL},
-    {pc_gaps_requested, pc_gaps_create, NULL},
-    {pc_aggregate_requested, pc_aggregate_create, NULL},
-    {pc_roots_requested, pc_roots_create, NULL},
-    {pc_threadless_requested, pc_threadless_create, NULL},
-    {pc_events_requested, pc_events_create, is_merge},
+    {.requested = pc_offcpu_requested, .create = pc_offcpu_create, .needed_unasked = weighs_waits},
+    {.requested = pc_filter_requested, .create = pc_filter_create},
+    {.requested = pc_gaps_requested, .create = pc_gaps_create},
+    {.requested = pc_aggregate_requested, .create = pc_aggregate_create},
+    {.requested = pc_roots_requested, .create = pc_roots_create},
+    {.requested = pc_threadless_requested, .create = pc_threadless_create},
+    {.requested = pc_events_requested, .create = pc_events_create, .needed_unasked = renames_events},
 };
 
 struct pc_transforms {
@@ -48,8 +49,8 @@ struct pc_transforms *pc_transforms_create(struct pc_job *job, struct pc_stage *
             transforms->first = &transforms->stages[i]->stage;
         }
     }
-    if (is_for_viewers(job) || pc_frame_edits_requested(job->options))
-        transforms->rules = pc_frame_rules_create(job, is_for_viewers(job));
+    if (job->plan.viewer_defaults || pc_frame_edits_requested(job->options))
+        transforms->rules = pc_frame_rules_create(job, job->plan.viewer_defaults);
     if (pc_ok(job->ctx))
         return transforms;
     pc_transforms_destroy(transforms);

@@ -1,4 +1,8 @@
-// Everything that the options do to the stream between a reader and the last stage.
+// Everything that the options and the defaults do to the stream between a reader and the last stage.
+//
+// There are two kinds of change. Frame rules (frame_rules.h) rewrite a stack before it is interned, once for
+// each distinct one. Stages (stages.h) see every sample, and may weigh, drop, hold back or relabel it. Both
+// work on the resolved stream, so each acts alike on every input and output format.
 #pragma once
 
 #include "core/model/stream.h"

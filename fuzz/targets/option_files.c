@@ -9,7 +9,7 @@
 
 /** Asks for each line's last word as a method of the last word that ended in a colon. */
 static void read_as_mapping(struct pc_arena *arena, const struct pc_input *input) {
-    struct pc_proguard *proguard = pc_proguard_create(arena->ctx);
+    struct pc_proguard *proguard = pc_proguard_create(arena->ctx, input->memory.size % 4 == 0);
     if (proguard)
         pc_proguard_add(proguard, input);
     struct pc_buffer name = {.arena = arena}, restored = {.arena = arena};
@@ -24,7 +24,8 @@ static void read_as_mapping(struct pc_arena *arena, const struct pc_input *input
         pc_buffer_bytes(&name, class);
         pc_buffer_char(&name, '.');
         pc_buffer_bytes(&name, word);
-        if (pc_proguard_restore(proguard, pc_buffer_view(&name), &restored) && pc_ok(arena->ctx) &&
+        uint32_t number = (uint32_t)rest.size % 8;
+        if (pc_proguard_restore(proguard, pc_buffer_view(&name), &number, &restored) && pc_ok(arena->ctx) &&
             !pc_text_contains(pc_buffer_view(&restored), "."))
             abort();
     }
@@ -32,10 +33,16 @@ static void read_as_mapping(struct pc_arena *arena, const struct pc_input *input
 }
 
 static void read_as_filter(struct pc_arena *arena, const struct pc_input *input) {
-    struct pc_time_ranges ranges = {0};
+    struct pc_time_ranges ranges;
     pc_time_ranges_read(&ranges, arena, input);
     for (uint64_t time_ns = 1; time_ns; time_ns <<= 4)
         if (!pc_time_ranges_hold(&ranges, 1, 2, time_ns) && !ranges.ranges.count)
+            abort();
+    const struct pc_time_span span =
+        pc_time_ranges_narrow(&ranges, (struct pc_time_span){.begin_ns = 1, .last_ns = UINT64_MAX});
+    for (uint64_t time_ns = 1; time_ns; time_ns <<= 4)
+        if (pc_time_ranges_hold(&ranges, 1, 2, time_ns) &&
+            (time_ns < span.begin_ns || time_ns > span.last_ns))
             abort();
 }
 

@@ -39,11 +39,40 @@ class OffCpu(harness.TestCase):
         on, off, both = (harness.to_pprof(OFFCPU, "--trace-offcpu", mode).events() for mode in modes)
         waits, waited_ns = off["sched:sched_switch"]
         self.assertEqual(on, {"cpu-clock": recorded["cpu-clock"]})
-        self.assertEqual(waits, recorded["sched:sched_switch"][0])
+        switches = recorded["sched:sched_switch"][0]
+        self.assertEqual(waits, switches)
         self.assertGreater(waited_ns, 1000 * waits)
         self.assertEqual(both, on | off)
         samples, running_ns = on["cpu-clock"]
-        self.assertEqual(harness.to_pprof(OFFCPU).events(), {"cpu-clock": (samples + waits, running_ns + waited_ns)})
+        mixed = harness.to_pprof(OFFCPU, "--trace-offcpu", "mixed-on-off-cpu").events()
+        self.assertEqual(mixed, {"cpu-clock": (samples + waits, running_ns + waited_ns)})
+        wall_clock = {"wall-clock": (samples + switches, running_ns + waited_ns)}
+        self.assertEqual(harness.to_pprof(OFFCPU).events(), on | wall_clock)
+
+    def test_each_sample_counts_once(self):
+        read = sum(count for count, _ in harness.expected_events(OFFCPU).values())
+        report = self.scratch / "report.json"
+        for options in (("--to", "top"), ("--to", "pprof"), ("--to", "firefox"), ("--event", "wall-clock")):
+            with self.subTest(options):
+                harness.perfconv(OFFCPU, "--strict", "--report", report, *options)
+                counts = json.loads(report.read_text())["samples"]
+                self.assertEqual((counts["read"], counts["written"], counts["dropped"]), (read, read, 0))
+
+    def test_a_merge_adds_no_waits_to_cpu_time(self):
+        alone = [harness.expected_events(path)["cpu-clock"] for path in (OFFCPU, harness.DEMO)]
+        merged = harness.to_pprof(OFFCPU, harness.DEMO).events()
+        self.assertEqual(merged["cpu-clock"], tuple(map(sum, zip(*alone, strict=True))))
+
+    def test_in_text_a_wait_ends_when_its_thread_is_the_next(self):
+        def switch(seconds, thread, successor, function):
+            return (
+                f"t{thread} {thread}/{thread} [000] {seconds:.6f}: 1 sched:sched_switch: "
+                f"t{thread}:{thread} [120] S ==> t{successor}:{successor} [120]\n\t10 {function} (/bin/app)\n\n"
+            )
+
+        text = self.write("switches.txt", switch(1, 7, 8, "read") + switch(3, 8, 7, "write") + switch(8, 7, 8, "exit"))
+        folded = harness.perfconv(text, "--trace-offcpu", "off-cpu", "--to", "folded").stdout
+        self.assertEqual(folded.splitlines(), [b"t7;read 2000000000", b"t8;write 5000000000"])
 
     def test_an_export_is_weighed_as_its_recording(self):
         export = self.scratch / "offcpu.trace"
@@ -74,10 +103,21 @@ class Filters(harness.TestCase):
             with self.subTest(dialect):
                 cut, report = self.scratch / f"{dialect}.data", self.scratch / "report.json"
                 harness.perfconv(harness.DEMO, *options, "--to", dialect, "-o", cut, "--report", report)
-                books = json.loads(report.read_text())["samples"]
-                self.assertEqual(books["read"], books["written"] + books["dropped"])
-                self.assertGreater(books["dropped"], 0)
+                counts = json.loads(report.read_text())["samples"]
+                self.assertEqual(counts["read"], counts["written"] + counts["dropped"])
+                self.assertGreater(counts["dropped"], 0)
                 self.assertEqual(harness.to_pprof(cut).stacks("cpu-clock"), wanted)
+
+
+class ObfuscatedNames(harness.TestCase):
+    def test_a_mapping_as_windows_saves_it(self):
+        stacks = self.write("app.folded", "main;a.b 3\n")
+        mapping = self.scratch / "mapping.txt"
+        for encoding in ("utf-8-sig", "utf-16"):
+            with self.subTest(encoding):
+                mapping.write_bytes("shop.Café -> a:\r\n    void pay() -> b\r\n".encode(encoding))
+                folded = harness.perfconv(stacks, "--proguard-mapping-file", mapping, "--to", "folded").stdout
+                self.assertEqual(folded.decode(), "main;shop.Café.pay 3\n")
 
 
 class Merging(harness.TestCase):

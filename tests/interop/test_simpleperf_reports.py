@@ -35,17 +35,18 @@ def their_stacks(recording, *options):
 
 
 def their_waits(recording):
-    """The nanoseconds that each thread waited, by the scripts' rule."""
-    since, waited = {}, Counter()
+    """The number of waits, and the nanoseconds that each thread waited, by the scripts' rule."""
+    since, waited, waits = {}, Counter(), 0
     # report-sample prints samples with broken stacks late.
     for kind, fields, _ in sorted(their_records(recording), key=lambda record: int(record[1].get("time", 0))):
         if kind == "sample" or fields.get("switch_on") == "true":
             tid, time = fields["thread_id"], int(fields["time"])
             if tid in since:
                 waited[tid] += max(time - since.pop(tid), 1)
+                waits += 1
             if fields.get("event_type") == "sched:sched_switch":
                 since[tid] = time
-    return waited
+    return waits, waited
 
 
 def our_stacks(recording, *options):
@@ -59,7 +60,9 @@ def our_stacks(recording, *options):
 class SimpleperfReports(harness.TestCase):
     def test_java_stacks(self):
         text = "".join(
-            f"app 7/8 {time}.0: 1 cpu-clock:\n" + "".join(f"\t0 {name} ({module})\n" for name, module in stack) + "\n"
+            f"app 7/8 {time}.000000: 1 cpu-clock:\n"
+            + "".join(f"\t0 {name} ({module})\n" for name, module in stack)
+            + "\n"
             for time, stack in enumerate(JAVA_STACKS, 1)
         )
         recording = self.scratch / "java.data"
@@ -72,10 +75,11 @@ class SimpleperfReports(harness.TestCase):
 
     def test_off_cpu_time(self):
         waited = Counter()
-        for sample in harness.to_pprof(OFFCPU, "--trace-offcpu", "off-cpu").samples:
+        profile = harness.to_pprof(OFFCPU, "--trace-offcpu", "off-cpu")
+        for sample in profile.samples:
             waited[sample.labels["tid"]] += sample.values["sched:sched_switch"]
         self.assertTrue(+waited)
-        self.assertEqual(+waited, their_waits(OFFCPU))
+        self.assertEqual((profile.events()["sched:sched_switch"][0], +waited), their_waits(OFFCPU))
 
     def test_filters(self):
         samples = [fields for kind, fields, _ in their_records(harness.DEMO) if kind == "sample"]

@@ -6,7 +6,18 @@
 
 enum { METHOD_BYTES = 0x100 };
 
-static const char *const change_names[] = {"!map", "!fork", "!exit", "!in", "!out"};
+static const struct {
+    const char *name;
+    enum pc_change_kind kind;
+    bool out;
+} changes[] = {
+    {.name = "!map", .kind = PC_CHANGE_MAP},
+    {.name = "!fork", .kind = PC_CHANGE_FORK},
+    {.name = "!exit", .kind = PC_CHANGE_EXIT},
+    {.name = "!in", .kind = PC_CHANGE_SWITCH},
+    {.name = "!out", .kind = PC_CHANGE_SWITCH, .out = true},
+    {.name = "!lost", .kind = PC_CHANGE_LOST},
+};
 
 /* ---- The result ---- */
 
@@ -36,10 +47,14 @@ static void show_sample(struct pc_stage *stage, const struct pc_sample *sample,
     struct transform_fixture *fixture = PC_OUTER(stage, struct transform_fixture, last);
     struct pc_profile *profile = fixture->job.profile;
     fixture->job.report->samples.written += pc_sample_tally(profile, sample);
-    PC_VEC_PUSH(
-        &profile->arena, &profile->totals,
-        (struct pc_total){sample->event, sample->thread, sample->stack, 0, sample->count, sample->period});
+    PC_VEC_PUSH(&profile->arena, &profile->totals,
+                (struct pc_total){.event = sample->event,
+                                  .thread = sample->thread,
+                                  .stack = sample->stack,
+                                  .count = sample->count,
+                                  .period = sample->period});
 
+    pc_buffer_str(&fixture->result, sample->flags & PC_SAMPLE_COPY ? "+" : "");
     show_thread(fixture, pc_profile_cstr(profile, profile->events.at[sample->event].name), sample->thread,
                 sample->time_ns);
     pc_buffer_printf(&fixture->result, " %" PRId64 ":", sample->period);
@@ -56,12 +71,10 @@ static void show_sample(struct pc_stage *stage, const struct pc_sample *sample,
 
 static void show_change(struct pc_stage *stage, const struct pc_change *change) {
     struct transform_fixture *fixture = PC_OUTER(stage, struct transform_fixture, last);
-    show_thread(fixture, change_names[change->kind + change->out], change->thread, change->time_ns);
+    for (size_t i = 0; i < PC_COUNT(changes); i++)
+        if (changes[i].kind == change->kind && changes[i].out == change->out)
+            show_thread(fixture, changes[i].name, change->thread, change->time_ns);
     pc_buffer_char(&fixture->result, '\n');
-}
-
-static void show_nothing(struct pc_stage *stage) {
-    (void)stage;
 }
 
 /* ---- The script ---- */
@@ -112,8 +125,9 @@ static uint32_t event_of(struct transform_fixture *fixture, struct pc_bytes name
     struct pc_profile *profile = fixture->job.profile;
     struct pc_event_type event = {.name = pc_profile_string(profile, name),
                                   .counted = !pc_bytes_is(name, "samples")};
-    event.unit =
-        pc_profile_string(profile, pc_bytes_str(pc_event_name_is_clock(name) ? "nanoseconds" : "count"));
+    const bool is_time =
+        pc_event_name_is_clock(name) || pc_event_name_is_wait(name) || pc_bytes_is(name, PC_WALL_CLOCK);
+    event.unit = pc_profile_string(profile, pc_bytes_str(is_time ? "nanoseconds" : "count"));
     event.counter.known = pc_bytes_starts(name, "hw-");
     event.counter.tracepoint_format = fixture->switch_format;
     return pc_profile_event(profile, &event);
@@ -124,11 +138,13 @@ static void feed_line(struct transform_fixture *fixture, struct pc_bytes line) {
     struct pc_sample sample = {.count = 1, .thread = take_thread(fixture, &line)};
     sample.time_ns = take_number(&line, ' ');
     sample.cpu = fixture->job.profile->threads.at[sample.thread].tid % 2;
-    for (unsigned i = 0; i < PC_COUNT(change_names); i++) {
-        if (pc_bytes_is(what, change_names[i])) {
-            pc_feed_change(&fixture->feed,
-                           &(struct pc_change){PC_MIN(i, PC_CHANGE_SWITCH), sample.time_ns, sample.thread,
-                                               sample.cpu, .out = i > PC_CHANGE_SWITCH});
+    for (unsigned i = 0; i < PC_COUNT(changes); i++) {
+        if (pc_bytes_is(what, changes[i].name)) {
+            pc_feed_change(&fixture->feed, &(struct pc_change){.kind = changes[i].kind,
+                                                               .time_ns = sample.time_ns,
+                                                               .thread = sample.thread,
+                                                               .cpu = sample.cpu,
+                                                               .out = changes[i].out});
             return;
         }
     }
@@ -152,11 +168,15 @@ void transform_fixture_feed(struct transform_fixture *fixture, const char *scrip
 
 static void begin_input(struct transform_fixture *fixture) {
     struct pc_profile *profile = fixture->job.profile;
-    struct pc_input_info origin = {
-        .name = "script", .metadata = {.offcpu = fixture->habit, .text[PC_META_CLOCK] = fixture->clock}};
+    struct pc_input_info input = {.name = "script",
+                                  .metadata = {.offcpu = fixture->timing,
+                                               .measures_waits = fixture->measures_waits,
+                                               .text = {[PC_META_CLOCK] = fixture->clock,
+                                                        [PC_META_APP] = fixture->app,
+                                                        [PC_META_APP_VERSION] = fixture->app_version}}};
     if (fixture->merging)
-        origin.digest = pc_arena_printf(pc_test_arena(), "%zu", profile->inputs.count);
-    REQUIRE(PC_VEC_PUSH(&profile->arena, &profile->inputs, origin));
+        input.digest = pc_arena_printf(pc_test_arena(), "%zu", profile->inputs.count);
+    REQUIRE(PC_VEC_PUSH(&profile->arena, &profile->inputs, input));
     if (fixture->feed.rules && fixture->recording)
         fixture->feed.rules->set_recording(fixture->feed.rules, fixture->recording);
 }
@@ -188,7 +208,8 @@ bool transform_fixture_start(struct transform_fixture *fixture) {
     REQUIRE(fixture->job.report && fixture->job.profile);
     fixture->job.profile->exact_addresses = fixture->to_recording;
     fixture->result = (struct pc_buffer){.arena = pc_test_arena()};
-    fixture->last = (struct pc_stage){show_sample, show_change, show_nothing};
+    fixture->last =
+        (struct pc_stage){.sample = show_sample, .change = show_change, .end_input = pc_stage_ignore_end};
     fixture->feed = (struct pc_feed){.job = &fixture->job};
     fixture->transforms = pc_transforms_create(&fixture->job, &fixture->last);
     if (!fixture->transforms) {

@@ -1,11 +1,11 @@
 // Runs a script through the transforms, with no reader or writer. A line of the script, and of the result, is
 //
 //     EVENT PID/TID NAME TIME PERIOD: leaf;caller;root       a sample
-//     !KIND PID/TID NAME TIME                                a change: map, fork, exit, in or out
+//     !KIND PID/TID NAME TIME                                a change: map, fork, exit, in, out or lost
 //
 // A frame is "function>inlined@module+offset", where all but the function is optional and `?` is no function.
 // A `*` before the stack marks it incomplete. A process is called "p" and its pid, and a CPU is the tid
-// modulo 2. The result leaves out the offsets.
+// modulo 2. The result leaves out the offsets, and has a + before the event of a PC_SAMPLE_COPY.
 #pragma once
 
 #include "core/transform/transforms.h"
@@ -15,8 +15,10 @@ struct transform_fixture {
     /* Set what is wanted of these, and leave the rest zero. */
     struct pc_options options;
     bool to_recording, merging;
-    enum pc_offcpu_timing habit;
+    enum pc_offcpu_timing timing;
+    bool measures_waits;
     const char *clock;
+    const char *app, *app_version;
     const char *switch_format;               // Of sched:sched_switch.
     const struct pc_recording *recording;    // NULL as for text input.
     const struct pc_sample_payload *payload; // Of the samples that are fed next.
@@ -38,7 +40,7 @@ bool transform_fixture_start(struct transform_fixture *fixture);
 /** Samples also go into the profile's totals, one each. Raw bytes are shown after the stack. */
 void transform_fixture_feed(struct transform_fixture *fixture, const char *script);
 void transform_fixture_next_input(struct transform_fixture *fixture);
-/** Ends the last input, checks the books, frees the job and returns the result. */
+/** Ends the last input, checks that the counts of samples balance, frees the job and returns the result. */
 const char *transform_fixture_finish(struct transform_fixture *fixture);
 
 /** All of that for one input. */
@@ -47,4 +49,5 @@ const char *transform_fixture_run(struct transform_fixture *fixture, const char 
 const char *transform_fixture_stack(struct transform_fixture fixture, const char *stack);
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define IDS(first, last) ((struct pc_ranges){&(struct pc_range){first, last}, 1})
+#define IDS(low, high) \
+    ((struct pc_ranges){.at = &(struct pc_range){.first = (low), .last = (high)}, .count = 1})

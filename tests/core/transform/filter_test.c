@@ -94,7 +94,9 @@ static const char *filter_file(const char *text) {
 
 static void test_filter_file(void) {
     static const char *const cases[][2] = {
-        {"", "1234"},
+        {"CLOCK monotonic", "1234"},
+        {"Ranges by CLOCK_MONOTONIC\n\n  THREAD_BEGIN\t11  5 \nTHREAD_BEGIN 12\t5", "23"},
+        {"\xef\xbb\xbfGLOBAL_BEGIN 2000\rGLOBAL_END 4000\r", "23"},
         {"GLOBAL_BEGIN 2000\nGLOBAL_END 4000", "23"},
         {"12-25 I app: GLOBAL_BEGIN 4000\r\nnoise\nGLOBAL_BEGIN 1\n", "4"},
         {"GLOBAL_END 9\nGLOBAL_BEGIN 1500\nGLOBAL_END 1600\nGLOBAL_BEGIN 1000\nGLOBAL_END 2001", "12"},
@@ -109,11 +111,39 @@ static void test_filter_file(void) {
                    "filter:1: expected a pid or tid");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("GLOBAL_BEGIN 2\nGLOBAL_END 2")), "does not end after");
     CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("CLOCK")), "one clock");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("1000 2000\n")), "filter is no filter file");
+    CHECK_CONTAINS(REFUSAL(.filter_file = filter_file("")), "filter is no filter file");
 
     struct transform_fixture fixture = {.options.filter_file = filter_file("CLOCK boottime"),
                                         .clock = "monotonic"};
     transform_fixture_run(&fixture, script);
     CHECK_CONTAINS(fixture.ctx.error, "its clock is 'monotonic'");
+}
+
+/** The samples run from 1000 to 4000. */
+static const char *window(struct pc_options options) {
+    struct transform_fixture fixture = {.options = options};
+    REQUIRE(transform_fixture_start(&fixture));
+    transform_fixture_feed(&fixture, script);
+    transform_fixture_next_input(&fixture);
+    const struct pc_input_info *input = &fixture.job.profile->inputs.at[0];
+    const char *text = pc_arena_printf(pc_test_arena(), "%d to %d, for %d", (int)input->window_start_ns,
+                                       (int)input->window_end_ns, (int)pc_input_duration_ns(input));
+    transform_fixture_finish(&fixture);
+    return text;
+}
+
+#define WINDOW(...) window((struct pc_options){__VA_ARGS__})
+
+static void test_filters_by_time_set_the_window(void) {
+    CHECK_STR(WINDOW(.include_pids = IDS(10, 10)), "0 to 0, for 3000");
+    CHECK_STR(WINDOW(.time_start_ns = 500, .time_end_ns = 1700), "1500 to 2700, for 1200");
+    CHECK_STR(WINDOW(.time_start_ns = 500, .time_end_ns = 9000), "1500 to 0, for 2500");
+    const char *path = filter_file("GLOBAL_BEGIN 1\nGLOBAL_END 2\nGLOBAL_BEGIN 1800\nGLOBAL_END 3500\n"
+                                   "THREAD_BEGIN 11 1900\nTHREAD_BEGIN 12 2500");
+    CHECK_STR(WINDOW(.filter_file = path), "1900 to 3500, for 1600");
+    CHECK_STR(WINDOW(.filter_file = path, .time_end_ns = 2000), "1900 to 3000, for 1100");
+    CHECK_CONTAINS(WINDOW(.filter_file = filter_file("GLOBAL_BEGIN 5000")), "for 0");
 }
 
 static void test_changes_go_with_their_threads(void) {
@@ -146,8 +176,8 @@ static const char *random_script(uint64_t *seed) {
     return pc_buffer_cstr(&text);
 }
 
-/** transform_fixture_finish() checks the books. */
-static void test_the_books_balance_under_any_options(void) {
+/** transform_fixture_finish() checks that read = written + dropped. */
+static void test_the_counts_balance_under_any_options(void) {
     const char *const *none = NULL, *const *a = LIST("a"), *const *digit = LIST("[12]");
     const struct pc_ranges no_ids = {0}, ids = IDS(1, 2);
     const char *ranges = filter_file("GLOBAL_BEGIN 9\nGLOBAL_END 50");
@@ -155,7 +185,7 @@ static void test_the_books_balance_under_any_options(void) {
 #define SOMETIMES(given, otherwise) (pc_test_random(&seed) % 7 ? (otherwise) : (given))
     for (int round = 0; round < 400; round++) {
         struct transform_fixture fixture = {
-            .merging = true, .habit = (enum pc_offcpu_timing)(round % 3), .to_recording = round % 7 == 0};
+            .merging = true, .timing = (enum pc_offcpu_timing)(round % 3), .to_recording = round % 7 == 0};
         struct pc_options *o = &fixture.options;
         o->trace_offcpu = (enum pc_offcpu_mode)(round % 5);
         struct pc_ranges *id_lists[] = {&o->include_pids, &o->exclude_pids, &o->include_tids,
@@ -169,7 +199,7 @@ static void test_the_books_balance_under_any_options(void) {
             *names[i] = SOMETIMES(digit, none);
         for (size_t i = 0; i < PC_COUNT(functions); i++)
             *functions[i] = SOMETIMES(a, none);
-        o->events = SOMETIMES(LIST("cycles", "samples"), none);
+        o->events = SOMETIMES(LIST("cycles", "samples"), SOMETIMES(LIST("wall-clock"), none));
         o->dsos = SOMETIMES(LIST("m"), none);
         o->aggregate_threads = SOMETIMES(LIST("t."), none);
         o->tagroots = SOMETIMES(LIST("comm"), none);
@@ -192,4 +222,5 @@ static void test_the_books_balance_under_any_options(void) {
 
 PC_TEST_MAIN(TEST(test_each_filter), TEST(test_patterns_in_simpleperfs_syntax),
              TEST(test_a_filter_that_matches_nothing_lists_what_there_is), TEST(test_filter_file),
-             TEST(test_changes_go_with_their_threads), TEST(test_the_books_balance_under_any_options))
+             TEST(test_filters_by_time_set_the_window), TEST(test_changes_go_with_their_threads),
+             TEST(test_the_counts_balance_under_any_options))

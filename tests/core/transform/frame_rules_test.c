@@ -1,3 +1,4 @@
+#include "core/os/file.h"
 #include "core/transform/frame_rules.h"
 #include "tests/support/transform_fixture.h"
 
@@ -13,7 +14,9 @@ static const struct pc_recording *recording(void) {
         return &stored;
     pc_context_init(&ctx, NULL);
     stored.arena.ctx = &ctx;
-    static struct pc_symbol symbols[] = {{512, 256, "A.run"}, {256, 256, "A.run"}, {768, 256, "A.idle"}};
+    static struct pc_symbol symbols[] = {{.address = 512, .size = 256, .name = "A.run"},
+                                         {.address = 256, .size = 256, .name = "A.run"},
+                                         {.address = 768, .size = 256, .name = "A.idle"}};
     struct pc_stored_file *file = pc_recording_file(&stored, pc_bytes_str("a.dex"));
     file->kind = PC_MODULE_DEX;
     file->symbols.at = symbols;
@@ -132,12 +135,54 @@ static void test_proguard_acts_on_java_and_keeps_addresses(void) {
     CHECK(leaf.address == 300 && leaf.symbol_offset == 44 && leaf.symbol_size == 256);
     transform_fixture_finish(&fixture);
 
+    CHECK_STR(transform_fixture_stack(fixture, "a.b@base.apk;a.b@/memfd:jit-cache;a.b@x.so.1;a.b@x.hap"),
+              "app.Main.run@base.apk;app.Main.run@/memfd:jit-cache;a.b@x.so.1;a.b@x.hap");
+    transform_fixture_run(&fixture, "e 1/1 t 1 1: z.b@x.dex");
+    CHECK_CONTAINS(fixture.notes, "maps no class that was sampled");
     pc_test_write(path, pc_bytes_str("something else\n"));
-    transform_fixture_run(&fixture, "e 1/1 t 1 1: a.b@x.dex");
-    CHECK_CONTAINS(fixture.notes, "mapping.txt maps no class");
+    CHECK(!transform_fixture_start(&fixture));
+    CHECK_CONTAINS(fixture.ctx.error, "mapping.txt is no mapping file");
     fixture.options.proguard_mapping_files = LIST(pc_test_scratch_path("missing.txt"));
     CHECK(!transform_fixture_start(&fixture));
     CHECK_CONTAINS(fixture.ctx.error, "missing.txt");
+}
+
+static void write_mapping(const char *folder, const char *class) {
+    REQUIRE(pc_os_make_folder(pc_test_scratch_path(folder), 0700));
+    pc_test_write(pc_test_scratch_path(pc_arena_printf(pc_test_arena(), "%s/mapping.txt", folder)),
+                  pc_bytes_str(pc_arena_printf(pc_test_arena(), "%s -> a:", class)));
+}
+
+static void test_each_input_gets_the_mapping_of_its_version(void) {
+    write_mapping("outside", "Outside");
+    write_mapping("maps", "Top");
+    write_mapping("maps/shop", "AnyVersion");
+    write_mapping("maps/shop/7", "Seven");
+    write_mapping("maps/shop/8", "Eight");
+    static const char *const inputs[][2] = {
+        {"shop", "8"}, {"shop", "9"}, {"shop", "7"}, {"..", "outside"}, {"shop", "7/../../../outside"},
+        {"shop", "."}, {"shop", NULL}};
+    struct transform_fixture fixture = {.options.proguard_dir = pc_test_scratch_path("maps"),
+                                        .merging = true,
+                                        .app = "shop",
+                                        .app_version = "7"};
+    REQUIRE(transform_fixture_start(&fixture));
+    transform_fixture_feed(&fixture, "e 1/1 t 1 1: a.f");
+    for (size_t i = 0; i < PC_COUNT(inputs); i++) {
+        fixture.app = inputs[i][0];
+        fixture.app_version = inputs[i][1];
+        transform_fixture_next_input(&fixture);
+        transform_fixture_feed(&fixture, "e 1/1 t 1 1: a.f");
+    }
+    CHECK_STR(transform_fixture_finish(&fixture),
+              "e 1/1 t 1 1: Seven.f\ne 1/1 t 1 1: Eight.f\ne 1/1 t 1 1: a.f\ne 1/1 t 1 1: Seven.f\n"
+              "e 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\n");
+    CHECK_CONTAINS(fixture.notes, "has no mapping for shop version 9");
+    CHECK_CONTAINS(fixture.notes, "cannot be the name of a folder");
+    CHECK_CONTAINS(fixture.notes, "does not say which app and version");
+    fixture.options.proguard_dir = pc_test_scratch_path("maps/mapping.txt");
+    CHECK(!transform_fixture_start(&fixture));
+    CHECK_CONTAINS(fixture.ctx.error, "is no folder");
 }
 
 static void test_granularity(void) {
@@ -147,8 +192,11 @@ static void test_granularity(void) {
         size_t stacks;
         uint64_t last_address;
     } cases[] = {
-        {PC_BY_ADDRESS, false, 5, 25}, {PC_BY_LINE, false, 4, 0},     {PC_BY_FUNCTION, false, 3, 0},
-        {PC_BY_LINE, true, 4, 25},     {PC_BY_FUNCTION, true, 3, 11},
+        {.granularity = PC_BY_ADDRESS, .to_recording = false, .stacks = 5, .last_address = 25},
+        {.granularity = PC_BY_LINE, .to_recording = false, .stacks = 4, .last_address = 0},
+        {.granularity = PC_BY_FUNCTION, .to_recording = false, .stacks = 3, .last_address = 0},
+        {.granularity = PC_BY_LINE, .to_recording = true, .stacks = 4, .last_address = 25},
+        {.granularity = PC_BY_FUNCTION, .to_recording = true, .stacks = 3, .last_address = 11},
     };
     for (size_t i = 0; i < PC_COUNT(cases); i++) {
         struct transform_fixture fixture = {.options.granularity = cases[i].granularity,
@@ -167,4 +215,4 @@ PC_TEST_MAIN(TEST(test_defaults), TEST(test_defaults_leave_their_own_result_alon
              TEST(test_defaults_are_for_viewers), TEST(test_nothing_is_built_unless_needed),
              TEST(test_text_input), TEST(test_an_input_does_not_see_the_methods_of_another),
              TEST(test_remove_method), TEST(test_proguard_acts_on_java_and_keeps_addresses),
-             TEST(test_granularity))
+             TEST(test_each_input_gets_the_mapping_of_its_version), TEST(test_granularity))

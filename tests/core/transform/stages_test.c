@@ -106,11 +106,51 @@ static void test_events_are_unified_in_a_merge_or_on_request(void) {
         "cpu-cycles 1/1 t 1 1:\n");
 }
 
+/** The names of the events of one sample for each of those, as they are in the end. */
+static const char *shown_events(struct transform_fixture fixture, const char *const *recorded) {
+    REQUIRE(transform_fixture_start(&fixture));
+    for (; *recorded; recorded++)
+        transform_fixture_feed(&fixture, pc_arena_printf(pc_test_arena(), "%s 1/1 t 1 1:", *recorded));
+    const struct pc_profile *profile = fixture.job.profile;
+    struct pc_buffer names = {.arena = pc_test_arena()};
+    for (size_t i = 0; i < profile->totals.count; i++) {
+        const uint32_t event = profile->totals.at[i].event;
+        pc_buffer_printf(&names, "%s%s", i ? " " : "",
+                         pc_profile_cstr(profile, profile->events.at[event].name));
+        for (size_t k = 0; k < i; k++) // Events of one name have to be one.
+            CHECK((profile->totals.at[k].event == event) ==
+                  (profile->events.at[profile->totals.at[k].event].name == profile->events.at[event].name));
+    }
+    transform_fixture_finish(&fixture);
+    return pc_buffer_cstr(&names);
+}
+
+static void test_the_halves_of_a_hybrid_event_are_one(void) {
+    const struct transform_fixture plain = {0};
+    const char *const *halves = LIST("cpu_atom/cycles/Pu", "cpu_core/cycles/Pu", "cpu_atom/cycles/Pu");
+    CHECK_STR(shown_events(plain, halves), "cpu-cycles:u cpu-cycles:u cpu-cycles:u");
+    CHECK_STR(shown_events((struct transform_fixture){.options.events = LIST("cycles:u")}, halves),
+              "cpu-cycles:u cpu-cycles:u cpu-cycles:u");
+    CHECK_STR(shown_events((struct transform_fixture){.options.events = LIST(halves[0])}, halves),
+              "cpu_atom/cycles/Pu cpu_atom/cycles/Pu");
+    CHECK_STR(shown_events((struct transform_fixture){.options.raw = true}, halves),
+              "cpu_atom/cycles/Pu cpu_core/cycles/Pu cpu_atom/cycles/Pu");
+
+    const char *const *loads = LIST("cpu_core/mem-loads,ldlat=30/P", "cpu_atom/mem-loads,ldlat=30/P");
+    CHECK_STR(shown_events(plain, loads), "mem-loads/ldlat=30/P mem-loads/ldlat=30/P");
+    CHECK_STR(shown_events((struct transform_fixture){.merging = true}, loads), shown_events(plain, loads));
+    CHECK_STR(shown_events(plain, LIST("armv8_cortex_a53/cycles/", "armv8_cortex_a72/cycles/", "cpu-cycles")),
+              "cpu-cycles cpu-cycles cpu-cycles");
+    CHECK_STR(shown_events(plain, LIST("cpu_core/cycles/", "cpu_core/cycles/p", "cpu_atom/instructions/")),
+              "cpu_core/cycles/ cpu_core/cycles/p cpu_atom/instructions/");
+    CHECK_STR(shown_events(plain, LIST("cpu_core/r1a/", "cpu_atom/r1a/")), "cpu_core/r1a/ cpu_atom/r1a/");
+}
+
 static void test_counters_are_no_samples(void) {
     uint8_t counters[32] = {1, [8] = 40, [16] = 99}; // The second is of no event.
     struct transform_fixture fixture = {
         .options.show_event_counters = true,
-        .payload = &(struct pc_sample_payload){.counters = {counters, sizeof counters}}};
+        .payload = &(struct pc_sample_payload){.counters = pc_bytes_of(counters, sizeof counters)}};
     CHECK_STR(transform_fixture_run(&fixture, "cycles 1/1 t 1 5: f"),
               "cycles 1/1 t 1 5: f\ncycles_counter 1/1 t 1 40: f\n");
     CHECK(fixture.samples.read == 1 && fixture.samples.written == 1);
@@ -122,4 +162,4 @@ static void test_counters_are_no_samples(void) {
 PC_TEST_MAIN(TEST(test_roots), TEST(test_incomplete_stacks_are_marked), TEST(test_gaps),
              TEST(test_threads_are_aggregated), TEST(test_no_thread_labels_comes_last),
              TEST(test_common_names), TEST(test_events_are_unified_in_a_merge_or_on_request),
-             TEST(test_counters_are_no_samples))
+             TEST(test_the_halves_of_a_hybrid_event_are_one), TEST(test_counters_are_no_samples))
