@@ -1,4 +1,4 @@
-// Telling the user why a module has no names, and how to get them.
+// Tells the user which modules have addresses without a name, why, and how to get the names.
 #pragma once
 
 #include "core/symbols/modules.h"

@@ -4,12 +4,18 @@
 #include "core/symbols/demangle/demangle.h"
 
 struct pc_named {
-    uint32_t function, line;
+    uint32_t function, line, column;
 };
 
 struct pc_located {
     uint32_t function, line, inlined;
 };
+
+void pc_functions_init(struct pc_functions *functions, struct pc_job *job, struct pc_arena *arena,
+                       const struct pc_quirks *quirks) {
+    *functions =
+        (struct pc_functions){.job = job, .arena = arena, .quirks = quirks, .text = {.arena = arena}};
+}
 
 /** A name that is too long is cut, so that one odd binary does not fail the job. */
 static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes text) {
@@ -27,13 +33,14 @@ static struct pc_function function_of_symbol(struct pc_functions *functions, str
     bool of_linker = demangles && functions->quirks->linker_prefix && pc_bytes_starts(name, "__dl_");
     struct pc_bytes own = pc_bytes_after(name, of_linker ? 5 : 0);
     pc_buffer_str(text, of_linker ? "[linker]" : "");
-    bool was_mangled = demangles && pc_demangle(text, own);
+    bool was_mangled =
+        demangles && (job->plan.exact_names ? pc_demangle(text, own) : pc_demangle_for_reading(text, own));
     if (!was_mangled)
         pc_buffer_bytes(text, own);
     pc_buffer_str(text, plt_slot ? "@plt" : "");
 
     struct pc_function function = {.name = string_of(functions, pc_buffer_view(text))};
-    // No other tool would turn the last two kinds into the same name.
+    // A tool that demangles the system name again would not get "@plt" or "[linker]" from it.
     if (was_mangled && !plt_slot && !of_linker)
         function.system_name = string_of(functions, name);
     return function;
@@ -60,8 +67,7 @@ static bool split_script_name(struct pc_functions *functions, struct pc_bytes wh
         return false;
     struct pc_bytes file = pc_bytes_of(whole.data + open + 2, whole.size - open - 3);
     file = pc_bytes_after(file, pc_bytes_starts(file, "url:") ? 4 : 0);
-    uint32_t column = 0;
-    if (!take_last_number(&file, &column) || !take_last_number(&file, &out->line))
+    if (!take_last_number(&file, &out->column) || !take_last_number(&file, &out->line))
         return false;
     struct pc_function function = {0};
     function.name = string_of(functions, open ? pc_bytes_of(whole.data, open) : pc_bytes_str("(anonymous)"));
@@ -94,6 +100,8 @@ void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_ma
     struct pc_named row = named(functions, match->name, split ? PC_NAME_SCRIPT : match->form);
     frame->function = row.function;
     frame->line = row.line;
+    // Only a source map needs the column, which would otherwise split the frames of one line.
+    frame->column = job->options->source_maps && job->options->source_maps[0] ? row.column : 0;
     bool fits = match->offset <= UINT32_MAX;
     frame->symbol_offset = fits ? (uint32_t)match->offset : 0;
     frame->symbol_size = fits && match->size <= UINT32_MAX ? (uint32_t)match->size : 0;
@@ -128,10 +136,8 @@ static uint32_t in_file(struct pc_functions *functions, uint32_t function,
     return pc_profile_function(functions->job->profile, row);
 }
 
-static struct pc_located locate(struct pc_functions *functions, struct pc_dwarf *dwarf, uint64_t vaddr,
-                                uint32_t function) {
-    struct pc_source_frame sources[PC_DWARF_MAX_FRAMES];
-    size_t count = pc_dwarf_frames(dwarf, vaddr, sources);
+static struct pc_located locate(struct pc_functions *functions, const struct pc_source_frame *sources,
+                                size_t count, uint32_t function) {
     struct pc_located row = {.function =
                                  count ? in_file(functions, function, &sources[count - 1]) : function};
     if (!count || !row.function)
@@ -146,17 +152,29 @@ static struct pc_located locate(struct pc_functions *functions, struct pc_dwarf 
     return row;
 }
 
-void pc_functions_locate(struct pc_functions *functions, struct pc_dwarf *dwarf, uint32_t binary_id,
-                         uint64_t vaddr, struct pc_frame *frame) {
-    uint32_t known = pc_map_get(&functions->by_place, vaddr, binary_id);
-    struct pc_located row =
-        known ? functions->located.at[known - 1] : locate(functions, dwarf, vaddr, frame->function);
-    if (!known && PC_VEC_PUSH(functions->arena, &functions->located, row))
-        pc_map_put(functions->arena, &functions->by_place, vaddr, binary_id,
-                   (uint32_t)functions->located.count);
+static void apply(struct pc_located row, struct pc_frame *frame) {
     if (!row.function)
         return;
     frame->function = row.function;
     frame->line = row.line;
     frame->inlined = row.inlined;
+}
+
+bool pc_functions_recall_lines(struct pc_functions *functions, struct pc_code_place place,
+                               struct pc_frame *frame) {
+    uint32_t known = pc_map_get(&functions->by_place, place.vaddr, place.binary);
+    if (known)
+        apply(functions->located.at[known - 1], frame);
+    return known;
+}
+
+void pc_functions_add_lines(struct pc_functions *functions, const struct pc_code_place *place,
+                            const struct pc_source_frame *sources, size_t count, struct pc_frame *frame) {
+    struct pc_located row = locate(functions, sources, count, frame->function);
+    if (!count)
+        row.function = 0; // The name may be from one process's perf map, and so not hold for the place.
+    if (place && PC_VEC_PUSH(functions->arena, &functions->located, row))
+        pc_map_put(functions->arena, &functions->by_place, place->vaddr, place->binary,
+                   (uint32_t)functions->located.count);
+    apply(row, frame);
 }

@@ -1,10 +1,14 @@
-// From a symbol's name to a function of the profile. Each name is demangled once.
+// Turns what a lookup found into rows of the profile: functions, with their files, lines and inlined calls.
+//
+// Many addresses lie in one function, and many processes map one binary. So each name is demangled once, and
+// the lines of each address in a binary are interned once. A name is known by its address in memory, which
+// never changes.
 #pragma once
 
 #include "core/model/stream.h"
-#include "core/symbols/binary/binary.h"
+#include "core/symbols/binary/table.h"
+#include "core/symbols/dwarf/source_frame.h"
 
-/** Ready for use once the first three fields are set, and the arena of `text`, and the rest is zero. */
 struct pc_functions {
     struct pc_job *job;
     struct pc_arena *arena;
@@ -18,10 +22,22 @@ struct pc_functions {
     PC_VEC(struct pc_located) located;
 };
 
+void pc_functions_init(struct pc_functions *functions, struct pc_job *job, struct pc_arena *arena,
+                       const struct pc_quirks *quirks);
+
 /** Sets the frame's function, its range and, for a script, its line. */
 void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_match *match, bool is_script,
                        struct pc_frame *frame);
-/** Adds file, line and inlined calls to the frame, and a function if it has none. `binary_id` is any number
- *  that stands for `dwarf`. */
-void pc_functions_locate(struct pc_functions *functions, struct pc_dwarf *dwarf, uint32_t binary_id,
-                         uint64_t vaddr, struct pc_frame *frame);
+
+/** An address in a binary. `binary` is any number that stands for that. */
+struct pc_code_place {
+    uint32_t binary;
+    uint64_t vaddr;
+};
+
+/** If the lines of the place are known, adds them to the frame and returns true. */
+bool pc_functions_recall_lines(struct pc_functions *functions, struct pc_code_place place,
+                               struct pc_frame *frame);
+/** Adds file, line and inlined calls to the frame, and a function if it has none. `place` may be NULL. */
+void pc_functions_add_lines(struct pc_functions *functions, const struct pc_code_place *place,
+                            const struct pc_source_frame *sources, size_t count, struct pc_frame *frame);

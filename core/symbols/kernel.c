@@ -1,30 +1,141 @@
 #include "core/symbols/kernel.h"
 
 #include "core/io/file.h"
-#include "core/symbols/locate/host.h"
 
 #include <errno.h>
+
+void pc_kernel_init(struct pc_kernel *kernel, struct pc_modules *modules) {
+    *kernel = (struct pc_kernel){.modules = modules};
+}
 
 static bool has_symbols(const struct pc_kernel_list *list) {
     return list->symbols.kernel.rows.count || list->symbols.modules.rows.count;
 }
 
-/** Returns false, with `errno` set, if the file cannot be read. Unless `trusted`, a list is only kept if the
- *  anchor shows where its kernel was, since it may be of another boot. */
-static bool load(struct pc_kernel_list *list, struct pc_modules *modules, const char *path, bool trusted) {
-    size_t size = 0;
-    char *text = pc_read_text_file(modules->arena, path, &size);
-    if (!text)
-        return false;
+/* ---- Reading a list ---- */
+
+enum trust {
+    OF_INPUT,    // It is in INPUT.symfs.
+    OF_USER,     // The user says that it is the one.
+    OF_ANY_BOOT, // It is only kept if the anchor shows where its kernel was.
+};
+
+static void read_list(struct pc_kernel_list *list, struct pc_modules *modules, const struct pc_input *input,
+                      enum trust trust) {
+    struct pc_finder *finder = modules->finder;
     const char *anchor = modules->kernel ? modules->kernel->anchor : NULL;
     struct pc_kallsyms symbols = {0};
-    pc_kallsyms_parse(modules->arena, text, size, pc_bytes_str(anchor), &symbols);
-    if (trusted || symbols.anchor_address)
-        list->symbols = symbols;
-    if (anchor && symbols.anchor_address)
-        list->shift = symbols.anchor_address - modules->kernel->range.pgoff;
-    return true;
+    struct pc_list_counts counts = {0};
+    struct pc_line_reader lines;
+    if (pc_line_reader_open(&lines, &finder->ctx, input))
+        counts = pc_kallsyms_read(&finder->arena, &lines,
+                                  trust == OF_INPUT ? PC_KALLSYMS_OF_TRANSLATION : PC_KALLSYMS_OF_KERNEL,
+                                  pc_bytes_str(anchor), &symbols);
+    pc_line_reader_close(&lines);
+    if (counts.lines && !counts.understood)
+        pc_fail(&finder->ctx, PC_E_FORMAT, "%s is no kallsyms: none of its lines reads \"ADDRESS TYPE NAME\"",
+                input->name);
+    if (!pc_ok(&finder->ctx) || (trust == OF_ANY_BOOT && !symbols.anchor_address))
+        return;
+    list->symbols = symbols;
+    list->shift =
+        anchor && symbols.anchor_address ? symbols.anchor_address - modules->kernel->range.pgoff : 0;
 }
+
+static void load(struct pc_kernel_list *list, struct pc_modules *modules, const struct pc_byte_range *file,
+                 enum trust trust) {
+    struct pc_arena scratch = {.ctx = &modules->finder->ctx};
+    struct pc_buffer text = {.arena = &scratch};
+    struct pc_range_input reader;
+    pc_range_input_init(&reader, scratch.ctx, file);
+    // A file in /proc has no size.
+    if (file->size == 0 && file->path && !file->is_unpacked && pc_read_small_file(file->path, &text))
+        reader.input =
+            (struct pc_input){.kind = PC_INPUT_MEMORY, .name = file->path, .memory = pc_buffer_view(&text)};
+    read_list(list, modules, &reader.input, trust);
+    pc_range_input_deinit(&reader);
+    pc_arena_release(&scratch);
+}
+
+static void load_under(struct pc_kernel_list *list, struct pc_modules *modules, const struct pc_root *root,
+                       const char *path, enum trust trust) {
+    struct pc_byte_range file;
+    if (!has_symbols(list) && pc_root_open(&modules->finder->paths, root, path, &file))
+        load(list, modules, &file, trust);
+}
+
+/* ---- Finding one ---- */
+
+static const char *path_in(struct pc_modules *modules, const struct pc_root *root, const char *name) {
+    return pc_arena_printf(&modules->finder->arena, "%s/%s", root->path, name);
+}
+
+static void load_users(struct pc_kernel_list *list, struct pc_modules *modules, const char *given) {
+    struct pc_finder *finder = modules->finder;
+    struct pc_report *report = modules->job->report;
+    const char *path = pc_search_paths_absolute(&finder->paths, given);
+    struct pc_byte_range file;
+    if (!pc_byte_range_of_file(&finder->ctx, path, &file) &&
+        !(errno == EINVAL && pc_scratch_file_add_pipe(finder->loans.scratch, &finder->ctx, path, &file))) {
+        if (pc_ok(&finder->ctx))
+            pc_report_note(report, PC_NOTE_WARNING, 0, "--kallsyms %s cannot be read: %s.", given,
+                           PC_ERRNO_TEXT(errno));
+        return;
+    }
+    load(list, modules, &file, OF_USER);
+    if (!has_symbols(list) && pc_ok(&finder->ctx) && !atomic_load(&finder->ctx.went_without))
+        pc_report_note(report, PC_NOTE_WARNING, 0,
+                       "--kallsyms %s has no addresses: copy /proc/kallsyms as root.", given);
+}
+
+static bool is_running_kernel(struct pc_modules *modules, const char *build_id) {
+    if (!*build_id)
+        return pc_host_made(modules->recording);
+    return pc_bytes_equal(pc_build_id_key(build_id),
+                          pc_build_id_key(pc_host_kernel_build_id(&modules->finder->arena)));
+}
+
+static void load_by_build_id(struct pc_kernel_list *list, struct pc_modules *modules, struct pc_root *root,
+                             const char *build_id) {
+    struct pc_finder *finder = modules->finder;
+    const char *const folders[] = {root->perf_cache, root->build_ids};
+    for (size_t i = 0; i < PC_COUNT(folders); i++)
+        if (folders[i])
+            load_under(list, modules, root,
+                       pc_build_id_path(&finder->arena, folders[i], build_id, "/kallsyms"), OF_ANY_BOOT);
+    const struct pc_symdir_query query = {.kind = PC_SYMDIR_KALLSYMS_ID, .key = pc_build_id_key(build_id)};
+    struct pc_byte_range file;
+    if (!has_symbols(list) && pc_root_find(&finder->paths, root, &finder->arena, query, &file))
+        load(list, modules, &file, OF_ANY_BOOT);
+}
+
+static void load_from_root(struct pc_kernel_list *list, struct pc_modules *modules, struct pc_root *root) {
+    const struct pc_known_mapping *kernel = modules->kernel;
+    if (root->kind == PC_ROOT_SYMFS) {
+        load_under(list, modules, root, path_in(modules, root, "kallsyms"), OF_USER);
+        load_under(list, modules, root, path_in(modules, root, "proc/kallsyms"), OF_USER);
+    }
+    if (!kernel || !kernel->anchor)
+        return;
+    const char *build_id = kernel->module->wanted.build_id;
+    if (root->kind == PC_ROOT_HOST && is_running_kernel(modules, build_id))
+        load_under(list, modules, root, "/proc/kallsyms", OF_ANY_BOOT);
+    if (*build_id)
+        load_by_build_id(list, modules, root, build_id);
+}
+
+static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules) {
+    const char *given = modules->job->options->kallsyms;
+    if (given && !modules->job->ctx->limits.no_files) {
+        load_users(list, modules, given);
+        return;
+    }
+    struct pc_root *root;
+    for (size_t i = 0; !has_symbols(list) && (root = pc_search_paths_root(&modules->finder->paths, i)); i++)
+        load_from_root(list, modules, root);
+}
+
+/* ---- Looking up ---- */
 
 static struct pc_symbol_match look_up(const struct pc_kernel_list *list,
                                       const struct pc_known_mapping *mapping, uint64_t address) {
@@ -41,82 +152,43 @@ static struct pc_symbol_match look_up(const struct pc_kernel_list *list,
     return pc_table_match(&list->symbols.modules, address);
 }
 
-static struct pc_symbol_match embedded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                              uint64_t address) {
-    struct pc_bytes embedded = modules->recording->kallsyms;
-    if (!kernel->embedded_parsed) {
-        kernel->embedded_parsed = true;
-        char *text = pc_arena_copy(modules->arena, embedded.data, embedded.size);
-        if (text)
-            pc_kallsyms_parse_embedded(modules->arena, text, embedded.size, &kernel->embedded);
-    }
+static bool uses_embedded_list(const struct pc_kernel *kernel, const struct pc_known_mapping *mapping) {
+    const struct pc_recording *recording = kernel->modules->recording;
+    return recording && recording->kallsyms.size && mapping->module->kind == PC_MODULE_KERNEL;
+}
+
+struct pc_symbol_match pc_kernel_embedded_symbol(struct pc_kernel *kernel,
+                                                 const struct pc_known_mapping *mapping, uint64_t address) {
+    if (!uses_embedded_list(kernel, mapping))
+        return (struct pc_symbol_match){0};
+    if (!kernel->embedded_read)
+        pc_kallsyms_read_embedded(&kernel->modules->finder->arena, kernel->modules->recording->kallsyms,
+                                  &kernel->embedded);
+    kernel->embedded_read = mapping->module->has_list = true;
     return pc_table_match(&kernel->embedded, address);
 }
 
-struct pc_symbol_match pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
-                                                 const struct pc_known_mapping *mapping, uint64_t address) {
-    if (modules->recording && modules->recording->kallsyms.size &&
-        mapping->module->kind == PC_MODULE_KERNEL) {
-        mapping->module->has_list = true;
-        return embedded_symbol(kernel, modules, address);
-    }
-    const struct pc_tree *tree =
-        kernel->beside_input.tried ? NULL : pc_search_paths_tree(modules->search_paths, 0);
-    if (tree && tree->kind == PC_TREE_INPUT)
-        load(&kernel->beside_input, modules, pc_arena_printf(modules->arena, "%s/kallsyms", tree->root),
-             true);
-    kernel->beside_input.tried = true;
-    return look_up(&kernel->beside_input, mapping, address);
+struct pc_symbol_match pc_kernel_input_folder_symbol(struct pc_kernel *kernel,
+                                                     const struct pc_known_mapping *mapping,
+                                                     uint64_t address) {
+    struct pc_kernel_list *list = &kernel->in_input_folder;
+    if (uses_embedded_list(kernel, mapping))
+        return (struct pc_symbol_match){0};
+    const struct pc_root *root =
+        list->tried ? NULL : pc_search_paths_root(&kernel->modules->finder->paths, 0);
+    if (root && root->kind == PC_ROOT_INPUT)
+        load_under(list, kernel->modules, root, path_in(kernel->modules, root, "kallsyms"), OF_INPUT);
+    list->tried = true;
+    return look_up(list, mapping, address);
 }
 
-static void load_users(struct pc_kernel_list *list, struct pc_modules *modules, const char *path) {
-    struct pc_report *report = modules->job->report;
-    if (!load(list, modules, path, true))
-        pc_report_note(report, PC_NOTE_WARNING, 0, "--kallsyms %s cannot be read: %s.", path,
-                       PC_ERRNO_TEXT(errno));
-    else if (!has_symbols(list))
-        pc_report_note(report, PC_NOTE_WARNING, 0,
-                       "--kallsyms %s has no addresses: copy /proc/kallsyms as root.", path);
-}
-
-static bool is_running_kernel(struct pc_modules *modules, const struct pc_tree *tree, const char *build_id) {
-    if (!*build_id)
-        return pc_search_paths_trust(modules->search_paths, tree);
-    return pc_bytes_equal(pc_build_id_key(build_id),
-                          pc_build_id_key(pc_host_kernel_build_id(modules->arena)));
-}
-
-static void load_from_tree(struct pc_kernel_list *list, struct pc_modules *modules,
-                           const struct pc_tree *tree) {
-    const struct pc_known_mapping *kernel = modules->kernel;
-    const char *build_id = kernel ? kernel->module->wanted.build_id : "";
-    if (tree->kind == PC_TREE_USER &&
-        !load(list, modules, pc_arena_printf(modules->arena, "%s/kallsyms", tree->root), true))
-        load(list, modules, pc_arena_printf(modules->arena, "%s/proc/kallsyms", tree->root), true);
-    if (has_symbols(list) || !kernel || !kernel->anchor)
-        return;
-    if (tree->kind == PC_TREE_HOST && is_running_kernel(modules, tree, build_id))
-        load(list, modules, "/proc/kallsyms", false);
-    if (!has_symbols(list) && tree->perf_cache && *build_id)
-        load(list, modules, pc_build_id_path(modules->arena, tree->perf_cache, build_id, "/kallsyms"), false);
-}
-
-static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules) {
-    const struct pc_options *options = modules->job->options;
-    if (options->kallsyms && !options->no_files) {
-        load_users(list, modules, options->kallsyms);
-        return;
-    }
-    const struct pc_tree *tree;
-    for (size_t i = 0; !has_symbols(list) && (tree = pc_search_paths_tree(modules->search_paths, i)); i++)
-        load_from_tree(list, modules, tree);
-}
-
-struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel,
                                                 const struct pc_known_mapping *mapping, uint64_t address) {
-    // A translation's list has all that was known, and its addresses may be made up.
-    if (!kernel->outside.tried && (modules->job->options->kallsyms || !has_symbols(&kernel->beside_input)))
-        load_outside(&kernel->outside, modules);
+    // A translation's list has all the names that were known, and its addresses may be made up. So no other
+    // list is looked for unless the user gives one.
+    if (!kernel->outside.tried &&
+        (kernel->modules->job->options->kallsyms || !has_symbols(&kernel->in_input_folder)))
+        load_outside(&kernel->outside, kernel->modules);
     kernel->outside.tried = true;
     return look_up(&kernel->outside, mapping, address);
 }

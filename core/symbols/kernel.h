@@ -1,7 +1,13 @@
-// Kernel names from a kallsyms: the recording's own, the user's, perf's cached copy or the running kernel's.
+// Kernel names from a kallsyms: the recording's own, the user's, one that is filed by build id, or the
+// running kernel's.
+//
+// A list does not say which kernel it is of, and another kernel's gives wrong names. So one is used only if
+// it came with the recording, if the user says that it is the one (--kallsyms, --symfs), or if the kernel's
+// build id leads to it. The kernel is loaded at a random address, so a list from another boot is shifted
+// until the anchor, a symbol whose address was recorded, is in its place.
 #pragma once
 
-#include "core/symbols/binary/listing.h"
+#include "core/symbols/binary/kallsyms.h"
 #include "core/symbols/modules.h"
 
 struct pc_kernel_list {
@@ -10,16 +16,23 @@ struct pc_kernel_list {
     uint64_t shift; // Added to a recorded address in the kernel itself, it gives the listed one.
 };
 
-/** All zero is ready for use. Each list is read when it is first needed. */
+/** Each list is read when it is first needed. */
 struct pc_kernel {
+    struct pc_modules *modules;
     struct pc_table embedded;
-    bool embedded_parsed;
-    struct pc_kernel_list beside_input, outside;
+    bool embedded_read;
+    struct pc_kernel_list in_input_folder, outside;
 };
 
-/** From the list in the recording, or in INPUT.symfs. */
-struct pc_symbol_match pc_kernel_recorded_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+void pc_kernel_init(struct pc_kernel *kernel, struct pc_modules *modules);
+
+/** From the list that simpleperf embeds in a recording. */
+struct pc_symbol_match pc_kernel_embedded_symbol(struct pc_kernel *kernel,
                                                  const struct pc_known_mapping *mapping, uint64_t address);
+/** From the list in INPUT.symfs. */
+struct pc_symbol_match pc_kernel_input_folder_symbol(struct pc_kernel *kernel,
+                                                     const struct pc_known_mapping *mapping,
+                                                     uint64_t address);
 /** From any other. */
-struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel, struct pc_modules *modules,
+struct pc_symbol_match pc_kernel_outside_symbol(struct pc_kernel *kernel,
                                                 const struct pc_known_mapping *mapping, uint64_t address);

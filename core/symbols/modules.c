@@ -2,6 +2,11 @@
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 
+void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct pc_finder *finder) {
+    *modules = (struct pc_modules){
+        .job = finder->job, .arena = arena, .recording = finder->paths.recording, .finder = finder};
+}
+
 /** The kernel's mapping has several names, but its symbols and build id are stored under one. */
 static const struct pc_stored_file *find_stored(const struct pc_recording *recording, struct pc_bytes path,
                                                 enum pc_module_kind kind) {
@@ -33,8 +38,20 @@ const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struc
     return module->stored;
 }
 
-static struct pc_known_module *know_module(struct pc_modules *modules, struct pc_module row) {
+/** Without a build id, only the inode tells the builds apart that were at one path while the recorder ran.
+ * That matters only for this machine's files. */
+static bool goes_by_inode(const struct pc_modules *modules, struct pc_module row,
+                          const struct pc_mapped_file *mapped) {
+    const struct pc_options *options = modules->job->options;
+    return mapped && mapped->inode && !row.build_id && !row.owner && options->host_files && !options->symfs;
+}
+
+/** `mapped` may be NULL. */
+static struct pc_known_module *know_module(struct pc_modules *modules, struct pc_module row,
+                                           const struct pc_mapped_file *mapped) {
     uint64_t key = (uint64_t)row.path << 32 | row.build_id;
+    if (goes_by_inode(modules, row, mapped))
+        key ^= pc_hash_word(pc_hash_word(modules->job->ctx->seed, mapped->inode), mapped->inode_generation);
     uint32_t subkey = row.owner << 3 | row.kind;
     uint32_t id = pc_map_get(&modules->module_index, key, subkey);
     if (id)
@@ -48,24 +65,35 @@ static struct pc_known_module *know_module(struct pc_modules *modules, struct pc
     module->owner = (int32_t)row.owner;
     module->wanted.path = pc_profile_cstr(profile, row.path);
     module->wanted.build_id = pc_profile_cstr(profile, row.build_id);
+    module->wanted.mapped = mapped ? *mapped : (struct pc_mapped_file){0};
     module->wanted.is_kernel = module->kind == PC_MODULE_KERNEL;
     module->generation = modules->recording ? modules->recording->generation - 1 : 0;
     pc_map_put(modules->arena, &modules->module_index, key, subkey, module->id);
     return module;
 }
 
-static struct pc_known_mapping *know_mapping(struct pc_modules *modules, uint32_t id,
-                                             struct pc_module module_row) {
+static struct pc_known_mapping *known_mapping(const struct pc_modules *modules, uint32_t id) {
     uint32_t index = pc_map_get(&modules->mapping_index, id, 0);
-    if (index)
-        return modules->mappings.at[index - 1];
-    struct pc_known_module *module = know_module(modules, module_row);
-    struct pc_known_mapping *mapping = PC_NEW(modules->arena, struct pc_known_mapping);
-    if (!id || !module || !mapping || !PC_VEC_PUSH(modules->arena, &modules->mappings, mapping))
+    return index ? modules->mappings.at[index - 1] : NULL;
+}
+
+/** A mapping that is known with another module, as when a program is rebuilt and run at the same address, is
+ * replaced. */
+static struct pc_known_mapping *know_mapping(struct pc_modules *modules, uint32_t id,
+                                             struct pc_known_module *module) {
+    struct pc_known_mapping *mapping = known_mapping(modules, id);
+    if (mapping && mapping->module == module)
+        return mapping;
+    if (!id || !module)
         return NULL;
+    if (!mapping) {
+        mapping = PC_NEW(modules->arena, struct pc_known_mapping);
+        if (!mapping || !PC_VEC_PUSH(modules->arena, &modules->mappings, mapping))
+            return NULL;
+        pc_map_put(modules->arena, &modules->mapping_index, id, 0, (uint32_t)modules->mappings.count);
+    }
     *mapping = (struct pc_known_mapping){
         .id = id, .range = modules->job->profile->mappings.at[id], .module = module};
-    pc_map_put(modules->arena, &modules->mapping_index, id, 0, (uint32_t)modules->mappings.count);
     return mapping;
 }
 
@@ -110,7 +138,7 @@ static struct pc_module module_of(struct pc_modules *modules, int32_t pid, const
     return module;
 }
 
-/** A file's segments are mapped one after the other. */
+/** The segments of a file are mapped one after the other, so the last result is cached. */
 static struct pc_module module_of_next(struct pc_modules *modules, int32_t pid,
                                        const struct pc_map_event *map) {
     uint32_t generation = modules->recording ? modules->recording->generation : 0;
@@ -142,11 +170,18 @@ struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
         .module = pc_profile_module(profile, module),
         .flags = (map->kernel ? PC_MAPPING_KERNEL : 0U) | (map->executable ? 0U : PC_MAPPING_DATA),
     };
-    // Anonymous code has no offsets, and a place in a module must not stand for two addresses.
+    // Anonymous code has no file offsets. A frame is known by its offset in its module, so each address gets
+    // its own.
     if (module.owner && module.kind == PC_MODULE_ANONYMOUS && row.pgoff == 0 &&
         pc_bytes_is(map->path, "//anon"))
         row.pgoff = row.start;
-    struct pc_known_mapping *mapping = know_mapping(modules, pc_profile_mapping(profile, row), module);
+    const struct pc_mapped_file mapped = {
+        .inode = map->inode, .inode_generation = map->inode_generation, .time_ns = map->time_ns};
+    const uint32_t id = pc_profile_mapping(profile, row);
+    struct pc_known_mapping *mapping =
+        goes_by_inode(modules, module, &mapped) ? NULL : known_mapping(modules, id);
+    if (!mapping)
+        mapping = know_mapping(modules, id, know_module(modules, module, &mapped));
     if (!mapping)
         return NULL;
     mapping->function = text_or_null(modules->arena, map->function);
@@ -163,7 +198,18 @@ struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t
     const struct pc_mapping *row = &profile->mappings.at[id];
     if (!row->module || row->flags & PC_MAPPING_MADE_UP)
         return NULL;
-    return know_mapping(modules, id, profile->modules.at[row->module]);
+    struct pc_known_mapping *mapping = known_mapping(modules, id);
+    return mapping ? mapping
+                   : know_mapping(modules, id, know_module(modules, profile->modules.at[row->module], NULL));
+}
+
+struct pc_known_mapping *pc_modules_add_like(struct pc_modules *modules, const struct pc_known_mapping *like,
+                                             uint64_t start, uint64_t end) {
+    struct pc_mapping row = like->range;
+    row.pgoff += start - row.start;
+    row.start = start;
+    row.end = end;
+    return know_mapping(modules, pc_profile_mapping(modules->job->profile, row), like->module);
 }
 
 struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
@@ -173,7 +219,7 @@ struct pc_known_module *pc_modules_add_entry(struct pc_modules *modules,
         pc_bytes_str(pc_arena_printf(modules->arena, "%s!/%s", package->wanted.path, name));
     path.size = PC_MIN(path.size, modules->job->ctx->limits.name_bytes);
     struct pc_module row = {.path = pc_profile_string(modules->job->profile, path)};
-    struct pc_known_module *module = know_module(modules, row);
+    struct pc_known_module *module = know_module(modules, row, NULL);
     if (module)
         module->wanted.image = content;
     return module;

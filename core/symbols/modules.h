@@ -1,10 +1,14 @@
-// The modules and mappings of one input, as the symbolizer knows them. In a merge the profile's module may be
-// another input's, under another path, so these keep what this input recorded.
+// The modules and mappings of one input, with all that the symbolizer has learnt about each.
+//
+// The profile has a row for each module and mapping too. But in a merge, the profile's module may be that of
+// an earlier input with the same build id and another path, so what this input recorded is kept here.
 #pragma once
 
+#include "core/symbols/binary/jitdump.h"
 #include "core/symbols/locate/finder.h"
 
-/** What is made of a stored file, for all the modules of its path. */
+/** The tables that are made of what the recording stores about a path. All the modules of that path share
+ * them. */
 struct pc_known_file {
     struct pc_table symbols;
     size_t symbol_count; // How many that table was made from.
@@ -35,16 +39,18 @@ struct pc_known_module {
     bool searched;
     struct pc_found found;
 
-    bool has_list;    // A kallsyms or perf map was found for it.
-    uint64_t unnamed; // Distinct addresses.
+    bool has_list;           // A kallsyms or perf map was found for it.
+    const char *missing_map; // The perf map that was looked for in vain, or NULL.
+    uint64_t unnamed;        // The number of distinct addresses without a name.
 };
 
 struct pc_known_mapping {
     uint32_t id; // In the profile.
     struct pc_mapping range;
     struct pc_known_module *module;
-    const char *function; // If the mapping is one function.
-    const char *anchor;   // The kernel symbol at `pgoff`, or NULL.
+    const char *function;                 // If the mapping is one function.
+    const struct pc_code_load *code_load; // If that function is from a jitdump.
+    const char *anchor;                   // The kernel symbol at `pgoff`, or NULL.
     bool has_symbol_base;
     uint64_t symbol_base;
 
@@ -53,15 +59,20 @@ struct pc_known_mapping {
     uint64_t code_offset; // Of that library.
     bool has_bias;        // For the kernel and for a debug file on its own, where offsets are no help.
     uint64_t bias;        // Added to an address, it gives the binary's.
+    bool has_breakpad_bias;
+    uint64_t breakpad_bias; // Likewise for a Breakpad file, where there is no binary to go by.
+
+    /* For anonymous memory that a program moved its own code to (huge_pages.h). */
+    uint32_t checked_neighbours;
+    struct pc_known_mapping *moved_from;
 };
 
-/** Ready for use once the first five fields are set and the rest is zero. Rows never move. */
+/** Its rows never move. */
 struct pc_modules {
     struct pc_job *job;
     struct pc_arena *arena;
     const struct pc_recording *recording; // May be NULL.
-    struct pc_search_paths *search_paths;
-    struct pc_binary_cache *binaries;
+    struct pc_finder *finder;
 
     PC_VEC(struct pc_known_module *) modules;
     PC_VEC(struct pc_known_mapping *) mappings;
@@ -73,11 +84,17 @@ struct pc_modules {
     struct pc_known_mapping *kernel; // The newest of the kernel itself, or NULL.
 };
 
+void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct pc_finder *finder);
+
 /** Interns the module and mapping in the profile too. NULL on failure. */
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map);
 /** For any mapping of the profile. NULL if its addresses mean nothing, and on failure. */
 struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t id);
+/** A mapping of the same module as `like` and at the same distance from its file, for other addresses. NULL
+ * on failure. */
+struct pc_known_mapping *pc_modules_add_like(struct pc_modules *modules, const struct pc_known_mapping *like,
+                                             uint64_t start, uint64_t end);
 /** What the recording says about the module now, or NULL. */
 const struct pc_stored_file *pc_modules_stored(struct pc_modules *modules, struct pc_known_module *module);
 /** The module of a library inside a package. NULL on failure. */

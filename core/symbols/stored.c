@@ -15,7 +15,7 @@ static void make_table(struct pc_modules *modules, struct pc_known_module *modul
         const struct pc_symbol *symbol = &stored->symbols.at[i];
         uint64_t size = stored->rule == PC_SYMBOLS_BY_EXACT_ADDRESS ? 1 : symbol->size;
         table->rows.at[table->rows.count++] =
-            (struct pc_table_row){symbol->address, size, symbol->name, 0, 0};
+            (struct pc_table_row){.address = symbol->address, .size = size, .name = symbol->name};
     }
     pc_table_finish(modules->job->ctx, table,
                     quirks->first_stored_alias_wins ? PC_ALIASES_FIRST : PC_ALIASES_LAST);

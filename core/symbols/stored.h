@@ -1,4 +1,7 @@
-// The symbols that a recording holds itself.
+// Names from the symbols that a recording holds itself, as those of simpleperf and hiperf do.
+//
+// The reader hands them over unsorted, with a rule that says how an address in a mapping becomes one of
+// theirs.
 #pragma once
 
 #include "core/symbols/modules.h"

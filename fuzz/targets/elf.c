@@ -17,9 +17,8 @@ static void look_up(struct pc_binary *binary, uint64_t vaddr) {
     read_text(match.name);
     if (match.name && match.offset >= match.size)
         abort();
-    struct pc_dwarf *dwarf = pc_binary_dwarf(binary);
-    struct pc_source_frame frames[PC_DWARF_MAX_FRAMES];
-    for (size_t i = dwarf ? pc_dwarf_frames(dwarf, vaddr, frames) : 0; i--;) {
+    struct pc_source_frame frames[PC_MAX_SOURCE_FRAMES];
+    for (size_t i = pc_binary_frames(binary, NULL, vaddr, frames); i--;) {
         read_text(frames[i].function);
         read_text(frames[i].file);
     }
@@ -30,10 +29,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct pc_context ctx;
     const struct pc_limits limits = pc_limits_of(&options);
     pc_context_init(&ctx, &limits);
-    struct pc_arena arena = {.ctx = &ctx};
-    struct pc_elf *elf = pc_elf_open(&arena, pc_byte_range_of(pc_bytes_of(data, size)));
-    struct pc_binary *binary = elf ? pc_binary_create(elf, NULL, NULL) : NULL;
-    for (size_t i = 0; binary && i < PC_MIN(elf->sections.count, MAX_SECTIONS); i++) {
+    struct pc_binary *binary =
+        pc_binary_create(&ctx, &(struct pc_binary_files){.elf = pc_byte_range_of(pc_bytes_of(data, size))});
+    struct pc_elf *elf = binary ? binary->elf : NULL;
+    (void)pc_binary_cost(elf, NULL, NULL);
+    for (size_t i = 0; elf && i < PC_MIN(elf->sections.count, MAX_SECTIONS); i++) {
         const struct pc_elf_section *section = &elf->sections.at[i];
         uint64_t vaddr = section->address;
         read_text(section->name);
@@ -43,6 +43,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             look_up(binary, vaddr + section->size / PLACES_A_SECTION * place);
     }
     pc_binary_destroy(binary);
-    pc_arena_release(&arena);
     return 0;
 }

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import struct
-import unittest
 from pathlib import Path
 
 import harness
@@ -76,7 +75,8 @@ class Case(harness.TestCase):
         profile = harness.decode_pprof(harness.perfconv(*arguments, stdin=data, **run_options).stdout)
         found = {}
         for sample in profile.samples:
-            chain = tuple(frame.address - START for frame in sample.frames if not frame.inlined)
+            leaf, *callers = (frame.address - START for frame in sample.frames if not frame.inlined)
+            chain = (leaf, *(address + 1 for address in callers))  # pprof has a caller within its call.
             found[chain] = [(frame.function, frame.file, frame.line) for frame in sample.frames]
         return [found[tuple(chain)] for chain in chains]
 
@@ -89,11 +89,6 @@ class Case(harness.TestCase):
 
 
 class LinesAndInlinedCalls(Case):
-    @classmethod
-    def setUpClass(cls):
-        if b"libdw" not in harness.perfconv("--version").stdout:
-            raise unittest.SkipTest("needs a build with libdw")
-
     def check(self, reference, *options, **run_options):
         ours, llvms = self.leaf_frames(reference, *options, **run_options)
         self.assertGreaterEqual(max(map(len, llvms)), 4)

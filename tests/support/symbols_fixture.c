@@ -1,6 +1,7 @@
 #include "tests/support/symbols_fixture.h"
 
 #include <sys/stat.h>
+#include <time.h>
 
 void symbols_fixture_next_input(struct symbols_fixture *fixture) {
     pc_symbolizer_destroy(fixture->symbolizer);
@@ -15,6 +16,7 @@ struct symbols_fixture *symbols_fixture_create(void) {
     pc_context_init(&fixture->ctx, NULL);
     fixture->options.symfs = pc_test_scratch_path("symfs");
     mkdir(fixture->options.symfs, 0777);
+    fixture->ctx.temporary_folder = pc_test_scratch_path("");
     fixture->job = (struct pc_job){.ctx = &fixture->ctx,
                                    .options = &fixture->options,
                                    .surroundings = &fixture->surroundings,
@@ -42,22 +44,53 @@ const char *symbols_fixture_write(const char *relative, struct pc_bytes content)
     return path;
 }
 
-uint32_t symbols_fixture_map(struct symbols_fixture *fixture, const char *path, const char *build_id) {
+uint32_t symbols_fixture_add(struct symbols_fixture *fixture, struct pc_map_event map) {
     fixture->job.plan = pc_plan_for((struct pc_needs){0}, &fixture->options);
     pc_surroundings_deinit(&fixture->surroundings);
     REQUIRE(pc_surroundings_init(&fixture->surroundings));
-    const struct pc_map_event map = {.start = FIXTURE_START,
-                                     .length = TEST_TEXT_BYTES,
-                                     .pgoff = TEST_TEXT_OFFSET,
-                                     .path = pc_bytes_str(path),
-                                     .build_id = pc_bytes_str(build_id),
-                                     .executable = true};
     return pc_symbolizer_add_mapping(fixture->symbolizer, FIXTURE_PID, &map);
+}
+
+struct pc_map_event symbols_fixture_text(const char *path, const char *build_id) {
+    return (struct pc_map_event){.start = FIXTURE_START,
+                                 .length = TEST_TEXT_BYTES,
+                                 .pgoff = TEST_TEXT_OFFSET,
+                                 .path = pc_bytes_str(path),
+                                 .build_id = pc_bytes_str(build_id),
+                                 .executable = true};
+}
+
+uint32_t symbols_fixture_map(struct symbols_fixture *fixture, const char *path, const char *build_id) {
+    return symbols_fixture_add(fixture, symbols_fixture_text(path, build_id));
+}
+
+const char *symbols_fixture_first_name(struct symbols_fixture *fixture, const char *path,
+                                       const char *build_id) {
+    return symbols_fixture_name(fixture, symbols_fixture_map(fixture, path, build_id), FIXTURE_START);
+}
+
+void symbols_fixture_add_symdir(struct symbols_fixture *fixture, const char *relative) {
+    const char **symdirs = pc_arena_array(pc_test_arena(), 2, sizeof *symdirs);
+    symdirs[0] = pc_test_scratch_path(relative);
+    fixture->options.symdirs = symdirs;
+}
+
+void symbols_fixture_let_files_settle(void) {
+    const struct timespec time = {.tv_nsec = 30000000};
+    REQUIRE(nanosleep(&time, NULL) == 0);
+}
+
+struct pc_bytes symbols_fixture_library(enum test_elf_kind kind, const char *build_id, const char *function) {
+    struct test_symbol symbol = TEST_FUNCTION(function, 0, 16);
+    if (kind == TEST_STUB)
+        symbol.value = TEST_TEXT_OFFSET;
+    return test_elf((struct test_elf){
+        .kind = kind, .build_id = build_id, .symtab = function ? TEST_SYMBOLS(symbol) : NULL});
 }
 
 const char *symbols_fixture_name(struct symbols_fixture *fixture, uint32_t mapping, uint64_t address) {
     const struct pc_profile *profile = fixture->job.profile;
-    fixture->frame = (struct pc_frame){.address = address, .mapping = mapping};
+    fixture->frame = (struct pc_frame){.address = address, .mapping = mapping, .flags = fixture->frame_flags};
     pc_symbolizer_name(fixture->symbolizer, FIXTURE_PID, &fixture->frame);
     return fixture->frame.function
                ? pc_profile_cstr(profile, profile->functions.at[fixture->frame.function].name)

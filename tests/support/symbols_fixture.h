@@ -16,6 +16,7 @@ struct symbols_fixture {
     struct pc_recording recording;
     struct pc_binary_cache *binaries;
     struct pc_symbolizer *symbolizer;
+    uint32_t frame_flags;  // Of the frames that are named.
     struct pc_frame frame; // The last that was named.
 };
 
@@ -27,9 +28,23 @@ void symbols_fixture_destroy(struct symbols_fixture *fixture);
 
 /** Writes a file in the scratch folder, and returns its path. */
 const char *symbols_fixture_write(const char *relative, struct pc_bytes content);
+/** Gives one --symdir, in the scratch folder. */
+void symbols_fixture_add_symdir(struct symbols_fixture *fixture, const char *relative);
+/** Waits until the files that were just written are old enough for the cache to keep them. */
+void symbols_fixture_let_files_settle(void);
+/** A test_elf() with one function of 16 bytes at its start, or with no symbols if that is NULL. */
+struct pc_bytes symbols_fixture_library(enum test_elf_kind kind, const char *build_id, const char *function);
+
+/** Adds a mapping to the process FIXTURE_PID. */
+uint32_t symbols_fixture_add(struct symbols_fixture *fixture, struct pc_map_event map);
+/** The event that symbols_fixture_map() adds. */
+struct pc_map_event symbols_fixture_text(const char *path, const char *build_id);
 /** Maps the .text of a test_elf() at FIXTURE_START. `build_id` is the bytes themselves, or NULL. */
 uint32_t symbols_fixture_map(struct symbols_fixture *fixture, const char *path, const char *build_id);
 /** The function at an address, or "?". */
 const char *symbols_fixture_name(struct symbols_fixture *fixture, uint32_t mapping, uint64_t address);
+/** Maps a file, and gives the function at its start. */
+const char *symbols_fixture_first_name(struct symbols_fixture *fixture, const char *path,
+                                       const char *build_id);
 /** A line for each module without names, "path: reason: advice", and for each note. */
 const char *symbols_fixture_report(struct symbols_fixture *fixture);

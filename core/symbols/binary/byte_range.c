@@ -2,14 +2,36 @@
 
 #include "core/io/file.h"
 
+#include <errno.h>
+
+enum { SETTLING_NS = 20000000 }; // Two ticks of the slowest timer that Linux offers.
+
+struct pc_file_identity pc_file_identity_of(const struct pc_os_status *status) {
+    return (struct pc_file_identity){.device = status->device,
+                                     .inode = status->inode,
+                                     .size = status->size,
+                                     .modified_ns = status->modified_ns,
+                                     .changed_ns = status->changed_ns};
+}
+
+bool pc_file_is_unsettled(const struct pc_file_identity *identity) {
+    return pc_os_wall_ns() - identity->changed_ns < SETTLING_NS;
+}
+
+void pc_fail_if_exhausted(struct pc_context *ctx, const char *path) {
+    const int cause = errno;
+    if (cause == EMFILE || cause == ENFILE || cause == ENOMEM)
+        pc_fail(ctx, PC_E_IO, "cannot open %s: %s", path, PC_ERRNO_TEXT(cause));
+    errno = cause;
+}
+
 static int open_identified(struct pc_context *ctx, const char *path, struct pc_file_identity *out) {
     struct pc_os_status status;
     int fd = pc_file_open(ctx, path, &status);
     if (fd >= 0)
-        *out = (struct pc_file_identity){.device = status.device,
-                                         .inode = status.inode,
-                                         .size = status.size,
-                                         .modified_ns = status.modified_ns};
+        *out = pc_file_identity_of(&status);
+    else
+        pc_fail_if_exhausted(ctx, path);
     return fd;
 }
 
@@ -21,6 +43,13 @@ bool pc_byte_range_of_file(struct pc_context *ctx, const char *path, struct pc_b
     pc_os_close(fd);
     *out = (struct pc_byte_range){.path = path, .identity = identity, .size = identity.size};
     return true;
+}
+
+bool pc_read_small_file(const char *path, struct pc_buffer *out) {
+    if (pc_file_read_all(path, out))
+        return true;
+    pc_fail_if_exhausted(out->arena->ctx, path);
+    return false;
 }
 
 static bool holds(const struct pc_byte_range *range, uint64_t offset, uint64_t size) {
@@ -37,6 +66,12 @@ bool pc_byte_range_part(const struct pc_byte_range *range, uint64_t offset, uint
     return true;
 }
 
+void pc_byte_range_key(struct pc_buffer *key, const struct pc_byte_range *range) {
+    pc_buffer_add(key, &range->identity, sizeof range->identity);
+    pc_buffer_le64(key, range->offset);
+    pc_buffer_le64(key, range->size);
+}
+
 bool pc_byte_range_read(struct pc_context *ctx, const struct pc_byte_range *range, uint64_t offset,
                         void *data, size_t size) {
     if (!holds(range, offset, size))
@@ -47,13 +82,16 @@ bool pc_byte_range_read(struct pc_context *ctx, const struct pc_byte_range *rang
         memcpy(data, range->memory + range->offset + offset, size);
         return true;
     }
+    if (range->is_unpacked)
+        return pc_file_read_at(range->scratch_fd, range->offset + offset, data, size);
     struct pc_file_identity identity;
     int fd = open_identified(ctx, range->path, &identity);
-    if (fd < 0)
-        return false;
-    bool done = memcmp(&identity, &range->identity, sizeof identity) == 0 &&
+    bool done = fd >= 0 && memcmp(&identity, &range->identity, sizeof identity) == 0 &&
                 pc_file_read_at(fd, range->offset + offset, data, size);
-    pc_os_close(fd);
+    if (fd >= 0)
+        pc_os_close(fd);
+    if (!done)
+        atomic_fetch_or(&ctx->went_without, PC_WITHOUT_CHANGED);
     return done;
 }
 
@@ -70,6 +108,42 @@ struct pc_bytes pc_byte_range_load(struct pc_arena *arena, const struct pc_byte_
     return pc_bytes_str("");
 }
 
+static ptrdiff_t read_on(void *user, void *data, size_t size) {
+    struct pc_range_input *reader = user;
+    struct pc_byte_range *rest = &reader->rest;
+    size = (size_t)PC_MIN(size, rest->size);
+    if (!rest->path && size)
+        memcpy(data, rest->memory + rest->offset, size);
+    else if (!pc_file_read_at(reader->fd, rest->offset, data, size))
+        return -1;
+    rest->offset += size;
+    rest->size -= size;
+    return (ptrdiff_t)size;
+}
+
+void pc_range_input_init(struct pc_range_input *reader, struct pc_context *ctx,
+                         const struct pc_byte_range *range) {
+    *reader = (struct pc_range_input){.input = {.kind = PC_INPUT_CALLBACK,
+                                                .name = range->path ? range->path : "memory",
+                                                .read = read_on,
+                                                .user = reader},
+                                      .rest = *range,
+                                      .fd = range->is_unpacked ? range->scratch_fd : -1};
+    if (!range->path || range->is_unpacked)
+        return;
+    struct pc_file_identity now;
+    reader->fd = open_identified(ctx, range->path, &now);
+    if (reader->fd >= 0 && (now.device != range->identity.device || now.inode != range->identity.inode)) {
+        atomic_fetch_or(&ctx->went_without, PC_WITHOUT_CHANGED);
+        reader->rest.size = 0;
+    }
+}
+
+void pc_range_input_deinit(struct pc_range_input *reader) {
+    if (reader->fd >= 0 && !reader->rest.is_unpacked)
+        pc_os_close(reader->fd);
+}
+
 static bool or_go_without(struct pc_context *ctx, bool is_within_limit) {
     if (!is_within_limit)
         atomic_fetch_or(&ctx->went_without, PC_WITHOUT_TOO_LARGE);
@@ -79,7 +153,8 @@ static bool or_go_without(struct pc_context *ctx, bool is_within_limit) {
 bool pc_symbols_can_afford(struct pc_context *ctx, uint64_t size) {
     uint64_t budget = PC_MIN(ctx->limits.memory_bytes, (uint64_t)SIZE_MAX);
     uint64_t used = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
-    return or_go_without(ctx, used < budget && size <= (budget - used) / 2);
+    uint64_t left = used < budget ? budget - used : 0;
+    return or_go_without(ctx, size <= left - left / 8); // The rest is for the small things around it.
 }
 
 bool pc_symbols_may_unpack(struct pc_context *ctx, uint64_t size) {

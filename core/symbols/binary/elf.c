@@ -13,7 +13,7 @@ enum {
     BUILD_ID_KEY_DIGITS = 40,
     MAX_SEGMENTS = 256, // They are searched one by one.
     MAX_PACKING_RATIO = 1100,
-    USUAL_SECTIONS = 64, // More are not searched twice for one name.
+    USUAL_SECTIONS = 64, // With more, the result of each search by name is cached.
 };
 
 /** Where the header says that a table is. */
@@ -68,7 +68,7 @@ static void read_sections(struct pc_elf *elf, struct pc_arena *scratch, struct t
                           uint32_t names_at) {
     size_t least_entry_bytes = elf->is_64 ? 64 : 40;
     if (table.count == 0 || names_at == SECTION_INDEX_ESCAPE) { // What does not fit is in section 0.
-        struct table first = {table.offset, 1, table.entry_bytes};
+        struct table first = {.offset = table.offset, .count = 1, .entry_bytes = table.entry_bytes};
         struct pc_elf_section zero = read_section(elf, load_table(elf, scratch, first, least_entry_bytes));
         table.count = table.count ? table.count : zero.size;
         names_at = names_at == SECTION_INDEX_ESCAPE ? zero.link : names_at;
@@ -324,7 +324,13 @@ struct pc_bytes pc_elf_load_vaddr(struct pc_elf *elf, uint64_t vaddr, uint64_t s
     return pc_bytes_str("");
 }
 
-// A stub's one section has any size, so the first section of code speaks for the whole file.
+uint64_t pc_elf_base_address(const struct pc_elf *elf) {
+    const struct pc_elf_segment *first = pc_elf_find_segment(elf, PC_PT_LOAD);
+    return first ? first->vaddr : 0;
+}
+
+// A stub has no segments, and the size of its one section means nothing. So the first section of code gives
+// the difference between offsets and addresses for the whole file.
 static bool offset_to_vaddr_by_section(const struct pc_elf *elf, uint64_t offset, uint64_t *vaddr_out) {
     for (size_t i = 0; i < PC_MIN(elf->sections.count, MAX_SEGMENTS); i++) {
         const struct pc_elf_section *section = &elf->sections.at[i];

@@ -1,6 +1,8 @@
-// ELF files of any class, machine and byte order. Opening one reads its headers only; a section is read
-// when it is first asked for. Nothing is mapped, so a file that shrinks meanwhile cannot raise SIGBUS.
-// Damage never fails the context: what is damaged is absent.
+// ELF files of any class, machine and byte order.
+//
+// Opening a file reads only its headers, and a section is read when it is first asked for. Nothing is mapped,
+// so a file that shrinks meanwhile cannot raise SIGBUS. Damage never fails the context: what is damaged is
+// absent.
 #pragma once
 
 #include "core/base/cursor.h"
@@ -38,10 +40,12 @@ struct pc_elf {
     PC_VEC(struct pc_elf_section) sections;
     const char *build_id; // Lower-case hex; "" if it has none.
 
+    /* With many sections, pc_elf_find() caches its results. */
     struct pc_strings asked_names;
-    pc_u32_vec answers; // Beside those: 1 + the index of the section.
+    pc_u32_vec answers; // For each of those names, 1 + the index of the section.
+
     bool has_checksum;
-    uint32_t checksum; // For a debug link.
+    uint32_t checksum; // The CRC-32 of the file, once a debug link has asked for it.
 };
 
 /** NULL if it is no ELF file. It lives in `arena`, as does all that is read from it later; the range's
@@ -68,6 +72,8 @@ const struct pc_elf_segment *pc_elf_find_segment(const struct pc_elf *elf, uint3
  *  section headers. Every call reads anew into the arena, so keep the result. */
 struct pc_bytes pc_elf_load_vaddr(struct pc_elf *elf, uint64_t vaddr, uint64_t size);
 
+/** The address at which the first PT_LOAD begins: 0, unless the file is linked for a fixed address. */
+uint64_t pc_elf_base_address(const struct pc_elf *elf);
 /** By the PT_LOAD that holds the offset or, in a file without any, by its sections. */
 bool pc_elf_offset_to_vaddr(const struct pc_elf *elf, uint64_t offset, uint64_t *vaddr_out);
 

@@ -4,7 +4,8 @@ enum { STT_NOTYPE = 0, STT_OBJECT = 1, STT_FUNC = 2, STT_GNU_IFUNC = 10 };
 enum { STB_GLOBAL = 1, STB_WEAK = 2 };
 enum { SHN_LORESERVE = 0xff00 };
 
-/* A rank's bits, the weightiest first. Below them come few leading underscores, then a long name. */
+/* The bits of a rank, the most important first. After them, fewer leading underscores win, and then the
+ * longer name. */
 enum {
     RANK_SIZED = 1 << 20,
     RANK_TYPED = 1 << 19,
@@ -126,7 +127,8 @@ uint64_t *pc_elf_module_layout(struct pc_arena *arena, const struct pc_elf *elf)
 
 /** A symbol without a size is given the rest of its section, which the next symbol will cut short. */
 static struct pc_table_row row_of(const struct pc_elf *elf, const struct pc_elf_symbol *symbol) {
-    struct pc_table_row row = {symbol->value, symbol->size, symbol->name, rank_of(symbol), 0};
+    struct pc_table_row row = {
+        .address = symbol->value, .size = symbol->size, .name = symbol->name, .value = rank_of(symbol)};
     if (elf->machine == PC_EM_ARM && symbol->type != STT_OBJECT)
         row.address &= ~UINT64_C(1); // Thumb.
     const struct pc_elf_section *section = &elf->sections.at[symbol->section];

@@ -1,4 +1,7 @@
-// The symbol tables of an ELF file.
+// The symbol tables of an ELF file, and which of their symbols can name an address.
+//
+// A table also holds data, undefined symbols, labels and several aliases for one address. Those that can name
+// code are ranked, so that of `read`, `__read` and `__libc_read` the one that a programmer wrote is shown.
 #pragma once
 
 #include "core/symbols/binary/elf.h"

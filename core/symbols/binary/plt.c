@@ -17,8 +17,9 @@ static struct relocations relocations_of(struct pc_elf *elf, const char *with_ad
     struct pc_elf_section *section = pc_elf_find(elf, with_addends);
     if (!section)
         section = pc_elf_find(elf, without);
-    return (struct relocations){elf, pc_cursor_over(pc_elf_content(elf, section), elf->big_endian),
-                                section && section->type == PC_SHT_RELA};
+    return (struct relocations){.elf = elf,
+                                .cursor = pc_cursor_over(pc_elf_content(elf, section), elf->big_endian),
+                                .has_addends = section && section->type == PC_SHT_RELA};
 }
 
 static bool next_relocation(struct relocations *all, struct relocation *out) {
@@ -37,7 +38,9 @@ static void add_got_entries(struct pc_arena *arena, struct pc_table *got, struct
                             const struct pc_elf_symtab *dynsym) {
     for (struct relocation relocation; next_relocation(&all, &relocation);) {
         const char *name = pc_elf_symbol_at(dynsym, relocation.symbol).name;
-        if (*name && !pc_table_add(arena, got, (struct pc_table_row){relocation.target, 1, name, 0, 0}))
+        if (*name &&
+            !pc_table_add(arena, got,
+                          (struct pc_table_row){.address = relocation.target, .size = 1, .name = name}))
             return;
     }
 }
@@ -62,7 +65,8 @@ static void add_jumping_slots(struct pc_arena *arena, struct pc_table *table, st
         const struct pc_table_row *entry =
             pc_table_find(got, got_entry_of(pc_bytes_of(code.data + at, slot_bytes), address));
         if (entry &&
-            !pc_table_add(arena, table, (struct pc_table_row){address, slot_bytes, entry->name, 0, 0}))
+            !pc_table_add(arena, table,
+                          (struct pc_table_row){.address = address, .size = slot_bytes, .name = entry->name}))
             return;
     }
 }
@@ -87,10 +91,15 @@ static const struct plt_layout {
     uint16_t machine;
     uint8_t header_bytes, slot_bytes;
 } plt_layouts[] = {
-    {PC_EM_386, 16, 16},     {PC_EM_386, 0, 16},      // The second is .plt.sec.
-    {PC_EM_AARCH64, 32, 16}, {PC_EM_AARCH64, 32, 24}, // With branch protection.
-    {PC_EM_ARM, 20, 12},     {PC_EM_ARM, 32, 16},     // GNU ld, lld.
-    {PC_EM_RISCV, 32, 16},   {EM_LOONGARCH, 32, 16},  {EM_S390, 32, 32},
+    {.machine = PC_EM_386, .header_bytes = 16, .slot_bytes = 16},
+    {.machine = PC_EM_386, .header_bytes = 0, .slot_bytes = 16}, // .plt.sec
+    {.machine = PC_EM_AARCH64, .header_bytes = 32, .slot_bytes = 16},
+    {.machine = PC_EM_AARCH64, .header_bytes = 32, .slot_bytes = 24}, // With branch protection.
+    {.machine = PC_EM_ARM, .header_bytes = 20, .slot_bytes = 12},     // GNU ld.
+    {.machine = PC_EM_ARM, .header_bytes = 32, .slot_bytes = 16},     // lld.
+    {.machine = PC_EM_RISCV, .header_bytes = 32, .slot_bytes = 16},
+    {.machine = EM_LOONGARCH, .header_bytes = 32, .slot_bytes = 16},
+    {.machine = EM_S390, .header_bytes = 32, .slot_bytes = 32},
 };
 
 enum { R_AARCH64_TLSDESC = 1031, TLSDESC_TRAMPOLINE_BYTES = 32 };
@@ -116,7 +125,8 @@ static void add_ordered_slots(struct pc_arena *arena, struct pc_table *table, st
         const char *name = pc_elf_symbol_at(&dynsym, relocation.symbol).name;
         if (elf->machine == PC_EM_AARCH64 && relocation.type == R_AARCH64_TLSDESC)
             trailer_bytes = TLSDESC_TRAMPOLINE_BYTES;
-        else if (!pc_table_add(arena, table, (struct pc_table_row){relocation.target, 0, name, 0, 0}))
+        else if (!pc_table_add(arena, table,
+                               (struct pc_table_row){.address = relocation.target, .name = name}))
             break;
     }
     pc_table_finish(arena->ctx, table, PC_ALIASES_KEPT);

@@ -1,4 +1,7 @@
-// The slots of a procedure linkage table, which no symbol table names.
+// Names for the slots of a procedure linkage table (PLT), such as `memcpy@plt`.
+//
+// A call into another library goes through such a slot, and no symbol table names it. But each slot jumps
+// through an entry of the global offset table (GOT), and the relocation of that entry names the function.
 #pragma once
 
 #include "core/symbols/binary/elf_symbols.h"

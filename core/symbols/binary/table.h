@@ -1,4 +1,7 @@
-// Named address ranges, sorted for lookup: what every source of symbols becomes.
+// A table of named address ranges, sorted for lookup. Every source of symbols becomes one.
+//
+// Add rows in any order, and then call pc_table_finish(). Rows may nest, as a label does in a function: after
+// pc_table_link_nested(), a lookup gives the innermost row that holds the address.
 #pragma once
 
 #include "core/base/arena.h"
@@ -13,8 +16,8 @@ struct pc_table_row {
 /** All zero is an empty table. Push rows, then finish it. */
 struct pc_table {
     PC_VEC(struct pc_table_row) rows;
-    pc_u32_vec
-        slices; // If indexed: for each equal slice of the addresses, the last row at or before its start.
+    /** If indexed: for each equal slice of the addresses, the last row at or before its start. */
+    pc_u32_vec slices;
     unsigned slice_shift;
 };
 
@@ -46,13 +49,13 @@ const struct pc_table_row *pc_table_find(const struct pc_table *table, uint64_t 
 
 /** How a symbol's name becomes a function's. */
 enum pc_name_form {
-    PC_NAME_LINKAGE,
-    PC_NAME_LITERAL,
+    PC_NAME_LINKAGE,    // It is demangled if it is mangled.
+    PC_NAME_LITERAL,    // It is shown as it is.
     PC_NAME_PLT_TARGET, // The name is that of the function that the slot leads to.
     PC_NAME_SCRIPT,     // The name may hold a position.
 };
 
-/** A symbol, as seen from an address in it. */
+/** The symbol that an address lies in, and how far into it. */
 struct pc_symbol_match {
     const char *name; // NULL if there is none. It stays where it is, so its address identifies it.
     uint64_t offset, size;

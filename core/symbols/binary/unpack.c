@@ -50,7 +50,7 @@ static bool xz_run(lzma_stream *stream, struct pc_buffer *out) {
 
 struct pc_bytes pc_unpack_xz(struct pc_arena *arena, struct pc_bytes packed) {
     struct pc_arena scratch = {.ctx = arena->ctx};
-    const lzma_allocator allocator = {xz_allocate, xz_free, &scratch};
+    const lzma_allocator allocator = {.alloc = xz_allocate, .free = xz_free, .opaque = &scratch};
     lzma_stream stream = {.next_in = packed.data, .avail_in = packed.size, .allocator = &allocator};
     struct pc_buffer out = {.arena = arena};
     bool done = lzma_stream_decoder(&stream, UINT64_MAX, 0) == LZMA_OK && xz_run(&stream, &out);

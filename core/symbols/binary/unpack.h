@@ -1,4 +1,5 @@
-// zstd and xz as they occur inside ELF files. Bad data does not fail the context.
+// zstd and xz as they occur inside ELF files: in compressed sections, and in MiniDebugInfo (.gnu_debugdata).
+// Both are unpacked from memory in one go. Bad data does not fail the context.
 #pragma once
 
 #include "core/base/buffer.h"

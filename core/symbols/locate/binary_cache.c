@@ -1,106 +1,193 @@
 #include "core/symbols/locate/binary_cache.h"
 
-#include "core/os/file.h"
+#include "core/base/hash.h"
 
 #include <stdlib.h>
 
-struct slot {
-    void *item; // NULL for a file of another kind.
-    bool filled;
-};
+enum { BUCKETS = 1 << 12 };
 
-/** One kind of thing that is kept, by a key of bytes. */
-struct shelf {
-    struct pc_strings keys;
-    PC_VEC(struct slot) slots;
+struct pc_cache_entry {
+    const struct pc_cache_kind *kind;
+    void *item;
+    struct pc_cache_entry **bucket; // NULL once it is withdrawn.
+    struct pc_cache_entry *next_in_bucket;
+    size_t borrowers;
+    struct pc_cache_entry *older, *newer; // While it has no borrowers.
+    size_t idle_bytes;
+    size_t key_size;
+    uint8_t key[];
 };
 
 struct pc_binary_cache {
-    struct pc_arena arena;
-    struct shelf elves, zips, combined, symdirs;
+    atomic_size_t owners;
+    atomic_bool assumes_unchanged;
+    uint64_t seed;
+    struct pc_os_mutex lock; // For all that follows.
+    size_t inputs;           // That have entered and not left.
+    struct pc_scratch_file scratch;
+    struct pc_cache_entry *oldest, *newest; // Of those without borrowers.
+    uint64_t idle_bytes;
+    struct pc_cache_entry *buckets[BUCKETS];
 };
 
+static void *allocate(struct pc_context *ctx, size_t bytes) {
+    void *block = pc_fault_injected(ctx, PC_FAULT_ALLOC) ? NULL : calloc(1, bytes);
+    if (!block)
+        pc_fail(ctx, PC_E_NOMEM, "out of memory");
+    return block;
+}
+
 struct pc_binary_cache *pc_binary_cache_create(struct pc_context *ctx) {
-    return pc_arena_create(ctx, sizeof(struct pc_binary_cache));
-}
-
-void pc_binary_cache_destroy(struct pc_binary_cache *binaries) {
-    for (size_t i = 0; binaries && i < binaries->combined.slots.count; i++)
-        pc_binary_destroy(binaries->combined.slots.at[i].item);
-    pc_arena_destroy(binaries);
-}
-
-/** The slot for a key if it has still to be filled; else NULL, and what it holds is in `item_out`. */
-static struct slot *vacancy(struct pc_arena *arena, struct shelf *shelf, struct pc_bytes key,
-                            void **item_out) {
-    *item_out = NULL;
-    uint32_t id = pc_strings_intern(arena, &shelf->keys, key);
-    if (!id || !PC_VEC_COVER(arena, &shelf->slots, id))
+    struct pc_binary_cache *cache = allocate(ctx, sizeof *cache);
+    if (!cache)
         return NULL;
-    struct slot *slot = &shelf->slots.at[id];
-    *item_out = slot->item;
-    if (slot->filled)
-        return NULL;
-    slot->filled = true;
-    return slot;
+    atomic_init(&cache->owners, 1);
+    cache->seed = ctx->seed;
+    pc_os_mutex_init(&cache->lock);
+    pc_scratch_file_init(&cache->scratch);
+    return cache;
 }
 
-/** As vacancy(), and makes the range last as long as the shelf. */
-static struct slot *vacancy_for_extent(struct pc_arena *arena, struct shelf *shelf,
-                                       struct pc_byte_range *range, void **item_out) {
-    if (!range->path) {
-        struct pc_bytes content = pc_byte_range_load(arena, range, 0, range->size);
-        struct slot *slot = vacancy(arena, shelf, content, item_out);
-        if (slot)
-            *range = pc_byte_range_of(pc_strings_get(&shelf->keys, (uint32_t)(slot - shelf->slots.at)));
-        return slot;
+struct pc_binary_cache *pc_binary_cache_retain(struct pc_binary_cache *cache) {
+    if (cache)
+        atomic_fetch_add(&cache->owners, 1);
+    return cache;
+}
+
+void pc_binary_cache_assume_unchanged(struct pc_binary_cache *cache) {
+    atomic_store(&cache->assumes_unchanged, true);
+}
+
+bool pc_binary_cache_checks_files(struct pc_binary_cache *cache) {
+    return !atomic_load(&cache->assumes_unchanged);
+}
+
+/* ---- With the lock held ---- */
+
+static void add_to_idle(struct pc_binary_cache *cache, struct pc_cache_entry *entry) {
+    entry->older = cache->newest;
+    entry->newer = NULL;
+    *(cache->newest ? &cache->newest->newer : &cache->oldest) = entry;
+    cache->newest = entry;
+    entry->idle_bytes = sizeof *entry + entry->key_size + entry->kind->bytes(entry->item);
+    cache->idle_bytes += entry->idle_bytes;
+}
+
+static void take_from_idle(struct pc_binary_cache *cache, struct pc_cache_entry *entry) {
+    *(entry == cache->oldest ? &cache->oldest : &entry->older->newer) = entry->newer;
+    *(entry == cache->newest ? &cache->newest : &entry->newer->older) = entry->older;
+    cache->idle_bytes -= entry->idle_bytes;
+}
+
+static void take_from_bucket(struct pc_cache_entry *entry) {
+    struct pc_cache_entry **link = entry->bucket;
+    while (link && *link != entry)
+        link = &(*link)->next_in_bucket;
+    if (link)
+        *link = entry->next_in_bucket;
+    entry->bucket = NULL;
+}
+
+static void destroy_entry(struct pc_cache_entry *entry) {
+    take_from_bucket(entry);
+    entry->kind->destroy(entry->item);
+    free(entry);
+}
+
+static void trim(struct pc_binary_cache *cache, uint64_t most_bytes) {
+    while (cache->oldest && cache->idle_bytes > most_bytes) {
+        struct pc_cache_entry *entry = cache->oldest;
+        take_from_idle(cache, entry);
+        destroy_entry(entry);
     }
-    // A identity can come again once its file is removed. A path alone would make a copy for each alias.
-    char real_path[PC_OS_PATH_BYTES];
-    struct pc_buffer key = {.arena = arena};
-    pc_buffer_add(&key, &range->identity, sizeof range->identity);
-    pc_buffer_le64(&key, range->offset);
-    pc_buffer_le64(&key, range->size);
-    pc_buffer_str(&key, pc_os_real_path(range->path, real_path) ? real_path : range->path);
-    struct slot *slot = pc_ok(arena->ctx) ? vacancy(arena, shelf, pc_buffer_view(&key), item_out) : NULL;
-    pc_arena_free(arena, key.data);
-    if (slot)
-        range->path = pc_arena_text(arena, range->path, strlen(range->path));
-    return slot;
 }
 
-struct pc_elf *pc_binary_cache_elf(struct pc_binary_cache *binaries, const struct pc_byte_range *range) {
-    struct pc_byte_range lasting = *range;
-    void *item = NULL;
-    struct slot *slot = vacancy_for_extent(&binaries->arena, &binaries->elves, &lasting, &item);
-    if (slot)
-        item = slot->item = pc_elf_open(&binaries->arena, lasting);
-    return item;
+static struct pc_cache_entry *add_entry(struct pc_binary_cache *cache, struct pc_context *ctx,
+                                        const struct pc_cache_kind *kind, struct pc_bytes key,
+                                        const void *argument) {
+    struct pc_cache_entry *entry = allocate(ctx, sizeof *entry + key.size);
+    if (!entry || !(entry->item = kind->create(ctx, argument, &cache->scratch))) {
+        free(entry);
+        return NULL;
+    }
+    entry->kind = kind;
+    entry->key_size = key.size;
+    memcpy(entry->key, key.data, key.size);
+    return entry;
 }
 
-struct pc_zip *pc_binary_cache_zip(struct pc_binary_cache *binaries, const struct pc_byte_range *range) {
-    struct pc_byte_range lasting = *range;
-    void *item = NULL;
-    struct slot *slot = vacancy_for_extent(&binaries->arena, &binaries->zips, &lasting, &item);
-    if (slot)
-        item = slot->item = pc_zip_open(&binaries->arena, lasting);
-    return item;
+/* ---- Taking the lock ---- */
+
+void pc_binary_cache_destroy(struct pc_binary_cache *cache) {
+    if (!cache || atomic_fetch_sub(&cache->owners, 1) > 1)
+        return;
+    trim(cache, 0);
+    pc_scratch_file_deinit(&cache->scratch);
+    pc_os_mutex_deinit(&cache->lock);
+    free(cache);
 }
 
-struct pc_binary *pc_binary_cache_combine(struct pc_binary_cache *binaries, struct pc_elf *elf,
-                                          struct pc_elf *debug, struct pc_elf *shared) {
-    const struct pc_elf *key[] = {elf, debug, shared};
-    void *item = NULL;
-    struct slot *slot = vacancy(&binaries->arena, &binaries->combined, pc_bytes_of(key, sizeof key), &item);
-    if (slot)
-        item = slot->item = pc_binary_create(elf, debug, shared);
-    return item;
+struct pc_scratch_file *pc_binary_cache_enter(struct pc_binary_cache *cache) {
+    pc_os_lock(&cache->lock);
+    cache->inputs++;
+    pc_os_unlock(&cache->lock);
+    return &cache->scratch;
 }
 
-const struct pc_symdir *pc_binary_cache_symdir(struct pc_binary_cache *binaries, const char *folder) {
-    void *item = NULL;
-    struct slot *slot = vacancy(&binaries->arena, &binaries->symdirs, pc_bytes_str(folder), &item);
-    if (slot)
-        item = slot->item = pc_symdir_scan(&binaries->arena, folder);
-    return item;
+// Nothing is ever removed from the scratch file. So once it is half full, the cache starts afresh.
+void pc_binary_cache_leave(struct pc_binary_cache *cache, const struct pc_limits *limits) {
+    pc_os_lock(&cache->lock);
+    if (--cache->inputs == 0 && cache->scratch.size > limits->unpacked_bytes / 2) {
+        trim(cache, 0);
+        pc_scratch_file_deinit(&cache->scratch);
+        pc_scratch_file_init(&cache->scratch);
+    }
+    pc_os_unlock(&cache->lock);
+}
+
+struct pc_cache_entry *pc_binary_cache_borrow(struct pc_binary_cache *cache, struct pc_context *ctx,
+                                              const struct pc_cache_kind *kind, struct pc_bytes key,
+                                              const void *argument) {
+    struct pc_cache_entry **bucket =
+        &cache->buckets[pc_hash_bytes(cache->seed, key.data, key.size) % BUCKETS];
+    pc_os_lock(&cache->lock);
+    struct pc_cache_entry *entry = *bucket;
+    while (entry && !(entry->kind == kind && pc_bytes_equal(pc_bytes_of(entry->key, entry->key_size), key)))
+        entry = entry->next_in_bucket;
+    if (entry && entry->borrowers == 0) {
+        take_from_idle(cache, entry);
+    } else if (!entry && (entry = add_entry(cache, ctx, kind, key, argument))) {
+        entry->bucket = bucket;
+        entry->next_in_bucket = *bucket;
+        *bucket = entry;
+    }
+    if (entry)
+        entry->borrowers++;
+    pc_os_unlock(&cache->lock);
+    return entry;
+}
+
+void *pc_cache_entry_item(const struct pc_cache_entry *entry) {
+    return entry->item;
+}
+
+void pc_binary_cache_withdraw(struct pc_binary_cache *cache, struct pc_cache_entry *entry) {
+    pc_os_lock(&cache->lock);
+    take_from_bucket(entry);
+    pc_os_unlock(&cache->lock);
+}
+
+void pc_binary_cache_give_back(struct pc_binary_cache *cache, struct pc_cache_entry *entry) {
+    pc_os_lock(&cache->lock);
+    if (--entry->borrowers == 0 && entry->bucket)
+        add_to_idle(cache, entry);
+    else if (entry->borrowers == 0)
+        destroy_entry(entry);
+    pc_os_unlock(&cache->lock);
+}
+
+void pc_binary_cache_trim(struct pc_binary_cache *cache, uint64_t most_bytes) {
+    pc_os_lock(&cache->lock);
+    trim(cache, most_bytes);
+    pc_os_unlock(&cache->lock);
 }

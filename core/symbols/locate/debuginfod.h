@@ -1,8 +1,10 @@
-// Fetching by build id from the servers in $DEBUGINFOD_URLS. The client library is loaded only when the user
-// asks, since it brings some thirty others.
+// Fetches binaries and debug files by build id from the servers in $DEBUGINFOD_URLS.
+//
+// elfutils' client library does the work, and keeps the files in its own cache. It is loaded only when the
+// user asks for --debuginfod, since it brings some thirty other libraries with it.
 #pragma once
 
-#include "core/model/stream.h"
+#include "core/model/job.h"
 
 struct pc_debuginfod;
 

@@ -1,30 +1,16 @@
-// Looking for a module's binary and debug information. A file is taken only if its build id is the recorded
-// one or, where none was recorded, if it is at the recorded path in a place that is trusted.
+// Finds the binary and the debug information of a module.
+//
+// A wrong name is worse than none. So a file is taken only if its build id is the recorded one or, where none
+// was recorded, if it is at the recorded path under a trusted root. The search ends once it has the code and
+// DWARF.
+//
+// finder.c has the order of the search. The places to look are in by_path.c, by_build_id.c and by_link.c, and
+// each file that they come upon is judged in search.c.
 #pragma once
 
-#include "core/symbols/locate/binary_cache.h"
-#include "core/symbols/locate/search_paths.h"
+#include "core/symbols/locate/finder_state.h"
 
-struct pc_wanted {
-    const char *path;
-    const char *build_id; // "" if none was recorded.
-    struct pc_elf *image; // The binary itself, if that is known.
-    bool is_kernel;
-    bool is_64; // As far as its address tells.
-};
-
-struct pc_found {
-    struct pc_binary *binary;
-    struct pc_binary *stub; // Only names, as a translation to perf.data leaves them.
-    struct pc_zip *package; // If that is what is at the path.
-    bool only_debug_file;   // So `binary` has no code, and its file offsets mean nothing.
-
-    /* The first file that was turned down, for the report. */
-    enum pc_unnamed_reason reason;
-    const char *refused_path;
-    const char *refused_why;
-    bool refused_on_host;
-};
-
-struct pc_found pc_find_binary(struct pc_search_paths *search_paths, struct pc_binary_cache *binaries,
-                               const struct pc_wanted *wanted);
+struct pc_found pc_find_binary(struct pc_finder *finder, const struct pc_wanted *wanted);
+/** Offers the .dwp and .dwo files that may hold a unit of what was found, and returns whether one did. */
+bool pc_find_split_dwarf(struct pc_finder *finder, const struct pc_wanted *wanted,
+                         const struct pc_found *found, const struct pc_dwarf_request *request);

@@ -2,132 +2,49 @@
 
 #include "core/base/text.h"
 #include "core/io/file.h"
-#include "core/symbols/binary/byte_range.h"
 #include "core/symbols/locate/host.h"
+#include "core/symbols/locate/input_folder.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-static const char *folder_under(struct pc_search_paths *search_paths, const char *root, const char *name) {
-    const char *path = root ? pc_arena_printf(search_paths->arena, "%s/%s", root, name) : NULL;
-    return path && pc_file_is_directory(search_paths->job->ctx, path) ? path : NULL;
+void pc_search_paths_init(struct pc_search_paths *paths, struct pc_loans *loans,
+                          const struct pc_recording *recording, const char *input_path) {
+    *paths = (struct pc_search_paths){.job = loans->job,
+                                      .arena = loans->arena,
+                                      .loans = loans,
+                                      .recording = recording,
+                                      .input_path = input_path};
 }
 
-static bool is_file(struct pc_search_paths *search_paths, const char *path) {
-    struct pc_byte_range range;
-    return pc_byte_range_of_file(search_paths->job->ctx, path, &range);
+/* ---- Looking under a root ---- */
+
+static bool may_follow(struct pc_search_paths *paths, const struct pc_root *root, const char *path) {
+    if (!root->is_file &&
+        (root->kind != PC_ROOT_INPUT || pc_input_folder_confines(paths->job, root->path, path)))
+        return true;
+    errno = ENOENT;
+    return false;
 }
 
-static bool add_tree(struct pc_search_paths *search_paths, enum pc_tree_kind kind, const char *root,
-                     bool searched) {
-    if (!pc_file_is_directory(search_paths->job->ctx, root))
-        return false;
-    struct pc_tree tree = {.kind = kind, .root = root, .searched = searched};
-    tree.debug_files = folder_under(search_paths, root, "usr/lib/debug");
-    tree.perf_cache = folder_under(search_paths, root, ".debug/.build-id");
-    tree.build_ids = folder_under(search_paths, root, ".build-id");
-    PC_VEC_PUSH(search_paths->arena, &search_paths->trees, tree);
-    return true;
+bool pc_root_open(struct pc_search_paths *paths, const struct pc_root *root, const char *path,
+                  struct pc_byte_range *out) {
+    return may_follow(paths, root, path) && pc_byte_range_of_file(paths->arena->ctx, path, out);
 }
 
-static void add_named_tree(struct pc_search_paths *search_paths, const char *option, const char *root,
-                           bool searched) {
-    if (!add_tree(search_paths, PC_TREE_USER, root, searched))
-        pc_report_note(search_paths->job->report, PC_NOTE_WARNING, 0, "%s %s is not a folder.", option, root);
+bool pc_root_has_folder(struct pc_search_paths *paths, const struct pc_root *root, const char *path) {
+    return may_follow(paths, root, path) && pc_file_is_directory(paths->arena->ctx, path);
 }
 
-static void add_input_tree(struct pc_search_paths *search_paths) {
-    size_t length = strlen(search_paths->input_path);
-    while (length > 1 && search_paths->input_path[length - 1] == '/') // The recording may be a folder.
-        length--;
-    search_paths->input_path = pc_arena_text(search_paths->arena, search_paths->input_path, length);
-    add_tree(search_paths, PC_TREE_INPUT,
-             pc_arena_printf(search_paths->arena, "%s.symfs", search_paths->input_path), false);
+bool pc_root_find(struct pc_search_paths *paths, struct pc_root *root, struct pc_arena *arena,
+                  struct pc_symdir_query query, struct pc_byte_range *out) {
+    if (root->is_indexed && !root->index_tried)
+        root->index = pc_loans_symdir(paths->loans, root->path);
+    root->index_tried = true;
+    return root->index && pc_symdir_find(root->index, paths->job, arena, query, out);
 }
 
-static void add_host_tree(struct pc_search_paths *search_paths) {
-    struct pc_tree tree = {.kind = PC_TREE_HOST, .root = ""};
-    tree.debug_files = folder_under(search_paths, "", "usr/lib/debug");
-    tree.perf_cache =
-        folder_under(search_paths, search_paths->job->surroundings->perf_build_id_folder, ".build-id");
-    if (!tree.perf_cache)
-        tree.perf_cache =
-            folder_under(search_paths, search_paths->job->surroundings->home, ".debug/.build-id");
-    PC_VEC_PUSH(search_paths->arena, &search_paths->trees, tree);
-}
-
-static void list_trees(struct pc_search_paths *search_paths) {
-    const struct pc_options *options = search_paths->job->options;
-    if (search_paths->input_path)
-        add_input_tree(search_paths);
-    if (options->symfs) { // If it is a binary_cache, its files need not be at their recorded paths.
-        bool is_cache =
-            is_file(search_paths, pc_arena_printf(search_paths->arena, "%s/build_id_list", options->symfs));
-        add_named_tree(search_paths, "--symfs", options->symfs, is_cache);
-    }
-    for (const char *const *symdir = options->symdirs; symdir && *symdir; symdir++)
-        add_named_tree(search_paths, "--symdir", *symdir, true);
-    if (!options->symfs) {
-        add_tree(search_paths, PC_TREE_CACHE, "binary_cache", true);
-        add_host_tree(search_paths);
-    }
-}
-
-const struct pc_tree *pc_search_paths_tree(struct pc_search_paths *search_paths, size_t index) {
-    if (!search_paths->listed && !search_paths->job->options->no_files)
-        list_trees(search_paths);
-    search_paths->listed = true;
-    return index < search_paths->trees.count && pc_ok(search_paths->job->ctx) ? &search_paths->trees.at[index]
-                                                                              : NULL;
-}
-
-void pc_search_paths_deinit(struct pc_search_paths *search_paths) {
-    pc_debuginfod_destroy(search_paths->debuginfod);
-}
-
-bool pc_search_paths_trust(const struct pc_search_paths *search_paths, const struct pc_tree *tree) {
-    if (tree->kind == PC_TREE_HOST)
-        return search_paths->metadata && pc_host_made(search_paths->metadata);
-    return tree->kind != PC_TREE_CACHE;
-}
-
-bool pc_search_paths_is_newer_than_input(const struct pc_search_paths *search_paths, uint64_t modified_ns) {
-    struct pc_byte_range input;
-    return search_paths->input_path &&
-           pc_byte_range_of_file(search_paths->job->ctx, search_paths->input_path, &input) &&
-           modified_ns > input.identity.modified_ns;
-}
-
-static const char *path_beside(struct pc_arena *arena, const char *path, struct pc_bytes name) {
-    const char *slash = strrchr(path, '/');
-    return pc_path_under(arena, slash ? pc_arena_text(arena, path, (size_t)(slash - path)) : ".", name);
-}
-
-const char *pc_search_paths_side_file(struct pc_search_paths *search_paths, struct pc_bytes path) {
-    struct pc_bytes name = pc_text_basename(path);
-    const struct pc_tree *tree;
-    for (size_t i = 0; (tree = pc_search_paths_tree(search_paths, i)); i++) {
-        if (!pc_search_paths_trust(search_paths, tree))
-            continue;
-        const char *whole = pc_path_under(search_paths->arena, tree->root, path);
-        if (is_file(search_paths, whole))
-            return whole;
-        const char *flat = pc_path_under(search_paths->arena, tree->root, name);
-        if (tree->kind != PC_TREE_HOST && is_file(search_paths, flat))
-            return flat;
-    }
-    if (!search_paths->input_path || search_paths->job->options->symfs)
-        return NULL;
-    const char *beside = path_beside(search_paths->arena, search_paths->input_path, name);
-    return is_file(search_paths, beside) ? beside : NULL;
-}
-
-struct pc_debuginfod *pc_search_paths_debuginfod(struct pc_search_paths *search_paths) {
-    const struct pc_options *options = search_paths->job->options;
-    if (options->debuginfod && !options->no_files && !search_paths->debuginfod_tried)
-        search_paths->debuginfod = pc_debuginfod_create(search_paths->job);
-    search_paths->debuginfod_tried = true;
-    return search_paths->debuginfod;
+bool pc_root_is_trusted(const struct pc_search_paths *paths, const struct pc_root *root) {
+    return root->kind == PC_ROOT_HOST ? pc_host_made(paths->recording) : root->kind != PC_ROOT_BINARY_CACHE;
 }
 
 const char *pc_build_id_path(struct pc_arena *arena, const char *folder, const char *build_id,
@@ -137,15 +54,119 @@ const char *pc_build_id_path(struct pc_arena *arena, const char *folder, const c
                          pc_bytes_str(pc_arena_printf(arena, "%.2s/%s%s", build_id, rest, ending)));
 }
 
-char *pc_read_text_file(struct pc_arena *arena, const char *path, size_t *size_out) {
-    struct pc_byte_range file;
-    if (!pc_byte_range_of_file(arena->ctx, path, &file))
-        return NULL;
-    errno = ENOMEM;
-    struct pc_buffer text = {.arena = arena};
-    if (!pc_symbols_can_afford(arena->ctx, file.size) || !pc_file_read_all(path, &text))
-        return NULL;
-    *size_out = text.size;
-    pc_buffer_char(&text, '\0');
-    return pc_ok(arena->ctx) ? (char *)text.data : NULL;
+/* ---- Listing the roots ---- */
+
+const char *pc_search_paths_absolute(struct pc_search_paths *paths, const char *path) {
+    const char *folder = paths->job->surroundings->working_folder;
+    return folder && *path && *path != '/' ? pc_arena_printf(paths->arena, "%s/%s", folder, path) : path;
+}
+
+static const char *folder_under(struct pc_search_paths *paths, const struct pc_root *root, const char *folder,
+                                const char *name) {
+    const char *path = folder ? pc_arena_printf(paths->arena, "%s/%s", folder, name) : NULL;
+    return path && pc_root_has_folder(paths, root, path) ? path : NULL;
+}
+
+static bool add_root(struct pc_search_paths *paths, struct pc_root root) {
+    struct pc_os_status status;
+    if (!root.path || !pc_os_status(root.path, &status))
+        return false;
+    root.is_file = status.kind == PC_OS_REGULAR && root.kind == PC_ROOT_SYMDIR;
+    if (status.kind != PC_OS_FOLDER && !root.is_file)
+        return false;
+    root.debug_files = folder_under(paths, &root, root.path, "usr/lib/debug");
+    root.perf_cache = folder_under(paths, &root, root.path, ".debug/.build-id");
+    root.build_ids = folder_under(paths, &root, root.path, ".build-id");
+    PC_VEC_PUSH(paths->arena, &paths->roots, root);
+    return true;
+}
+
+/** If it is a binary_cache of simpleperf's, its files need not be at their recorded paths. */
+static void add_symfs(struct pc_search_paths *paths, const char *given) {
+    struct pc_root root = {.kind = PC_ROOT_SYMFS, .path = pc_search_paths_absolute(paths, given)};
+    struct pc_os_status list;
+    root.is_indexed = pc_os_status(pc_arena_printf(paths->arena, "%s/build_id_list", root.path), &list);
+    if (!add_root(paths, root))
+        pc_report_note(paths->job->report, PC_NOTE_WARNING, 0, "--symfs %s is not a folder.", given);
+}
+
+static void add_symdir(struct pc_search_paths *paths, const char *given) {
+    if (!add_root(paths, (struct pc_root){.kind = PC_ROOT_SYMDIR,
+                                          .path = pc_search_paths_absolute(paths, given),
+                                          .is_indexed = true}))
+        pc_report_note(paths->job->report, PC_NOTE_WARNING, 0, "--symdir %s is not a folder or a file.",
+                       given);
+}
+
+static void add_host(struct pc_search_paths *paths) {
+    const struct pc_surroundings *surroundings = paths->job->surroundings;
+    add_root(paths, (struct pc_root){.kind = PC_ROOT_BINARY_CACHE,
+                                     .path = pc_search_paths_absolute(paths, "binary_cache"),
+                                     .is_indexed = true});
+    struct pc_root root = {.kind = PC_ROOT_HOST, .path = ""};
+    root.debug_files = folder_under(paths, &root, "", "usr/lib/debug");
+    if (surroundings->perf_build_id_folder)
+        root.perf_cache = folder_under(
+            paths, &root, pc_search_paths_absolute(paths, surroundings->perf_build_id_folder), ".build-id");
+    if (!root.perf_cache)
+        root.perf_cache = folder_under(paths, &root, surroundings->home, ".debug/.build-id");
+    PC_VEC_PUSH(paths->arena, &paths->roots, root);
+}
+
+static void list_roots(struct pc_search_paths *paths) {
+    const struct pc_options *options = paths->job->options;
+    if (paths->input_path)
+        add_root(paths, (struct pc_root){.kind = PC_ROOT_INPUT,
+                                         .path = pc_input_folder(paths->job, paths->arena, paths->recording,
+                                                                 paths->input_path)});
+    if (options->symfs)
+        add_symfs(paths, options->symfs);
+    for (const char *const *symdir = options->symdirs; symdir && *symdir; symdir++)
+        add_symdir(paths, *symdir);
+    if (options->host_files && !options->symfs)
+        add_host(paths);
+}
+
+struct pc_root *pc_search_paths_root(struct pc_search_paths *paths, size_t index) {
+    if (!paths->listed && !paths->job->ctx->limits.no_files)
+        list_roots(paths);
+    paths->listed = true;
+    return index < paths->roots.count && pc_ok(paths->job->ctx) && pc_ok(paths->arena->ctx)
+               ? &paths->roots.at[index]
+               : NULL;
+}
+
+/* ---- The files of JIT compilers ---- */
+
+static bool open_plain_or_gzipped(struct pc_search_paths *paths, const struct pc_root *root,
+                                  struct pc_bytes path, struct pc_byte_range *out) {
+    struct pc_arena scratch = {.ctx = paths->arena->ctx};
+    const char *plain = pc_path_under(&scratch, root->path, path);
+    const bool found = pc_root_open(paths, root, plain, out) ||
+                       (strlen(plain) > strlen(root->path) &&
+                        pc_root_open(paths, root, pc_arena_printf(&scratch, "%s.gz", plain), out));
+    if (found)
+        out->path = pc_arena_text(paths->arena, out->path, strlen(out->path));
+    pc_arena_release(&scratch);
+    return found;
+}
+
+bool pc_search_paths_side_file(struct pc_search_paths *paths, struct pc_bytes path,
+                               struct pc_byte_range *out) {
+    const struct pc_options *options = paths->job->options;
+    const struct pc_bytes name = pc_text_basename(path);
+    const struct pc_root *root;
+    for (size_t i = 0; (root = pc_search_paths_root(paths, i)); i++)
+        if (pc_root_is_trusted(paths, root) &&
+            (open_plain_or_gzipped(paths, root, path, out) ||
+             (root->kind != PC_ROOT_HOST && open_plain_or_gzipped(paths, root, name, out))))
+            return true;
+    if (!paths->input_path || !options->host_files || options->symfs)
+        return false;
+    const char *input = pc_path_without_last_slashes(paths->arena, paths->input_path);
+    const char *slash = strrchr(input, '/');
+    const struct pc_root beside = {.kind = PC_ROOT_HOST,
+                                   .path = slash ? pc_arena_text(paths->arena, input, (size_t)(slash - input))
+                                                 : "."};
+    return open_plain_or_gzipped(paths, &beside, name, out);
 }

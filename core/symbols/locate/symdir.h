@@ -1,18 +1,34 @@
-// The ELF files anywhere below a folder, those inside an app's packages included, by build id.
+// The index of one --symdir: every binary and file of symbols below a folder or in an archive, by build id
+// and name.
+//
+// Making the index opens every file, so it is kept for later jobs. To notice what was added or rebuilt
+// meanwhile, it remembers the identity of each file and folder. Checking those opens nothing, and only the
+// files that differ are read again. Links are followed, but no folder is entered twice.
+//
+// Several jobs may use an index at once. Whatever they get from it is a copy.
 #pragma once
 
-#include "core/symbols/binary/byte_range.h"
+#include "core/model/job.h"
+#include "core/symbols/locate/symdir_contents.h"
 
 struct pc_symdir;
 
-struct pc_symdir_file {
-    struct pc_byte_range range;
-    const struct pc_symdir_file *next; // With the same build id.
+/** Reads nothing yet. NULL if memory is short. `scratch` is borrowed. */
+struct pc_symdir *pc_symdir_create(const char *path, struct pc_scratch_file *scratch);
+void pc_symdir_destroy(struct pc_symdir *symdir);
+size_t pc_symdir_bytes(struct pc_symdir *symdir);
+
+/** Makes the index if there is none, and warns of archives that cannot be read. With `checks_files` it also
+ * brings an existing index up to date. */
+void pc_symdir_update(struct pc_symdir *symdir, struct pc_job *job, bool checks_files);
+
+struct pc_symdir_query {
+    enum pc_symdir_key kind;
+    struct pc_bytes key;
+    size_t skipped; // The number of files with that key to pass over.
 };
 
-/** NULL on failure. Follows links, but enters no folder twice. */
-struct pc_symdir *pc_symdir_scan(struct pc_arena *arena, const char *folder);
-/** The first file with that build id, or NULL. */
-const struct pc_symdir_file *pc_symdir_find(const struct pc_symdir *symdir, const char *build_id);
-/** The first file with that base name, or NULL: to tell the user about another build. */
-const struct pc_symdir_file *pc_symdir_namesake(const struct pc_symdir *symdir, struct pc_bytes name);
+/** A file with that key, whose path is copied into `arena`; false if there are no more. A compressed entry of
+ * an archive is unpacked now. If it turns out to be damaged, that is reported and the range is empty. */
+bool pc_symdir_find(struct pc_symdir *symdir, struct pc_job *job, struct pc_arena *arena,
+                    struct pc_symdir_query query, struct pc_byte_range *out);

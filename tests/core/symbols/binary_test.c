@@ -14,8 +14,15 @@ static struct pc_elf *open_built(struct test_elf description) {
     return elf;
 }
 
+static struct pc_binary *load(struct test_elf description) {
+    struct pc_binary *binary = pc_binary_create(
+        pc_test_arena()->ctx, &(struct pc_binary_files){.elf = pc_byte_range_of(test_elf(description))});
+    REQUIRE(binary && binary->elf);
+    return binary;
+}
+
 static const char *name_at(struct test_elf description, uint64_t vaddr) {
-    struct pc_binary *binary = pc_binary_create(open_built(description), NULL, NULL);
+    struct pc_binary *binary = load(description);
     struct pc_symbol_match match = pc_binary_symbol(binary, vaddr, false);
     const char *name = pc_arena_printf(pc_test_arena(), "%s%s", match.name ? match.name : "?",
                                        match.name && match.form == PC_NAME_PLT_TARGET ? "@plt" : "");
@@ -110,7 +117,7 @@ static void test_plt_slots_are_named_only_if_the_layout_is_known(void) {
     sections[0].content.size = 72;
     CHECK_STR(name_at(built, 0x500 + 32), "?");
 
-    struct pc_binary *binary = pc_binary_create(open_built(built), NULL, NULL);
+    struct pc_binary *binary = load(built);
     CHECK_STR(pc_binary_symbol(binary, 0x500, true).name, "@plt");
     pc_binary_destroy(binary);
 }

@@ -1,35 +1,21 @@
-#include "core/symbols/binary/binary.h"
-#include "core/symbols/locate/host.h"
+// Where binaries are found, and where they must not be.
+#include "core/symbols/locate/symfs_id.h"
 #include "tests/support/symbols_fixture.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
-#include <utime.h>
 #include <zlib.h>
 
+#define library symbols_fixture_library
+#define first_name symbols_fixture_first_name
 #define ID "ABCDEFGH"
 #define ID_PATH "41/42434445464748"
 
-static struct pc_bytes library(enum test_elf_kind kind, const char *build_id, const char *function) {
-    struct test_symbol symbol = TEST_FUNCTION(function, 0, 16);
-    if (kind == TEST_STUB)
-        symbol.value = TEST_TEXT_OFFSET;
-    return test_elf((struct test_elf){
-        .kind = kind, .build_id = build_id, .symtab = function ? TEST_SYMBOLS(symbol) : NULL});
-}
-
-static const char *first_name(struct symbols_fixture *fixture, const char *path, const char *build_id) {
-    return symbols_fixture_name(fixture, symbols_fixture_map(fixture, path, build_id), FIXTURE_START);
-}
-
 static struct symbols_fixture *fixture_with_symdir(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    const char **symdirs = pc_arena_array(pc_test_arena(), 2, sizeof *symdirs);
-    symdirs[0] = pc_test_scratch_path("build");
-    mkdir(symdirs[0], 0777);
-    fixture->options.symdirs = symdirs;
+    symbols_fixture_add_symdir(fixture, "build");
+    mkdir(fixture->options.symdirs[0], 0777);
     return fixture;
 }
 
@@ -122,51 +108,81 @@ static void test_no_files(void) {
     symbols_fixture_destroy(fixture);
 }
 
-static void claim_this_machine(struct symbols_fixture *fixture) {
-    struct utsname host;
-    REQUIRE(uname(&host) == 0);
-    pc_metadata_set(&fixture->recording.arena, &fixture->recording.metadata, PC_META_HOSTNAME,
-                    pc_bytes_str(host.nodename));
-    pc_metadata_set(&fixture->recording.arena, &fixture->recording.metadata, PC_META_KERNEL,
-                    pc_bytes_str(host.release));
-    symbols_fixture_next_input(fixture);
-}
-
-static void test_this_machines_files(void) {
+static void test_a_deleted_file_has_its_copy_under_a_root(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    fixture->options.symfs = NULL;
-    const char *path = symbols_fixture_write("here.so", library(TEST_BINARY, ID, "here"));
-    const char *deleted = pc_arena_printf(pc_test_arena(), "%s (deleted)", path);
-    CHECK_STR(first_name(fixture, path, ID), "here");
-    CHECK_STR(first_name(fixture, deleted, ID), "here");
-    CHECK_STR(first_name(fixture, path, NULL), "?");
-
-    claim_this_machine(fixture);
-    CHECK_STR(first_name(fixture, path, NULL), "here");
-    CHECK_STR(first_name(fixture, deleted, NULL), "?");
-    CHECK_INT(pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "[vdso]", NULL)) != NULL,
-              pc_host_vdso().size && sizeof(void *) == 8);
-
-    REQUIRE(utime(symbols_fixture_write("perf.data", pc_bytes_str("older")), &(struct utimbuf){1000, 1000}) ==
-            0);
-    symbols_fixture_next_input(fixture);
-    CHECK_STR(first_name(fixture, path, NULL), "?");
-    CHECK_CONTAINS(symbols_fixture_report(fixture), "is newer than the recording");
+    symbols_fixture_write("symfs/opt/mill", library(TEST_BINARY, ID, "grind"));
+    CHECK_STR(first_name(fixture, "/opt/mill (deleted)", NULL), "grind");
+    CHECK_STR(first_name(fixture, "/opt/mill (deleted)", "IJKLMNOP"), "?");
     symbols_fixture_destroy(fixture);
 }
 
-static void test_the_tools_caches(void) {
+static void test_relative_paths_count_from_the_converters_folder(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    fixture->options.symfs = NULL;
-    symbols_fixture_write("cache/.build-id/" ID_PATH "/elf", library(TEST_BINARY, ID, "by_perf"));
-    symbols_fixture_write("binary_cache/system/liby.so", library(TEST_BINARY, "IJKLMNOP", "by_simpleperf"));
-    REQUIRE(setenv("PERF_BUILDID_DIR", pc_test_scratch_path("cache"), 1) == 0 &&
-            chdir(pc_test_scratch_path("")) == 0);
-    CHECK_STR(first_name(fixture, "/gone/libx.so", ID), "by_perf");
-    CHECK_STR(first_name(fixture, "/data/app/liby.so", "IJKLMNOP"), "by_simpleperf");
-    CHECK_STR(first_name(fixture, "/system/liby.so", NULL), "?");
-    CHECK(unsetenv("PERF_BUILDID_DIR") == 0 && chdir(pc_test_source_path("")) == 0);
+    symbols_fixture_write("here/root/x.so", library(TEST_BINARY, NULL, "found"));
+    fixture->options.symfs = "root";
+    REQUIRE(chdir(pc_test_scratch_path("here")) == 0);
+    uint32_t mapping = symbols_fixture_map(fixture, "/x.so", NULL);
+    REQUIRE(chdir(pc_test_source_path("")) == 0);
+    CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START), "found");
     symbols_fixture_destroy(fixture);
+}
+
+static void test_no_link_is_followed_out_of_the_inputs_folder(void) {
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    const char *secret = symbols_fixture_write("private/x.so", library(TEST_BINARY, ID, "secret"));
+    symbols_fixture_write("private/.build-id/" ID_PATH, library(TEST_BINARY, ID, "secret"));
+    symbols_fixture_write("perf.data.symfs/lib/own.so", library(TEST_BINARY, NULL, "own"));
+    REQUIRE(symlink(secret, pc_test_scratch_path("perf.data.symfs/file.so")) == 0 &&
+            symlink("../private", pc_test_scratch_path("perf.data.symfs/folder")) == 0 &&
+            symlink("../private/.build-id", pc_test_scratch_path("perf.data.symfs/.build-id")) == 0 &&
+            symlink("lib", pc_test_scratch_path("perf.data.symfs/lib64")) == 0);
+    CHECK_STR(first_name(fixture, "/file.so", NULL), "?");
+    CHECK_STR(first_name(fixture, "/folder/x.so", NULL), "?");
+    CHECK_STR(first_name(fixture, "/other.so", ID), "?");
+    CHECK_STR(first_name(fixture, "/lib64/own.so", NULL), "own");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "file.so was not used: it is a link that leads out");
+    symbols_fixture_destroy(fixture);
+}
+
+static void test_an_inputs_folder_that_is_a_link_takes_host_files(void) {
+    symbols_fixture_write("private/x.so", library(TEST_BINARY, NULL, "secret"));
+    REQUIRE(symlink("private", pc_test_scratch_path("perf.data.symfs")) == 0);
+    for (int allowed = 0; allowed < 2; allowed++) {
+        struct symbols_fixture *fixture = symbols_fixture_create();
+        fixture->options.host_files = allowed;
+        CHECK_STR(first_name(fixture, "/x.so", NULL), allowed ? "secret" : "?");
+        symbols_fixture_destroy(fixture);
+    }
+}
+
+static void test_a_written_folder_names_only_its_own_recording(void) {
+    static const char *const one = "0123456789abcdef0123456789abcdef", *const other =
+                                                                           "fedcba9876543210fedcba9876543210";
+    const struct {
+        const char *what, *file, *recorded, *want;
+    } rows[] = {
+        {"a user's", NULL, NULL, "f"},
+        {"a user's, beside a translation", NULL, one, "f"},
+        {"a pair of 1.0.0", ".made-by-perfconv", NULL, "f"},
+        {"left by 1.0.0", ".made-by-perfconv", one, "?"},
+        {"a pair", PC_SYMFS_ID_FILE, one, "f"},
+        {"of another translation", PC_SYMFS_ID_FILE, other, "?"},
+        {"beside what perf recorded", PC_SYMFS_ID_FILE, NULL, "?"},
+    };
+    symbols_fixture_write("perf.data.symfs/x.so", library(TEST_STUB, NULL, "f"));
+    for (size_t i = 0; i < PC_COUNT(rows); i++) {
+        struct symbols_fixture *fixture = symbols_fixture_create();
+        if (rows[i].file)
+            symbols_fixture_write(pc_arena_printf(pc_test_arena(), "perf.data.symfs/%s", rows[i].file),
+                                  pc_bytes_str(one));
+        if (rows[i].recorded)
+            pc_recording_file(&fixture->recording, pc_bytes_str(PC_SYMFS_ID_PATH))->build_id =
+                rows[i].recorded;
+        CHECK_ROW(rows[i].what, strcmp(first_name(fixture, "/x.so", NULL), rows[i].want) == 0);
+        CHECK_ROW(rows[i].what,
+                  !strstr(symbols_fixture_report(fixture), "another recording") == (*rows[i].want == 'f'));
+        symbols_fixture_destroy(fixture);
+    }
 }
 
 static void test_a_debug_link_is_checked_by_its_checksum(void) {
@@ -222,32 +238,6 @@ static void test_packages(void) {
     check_package(true);
 }
 
-static void test_inputs_share_a_binary_until_it_changes(void) {
-    struct symbols_fixture *fixture = symbols_fixture_create();
-    symbols_fixture_write("symfs/x.so", library(TEST_BINARY, NULL, "before"));
-    const struct pc_binary *first =
-        pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "/x.so", NULL));
-    symbols_fixture_next_input(fixture);
-    CHECK(first &&
-          first == pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "/x.so", NULL)));
-    symbols_fixture_write("symfs/x.so", library(TEST_BINARY, NULL, "afterwards"));
-    symbols_fixture_next_input(fixture);
-    CHECK_STR(first_name(fixture, "/x.so", NULL), "afterwards");
-    symbols_fixture_destroy(fixture);
-}
-
-static void test_a_huge_binary_costs_only_its_own_names(void) {
-    struct symbols_fixture *fixture = symbols_fixture_create();
-    struct pc_buffer name = {.arena = pc_test_arena()};
-    pc_buffer_fill(&name, 'x', 2 << 20);
-    symbols_fixture_write("symfs/huge.so", library(TEST_BINARY, NULL, pc_buffer_cstr(&name)));
-    symbols_fixture_write("symfs/small.so", library(TEST_BINARY, NULL, "small"));
-    fixture->ctx.limits.memory_bytes = 1 << 20;
-    CHECK_STR(first_name(fixture, "/huge.so", NULL), "?");
-    CHECK_STR(first_name(fixture, "/small.so", NULL), "small");
-    symbols_fixture_destroy(fixture);
-}
-
 static void test_each_allocation_may_fail(void) {
     struct test_zip_entry entry = {.name = "lib/libx.so", .content = library(TEST_BINARY, ID, NULL)};
     symbols_fixture_write("symfs/base.apk", test_zip(&entry, 1, false));
@@ -266,7 +256,10 @@ static void test_each_allocation_may_fail(void) {
 
 PC_TEST_MAIN(TEST(test_each_place), TEST(test_a_build_id_that_is_filled_with_zeros),
              TEST(test_the_report_gives_each_reason), TEST(test_nothing_recorded_leads_out_of_symfs),
-             TEST(test_no_files), TEST(test_this_machines_files), TEST(test_the_tools_caches),
+             TEST(test_no_files), TEST(test_a_deleted_file_has_its_copy_under_a_root),
+             TEST(test_relative_paths_count_from_the_converters_folder),
+             TEST(test_no_link_is_followed_out_of_the_inputs_folder),
+             TEST(test_an_inputs_folder_that_is_a_link_takes_host_files),
+             TEST(test_a_written_folder_names_only_its_own_recording),
              TEST(test_a_debug_link_is_checked_by_its_checksum), TEST(test_packages),
-             TEST(test_inputs_share_a_binary_until_it_changes),
-             TEST(test_a_huge_binary_costs_only_its_own_names), TEST(test_each_allocation_may_fail))
+             TEST(test_each_allocation_may_fail))

@@ -1,4 +1,7 @@
+// Perf maps and jitdumps.
 #include "tests/support/symbols_fixture.h"
+
+#include <inttypes.h>
 
 static void test_perf_maps(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
@@ -19,10 +22,62 @@ static void test_perf_maps(void) {
     CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/tmp/perf-77.map", NULL),
                                    FIXTURE_START + 0x10),
               "inside");
-    CHECK_STR(
-        symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/lib/x.so", NULL), FIXTURE_START + 0x10),
-        "?");
-    CHECK_CONTAINS(symbols_fixture_report(fixture), "perf-PID.map");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "its perf map has no line");
+    symbols_fixture_destroy(fixture);
+}
+
+static void test_the_last_line_that_covers_an_address_names_it(void) {
+    enum { LINES = 40, BYTES = 200 };
+    for (uint64_t round = 0, seed = 1; round < 20; round++) {
+        struct symbols_fixture *fixture = symbols_fixture_create();
+        struct pc_buffer text = {.arena = pc_test_arena()};
+        struct {
+            unsigned line, offset;
+        } painted[2 * BYTES] = {0};
+        for (unsigned line = 1; line <= LINES; line++) {
+            const unsigned start = (unsigned)(pc_test_random(&seed) % BYTES),
+                           size = (unsigned)(pc_test_random(&seed) % (10 * round + 2));
+            pc_buffer_printf(&text, "%" PRIx64 " %x f%u\n", FIXTURE_START + start, size, line);
+            for (unsigned i = 0; i < size; i++) {
+                painted[start + i].line = line;
+                painted[start + i].offset = i;
+            }
+        }
+        symbols_fixture_write("symfs/tmp/perf-77.map", pc_buffer_view(&text));
+        const uint32_t mapping = symbols_fixture_map(fixture, "//anon", NULL);
+        for (unsigned at = 0; at < PC_COUNT(painted); at++) {
+            CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + at),
+                      painted[at].line ? pc_arena_printf(pc_test_arena(), "f%u", painted[at].line) : "?");
+            CHECK_INT(fixture->frame.symbol_offset, painted[at].offset);
+        }
+        symbols_fixture_destroy(fixture);
+    }
+}
+
+static void test_a_perf_map_names_what_a_file_does_not(void) {
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    symbols_fixture_write("symfs/tmp/perf-77.map", pc_bytes_str("7f0000001000 40 listed\n"));
+    symbols_fixture_write("symfs/App.dll", pc_bytes_str("MZ"));
+    symbols_fixture_write("symfs/x.so", symbols_fixture_library(TEST_BINARY, NULL, "own"));
+    CHECK_STR(symbols_fixture_first_name(fixture, "/App.dll", NULL), "listed");
+    CHECK_STR(symbols_fixture_first_name(fixture, "/x.so", NULL), "own");
+    fixture->options.raw = true;
+    CHECK_STR(symbols_fixture_first_name(fixture, "/App.dll", NULL), "?");
+    symbols_fixture_destroy(fixture);
+}
+
+static void test_a_map_in_a_container_bears_the_inner_pid(void) {
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    fixture->options.symfs = pc_test_scratch_path("proc/77/root/");
+    symbols_fixture_write("proc/77/status",
+                          pc_bytes_str("Name:\tjava\nNSpid:\t77\t12\t5\nNSpgid:\t77\t12\t1\n"));
+    symbols_fixture_write("proc/77/root/tmp/perf-77.map",
+                          pc_bytes_str("7f0000001000 40 of_another_process\n"));
+    CHECK_STR(symbols_fixture_first_name(fixture, "//anon", NULL), "?");
+    CHECK_CONTAINS(symbols_fixture_report(fixture), "/tmp/perf-5.map was not found");
+    symbols_fixture_write("proc/77/root/tmp/perf-5.map", pc_bytes_str("7f0000001000 40 inside\n"));
+    symbols_fixture_next_input(fixture);
+    CHECK_STR(symbols_fixture_first_name(fixture, "//anon", NULL), "inside");
     symbols_fixture_destroy(fixture);
 }
 
@@ -48,7 +103,7 @@ static void put_load(struct dump *dump, uint64_t time, uint64_t address, uint64_
 
 /** "first" is replaced by "second", which is moved; "steady" stays; the last record is cut off. */
 static struct pc_bytes jitdump(bool big_endian) {
-    struct dump dump = {{.arena = pc_test_arena()}, big_endian};
+    struct dump dump = {.out = {.arena = pc_test_arena()}, .big_endian = big_endian};
     PUT(&dump, 4, 0x4a695444, 1, 40, 62, 0, FIXTURE_PID);
     PUT(&dump, 8, 0, 0);
     put_load(&dump, 100, 0x5000, 1, "first");
@@ -94,6 +149,7 @@ static void test_an_address_means_different_code_at_different_times(void) {
 static void test_with_another_clock_only_unshared_addresses_are_named(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
     fixture->options.symfs = NULL;
+    fixture->options.host_files = true;
     symbols_fixture_write("jit-77.dump", jitdump(false));
     symbols_fixture_map(fixture, "/srv/jit-77.dump", NULL);
     CHECK_STR(loads_until(fixture, 0), "steady@7000 ");
@@ -109,6 +165,40 @@ static void test_a_missing_jitdump_is_reported(void) {
     symbols_fixture_destroy(fixture);
 }
 
-PC_TEST_MAIN(TEST(test_perf_maps), TEST(test_an_address_means_different_code_at_different_times),
+static void put_line(struct dump *dump, uint64_t address, uint64_t line, const char *file) {
+    PUT(dump, 8, address);
+    PUT(dump, 4, line, 0);
+    pc_buffer_add(&dump->out, file, 2);
+}
+
+static void test_code_gets_its_lines(void) {
+    for (uint64_t shift = 0; shift <= 0x40; shift += 0x40) { // V8 shifts them.
+        struct symbols_fixture *fixture = symbols_fixture_create();
+        const struct pc_profile *profile = fixture->job.profile;
+        struct dump dump = {.out = {.arena = pc_test_arena()}};
+        PUT(&dump, 4, 0x4a695444, 1, 40, 62, shift ? 0xdeadbeef : 0, FIXTURE_PID);
+        PUT(&dump, 8, 0, 0);
+        PUT(&dump, 4, 2, 32 + 3 * 18);
+        PUT(&dump, 8, 90, 0x5000, 3);
+        put_line(&dump, 0x5000 + shift, 7, "a");
+        put_line(&dump, 0x5004 + shift, 9, "\xff");
+        put_line(&dump, 0x5008 + shift, 80, "b");
+        put_load(&dump, 100, 0x5000, 1, "f");
+        symbols_fixture_write("symfs/jit-77.dump", pc_buffer_view(&dump.out));
+        symbols_fixture_map(fixture, "/jit-77.dump", NULL);
+        const uint32_t mapping = pc_symbolizer_next_code_load(fixture->symbolizer, FIXTURE_PID, 100);
+        for (uint32_t offset = 0; offset < 16; offset++) {
+            CHECK_STR(symbols_fixture_name(fixture, mapping, 0x5000 + offset), "f");
+            CHECK_STR(pc_profile_cstr(profile, profile->functions.at[fixture->frame.function].file), "a");
+            CHECK_INT(fixture->frame.line, offset < 4 ? 7 : offset < 8 ? 9 : 0);
+        }
+        symbols_fixture_destroy(fixture);
+    }
+}
+
+PC_TEST_MAIN(TEST(test_perf_maps), TEST(test_the_last_line_that_covers_an_address_names_it),
+             TEST(test_a_perf_map_names_what_a_file_does_not),
+             TEST(test_a_map_in_a_container_bears_the_inner_pid), TEST(test_code_gets_its_lines),
+             TEST(test_an_address_means_different_code_at_different_times),
              TEST(test_with_another_clock_only_unshared_addresses_are_named),
              TEST(test_a_missing_jitdump_is_reported))

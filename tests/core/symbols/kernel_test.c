@@ -50,13 +50,27 @@ static void test_a_list_is_shifted_to_the_recorded_boot(void) {
 }
 
 static void test_where_lists_are_found(void) {
-    static const char *const places[] = {"perf.data.symfs/kallsyms", "symfs/kallsyms", "symfs/proc/kallsyms",
-                                         "symfs/.debug/.build-id/41/424344/kallsyms"};
-    for (size_t i = 0; i < PC_COUNT(places); i++) {
+    static const struct {
+        const char *place;
+        bool is_used;
+    } rows[] = {
+        {"perf.data.symfs/kallsyms", true},
+        {"symfs/kallsyms", true},
+        {"symfs/proc/kallsyms", true},
+        {"symfs/.debug/.build-id/41/42434445464748/kallsyms", true},
+        {"build/.build-id/41/42434445464748/kallsyms", true},
+        {"build/deep/[kernel.kallsyms]/4142434445464748/kallsyms", true},
+        {"build/old/[kernel.kallsyms]/4142434445464748", true},
+        {"build/[kernel.kallsyms]/4142434445464749/kallsyms", false},
+        {"build/kallsyms", false},
+        {"build/proc/kallsyms", false},
+    };
+    for (size_t i = 0; i < PC_COUNT(rows); i++) {
         struct symbols_fixture *fixture = symbols_fixture_create();
-        const char *path = symbols_fixture_write(places[i], pc_bytes_str(listed));
-        CHECK_ROW(places[i], strcmp(symbols_fixture_name(fixture, map_kernel(fixture, TEXT, "ABCD"), TEXT),
-                                    "startup") == 0);
+        symbols_fixture_add_symdir(fixture, "build");
+        const char *path = symbols_fixture_write(rows[i].place, pc_bytes_str(listed));
+        const char *name = symbols_fixture_name(fixture, map_kernel(fixture, TEXT, "ABCDEFGH"), TEXT);
+        CHECK_ROW(rows[i].place, strcmp(name, rows[i].is_used ? "startup" : "?") == 0);
         CHECK(remove(path) == 0);
         symbols_fixture_destroy(fixture);
     }
