@@ -5,7 +5,8 @@
 // READER is `libdw`, or one of perfconv's own: `dwarf`, `go` or `breakpad`. Addresses are in hex, one a line.
 // Each gives a line of fields with tabs between them: for each frame its function, file, line and start line.
 //
-//     --count              print only how many frames had a function, a file and a line
+//     --count              print only the reader's CPU seconds, and how many frames had a function, file and
+//     line
 //     --threads N          decode the units on N threads first
 //     --supplement FILE    the file that dwz made
 //     --split FILE         a .dwo or .dwp file to offer; may be repeated
@@ -18,6 +19,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 struct run {
     struct pc_arena arena;
@@ -162,6 +164,7 @@ int main(int argc, char **argv) {
     for (char line[64]; fgets(line, sizeof line, stdin);)
         PC_VEC_PUSH(&run.arena, &run.addresses, strtoull(line, NULL, 16));
 
+    clock_t start = clock();
     if (strcmp(argv[1], "dwarf") == 0)
         use_dwarf(&run);
     else if (strcmp(argv[1], "go") == 0)
@@ -177,7 +180,8 @@ int main(int argc, char **argv) {
     if (ctx.went_without)
         die(run.path, "is damaged or too large");
     if (run.only_counts)
-        printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", run.functions, run.files, run.lines);
+        printf("%.4f %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", (double)(clock() - start) / CLOCKS_PER_SEC,
+               run.functions, run.files, run.lines);
     pc_arena_release(&run.arena);
     return 0;
 }

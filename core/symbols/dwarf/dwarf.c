@@ -158,12 +158,15 @@ size_t pc_dwarf_frames(struct pc_dwarf *dwarf, uint64_t vaddr,
     uint64_t address = vaddr + dwarf->reader.bias;
     uint32_t id = use_unit_at(dwarf, address);
     struct used_unit *used = id ? dwarf->used[id - 1] : NULL;
+    if (!used)
+        return 0;
+    if (!used->lines->decoded)
+        pc_dwarf_lines_decode(used->lines);
+    const struct pc_dwarf_line_row *row = pc_dwarf_lines_find(used->lines, address);
     struct pc_dwarf_function *function = NULL;
     // If inlined calls may be missing, the line could be one of another function, so there is no answer.
-    if (!used || !pc_dwarf_function_at(&used->functions, address, &function))
+    if (!pc_dwarf_function_at(&used->functions, address, &function))
         return 0;
-    pc_dwarf_lines_decode(used->lines);
-    const struct pc_dwarf_line_row *row = pc_dwarf_lines_find(used->lines, address);
     out[0] = row ? frame_at(used, row->file, row->line) : (struct pc_source_frame){0};
 
     size_t count = 1;

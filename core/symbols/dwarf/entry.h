@@ -11,30 +11,40 @@ struct pc_dwarf_entry {
     struct pc_dwarf_value values[PC_AT_UNWANTED + 1]; // Only those that the abbreviation has are set.
 };
 
-/** Returns false at the end of a list of children, and for damage, which fails the cursor. */
-static inline bool pc_dwarf_read_entry(struct pc_cursor *c, const struct pc_dwarf_abbrevs *abbrevs,
-                                       struct pc_dwarf_encoding encoding, struct pc_dwarf_entry *out) {
-    uint64_t code = pc_dwarf_uleb(c);
+/** Returns false at the end of a list of children, and for damage, which fails the cursor. Most of the
+ * reader's time is spent here, so the cursor is copied to where the compiler can keep it in registers. */
+static inline __attribute__((always_inline)) bool pc_dwarf_read_entry(struct pc_cursor *cursor,
+                                                                      const struct pc_dwarf_abbrevs *abbrevs,
+                                                                      struct pc_dwarf_encoding encoding,
+                                                                      struct pc_dwarf_entry *out) {
+    uint64_t code = pc_dwarf_uleb(cursor);
     if (code == 0)
         return false;
     const struct pc_dwarf_abbrev *abbrev = out->abbrev = pc_dwarf_abbrev(abbrevs, code);
     if (!abbrev) {
-        pc_cursor_fail(c);
+        pc_cursor_fail(cursor);
         return false;
     }
+    struct pc_cursor c = *cursor;
     const struct pc_dwarf_step *step = abbrevs->steps + abbrev->first_step;
     for (const struct pc_dwarf_step *end = step + abbrev->step_count; step < end; step++) {
-        pc_cursor_bytes(c, step->skip_before);
+        pc_cursor_bytes(&c, step->skip_before);
         struct pc_dwarf_value *value = &out->values[step->attribute];
         if (step->form.layout <= PC_DWARF_LONGEST_FIXED) {
             value->kind = (enum pc_dwarf_kind)step->form.kind;
-            value->number = pc_dwarf_fixed(c, step->form.layout) + step->implicit_value;
+            value->number = pc_dwarf_fixed(&c, step->form.layout) + step->implicit_value;
+        } else if (step->form.layout == PC_DWARF_BLOCK) { // The location of a variable.
+            *value = (struct pc_dwarf_value){.kind = PC_DWARF_OTHER};
+            pc_cursor_bytes(&c, pc_dwarf_uleb(&c));
         } else {
-            *value = pc_dwarf_read_value(c, step->form, encoding);
+            *cursor = c;
+            *value = pc_dwarf_read_value(cursor, step->form, encoding);
+            c = *cursor;
         }
     }
-    pc_cursor_bytes(c, abbrev->skip_after);
-    return !c->failed;
+    pc_cursor_bytes(&c, abbrev->skip_after);
+    *cursor = c;
+    return !c.failed;
 }
 
 static inline bool pc_dwarf_has(const struct pc_dwarf_entry *entry, enum pc_dwarf_attribute attribute) {

@@ -5,6 +5,7 @@
 enum { DW_LNCT_path = 1, DW_LNCT_directory_index = 2 };
 
 enum {
+    LONGEST_COMPARED_PATH = 4096,
     MAX_FIELDS = 16, // Of a folder or file. DWARF defines five.
 };
 
@@ -113,19 +114,24 @@ static const char *joined(struct pc_arena *arena, const struct pc_dwarf_unit *un
                           const char *name) {
     if (!folder || !*folder || is_absolute(name))
         return name;
-    size_t folder_bytes = strlen(folder);
+    struct pc_bytes head = pc_bytes_str(folder);
+    head.size -= pc_bytes_ends(head, "/");
     size_t name_bytes = strlen(name);
-    folder_bytes -= folder[folder_bytes - 1] == '/';
-    size_t size = folder_bytes + 1 + name_bytes + 1;
+    size_t size = head.size + 1 + name_bytes + 1;
     bool fits = pc_dwarf_spend(unit->file->reader, size, PC_DEBUG_LINE, unit->line_offset) &&
                 pc_symbols_can_afford(arena->ctx, size);
     char *path = fits ? pc_arena_array(arena, size, 1) : NULL;
     if (path) {
-        memcpy(path, folder, folder_bytes);
-        path[folder_bytes] = '/';
-        memcpy(path + folder_bytes + 1, name, name_bytes + 1);
+        memcpy(path, head.data, head.size);
+        path[head.size] = '/';
+        memcpy(path + head.size + 1, name, name_bytes + 1);
     }
     return path;
+}
+
+static const char *folder_of(const struct pc_dwarf_line_header *header,
+                             const struct pc_dwarf_source_file *file) {
+    return file->folder < header->folders.count ? header->folders.at[file->folder] : NULL;
 }
 
 void pc_dwarf_set_file(struct pc_dwarf_line_header *header, struct pc_arena *arena,
@@ -133,13 +139,16 @@ void pc_dwarf_set_file(struct pc_dwarf_line_header *header, struct pc_arena *are
     struct pc_dwarf_source_file *file = index < header->files.count ? &header->files.at[index] : NULL;
     if (!file || !file->name)
         return;
-    const char *folder = file->folder < header->folders.count ? header->folders.at[file->folder] : NULL;
-    if (!file->path)
-        file->path = joined(arena, unit, folder, file->name);
+    if (!file->path) {
+        file->path = joined(arena, unit, folder_of(header, file), file->name);
+        file->is_relative = file->path && !is_absolute(file->path);
+    }
     frame->file = file->path;
-    if (!file->path || is_absolute(file->path) || !unit->comp_dir || !*unit->comp_dir)
+    if (!file->is_relative || !unit->comp_dir || !*unit->comp_dir)
         return;
+    const char *folder = folder_of(header, file);
     // DWARF 5 repeats the unit's folder as folder 0. Reproducible builds make that a relative path.
-    bool has_it_already = file->folder == 0 && folder && strcmp(folder, unit->comp_dir) == 0;
+    bool has_it_already =
+        file->folder == 0 && folder && strncmp(folder, unit->comp_dir, LONGEST_COMPARED_PATH) == 0;
     frame->folder = has_it_already ? NULL : unit->comp_dir;
 }

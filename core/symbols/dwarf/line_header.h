@@ -8,6 +8,7 @@ struct pc_dwarf_source_file {
     const char *name; // NULL if unknown.
     const char *path; // With its folder in front, once it was asked for.
     uint32_t folder;
+    bool is_relative; // The path is.
 };
 
 struct pc_dwarf_line_header {

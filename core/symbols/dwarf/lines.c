@@ -12,7 +12,10 @@ enum {
     DW_LNS_fixed_advance_pc = 9,
 };
 enum { DW_LNE_end_sequence = 1, DW_LNE_set_address = 2 };
-enum { LONGEST_INITIAL_LENGTH = 12 };
+enum {
+    FIRST_READ_BYTES = 8 << 10, // Has the length of a table, and all of most.
+    MOST_ROWS = 32, // A longer sequence is kept as several, since the map of ranges is the faster search.
+};
 
 /** The state machine's registers that matter. */
 struct registers {
@@ -48,8 +51,8 @@ static bool end_sequence(struct builder *b, uint64_t end) {
            PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->code, range);
 }
 
-static bool begin_sequence(struct builder *b, struct registers r) {
-    b->state = pc_dwarf_is_code(b->reader, r.address) ? IN_CODE : IN_DROPPED_CODE;
+static bool begin_sequence(struct builder *b, struct registers r, bool goes_on) {
+    b->state = goes_on || pc_dwarf_is_code(b->reader, r.address) ? IN_CODE : IN_DROPPED_CODE;
     b->start = b->last_address = r.address;
     b->first_row = b->rows.count;
     struct pc_dwarf_line_row row = {.file = r.file, .line = r.line};
@@ -58,10 +61,10 @@ static bool begin_sequence(struct builder *b, struct registers r) {
 
 static inline bool add_row(struct builder *b, struct registers r) {
     if (b->state != IN_CODE)
-        return b->state == IN_DROPPED_CODE || begin_sequence(b, r);
+        return b->state == IN_DROPPED_CODE || begin_sequence(b, r, false);
     // Addresses only grow within a sequence. A jump elsewhere begins another.
     if (r.address < b->last_address || r.address - b->start > UINT32_MAX)
-        return end_sequence(b, b->last_address) && begin_sequence(b, r);
+        return end_sequence(b, b->last_address) && begin_sequence(b, r, false);
     b->last_address = r.address;
     struct pc_dwarf_line_row row = {
         .offset = (uint32_t)(r.address - b->start), .file = r.file, .line = r.line};
@@ -69,7 +72,9 @@ static inline bool add_row(struct builder *b, struct registers r) {
     if (last->offset == row.offset) // Of several rows for one address, the last describes the instruction.
         *last = row;
     else if (last->line != row.line || last->file != row.file)
-        return PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->rows, row);
+        return b->rows.count - b->first_row < MOST_ROWS
+                   ? PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->rows, row)
+                   : end_sequence(b, r.address) && begin_sequence(b, r, true);
     return true;
 }
 
@@ -151,14 +156,16 @@ static struct pc_cursor load(const struct pc_dwarf_unit *unit, struct pc_arena *
     struct pc_dwarf_reader *reader = unit->file->reader;
     const struct pc_dwarf_sections *sections = &unit->file->sections;
     uint64_t offset = unit->line_offset;
-    struct pc_bytes start =
-        pc_dwarf_section_part(reader, scratch, sections, PC_DEBUG_LINE, offset, LONGEST_INITIAL_LENGTH);
+    uint64_t left = offset < sections->line.size ? sections->line.size - offset : 0;
+    struct pc_bytes start = pc_dwarf_section_part(reader, scratch, sections, PC_DEBUG_LINE, offset,
+                                                  PC_MIN(left, FIRST_READ_BYTES));
     struct pc_cursor c = pc_cursor_over(start, reader->big_endian);
     uint64_t length = pc_dwarf_initial_length(&c, encoding);
-    if (c.failed)
-        return c;
-    struct pc_bytes table =
-        pc_dwarf_section_part(reader, scratch, sections, PC_DEBUG_LINE, offset + start.size - c.left, length);
+    if (start.size && (c.failed || length == 0))
+        pc_dwarf_damaged(reader, PC_DEBUG_LINE, offset);
+    struct pc_bytes table = length <= c.left ? pc_cursor_bytes(&c, length)
+                                             : pc_dwarf_section_part(reader, scratch, sections, PC_DEBUG_LINE,
+                                                                     offset + start.size - c.left, length);
     table.size = pc_dwarf_spend(reader, table.size, PC_DEBUG_LINE, offset) ? table.size : 0;
     return pc_cursor_over(table, reader->big_endian);
 }

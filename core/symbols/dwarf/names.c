@@ -46,8 +46,9 @@ static struct place read_one(struct place place, struct pc_dwarf_name *name) {
     struct pc_cursor c = pc_dwarf_unit_cursor(unit, place.offset);
     size_t before = c.left;
     struct pc_dwarf_entry entry;
-    bool found = pc_dwarf_read_entry(&c, unit->abbrevs, unit->encoding, &entry) ||
-                 pc_dwarf_damaged(unit->file->reader, PC_DEBUG_INFO, unit->offset + place.offset);
+    bool found = pc_dwarf_read_entry(&c, unit->abbrevs, unit->encoding, &entry);
+    if (!found)
+        pc_dwarf_damaged(unit->file->reader, PC_DEBUG_INFO, unit->offset + place.offset);
     if (!pc_dwarf_spend(unit->file->reader, before - c.left, PC_DEBUG_INFO, unit->offset) || !found)
         return (struct place){0};
 

@@ -1,5 +1,7 @@
 #include "core/symbols/dwarf/range_map.h"
 
+enum { FEWEST_SLICED_PIECES = 16 };
+
 /** The ranges that have begun, as a binary heap of their indexes with the winner on top. One that has ended
  *  stays until it comes to the top. */
 struct open_ranges {
@@ -52,6 +54,25 @@ static size_t cut(struct open_ranges *open, const struct pc_keyed *by_start, siz
     return made;
 }
 
+static void add_slices(struct pc_range_map *map, struct pc_arena *arena) {
+    const struct pc_keyed *pieces = map->pieces;
+    uint64_t span = pieces[map->count - 1].key - pieces[0].key;
+    while (span >> map->slice_shift >= map->count)
+        map->slice_shift++;
+    size_t count = (size_t)(span >> map->slice_shift) + 1;
+    uint32_t *slices = pc_arena_array(arena, count + 1, sizeof *slices);
+    if (!slices)
+        return;
+    for (size_t slice = 0, piece = 0; slice < count; slice++) {
+        uint64_t start = pieces[0].key + ((uint64_t)slice << map->slice_shift);
+        while (piece + 1 < map->count && pieces[piece + 1].key <= start)
+            piece++;
+        slices[slice] = (uint32_t)piece;
+    }
+    slices[count] = (uint32_t)map->count - 1;
+    map->slices = slices;
+}
+
 bool pc_range_map_init(struct pc_range_map *map, struct pc_arena *arena, const pc_ranked_ranges *ranges) {
     *map = (struct pc_range_map){0};
     size_t count = ranges->count;
@@ -69,6 +90,8 @@ bool pc_range_map_init(struct pc_range_map *map, struct pc_arena *arena, const p
         size_t made = cut(&open, by_start, count, pieces);
         map->pieces = pc_arena_copy(arena, pieces, made * sizeof *pieces);
         map->count = map->pieces ? made : 0;
+        if (map->count >= FEWEST_SLICED_PIECES)
+            add_slices(map, arena);
     }
     pc_arena_release(&scratch);
     return map->pieces != NULL;

@@ -31,6 +31,11 @@ typedef PC_VEC(struct pc_ranked_range) pc_ranked_ranges;
 struct pc_range_map {
     const struct pc_keyed *pieces; // The address at which each begins, and its value or 0.
     size_t count;
+    /** A large map is divided into equal slices of addresses, which spares a search most of its cache misses.
+     * For each slice and for the end, this has the last piece that begins at or before it. NULL in a small
+     * map. */
+    const uint32_t *slices;
+    unsigned slice_shift;
 };
 
 /** Makes the map in `arena`. Returns false, and an empty map, if there is not enough memory. */
@@ -41,7 +46,15 @@ static inline const struct pc_keyed *pc_range_map_piece(const struct pc_range_ma
     const struct pc_keyed *piece = map->pieces;
     if (map->count == 0 || address < piece->key)
         return NULL;
-    for (size_t count = map->count; count > 1; count -= count / 2)
+    size_t count = map->count;
+    if (map->slices) {
+        if (address >= piece[count - 1].key)
+            return &piece[count - 1];
+        const uint32_t *slice = &map->slices[(address - piece->key) >> map->slice_shift];
+        piece += slice[0];
+        count = slice[1] - slice[0] + 1;
+    }
+    for (; count > 1; count -= count / 2)
         piece += piece[count / 2].key <= address ? count / 2 : 0;
     return piece;
 }

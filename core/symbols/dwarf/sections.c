@@ -32,6 +32,11 @@ static bool is_read_by_unit(enum pc_dwarf_section which) {
     return which == PC_DEBUG_INFO || which == PC_DEBUG_LINE;
 }
 
+/** The ELF reader fails in the same way for damage and for a limit, but notes the limit. */
+static bool could_not_load(struct pc_dwarf_reader *reader, enum pc_dwarf_section which) {
+    return !(reader->ctx->went_without & PC_WITHOUT_TOO_LARGE) && pc_dwarf_damaged(reader, which, 0);
+}
+
 static bool load(struct pc_dwarf_reader *reader, struct pc_arena *arena, struct pc_elf *elf,
                  enum pc_dwarf_section which, enum pc_dwarf_role role, struct pc_byte_range *out) {
     *out = pc_byte_range_of(pc_bytes_str(""));
@@ -45,7 +50,7 @@ static bool load(struct pc_dwarf_reader *reader, struct pc_arena *arena, struct 
 
     uint64_t size = pc_elf_content_size(elf, section);
     if (size == 0)
-        return pc_dwarf_damaged(reader, which, 0);
+        return could_not_load(reader, which);
     uint8_t *content = pc_symbols_allocate(arena, size, 1);
     if (!content)
         return false;
@@ -53,7 +58,7 @@ static bool load(struct pc_dwarf_reader *reader, struct pc_arena *arena, struct 
     return (pc_elf_read_content(elf, section, size, content) &&
             (!relocates ||
              pc_dwarf_relocate(elf, reader->section_addresses, section, content, (size_t)size))) ||
-           pc_dwarf_damaged(reader, which, 0);
+           could_not_load(reader, which);
 }
 
 static void cut_after_last_string(struct pc_bytes *strings) {

@@ -131,8 +131,10 @@ static bool read_root(const struct pc_dwarf_unit *unit, struct window *window, s
             return false;
         if (pc_dwarf_read_entry(&c, abbrevs, unit->encoding, root))
             return root->abbrev->tag == PC_DWARF_TAG_UNIT;
-        if (wanted >= unit->size)
-            return pc_dwarf_damaged(file->reader, PC_DEBUG_INFO, unit->offset);
+        if (wanted >= unit->size) {
+            pc_dwarf_damaged(file->reader, PC_DEBUG_INFO, unit->offset);
+            return false;
+        }
     }
 }
 
