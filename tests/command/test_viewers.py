@@ -148,7 +148,7 @@ class AllViewers(harness.TestCase):
             self.assertEqual((counts["read"], counts["written"], counts["dropped"]), (2, 1, 1))
 
     def test_too_large_an_output_names_what_shrinks_it(self):
-        # Neighbours differ, so each sample spells out its stack.
+        # Neighbours differ, so each sample repeats its whole stack.
         stack = ";".join(f"f{i}" for i in range(1000))
         folded = self.write("deep", "".join(f"{stack};{i % 2} 1\n" for i in range(40_000)))
         said = harness.perfconv("--to", "speedscope", "-o", "/dev/null", folded).stderr.decode()

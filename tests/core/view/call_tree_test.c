@@ -10,8 +10,8 @@ static void expand(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys) 
         PC_VEC_PUSH(tree->arena, keys, INLINED_KEY);
 }
 
-static bool spells(const struct pc_call_tree *tree, uint32_t node, uint32_t root, const uint32_t *frames,
-                   size_t depth) {
+static bool is_path_of(const struct pc_call_tree *tree, uint32_t node, uint32_t root, const uint32_t *frames,
+                       size_t depth) {
     for (size_t i = 0; i < depth; i++) {
         if (frames[i] == 1) {
             if (tree->nodes.at[node].key != INLINED_KEY)
@@ -55,7 +55,7 @@ static void test_random_stacks_have_one_path_each(void) {
             frames[i] = (uint32_t)(pc_test_random(&random) % FRAMES) + 1;
         uint32_t root = roots[pc_test_random(&random) % PC_COUNT(roots)];
         uint32_t node = pc_call_tree_stack(&tree, root, pc_profile_stack_of(profile, frames, depth));
-        wrong += !spells(&tree, node, root, frames, depth);
+        wrong += !is_path_of(&tree, node, root, frames, depth);
     }
     CHECK_INT(wrong, 0);
     CHECK(is_prefix_tree(&tree));
