@@ -192,7 +192,7 @@ static bool is_qualified(struct pc_bytes name) {
 }
 
 /** A frame's file is that of its line, as in addr2line, and compilers give a function some lines of the
- *  headers and macros that it uses. Such symbols have the function's own start line. */
+ *  headers and macros that it uses. Such symbols agree in their start line, if they have one. */
 static void join_lines_of_included_files(struct matcher *m) {
     const struct pc_strings *strings = m->set->strings;
     struct pc_map own_files = {0}, joined = {0};
@@ -206,8 +206,7 @@ static void join_lines_of_included_files(struct matcher *m) {
         uint32_t id = m->contested.at[i];
         const struct pc_matched_symbol *symbol = &m->symbols[id];
         uint32_t own_file = pc_map_get(&own_files, m->groups[id], symbol->start_line);
-        bool is_one = own_file ? own_file != PC_SEVERAL
-                               : symbol->start_line && is_qualified(pc_strings_get(strings, symbol->stem));
+        bool is_one = own_file ? own_file != PC_SEVERAL : is_qualified(pc_strings_get(strings, symbol->stem));
         if (symbol->file && is_one)
             join_by_key(m, &joined, id, symbol->start_line);
     }

@@ -126,6 +126,10 @@ class OneFunction(Case):
     def test_lines_that_a_header_lent_to_the_function(self):
         profile = pprof({"sort,sort.c,10@/app": 2, "sort,swap.h,10@/app": 1, "sort@/app": 1})
         self.assertEqual(self.top(profile), [("sort", "app", 100)])
+        self.assertEqual(
+            self.top(pprof({"std::sort,algo.h@/app": 2, "std::sort,move.h@/app": 1})), [("std::sort", "app", 100)]
+        )
+        self.assertEqual(len(self.top(pprof({"sort,a.h,3@/app": 2, "sort,b.h,3@/app": 1}))), 2)
 
     def test_jsonl_has_the_plain_names(self):
         output = perfconv("--to", "jsonl", stdin=pprof({"hash.isra.0@/libz.so.1": 1})).stdout
