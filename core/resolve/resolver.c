@@ -27,6 +27,7 @@ struct resolver {
     struct pc_raw_stacks unwound_raw_stacks;
     struct pc_stacks unwound_stacks;
     struct pc_buffer counters;
+    bool has_first_time; // The symbolizer has been told it.
 };
 
 /* ---- Event types ---- */
@@ -124,6 +125,8 @@ static void apply_fork(struct resolver *r, const struct pc_event *event) {
     struct pc_live_thread *parent = pc_threads_get(&r->threads, event->fork.ppid, event->fork.ptid);
     uint32_t parent_row = parent && r->job->plan.translates ? pc_threads_row(&r->threads, parent) : 0;
     struct pc_live_thread *child = parent ? pc_threads_fork(&r->threads, parent, event) : NULL;
+    if (child && event->pid != event->fork.ppid && event->fork.copies_mappings)
+        pc_symbolizer_fork(r->symbolizer, event->fork.ppid, event->pid);
     if (child && child->process->is_server)
         pc_address_space_advance(&r->threads.spaces, &r->kernel);
     if (child && r->job->plan.translates) {
@@ -139,6 +142,8 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
     if (!thread)
         return;
     if (event->kind == PC_EVENT_COMM) {
+        if (event->comm.exec)
+            pc_symbolizer_exec(r->symbolizer, event->pid);
         pc_threads_rename(thread, pc_profile_string(r->job->profile, event->comm.name));
         return;
     }
@@ -206,6 +211,10 @@ static void apply_sample(struct resolver *r, const struct pc_event *event,
     struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
     if (!thread)
         return;
+    if (!r->has_first_time && event->time_ns) {
+        pc_symbolizer_note_time(r->symbolizer, event->time_ns);
+        r->has_first_time = true;
+    }
     if (thread->process->space.generation < r->oldest_valid_generation)
         pc_address_space_advance(&r->threads.spaces, &thread->process->space);
     if (thread->process->has_code_loads)

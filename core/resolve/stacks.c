@@ -36,24 +36,32 @@ static void check_call_site(struct pc_stacks *stacks, struct pc_frame *frame) {
         frame->flags ^= PC_FRAME_CALLER | PC_FRAME_RETURN_ADDRESS;
 }
 
+/** Gives the frame the mapping that holds `address` in this scope, if there is one. */
+static void find_mapping(struct pc_stacks *stacks, struct pc_process *owner, const struct scope *scope,
+                         uint64_t address, struct pc_frame *frame) {
+    struct pc_address_spaces *spaces = &stacks->threads->spaces;
+    if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
+        frame->mapping = pc_address_space_find(spaces, &owner->space, address);
+    if (!frame->mapping && (scope->context == PC_CONTEXT_KERNEL || scope->context == PC_CONTEXT_EITHER)) {
+        frame->mapping = pc_address_space_find(spaces, stacks->kernel, address);
+        frame->flags |= frame->mapping ? PC_FRAME_KERNEL : 0;
+    }
+}
+
 static uint32_t look_up(struct pc_stacks *stacks, struct pc_process *process, const struct scope *scope,
                         uint64_t address) {
-    struct pc_address_spaces *spaces = &stacks->threads->spaces;
+    const struct pc_plan *plan = &stacks->threads->feed->job->plan;
     struct pc_frame frame = {.address = address, .flags = scope->frame_flags};
     struct pc_process *owner = scope->server ? pc_threads_process(stacks->threads, scope->server) : process;
     if (!owner)
         return 0;
     owner->is_server |= scope->server != 0;
-    // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call.
-    const struct pc_plan *plan = &stacks->threads->feed->job->plan;
+    // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call
+    // first. A signal handler returns to a trampoline without any call, which may be the first.
     if (scope->frame_flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names && !plan->translates && address)
-        address--;
-    if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
-        frame.mapping = pc_address_space_find(spaces, &owner->space, address);
-    if (!frame.mapping && (scope->context == PC_CONTEXT_KERNEL || scope->context == PC_CONTEXT_EITHER)) {
-        frame.mapping = pc_address_space_find(spaces, stacks->kernel, address);
-        frame.flags |= frame.mapping ? PC_FRAME_KERNEL : 0;
-    }
+        find_mapping(stacks, owner, scope, address - 1, &frame);
+    if (!frame.mapping)
+        find_mapping(stacks, owner, scope, address, &frame);
     frame.flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
     if (scope->may_be_return_address && plan->keeps_stacks)
         check_call_site(stacks, &frame);

@@ -27,15 +27,20 @@ bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache) {
     return rule_cache->slots;
 }
 
-static struct pc_binary *find_binary(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry,
+/** NULL if there is no binary for the address. Else the caller has to unlock it. */
+static struct pc_binary *lock_binary(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry,
                                      uint64_t *vaddr_out) {
     struct pc_binary *binary = pc_symbolizer_binary(rule_cache->symbolizer, entry->mapping);
     uint64_t back = !entry->interrupted;
     if (!binary ||
-        !pc_symbolizer_vaddr(rule_cache->symbolizer, entry->mapping, entry->address - back, vaddr_out))
+        !pc_symbolizer_vaddr(rule_cache->symbolizer, entry->mapping, entry->address - back, vaddr_out) ||
+        !pc_symbolizer_lock(rule_cache->symbolizer, binary))
         return NULL;
     *vaddr_out += back;
-    return binary;
+    if (binary->elf) // A Breakpad file has neither code nor tables that we read.
+        return binary;
+    pc_symbolizer_unlock(rule_cache->symbolizer, binary);
+    return NULL;
 }
 
 static bool is_kernel_page(struct pc_bytes path) {
@@ -71,10 +76,12 @@ static struct pc_cached_rule work_out(struct pc_rule_cache *rule_cache, uint64_t
     entry.kernel_page = is_kernel_page(path);
 
     uint64_t vaddr = 0;
-    struct pc_binary *binary = find_binary(rule_cache, &entry, &vaddr);
+    struct pc_binary *binary = lock_binary(rule_cache, &entry, &vaddr);
     struct pc_exit exit =
         binary ? pc_tables_find(binary, rule_cache->machine, vaddr, interrupted)
                : (struct pc_exit){.kind = exit_without_binary(rule_cache->machine, path, module.kind)};
+    if (binary)
+        pc_symbolizer_unlock(rule_cache->symbolizer, binary);
     bool by_frame_pointer = exit.kind == PC_EXIT_FRAME_POINTER || exit.kind == PC_EXIT_FRAMELESS;
     entry.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
     entry.rule = exit.rule;
@@ -103,11 +110,12 @@ struct pc_cached_rule pc_rule_cache_find(struct pc_rule_cache *rule_cache, uint6
 
 static enum call_check check_call(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry) {
     uint64_t vaddr = 0;
-    struct pc_binary *binary = find_binary(rule_cache, entry, &vaddr);
+    struct pc_binary *binary = lock_binary(rule_cache, entry, &vaddr);
     if (!binary)
         return MAY_FOLLOW_CALL;
     struct pc_instructions code;
     pc_instructions_read(&code, rule_cache->machine, binary->elf, vaddr);
+    pc_symbolizer_unlock(rule_cache->symbolizer, binary);
     return !code.present || pc_instructions_follow_call(&code) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
 }
 

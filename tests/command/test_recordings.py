@@ -128,6 +128,12 @@ class Deferred(Case):
         records = [stuck, *self.wait(10 * MS, 30 * MS, 1), self.chain(31 * MS, 1, PAGE), mmap(b"/later", 1, 40 * MS)]
         self.assertEqual(self.waits(records), {"[a]": 20 * MS})
 
+    def test_no_wait_is_measured_across_damage(self):
+        first, second = self.wait(10 * MS, 30 * MS, 1), self.wait(90 * MS, 97 * MS, 1)
+        hole = [record(build.FINISHED_ROUND), bytes(64)]
+        records = [*first[:2], *hole, second[2], *self.wait(98 * MS, 99 * MS, 1), self.chain(100 * MS, 1, PAGE)]
+        self.assertEqual(self.waits(records, status=3), {"[a]": MS})
+
     def test_a_sample_whose_chain_is_lost_to_damage(self):
         lost = [*self.wait(10 * MS, 30 * MS, 1), record(build.FINISHED_ROUND), bytes(64)]
         self.assertEqual(
@@ -226,6 +232,15 @@ class Callers(Case):
         features = {4: build.string(kernel), 6: build.string(b"aarch64"), 194: build.string(b"")}
         data = recording([build.mmap(b"/lib.so"), *samples], features, [build.attr(fields)])
         return next(iter(self.folded(data))).split(";")[-2]
+
+    def test_what_hiperf_unwound_lies_within_the_call(self):
+        self.assertEqual(self.hiperf(self.SECOND, b"5.10", unwound=False), "first")
+        self.assertEqual(self.hiperf(self.SECOND, b"5.10", unwound=True), "second")
+
+    def test_on_hongmeng_the_code_tells(self):
+        self.assertEqual(self.hiperf(self.SECOND, b"HongMeng", unwound=False), "first")
+        self.assertEqual(self.hiperf(self.SECOND - 4, b"HongMeng", unwound=False), "first")
+        self.assertEqual(self.hiperf(self.SECOND + 16, b"HongMeng", unwound=False), "leaf")
 
     def test_a_call_that_ends_its_mapping(self):
         data = recording([build.mmap(b"/a", 1), build.mmap(b"/b", 2), build.sample(2 * PAGE, 2 * PAGE)])
