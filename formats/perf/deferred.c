@@ -12,7 +12,7 @@ struct held_sample {
 
 struct pc_perf_waiting_thread {
     struct held_sample *first, *last;
-    uint64_t renamed_at; // The running number of its latest COMM record.
+    uint64_t changed_at; // The running number of its latest record of a name or a mapping.
 };
 
 void pc_perf_deferred_init(struct pc_perf_deferred *deferred, struct pc_perfdata_reader *reader) {
@@ -70,7 +70,7 @@ static void release_sample(struct pc_perf_deferred *d, const struct pc_perf_wait
         .offset = held->offset, .gaps_before = held->gaps_before, .bytes = pc_buffer_view(&d->joined)};
     // After an exec, the chain is the new program's. So the sample goes where perf puts it, after the new
     // name and mappings, unless a wait is measured from it.
-    bool goes_last = held->number < thread->renamed_at && !held->is_switch_out;
+    bool goes_last = held->number < thread->changed_at && !held->is_switch_out;
     if (pc_expand_if_large(d->reader->job->ctx, chain.size) && pc_ok(d->reader->job->ctx))
         add_to_backlog(d, goes_last ? ++d->last_number : held->number, &record);
 }
@@ -120,12 +120,12 @@ bool pc_perf_deferred_take(struct pc_perf_deferred *deferred, const struct pc_re
     if (deferred->waiting == 0 && deferred->backlog_records == 0)
         return false;
     add_to_backlog(deferred, ++deferred->last_number, record);
-    if (record->type == PC_RECORD_COMM) {
+    if (record->type == PC_RECORD_COMM || record->type == PC_RECORD_MMAP || record->type == PC_RECORD_MMAP2) {
         struct pc_cursor body = pc_record_body(container, record);
         pc_cursor_u32(&body); // The pid.
         struct pc_perf_waiting_thread *thread = find_thread(deferred, (int32_t)pc_cursor_u32(&body));
         if (thread)
-            thread->renamed_at = deferred->last_number;
+            thread->changed_at = deferred->last_number;
     }
     return true;
 }

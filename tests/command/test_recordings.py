@@ -128,6 +128,20 @@ class Deferred(Case):
         records = [stuck, *self.wait(10 * MS, 30 * MS, 1), self.chain(31 * MS, 1, PAGE), mmap(b"/later", 1, 40 * MS)]
         self.assertEqual(self.waits(records), {"[a]": 20 * MS})
 
+    def test_a_sample_in_an_exec_has_the_new_program(self):
+        def in_kernel(time):
+            return sample(1, time, words(IN_KERNEL, 2**64 - 2**20, DEFERRED_CHAIN, 1), misc=KERNEL)
+
+        records = [
+            comm(b"old"),
+            in_kernel(1),
+            comm(b"new", 2),
+            in_kernel(3),
+            mmap(b"/new", 1, 4),
+            self.chain(5, 1, PAGE),
+        ]
+        self.assertEqual(self.folded(with_events(records, self.EVENTS[0])), {"new;[new];[unknown]": 2})
+
     def test_no_wait_is_measured_across_damage(self):
         first, second = self.wait(10 * MS, 30 * MS, 1), self.wait(90 * MS, 97 * MS, 1)
         hole = [record(build.FINISHED_ROUND), bytes(64)]
