@@ -10,6 +10,7 @@ so a retry changes nothing. See docs/ingestion.md.
 import argparse
 import contextlib
 import fcntl
+import gzip
 import hashlib
 import json
 import os
@@ -59,6 +60,12 @@ MANIFEST, STAGING = ".perfconv-fleet", ".perfconv-fleet-new"
 Row = dict[str, Any]
 
 
+def with_unused_string(profile: bytes, text: bytes) -> bytes:
+    """A merge counts inputs of equal content once, but two recordings can sum to the same profile. One more entry
+    in its string table (field 6 of the protobuf message) tells them apart, and means nothing."""
+    return gzip.decompress(profile) + bytes([6 << 3 | 2, len(text)]) + text
+
+
 @dataclass(frozen=True)
 class Perfconv:
     program: str
@@ -86,7 +93,7 @@ class Perfconv:
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, str(index)) for index in range(len(ordered))]
             for path, profile in zip(paths, ordered, strict=True):
-                path.write_bytes(profile)
+                path.write_bytes(with_unused_string(profile, path.name.encode()))
             # Frames were named and hidden already, as the user asked.
             return self.run(*paths, "--to=pprof", "--no-thread-labels", "--show-art-frames", "--symfs", folder)
 
