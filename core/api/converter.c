@@ -3,6 +3,7 @@
 
 #include "core/api/registry.h"
 #include "core/job/detect.h"
+#include "core/symbols/locate/binary_cache.h"
 
 #include <stdlib.h>
 
@@ -12,9 +13,6 @@ const char *pc_version(void) {
 
 const char *pc_built_with(void) {
     return "PCRE2, protobuf-c, utf8proc, zlib, zstd"
-#if PC_HAVE_LIBDW
-           ", libdw (source lines and inlined calls)"
-#endif
 #if PC_HAVE_LIBIBERTY
            ", libiberty (C++ demangling)"
 #endif
@@ -78,6 +76,32 @@ const char *pc_converter_error(const struct pc_converter *converter) {
 
 const struct pc_options *pc_converter_options(const struct pc_converter *converter) {
     return converter ? &converter->workspace.options : NULL;
+}
+
+/** NULL if memory is short. */
+static struct pc_binary_cache *binaries_of(struct pc_converter *converter) {
+    struct pc_context ctx;
+    pc_context_init(&ctx, NULL);
+    if (converter && !converter->workspace.binaries)
+        converter->workspace.binaries = pc_binary_cache_create(&ctx);
+    return converter ? converter->workspace.binaries : NULL;
+}
+
+enum pc_status pc_converter_share_binaries(struct pc_converter *converter, struct pc_converter *other) {
+    struct pc_binary_cache *shared = binaries_of(other);
+    if (!converter || !shared)
+        return PC_E_NOMEM;
+    pc_binary_cache_retain(shared);
+    pc_binary_cache_destroy(converter->workspace.binaries);
+    converter->workspace.binaries = shared;
+    return PC_OK;
+}
+
+enum pc_status pc_converter_assume_no_new_binaries(struct pc_converter *converter) {
+    struct pc_binary_cache *binaries = binaries_of(converter);
+    if (binaries)
+        pc_binary_cache_assume_unchanged(binaries);
+    return binaries ? PC_OK : PC_E_NOMEM;
 }
 
 void pc_converter_cancel(struct pc_converter *converter) {

@@ -44,7 +44,8 @@ const struct pc_option pc_option_table[] = {
 #define GROUP "Names and unwinding"
     OPTION("--symfs", "DIR", STRING, symfs, "look for binaries under DIR, and not among this machine's own files",
            NAME, PATHS),
-    OPTION("--symdir", "DIR", STRINGS, symdirs, "search DIR for binaries by build id", NAME, PATHS, ENDS_COPY),
+    OPTION("--symdir", "PATH", STRINGS, symdirs, "search PATH, a folder, archive or file, for binaries by build id",
+           NAME, PATHS, ENDS_COPY),
     OPTION("--symbol-dir", "DIR,...", COMMA_STRINGS, symdirs, "as --symdir", NAME, ENDS_COPY),
     FLAG("--host-files", host_files,
          "use this machine's binaries, and files beside an input (the default, except in batch)", NAME),

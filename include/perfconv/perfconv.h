@@ -313,6 +313,14 @@ PC_API const char *pc_converter_error(const struct pc_converter *converter);
  * until the next pc_converter_set(). */
 PC_API const struct pc_options *pc_converter_options(const struct pc_converter *converter);
 
+/** Makes `converter` use the binaries that `other` has loaded, and those that either loads from now on.
+ * Neither may be running a job. Afterwards they may run on different threads, and be destroyed in any order.
+ */
+PC_API enum pc_status pc_converter_share_binaries(struct pc_converter *converter, struct pc_converter *other);
+/** Promises that no binary is added under `symdirs` from now on, which each job would otherwise check. It
+ * holds for all converters that share binaries with this one. */
+PC_API enum pc_status pc_converter_assume_no_new_binaries(struct pc_converter *converter);
+
 /** Makes the running job, or else the next, fail with PC_E_CANCELLED. May be called from any thread
  *  and from a signal handler. */
 PC_API void pc_converter_cancel(struct pc_converter *converter);

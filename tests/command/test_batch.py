@@ -39,7 +39,7 @@ class Batch(BatchCase):
             self.assertIsNone(rows[path]["output"])
             self.assertIn(path, rows[path]["error"])
         sound = rows["in/sound.data"]
-        self.assertEqual((self.scratch / sound["output"]).read_bytes(), perfconv(DEMO).stdout)
+        self.assertEqual((self.scratch / sound["output"]).read_bytes(), perfconv(DEMO, "--symfs", "none").stdout)
         self.assertEqual(sound["samples"]["written"], harness.expected_events(DEMO)["cpu-clock"][0])
 
     def test_a_row_has_no_key_twice(self):
@@ -173,6 +173,18 @@ class Batch(BatchCase):
             self.assertEqual([row["skipped"] for row in rows], [skipped] * 2)
             outputs = {bytes.fromhex(row["input_hex"]): os.fsdecode(bytes.fromhex(row["output_hex"])) for row in rows}
             self.assertEqual({name: (self.scratch / path).read_text() for name, path in outputs.items()}, names)
+
+    def test_a_batch_that_lives_long_sees_a_binary_that_is_added(self):
+        (self.scratch / "symbols").mkdir()
+        command = [harness.PERFCONV, "batch", "-q", "--to", "folded", "--symdir", "symbols", "-o", "out"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=self.scratch) as process:
+            for name, named in (("before", False), ("after", True)):
+                self.write(name, (harness.CORPUS / "perf/demo.data").read_bytes())
+                process.stdin.write(f"{name}\n".encode())
+                process.stdin.flush()
+                output = self.scratch / json.loads(process.stdout.readline())["output"]
+                self.assertEqual("Renderer::shade" in output.read_text(), named)
+                shutil.copy(harness.SYMFS / "demo/demo", self.scratch / "symbols")
 
     def test_a_second_run_in_the_same_folder_is_refused(self):
         self.write("a", SMALL)
@@ -329,3 +341,10 @@ class Uploads(BatchCase):
         (self.scratch / "link").symlink_to(self.write("elsewhere/a", SMALL))
         (self.scratch / "folder").symlink_to("elsewhere")
         self.assertEqual(self.column(self.batch("link", "folder"), "status"), {"link": "ok", "folder/a": "ok"})
+
+    def test_files_that_merely_lie_about_take_host_files(self):
+        self.write("a", (harness.CORPUS / "perf/demo.data").read_bytes())
+        shutil.copytree(harness.SYMFS, self.scratch / "binary_cache")
+        for options, named in (([], False), (["--host-files"], True)):
+            self.batch("a", "--to", "folded", *options)
+            self.assertEqual("Renderer::shade" in (self.scratch / "out/a.folded").read_text(), named)

@@ -1,4 +1,5 @@
 // The public API, as a program that embeds the library uses it.
+#include "core/api/converter.h"
 #include "tests/support/recording_builder.h"
 
 #include <errno.h>
@@ -160,35 +161,55 @@ static void test_items_come_unpacked(void) {
 
 struct worker {
     pthread_t thread;
+    struct pc_converter *converter;
     struct pc_input *input;
     struct pc_output *output;
 };
 
 static void *convert_on_thread(void *argument) {
     struct worker *worker = argument;
-    pc_convert(NULL, worker->input, worker->output, NULL);
+    pc_converter_convert(worker->converter, &worker->input, 1, worker->output, NULL);
     return NULL;
 }
 
-static void test_handles_are_independent(void) {
-    struct pc_bytes bytes = demo(), want = pc_test_convert((struct pc_options){0}, bytes).output;
+/** Converts a recording that needs binaries, for names and for unwinding, on four threads at once. */
+static void check_threads(bool share) {
+    const struct pc_options options = {.size = sizeof options, .symfs = pc_test_source_path("corpus/symfs")};
+    struct pc_bytes bytes = pc_test_read(pc_test_source_path("corpus/perf/stack-dumps.data"));
+    struct pc_bytes want = pc_test_convert(options, bytes).output;
     struct worker workers[4];
     for (size_t i = 0; i < PC_COUNT(workers); i++) {
-        workers[i] = (struct worker){.input = pc_input_from_memory(bytes.data, bytes.size, NULL),
+        workers[i] = (struct worker){.converter = pc_converter_create(&options),
+                                     .input = pc_input_from_memory(bytes.data, bytes.size, NULL),
                                      .output = pc_output_to_memory()};
-        REQUIRE(pthread_create(&workers[i].thread, NULL, convert_on_thread, &workers[i]) == 0);
+        if (share) {
+            CHECK_INT(pc_converter_share_binaries(workers[i].converter, workers[0].converter), PC_OK);
+            CHECK(workers[i].converter->workspace.binaries == workers[0].converter->workspace.binaries);
+        }
     }
+    for (size_t i = 0; i < PC_COUNT(workers); i++)
+        REQUIRE(pthread_create(&workers[i].thread, NULL, convert_on_thread, &workers[i]) == 0);
     for (size_t i = 0; i < PC_COUNT(workers); i++) {
         pthread_join(workers[i].thread, NULL);
         size_t size = 0;
         const void *data = pc_output_data(workers[i].output, &size);
-        CHECK(pc_bytes_equal(pc_bytes_of(data, size), want));
+        CHECK(size && pc_bytes_equal(pc_bytes_of(data, size), want));
+        pc_converter_destroy(workers[i].converter); // The others may still be at work.
         pc_input_destroy(workers[i].input);
         pc_output_destroy(workers[i].output);
     }
 }
 
+static void test_handles_are_independent(void) {
+    check_threads(false);
+}
+
+static void test_converters_can_share_binaries(void) {
+    check_threads(true);
+}
+
 PC_TEST_MAIN(TEST(test_callbacks_give_what_memory_gives), TEST(test_options_of_other_releases),
              TEST(test_cancelling_ends_one_job), TEST(test_each_limit_names_its_option),
              TEST(test_refusals_say_what_the_input_is), TEST(test_text_that_begins_like_a_magic_is_text),
-             TEST(test_items_come_unpacked), TEST(test_handles_are_independent))
+             TEST(test_items_come_unpacked), TEST(test_handles_are_independent),
+             TEST(test_converters_can_share_binaries))

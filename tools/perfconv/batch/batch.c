@@ -100,7 +100,8 @@ static size_t start_workers(struct batch *batch, struct pc_pool *pool, struct se
         seat->batch = batch;
         pc_cli_worker_init(&seat->worker, &batch->plan);
         converters[count] = seat->worker.converter;
-        if (!converters[count] || !pc_task_start_beside(pool, &seat->task, work, seat)) {
+        if (pc_converter_share_binaries(converters[count], converters[0]) != PC_OK ||
+            !pc_task_start_beside(pool, &seat->task, work, seat)) {
             pc_cli_worker_deinit(&seat->worker);
             return count;
         }
@@ -121,6 +122,8 @@ static bool run_workers(struct batch *batch) {
     if (seats && converters && pc_task_start_beside(pool, &publisher, publish, batch))
         count = start_workers(batch, pool, seats, converters, wanted);
 
+    if (count && !pc_cli_inputs_are_streamed(settings))
+        pc_converter_assume_no_new_binaries(converters[0]);
     pc_cli_cancel_on_signal(converters, count);
     if (count)
         pc_cli_visit_inputs(settings, add_found, batch);
