@@ -1,5 +1,6 @@
 """Off-CPU weights, filters, merging and diff, on real recordings."""
 
+import gzip
 import itertools
 import json
 from collections import Counter
@@ -118,6 +119,34 @@ class ObfuscatedNames(harness.TestCase):
                 mapping.write_bytes("shop.Café -> a:\r\n    void pay() -> b\r\n".encode(encoding))
                 folded = harness.perfconv(stacks, "--proguard-mapping-file", mapping, "--to", "folded").stdout
                 self.assertEqual(folded.decode(), "main;shop.Café.pay 3\n")
+
+    def test_the_folder_of_mappings_serves_every_format_that_has_a_version(self):
+        folder = self.scratch / "mappings" / "shop" / "41"
+        folder.mkdir(parents=True)
+        (folder / "mapping.txt.gz").write_bytes(gzip.compress(b"shop.Till -> a:\n    void pay() -> b\n"))
+        header = "# app_package_name : shop\n# app_versioncode : 41\n"
+        text = self.write("app.txt", header + "app 7/8 1.000000: 1 cpu-clock:\n\t10 a.b (/data/base.apk)\n\n")
+        for target in ("simpleperf", "pprof"):
+            with self.subTest(target):
+                converted = self.scratch / target
+                harness.perfconv(text, "--to", target, "-o", converted)
+                profile = harness.to_pprof(converted, "--proguard-dir", self.scratch / "mappings")
+                self.assertEqual(profile.samples[0].frames[0].function, "shop.Till.pay")
+
+    def test_arkts_in_a_recording(self):
+        key, source = "entry|entry|1.0.0|src/main/ets/a.ts", "entry/src/main/ets/Till.ets"
+        frames = "".join(f"\t{column}0 q:[url:{key}:1:{column}] (/data/entry.hap)\n" for column in (2, 12))
+        recording = self.scratch / "perf.data"
+        text = self.write("app.txt", f"app 7/8 1.000000: 1 cpu-clock:\n{frames}\n")
+        harness.perfconv(text, "--to", "hiperf", "-o", recording)
+        # Columns 0 and 10 of the one compiled line come from the lines 2 and 7, counted from 0.
+        maps = self.write("sourceMaps.map", json.dumps({key: {"sources": [source], "mappings": "AAEA,UAKA"}}))
+        cache = self.write(
+            "nameCache.json", json.dumps({source: {"IdentifierCache": {"#pay:1:4": "q", "#tip:6:9": "q"}}})
+        )
+        profile = harness.to_pprof(recording, "--source-map", maps, "--name-cache", cache)
+        shown = [(frame.function, frame.file, frame.line) for frame in profile.samples[0].frames]
+        self.assertEqual(shown, [("pay", source, 3), ("tip", source, 8)])
 
 
 class Merging(harness.TestCase):
