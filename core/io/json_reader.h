@@ -1,8 +1,7 @@
 // Reads JSON (RFC 8259) from a source, one token at a time.
 //
 // A profile in JSON can be gigabytes, so no tree is built: the caller pulls the tokens that it wants and
-// skips the rest. Memory follows the longest single string, and nesting takes one byte a level and no
-// recursion.
+// skips the rest. Memory follows the longest single string. Nesting takes a byte a level, and no recursion.
 //
 //     if (pc_json_next(&json) == PC_JSON_OBJECT)
 //         while (pc_json_next(&json) == PC_JSON_KEY) {

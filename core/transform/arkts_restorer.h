@@ -1,8 +1,8 @@
-// Gives the frames of an ArkTS release build their original names, files and lines: --source-map and
-// --name-cache.
+// Gives the frames of an ArkTS release build their original names, files and lines.
 //
-// The two work together. The source map turns the frame's place into the original one, and with that line the
-// name cache tells which of several functions an obfuscated name stands for. Either helps alone too.
+// --source-map and --name-cache work together. The source map turns the frame's place into the original one,
+// and with that line the name cache tells which of several functions an obfuscated name stands for. Either
+// helps alone too.
 //
 // hiperf puts the place into the name, as in "q:[url:FILE:17:9]". For viewers, the name has been taken apart
 // by now. Under --raw, in a translation or from text it is still whole, and is restored in that form.

@@ -1,14 +1,12 @@
 // The stage that keeps the samples which every criterion admits.
 //
 // A translation also writes mappings, forks and switches. Those of a thread or process that is filtered out
-// are left out with its samples, so that a recording which was cut down to one app says nothing of the
-// others.
+// go with its samples, so that a recording which was cut down to one app says nothing of the others.
 #include "core/transform/criterion.h"
 #include "core/transform/stages.h"
 
 /** Only a process's samples show whether it is kept, since it may be renamed or start a thread later. So its
- *  mappings are held until the first sample that is kept, and those of any other process are never written.
- */
+ *  mappings are held until a sample is kept, and those of any other process are never written. */
 struct process {
     bool kept;
     PC_VEC(struct pc_change) maps;

@@ -25,7 +25,7 @@ const char *pc_proguard_dir_find(const struct pc_job *job, struct pc_arena *aren
         pc_report_note(job->report, PC_NOTE_WARNING, 0, "--proguard-dir has no mapping for %s, %s",
                        input->name,
                        package && version ? "whose app or version cannot be the name of a folder"
-                                          : "which does not say which app and version it is of");
+                                          : "which does not state both its app and its version");
         return NULL;
     }
     const char *folder = pc_arena_printf(arena, "%s/%s/%s", job->options->proguard_dir, package, version);

@@ -179,7 +179,7 @@ static void test_each_input_gets_the_mapping_of_its_version(void) {
               "e 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\ne 1/1 t 1 1: a.f\n");
     CHECK_CONTAINS(fixture.notes, "has no mapping for shop version 9");
     CHECK_CONTAINS(fixture.notes, "cannot be the name of a folder");
-    CHECK_CONTAINS(fixture.notes, "does not say which app and version");
+    CHECK_CONTAINS(fixture.notes, "does not state both its app and its version");
     fixture.options.proguard_dir = pc_test_scratch_path("maps/mapping.txt");
     CHECK(!transform_fixture_start(&fixture));
     CHECK_CONTAINS(fixture.ctx.error, "is no folder");
