@@ -45,6 +45,10 @@ struct pc_format {
     struct pc_format_info info;
     enum pc_match (*probe)(struct pc_bytes head); // Pure.
 
+    /** Whether a member of an archive belongs with a profile of this format, to be read after it. May be
+     * NULL. */
+    bool (*is_companion)(struct pc_bytes head);
+
     /* A recording format. */
     struct pc_recording_reader *(*open_reader)(struct pc_job *job, struct pc_source *source);
     struct pc_recording_writer *(*open_writer)(struct pc_job *job, struct pc_sink *sink);

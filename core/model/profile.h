@@ -33,6 +33,7 @@ enum {
     PC_MAPPING_KERNEL = 1 << 0,  // In the kernel's address space.
     PC_MAPPING_DATA = 1 << 1,    // Not executable.
     PC_MAPPING_MADE_UP = 1 << 2, // The range says nothing, and its frames' addresses may be of any kind or 0.
+    PC_MAPPING_RECORDED_BIAS = 1 << 3, // The input gives its `pc_load.bias`, so the binary is not asked.
     // Bits 8 and up are as `pprof_form` in pc_function.
 };
 

@@ -1,9 +1,12 @@
 // MSan does not see what the system's libraries write, and would report all of it as uninitialised.
 // The linker's --wrap sends our calls through here, where their results are marked as written.
 // What we hand to them is checked first. fuzz/CMakeLists.txt finds the names in this file.
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
 #include <protobuf-c/protobuf-c.h>
 #include <sanitizer/msan_interface.h>
 #include <sys/stat.h>
+#include <utf8proc.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -100,4 +103,37 @@ WRAP(int, lstat64, const char *path, struct stat *status) {
 
 WRAP(int, fstat64, int fd, struct stat *status) {
     return with_status_written(__real_fstat64(fd, status), status);
+}
+
+WRAP(utf8proc_ssize_t, utf8proc_iterate, const utf8proc_uint8_t *text, utf8proc_ssize_t size,
+     utf8proc_int32_t *code) {
+    __msan_unpoison(code, sizeof *code);
+    return __real_utf8proc_iterate(text, size, code);
+}
+
+WRAP(utf8proc_ssize_t, utf8proc_encode_char, utf8proc_int32_t code, utf8proc_uint8_t *out) {
+    utf8proc_ssize_t size = __real_utf8proc_encode_char(code, out);
+    __msan_unpoison(out, (size_t)size);
+    return size;
+}
+
+WRAP(pcre2_code *, pcre2_compile_8, PCRE2_SPTR pattern, PCRE2_SIZE size, uint32_t flags, int *error,
+     PCRE2_SIZE *at, pcre2_compile_context *context) {
+    pcre2_code *code;
+    UNCHECKED(code = __real_pcre2_compile_8(pattern, size, flags, error, at, context));
+    __msan_unpoison(error, sizeof *error);
+    __msan_unpoison(at, sizeof *at);
+    return code;
+}
+
+WRAP(int, pcre2_match_8, const pcre2_code *code, PCRE2_SPTR text, PCRE2_SIZE size, PCRE2_SIZE start,
+     uint32_t flags, pcre2_match_data *data, pcre2_match_context *context) {
+    int result;
+    UNCHECKED(result = __real_pcre2_match_8(code, text, size, start, flags, data, context));
+    return result;
+}
+
+WRAP(int, pcre2_get_error_message_8, int error, PCRE2_UCHAR *out, PCRE2_SIZE size) {
+    __msan_unpoison(out, size);
+    return __real_pcre2_get_error_message_8(error, out, size);
 }
