@@ -55,6 +55,5 @@ perfconv_require(UTF8PROC libutf8proc-dev utf8proc.h utf8proc)
 
 perfconv_optional(LZMA "MiniDebugInfo" lzma.h lzma)
 perfconv_optional(BZIP2 "bzip2, as `perf archive` writes it" bzlib.h bz2)
-perfconv_optional(LIBDW "Source lines and inlined calls" elfutils/libdw.h dw elf)
 perfconv_optional(LIBIBERTY "C++ demangling" libiberty/demangle.h iberty)
 perfconv_optional(ISAL "Faster gzip" isa-l/igzip_lib.h isal)

@@ -6,8 +6,8 @@ set -euo pipefail
 project=$SRC/perfconv
 options=()
 if [[ ${SANITIZER:-} = memory ]]; then
-  # MSan cannot follow the system's libraries. harness/msan.c makes up for that in the three that are required.
-  options=(-DPERFCONV_WITH_{LZMA,LIBDW,LIBIBERTY,ISAL}"=OFF")
+  # MSan cannot follow the system's libraries. harness/msan.c makes up for that in those that are required.
+  options=(-DPERFCONV_WITH_{LZMA,BZIP2,LIBIBERTY,ISAL}"=OFF")
 fi
 
 # The targets run in another image than the one that built them, so their libraries go with them.
@@ -17,7 +17,7 @@ cmake -S "$project" -B "$WORK/targets" --log-level=WARNING -DCMAKE_BUILD_TYPE=No
   -DCMAKE_BUILD_WITH_INSTALL_RPATH=ON -DCMAKE_INSTALL_RPATH='$ORIGIN/lib' "${options[@]}"
 cmake --build "$WORK/targets" --parallel "$(nproc)" --target fuzz_targets
 mkdir -p "$OUT/lib"
-ldd "$WORK"/targets/fuzz/bin/* | awk '$1 ~ /^lib(bz2|dw|elf|isal|lzma|protobuf-c|z|zstd)\./ { print $3 }' |
+ldd "$WORK"/targets/fuzz/bin/* | awk '$1 ~ /^lib(bz2|isal|lzma|pcre2-8|protobuf-c|utf8proc|z|zstd)\./ { print $3 }' |
   sort -u | xargs cp -fLt "$OUT/lib"
 
 # Most seeds are conversions of the corpus, which takes a plain perfconv.

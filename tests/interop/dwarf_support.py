@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import struct
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import harness
 
 SOURCES = Path(__file__).with_name("dwarf_sources")
 LOOKUP = harness.BUILD / "tests" / "dwarf_lookup"
+SHT_PROGBITS, SHT_SYMTAB, SHT_DYNSYM = 1, 2, 11
 
 
 class Frame(NamedTuple):
@@ -61,12 +63,22 @@ def look_up(reader: str, file: Path, addresses: list[int], *options: harness.Arg
     return answers
 
 
-def llvm_frames(binary: Path, addresses: list[int], scratch: Path, *options: str) -> list[list[Frame]]:
+def without_symbols(elf: bytes) -> bytes:
+    """Makes the symbol tables plain sections. llvm-objcopy would garble the section names of older Go binaries."""
+    order, is_64 = "<" if elf[5] == 1 else ">", elf[4] == 2
+    table, entry_bytes, count = struct.unpack_from(order + ("40xQ10xHH" if is_64 else "32xI10xHH"), elf)
+    changed = bytearray(elf)
+    for at in range(table + 4, table + count * entry_bytes, entry_bytes):
+        if struct.unpack_from(order + "I", elf, at)[0] in (SHT_SYMTAB, SHT_DYNSYM):
+            struct.pack_into(order + "I", changed, at, SHT_PROGBITS)
+    return bytes(changed)
+
+
+def llvm_frames(binary: Path, addresses: list[int], scratch: Path) -> list[list[Frame]]:
     """llvm-symbolizer prefers a symbol's name to DWARF's, so it is given a copy without symbols."""
     bare = scratch / "without-symbols"
-    tool("llvm-objcopy", "--allow-broken-links", "--strip-all", "--keep-section=.*debug_.*", "--regex",
-         r"--remove-section=\.dynsym", binary, bare)  # fmt: skip
-    command = ["--no-demangle", "--output-style=JSON", f"--obj={bare}", *options]
+    bare.write_bytes(without_symbols(binary.read_bytes()))
+    command = ["--no-demangle", "--output-style=JSON", f"--obj={bare}"]
     answers = []
     for line in tool("llvm-symbolizer", *command, stdin=as_input(addresses)).splitlines():
         rows = json.loads(line)["Symbol"]

@@ -2,8 +2,8 @@
 # Part of ./dev: builds for another architecture, and runs the tests under qemu-user.
 
 # The shared objects behind the development packages. ISA-L is left out: Debian lacks it for these targets.
-cross_packages=("${libraries[@]/libisal-dev/libcunit1-dev}"
-  libcunit1 libpcre2-8-0 libprotobuf-c1 libutf8proc2 libzstd1 zlib1g libdw1 libelf1 liblzma5 libbz2-1.0)
+cross_packages=("${libraries[@]/libisal-dev/libzstd1}" "${test_libraries[@]}"
+  libcunit1 libpcre2-8-0 libprotobuf-c1 libutf8proc2 zlib1g libdw1 libelf1 liblzma5 libbz2-1.0)
 
 # make_sysroot ARCHITECTURE FOLDER: unpacks the target's libraries there, leaving the machine's packages alone.
 make_sysroot() {

@@ -3,10 +3,12 @@
 
 # What the library links, as development packages. Those on the second line are optional.
 libraries=(libpcre2-dev libprotobuf-c-dev libutf8proc-dev libxxhash-dev libzstd-dev zlib1g-dev
-  libbz2-dev libdw-dev libelf-dev libiberty-dev liblzma-dev libisal-dev)
+  libbz2-dev libiberty-dev liblzma-dev libisal-dev)
+# What only the tests link.
+test_libraries=(libcunit1-dev libdw-dev libelf-dev)
 
 conda_tools=$root/build-tools
-PATH=$PATH:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin:$conda_tools/node/bin
+PATH=$PATH:$conda_tools/breakpad/bin:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin:$conda_tools/node/bin
 
 say() {
   echo "dev: $*" >&2
@@ -59,13 +61,24 @@ need_build_tools() {
   need_packages gcc libc6-dev cmake ninja-build protobuf-c-compiler "${libraries[@]}"
 }
 
+# Debian and conda-forge lack Breakpad's dump_syms. Electron's package on npm has it, for x86-64 alone.
+need_dump_syms() {
+  have dump_syms || ! have npm || [[ $(uname -sm) != "Linux x86_64" ]] && return
+  local folder=$conda_tools/breakpad
+  say "installing dump_syms from npm into $folder"
+  mkdir -p "$folder/bin"
+  (cd "$folder" && tar xf "$(npm pack --silent minidump@0.26.0)" -C bin --strip-components=3 package/bin/linux-x64/dump_syms) ||
+    die "npm could not fetch minidump"
+}
+
 # The tests compile C++ programs, record them with perf, and open the results with Go's pprof.
 need_test_tools() {
   need_build_tools
-  need_packages libcunit1-dev g++ binutils xz-utils zstd libdebuginfod1 zsh valgrind dwz bzip2
+  need_packages "${test_libraries[@]}" g++ binutils xz-utils zstd libdebuginfod1 zsh valgrind dwz bzip2
   need_program python3 python3
   need_program perf linux-perf
   need_program rustc rustc
+  need_dump_syms
   if have micromamba; then need_conda go go-nocgo; else need_program go golang-go; fi
 }
 

@@ -45,7 +45,7 @@ static struct place read_one(struct place place, struct pc_dwarf_name *name) {
     struct pc_dwarf_unit *unit = place.unit;
     struct pc_cursor c = pc_dwarf_unit_cursor(unit, place.offset);
     size_t before = c.left;
-    struct pc_dwarf_entry entry;
+    struct pc_dwarf_entry entry = {0};
     bool found = pc_dwarf_read_entry(&c, unit->abbrevs, unit->encoding, &entry);
     if (!found)
         pc_dwarf_damaged(unit->file->reader, PC_DEBUG_INFO, unit->offset + place.offset);
