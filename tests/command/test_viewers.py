@@ -259,8 +259,6 @@ class Firefox(harness.TestCase):
     def test_inlined_calls_name_their_symbol(self):
         frames = load("firefox", DEMO)["shared"]["frameTable"]
         inlined = [i for i, depth in enumerate(frames["inlineDepth"]) if depth]
-        if not inlined and b"libdw" not in harness.perfconv("--version").stdout:
-            self.skipTest("built without libdw")
         self.assertTrue(inlined)
         for i in inlined:
             self.assertEqual(frames["inlineDepth"][i - 1], frames["inlineDepth"][i] - 1)
