@@ -63,7 +63,7 @@ void pc_path_insert(struct pc_buffer *path, size_t at, char punctuation) {
 }
 
 /** Makes a path differ from its namesakes, by inserting `number` in binary with "_" and "+" for digits. It
- * goes before the extension or closing bracket, which tools go by. */
+ *  goes before the extension or closing bracket, which tools go by. */
 static void mark_variant(struct pc_buffer *path, uint32_t number) {
     struct pc_bytes text = pc_buffer_view(path);
     size_t at = text.size - pc_bytes_ends(text, "]");

@@ -100,7 +100,7 @@ static uint32_t add_chunk(struct pc_layout *layout, uint32_t file) {
 }
 
 /** Generated code has no file, so its offsets are its addresses. Where the modules of several processes share
- * a path, each gets a number, which goes into the top bits of its offsets. */
+ *  a path, each gets a number, which goes into the top bits of its offsets. */
 static uint64_t generated_pgoff(struct pc_layout *layout, uint32_t file, const struct pc_mapping *mapping) {
     uint32_t number = pc_map_get(&layout->module_numbers, mapping->module, file);
     if (!number) {
@@ -142,7 +142,7 @@ static uint32_t mapping_region(struct pc_layout *layout, uint32_t mapping, bool 
 }
 
 /** A path such as "//anon" can have no names, and changes if a frame there has one. So passing such a mapping
- * on must not decide the region of its frames. */
+ *  on must not decide the region of its frames. */
 uint32_t pc_layout_whole_mapping(struct pc_layout *layout, uint32_t mapping) {
     const struct pc_mapping *row = &profile_of(layout)->mappings.at[mapping];
     if (!mapping || row->start >= row->end)
@@ -349,8 +349,8 @@ static bool callers_point_into_call(const struct pc_layout *layout, const struct
            (layout->user_callers_point_into_call && !(frame->flags & PC_FRAME_KERNEL));
 }
 
-/** A caller's address as the target's recorder would write it, if that is still in its function and mapping.
- */
+/** A caller's address as the target's recorder would write it, if that is still in its function and
+ *  mapping. */
 static uint64_t caller_address(const struct pc_layout *layout, const struct pc_frame *frame) {
     const struct pc_mapping *mapping = &profile_of(layout)->mappings.at[frame->mapping];
     uint32_t kind = profile_of(layout)->modules.at[mapping->module].kind;
@@ -373,7 +373,7 @@ static uint64_t caller_address(const struct pc_layout *layout, const struct pc_f
 }
 
 /** A reader that takes the frame for a return address may look up the byte before it, which then needs the
- * same name. That is claimed too, unless the frame is known to begin its function. */
+ *  same name. That is claimed too, unless the frame is known to begin its function. */
 static bool claim_byte_before(struct pc_layout *layout, const struct pc_frame *frame, uint32_t file,
                               struct pc_sampled_offset sampled) {
     const struct pc_profile *profile = profile_of(layout);

@@ -105,7 +105,7 @@ static uint64_t record_bytes(const struct pc_mapping_views *s, uint32_t region) 
 }
 
 /** Asks for a mapping of the source, or for as much of it as lies in gaps if it may not replace any. Returns
- * how many records that takes. */
+ *  how many records that takes. */
 static unsigned map_whole(struct pc_mapping_views *s, struct pc_process_view *process, uint32_t region) {
     struct pc_address_range range = pc_layout_real_range(s->layout, region);
     unsigned records = 0;

@@ -59,7 +59,7 @@ static uint32_t assign_tid(struct pc_thread_views *views, uint32_t process, int3
 }
 
 /** Gives `tid` to the process, whoever had it. simpleperf lets go of a thread at its exit, and perf at the
- * fork of another with its tid. The parent of that fork is the thread's own process. */
+ *  fork of another with its tid. The parent of that fork is the thread's own process. */
 static uint32_t take_tid(struct pc_thread_views *views, uint32_t process, int32_t tid) {
     uint32_t former = view_of_tid(views, tid);
     if (former && !views->threads.at[former].exited)
@@ -214,7 +214,7 @@ static bool is_taken(const struct pc_thread_views *views, int32_t pid, int32_t t
 }
 
 /** The thread with the ids that it has in the target. One that is never sampled does not take its tid away
- * from a later one that is. */
+ *  from a later one that is. */
 static struct pc_thread as_in_target(struct pc_thread_views *views, uint32_t thread) {
     struct pc_thread row = views->job->profile->threads.at[thread];
     if (views->rules->moves_threads ||

@@ -21,7 +21,7 @@ static bool is_ark(struct pc_bytes path) {
 }
 
 /** A script's symbols are found by their exact run-time address (UserSymbolResolver::Resolve in
- * symbol_manager.cpp). */
+ *  symbol_manager.cpp). */
 static enum file_type type_of(struct pc_bytes path, enum pc_module_kind kind) {
     if (pc_bytes_starts(path, "[anon:JSVM_JIT"))
         return TYPE_JSVM;
@@ -47,7 +47,7 @@ static void hide_extension(struct pc_buffer *path, const char *extension) {
 }
 
 /** hiperf drops a process's mapping whose name does not look like that of a file of code
- * (DfxMaps::IsLegalMapItem, called in record_processor.cpp). */
+ *  (DfxMaps::IsLegalMapItem, called in record_processor.cpp). */
 static void make_legal(struct pc_buffer *path) {
     for (size_t i = 0; i < path->size; i++) {
         uint8_t c = path->data[i];

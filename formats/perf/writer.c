@@ -13,7 +13,7 @@ enum {
 
 /** perf relocates a vmlinux by the symbol that follows the path, whose address is the mapping's offset
  *  (machine__process_kernel_mmap_event in machine.c). Where the source gave none, a symbol that no vmlinux
- * has keeps perf from relocating it wrongly. */
+ *  has keeps perf from relocating it wrongly. */
 static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapping *mapping) {
     const struct pc_source_kernel *source = &w->synthesizer.layout.source_kernel;
     struct pc_bytes name = pc_profile_text(w->job->profile, source->anchor);

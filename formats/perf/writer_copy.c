@@ -58,6 +58,14 @@ static struct pc_buffer other_build_ids(struct pc_copy *copy) {
     return entries;
 }
 
+static bool has_stack_dumps(const struct pc_container *container) {
+    for (size_t i = 0; i < container->attrs.count; i++) {
+        if (container->attrs.at[i].sample_type & PC_FIELD_STACK_USER)
+            return true;
+    }
+    return false;
+}
+
 static void write_folder(struct pc_copy *copy, struct pc_outside_names *names) {
     struct pc_perf_folder folder;
     pc_perf_folder_init(&folder, copy->file.sink, &copy->arena);
@@ -73,7 +81,8 @@ static void write_folder(struct pc_copy *copy, struct pc_outside_names *names) {
     pc_copy_replace_feature(copy, PC_FEATURE_BUILD_ID, pc_buffer_view(&entries));
     copy->has_new_folder = true;
     pc_outside_names_report(names);
-    pc_perf_folder_hint(&folder, names->job->report, 0);
+    if (!has_stack_dumps(copy->container)) // perf cannot unwind with stubs.
+        pc_perf_folder_hint(&folder, names->job->report, 0);
 }
 
 /** Where no names were looked for, as under --raw, the original's own folder goes along as it is. */

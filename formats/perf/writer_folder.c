@@ -89,7 +89,7 @@ static void write_kallsyms_range(struct pc_buffer *out, const struct pc_kernel_m
 }
 
 /** Lines have no sizes, so one without a name begins each gap. perf shrinks the kernel's mapping to the span
- * of the lines (dso__load_kernel_sym in symbol.c), so there is one at either end. */
+ *  of the lines (dso__load_kernel_sym in symbol.c), so there is one at either end. */
 bool pc_perf_folder_add_kallsyms(struct pc_perf_folder *folder, const struct pc_kernel_mapping *kernel,
                                  const pc_placed_symbol_vec *symbols) {
     struct pc_buffer *out = &folder->content;

@@ -10,7 +10,7 @@ enum { MAX_FILE_NAME_BYTES = 240 };
 /* ---- Paths ---- */
 
 /** perf looks for no file under these names: it reads a JIT map of this machine, or has no symbols (map__new
- * in map.c). */
+ *  in map.c). */
 static bool is_never_opened(struct pc_bytes path, bool has_build_id) {
     static const char *const prefixes[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
                                            "[stack", "[heap]",    "/tmp/perf-"};
@@ -22,7 +22,7 @@ static bool is_never_opened(struct pc_bytes path, bool has_build_id) {
 }
 
 /** Of the kernel's mappings perf knows those that are called "[name]" or "/…/name.ko"
- * (machine__process_kernel_mmap_event in machine.c). */
+ *  (machine__process_kernel_mmap_event in machine.c). */
 static void adapt_module_path(struct pc_buffer *path) {
     struct pc_bytes text = pc_buffer_view(path);
     if (!pc_bytes_starts(text, "[") &&

@@ -93,7 +93,7 @@ static uint32_t thread_of(struct pc_export *content, uint32_t tid) {
 }
 
 /** 0 if the file names its events, and this is none of them. If the names are lost, the events still stay
- * apart. */
+ *  apart. */
 static uint32_t event_type_of(struct pc_export *content, uint32_t index) {
     if (index < content->event_types.count)
         return content->event_types.at[index];

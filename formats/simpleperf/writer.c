@@ -10,7 +10,7 @@
 enum { TRACING_DATA_ALIGNMENT = 64 };
 
 /** simpleperf places a vmlinux by the start of the mapping, unless that is 0 (KernelDso::IpToVaddrInFile in
- * dso.cpp). */
+ *  dso.cpp). */
 static void fit_kernel(const struct pc_perfdata_writer *w, struct pc_kernel_mapping *mapping) {
     const struct pc_source_kernel *source = &w->synthesizer.layout.source_kernel;
     if (source->known && source->start == 0)

@@ -13,7 +13,7 @@ struct meta {
 };
 
 /** simpleperf refuses an empty key or value (ReadMetaInfoFeature in record_file_reader.cpp). The first value
- * of a key counts. */
+ *  of a key counts. */
 static void put(struct meta *meta, const char *key, const char *value) {
     if (!value || !*value || !*key || pc_strings_find(&meta->writer->arena, &meta->keys, pc_bytes_str(key)))
         return;
@@ -46,7 +46,7 @@ static struct pc_bytes base_name(struct pc_written_event *event) {
 }
 
 /** Lines of "name,type,config". An attr finds its line by type and config (ScopedEventTypes in
- * event_type.cpp). */
+ *  event_type.cpp). */
 static const char *event_type_info(struct pc_perfdata_writer *w) {
     struct pc_buffer lines = {.arena = &w->arena};
     struct pc_strings names = {0};
@@ -70,7 +70,7 @@ static const char *event_type_info(struct pc_perfdata_writer *w) {
 }
 
 /** simpleperf's tools refuse any other pair of events as an off-CPU recording (OpenRecordFile in
- * cmd_report_sample.cpp, ReadEventAttrFromRecordFile in cmd_report.cpp). */
+ *  cmd_report_sample.cpp, ReadEventAttrFromRecordFile in cmd_report.cpp). */
 static bool has_off_cpu_events(const struct pc_perfdata_writer *w) {
     struct pc_bytes first = pc_bytes_str(pc_written_attr(w, 0)->name);
     return w->attrs.count == 2 &&

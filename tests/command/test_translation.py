@@ -35,7 +35,7 @@ class Pairs(harness.TestCase):
             expected = samples(source, "--symfs", harness.SYMFS)
             for target in DIALECTS:
                 with self.subTest(source=source, target=target):
-                    report = translate(source, target, self.scratch / "out", "--symfs", harness.SYMFS)
+                    report = translate(source, target, self.scratch / "out", "--raw", "--symfs", harness.SYMFS)
                     self.assertEqual(samples(self.scratch / "out"), expected)
                     self.assertEqual(report["samples"]["written"], len(expected))
 
@@ -88,6 +88,22 @@ class Pairs(harness.TestCase):
             translate(self.write("source", builder.finish()), target, self.scratch / "out")
             kinds = [kind for kind, _ in translation.records(self.scratch / "out") if kind < 64]
             self.assertEqual(kinds[-4:], [translation.EXIT, translation.COMM, translation.MMAP2, translation.SAMPLE])
+
+    def test_a_call_that_never_returns_keeps_its_caller(self):
+        builder = Builder("hiperf", symbols={"/a.so": [(0x100, 0x10, "ends_in_a_call"), (0x110, 0x10, "next")]})
+        builder.map(1, 0x1000, 0x1000, 0, "/a.so")
+        builder.sample((1, 1), [0x1110, 0x1110])
+        source = self.write("source", builder.finish())
+        for target in DIALECTS:
+            translate(source, target, self.scratch / "out")
+            for options in (), ("--raw",):
+                [sample] = harness.to_pprof(*options, self.scratch / "out").samples
+                self.assertEqual(sample.functions, ["next", "ends_in_a_call"])
+
+    def test_the_report_tells_of_inlined_calls(self):
+        for places, told in (harness.SYMFS, True), (harness.CORPUS / "demo", False):
+            report = translate(harness.DEMO, "hiperf", self.scratch / "out", "--symfs", places)
+            self.assertEqual("inlined calls" in notes(report["omitted"]), told)
 
     def test_a_merge_keeps_two_meanings_of_every_address_apart(self):
         stories = [Story(1), Story(2)]

@@ -33,7 +33,7 @@ class Consumer:
     def test_the_corpus(self):
         for source in harness.recordings(*DIALECTS):
             with self.subTest(source=source):
-                self.check(source, samples(source, "--symfs", harness.SYMFS), "--symfs", harness.SYMFS)
+                self.check(source, samples(source, "--symfs", harness.SYMFS), "--raw", "--symfs", harness.SYMFS)
 
     def test_random_recordings(self):
         for seed, options in enumerate(self.option_sets):
@@ -99,6 +99,13 @@ class Perf(Consumer, harness.TestCase):
         seen = re.findall(r"([\d.]+): PERF_RECORD_((?:FORK|EXIT)\S+)", text)
         self.assertEqual(seen, [("0.000003000", "FORK(2:2):(1:1)"), ("0.000005000", "EXIT(2:2):(2:2)")])
 
+    def test_a_copy_has_its_names(self):
+        harness.perfconv("--to", "perf", "--symfs", harness.SYMFS, "-o", self.scratch / "out", PERF_DEMO)
+        fields = ("--no-inline", "-F", "tid,time,ip,sym")
+        copied = self.perf("script", "-f", "-i", self.scratch / "out", "--symfs", self.scratch / "out.symfs", *fields)
+        self.assertIn("game::Renderer::shade", copied)
+        self.assertEqual(copied, self.perf("script", "-f", "-i", PERF_DEMO, "--symfs", harness.SYMFS, *fields))
+
     def test_tracepoint_fields(self):
         source = harness.CORPUS / "simpleperf" / "tracepoint.data"
         translate(source, "perf", self.scratch / "out")
@@ -159,6 +166,13 @@ class Simpleperf(Consumer, harness.TestCase):
         for options in (), ("-z",):
             translate(self.write("source", builder.finish()), "simpleperf", self.scratch / "out", *options)
             self.assertIn("answer: 42", self.simpleperf("dump", self.scratch / "out"))
+
+    def test_a_copy_gains_the_names_that_were_not_stored(self):
+        bare, copy = self.scratch / "bare", self.scratch / "copy"
+        translate(PERF_DEMO, "simpleperf", bare)
+        harness.perfconv("--to", "simpleperf", "--symfs", harness.SYMFS, "-o", copy, bare)
+        self.assertNotIn("game::Renderer::shade", self.simpleperf("report", "-i", bare))
+        self.assertIn("game::Renderer::shade", self.simpleperf("report", "-i", copy))
 
     def test_report_sample_has_simpleperfs_addresses(self):
         builder = Builder("simpleperf", symbols={"/lib/a.ko": [(0x40, 8, "in_module")], translation.KERNEL: []})

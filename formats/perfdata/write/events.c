@@ -90,8 +90,8 @@ bool pc_written_is_counter(const struct pc_perfdata_writer *w, const struct pc_w
     return event->read_along && !event->sampled && w->job->profile->events.at[event - w->events.at].auxiliary;
 }
 
-/** simpleperf and hiperf know an event that is only read along by its huge period, so no other may have one.
- */
+/** simpleperf and hiperf know an event that is only read along by its huge period, so no other may have
+ *  one. */
 static struct pc_counter counter_to_write(const struct pc_perfdata_writer *w,
                                           const struct pc_written_event *event) {
     struct pc_counter counter = event->counter;
