@@ -29,18 +29,42 @@ static void *out_of_memory(struct pc_context *ctx) {
 }
 
 static void *past_the_budget(struct pc_context *ctx) {
+    if (pc_ok(ctx))
+        atomic_store(&ctx->passed_budget, true);
     pc_fail_at(ctx, PC_E_LIMIT, PC_NO_OFFSET,
                "needs more than %" PRIu64 " bytes of memory; --max-memory raises the limit",
                ctx->limits.memory_bytes);
     return NULL;
 }
 
-static bool charge(struct pc_context *ctx, size_t bytes) {
-    size_t before = atomic_fetch_add(&ctx->used_bytes, bytes);
-    if ((uint64_t)before + bytes <= PC_MIN(ctx->limits.memory_bytes, SIZE_MAX / 2))
-        return true;
-    atomic_fetch_sub(&ctx->used_bytes, bytes);
-    return false;
+/** Up to the payer `end`, which may be NULL. */
+static void refund_until(struct pc_context *ctx, const struct pc_context *end, size_t bytes) {
+    for (; ctx != end; ctx = ctx->payer)
+        atomic_fetch_sub(&ctx->used_bytes, bytes);
+}
+
+void pc_budget_fail(struct pc_context *ctx) {
+    past_the_budget(ctx);
+}
+
+void pc_budget_refund(struct pc_context *ctx, size_t bytes) {
+    refund_until(ctx, NULL, bytes);
+}
+
+bool pc_budget_charge(struct pc_context *ctx, size_t bytes) {
+    for (struct pc_context *payer = ctx; payer; payer = payer->payer) {
+        const uint64_t budget = PC_MIN(payer->limits.memory_bytes, SIZE_MAX / 2);
+        const uint64_t used = (uint64_t)atomic_fetch_add(&payer->used_bytes, bytes) + bytes;
+        if (used > budget) {
+            refund_until(ctx, payer->payer, bytes);
+            past_the_budget(payer);
+            past_the_budget(ctx);
+            return false;
+        }
+        if (payer->make_room)
+            payer->make_room(payer->make_room_user, budget - used);
+    }
+    return true;
 }
 
 static void link_neighbours(struct pc_arena *arena, const struct pc_block *block,
@@ -83,11 +107,11 @@ void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t 
     struct pc_block *old = block ? (struct pc_block *)block - 1 : NULL;
     size_t old_bytes = old ? old->bytes : 0;
     size_t bytes = PC_MAX(old_bytes, sizeof *old + count * item_bytes);
-    if (!charge(ctx, bytes - old_bytes))
-        return past_the_budget(ctx);
+    if (!pc_budget_charge(ctx, bytes - old_bytes))
+        return NULL;
     struct pc_block *moved = reallocate(old, bytes);
     if (!moved) {
-        atomic_fetch_sub(&ctx->used_bytes, bytes - old_bytes);
+        pc_budget_refund(ctx, bytes - old_bytes);
         return out_of_memory(ctx);
     }
     if (old_bytes == 0)
@@ -102,13 +126,13 @@ void pc_arena_free(struct pc_arena *arena, void *block) {
         return;
     struct pc_block *header = (struct pc_block *)block - 1;
     link_neighbours(arena, header, header->next, header->previous);
-    atomic_fetch_sub(&arena->ctx->used_bytes, header->bytes);
+    pc_budget_refund(arena->ctx, header->bytes);
     give_back(header);
 }
 
 bool pc_arena_charge(struct pc_arena *arena, size_t bytes) {
-    if (!charge(arena->ctx, bytes))
-        return past_the_budget(arena->ctx);
+    if (!pc_budget_charge(arena->ctx, bytes))
+        return false;
     arena->charged_bytes += bytes;
     return true;
 }
@@ -140,10 +164,10 @@ void pc_arena_release(struct pc_arena *arena) {
     for (const struct pc_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->next)
         cleanup->end(cleanup->object);
     if (arena->charged_bytes)
-        atomic_fetch_sub(&arena->ctx->used_bytes, arena->charged_bytes);
+        pc_budget_refund(arena->ctx, arena->charged_bytes);
     for (struct pc_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        atomic_fetch_sub(&arena->ctx->used_bytes, block->bytes);
+        pc_budget_refund(arena->ctx, block->bytes);
         give_back(block);
     }
     *arena = (struct pc_arena){.ctx = arena->ctx};

@@ -50,6 +50,12 @@ bool pc_arena_own(struct pc_arena *arena, void *object, void (*end)(void *object
 /** How much of the budget is free. */
 uint64_t pc_budget_left(const struct pc_context *ctx);
 
+/** Counts memory that no arena of this context holds against its budget, and its payer's. */
+bool pc_budget_charge(struct pc_context *ctx, size_t bytes);
+void pc_budget_refund(struct pc_context *ctx, size_t bytes);
+/** Fails the context as a charge past its budget would. */
+void pc_budget_fail(struct pc_context *ctx);
+
 /** Makes a zeroed object that begins with the arena that owns it, and pc_arena_destroy ends it. */
 void *pc_arena_create(struct pc_context *ctx, size_t object_bytes);
 void pc_arena_destroy(void *object);

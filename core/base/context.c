@@ -35,6 +35,7 @@ void pc_context_init(struct pc_context *ctx, const struct pc_limits *limits) {
 
 void pc_context_recover(struct pc_context *ctx) {
     atomic_store(&ctx->status, PC_OK);
+    atomic_store(&ctx->passed_budget, false);
     ctx->is_in_input = false;
     ctx->error[0] = 0;
 }

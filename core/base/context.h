@@ -35,6 +35,9 @@ enum pc_without {
     PC_WITHOUT_CHANGED = 4, // A file changed while it was being read.
 };
 
+/** What a job can be run again without, if it runs out of memory (core/job/retry.h). */
+enum pc_optional { PC_OPTIONAL_LINES = 1, PC_OPTIONAL_FILES = 2 };
+
 /** Safe to use from several threads. */
 struct pc_context {
     /* Set before the work begins. */
@@ -44,6 +47,12 @@ struct pc_context {
     const char *temporary_folder; // NULL if spools have to stay in memory.
     bool (*go_on)(void *user);    // Asked by pc_poll(), and false cancels the work. May be NULL.
     void *go_on_user;
+    struct pc_context *payer; // Its budget is charged for this one's memory too. May be NULL.
+    /** Told how much of the budget is left whenever more is taken, so that a cache can keep within that. May
+     * be NULL. */
+    void (*make_room)(void *user, uint64_t free_bytes);
+    void *make_room_user;
+    unsigned does_without; // Bits of pc_optional.
 
     /* What has been used. */
     atomic_size_t used_bytes;
@@ -51,9 +60,11 @@ struct pc_context {
     _Atomic uint64_t temporary_bytes;
     _Atomic uint64_t packed_bytes; // Of the inputs, as they were read.
     atomic_uint went_without;      // Bits of pc_without.
+    atomic_uint has_used;          // Bits of pc_optional.
 
     /* The first failure. */
     atomic_int status;
+    atomic_bool passed_budget;
     bool is_in_input; // It came from pc_fail_at(), so the input's name belongs in front of the message.
     char error[1024];
 

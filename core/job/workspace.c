@@ -17,6 +17,13 @@ static bool go_on(void *user) {
     return answer;
 }
 
+/** What the cache keeps for later jobs must fit beside what this one uses. */
+static void make_room(void *user, uint64_t free_bytes) {
+    struct pc_workspace *workspace = user;
+    pc_binary_cache_trim(workspace->binaries, free_bytes);
+    pc_binary_cache_trim(workspace->set_aside, free_bytes);
+}
+
 bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *const *formats) {
     *workspace = (struct pc_workspace){
         .formats = formats, .options = PC_OPTIONS_INIT, .in_progress_callback = ATOMIC_FLAG_INIT};
@@ -25,6 +32,8 @@ bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *c
     workspace->ctx.temporary_folder = workspace->surroundings.temporary_folder;
     workspace->ctx.go_on = go_on;
     workspace->ctx.go_on_user = workspace;
+    workspace->ctx.make_room = make_room;
+    workspace->ctx.make_room_user = workspace;
     return ready;
 }
 
@@ -39,8 +48,21 @@ void pc_workspace_begin_job(struct pc_workspace *workspace) {
     pc_context_recover(ctx);
     pc_context_set_limits(ctx, pc_limits_of(&workspace->options));
     atomic_store(&ctx->packed_bytes, 0);
+    atomic_store(&ctx->went_without, 0);
+    atomic_store(&ctx->has_used, 0);
     atomic_store(&workspace->progress.bytes_read, 0);
     atomic_store(&workspace->progress.bytes_total, 0);
+
+    if (workspace->is_retrying) {
+        workspace->set_aside = workspace->binaries;
+        workspace->binaries = NULL;
+    } else {
+        ctx->does_without = 0;
+    }
+    workspace->is_retrying = false;
+    workspace->binaries_were_fresh = pc_binary_cache_is_fresh(workspace->binaries);
+    if (!workspace->binaries)
+        workspace->binaries = pc_binary_cache_create(ctx);
 
     unsigned workers = workspace->options.threads ? workspace->options.threads - 1 : 0;
     if (pc_pool_workers(ctx->pool) != workers) {
@@ -54,13 +76,10 @@ enum pc_status pc_workspace_end_job(struct pc_workspace *workspace) {
     enum pc_status status = (enum pc_status)atomic_load(&ctx->status);
     if (status == PC_E_CANCELLED)
         atomic_store(&workspace->cancelled, false);
-
-    // Binaries are kept for the next job, unless they may be half loaded or would crowd it.
-    bool was_interrupted = status != PC_OK && status != PC_E_FORMAT;
-    bool is_partial = atomic_exchange(&ctx->went_without, 0) != 0;
-    if (was_interrupted || is_partial || atomic_load(&ctx->used_bytes) > ctx->limits.memory_bytes / 2) {
+    if (workspace->set_aside) {
         pc_binary_cache_destroy(workspace->binaries);
-        workspace->binaries = NULL;
+        workspace->binaries = workspace->set_aside;
+        workspace->set_aside = NULL;
     }
     return status;
 }

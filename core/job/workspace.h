@@ -11,7 +11,12 @@ struct pc_workspace {
     struct pc_options options;
     struct pc_surroundings surroundings;
     struct pc_context ctx;            // Its failure is cleared as each job begins.
-    struct pc_binary_cache *binaries; // NULL until a job needs them.
+    struct pc_binary_cache *binaries; // NULL until the first job, unless it is shared.
+
+    /* For a job that is tried again (retry.h). */
+    bool binaries_were_fresh; // When the job began.
+    bool is_retrying;
+    struct pc_binary_cache *set_aside; // The converter's own, while `binaries` is an empty one for this try.
 
     struct pc_source_progress progress; // Of the input that is being read.
     atomic_bool cancelled;

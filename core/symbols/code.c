@@ -141,6 +141,17 @@ static bool breakpad_bias(struct pc_modules *modules, const struct pc_known_mapp
     return true;
 }
 
+/** The input itself says how the mapping's addresses become the binary's. */
+static bool take_recorded_bias(const struct pc_profile *profile, struct pc_known_mapping *mapping) {
+    if (!(mapping->range.flags & PC_MAPPING_RECORDED_BIAS) || mapping->id >= profile->loads.count)
+        return false;
+    mapping->bias = mapping->breakpad_bias =
+        mapping->range.pgoff + profile->loads.at[mapping->id].bias - mapping->range.start;
+    // Breakpad counts from the binary's base address, which is 0 unless it is linked for a fixed place.
+    mapping->has_breakpad_bias = mapping->bias != 0 || mapping->range.start == 0;
+    return mapping->has_bias = true;
+}
+
 const struct pc_found *pc_code_find(struct pc_modules *modules, struct pc_known_mapping *mapping) {
     if (mapping->code)
         return &mapping->code->found;
@@ -148,8 +159,11 @@ const struct pc_found *pc_code_find(struct pc_modules *modules, struct pc_known_
     search(modules, mapping->module, &mapping->range);
     const struct pc_found *found = &mapping->module->found;
     const struct pc_found_file *file = found->binary.loan ? &found->binary : &found->stub;
+    const bool has_recorded_bias = take_recorded_bias(modules->job->profile, mapping);
     if (found->package && !found->stub.loan)
         enter_package(modules, mapping, found->package);
+    else if (has_recorded_bias)
+        return found;
     else if (file->loan && mapping->module->kind == PC_MODULE_KERNEL)
         mapping->has_bias = kernel_bias(modules, mapping, file, &mapping->bias);
     else if (found->binary.loan && found->only_debug_file)
@@ -169,7 +183,7 @@ bool pc_code_vaddr(const struct pc_known_mapping *mapping, const struct pc_found
         *vaddr_out = address - mapping->range.start;
         return true;
     }
-    if (module->kind == PC_MODULE_KERNEL ||
+    if (module->kind == PC_MODULE_KERNEL || mapping->range.flags & PC_MAPPING_RECORDED_BIAS ||
         (file == &module->found.binary && module->found.only_debug_file)) {
         *vaddr_out = address + mapping->bias;
         return mapping->has_bias;

@@ -105,6 +105,7 @@ static void load_map(struct pc_finder *finder, struct pc_jit_process *process, i
     if (find_map(finder, &scratch, process, pid, &file)) {
         struct pc_range_input reader;
         pc_range_input_init(&reader, &finder->ctx, &file);
+        finder->has_read_list = true;
         struct pc_list_counts counts = {0};
         struct pc_line_reader lines;
         if (pc_line_reader_open(&lines, &finder->ctx, &reader.input))
@@ -184,9 +185,10 @@ static bool read_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
         return false;
     struct pc_range_input reader;
     pc_range_input_init(&reader, &finder->ctx, &file);
+    finder->has_read_list = true;
     struct pc_source *source = pc_source_open_unwrapped(&finder->ctx, &reader.input, PC_UNVERIFIED_REFUSE);
-    const bool done =
-        source && pc_jitdump_read(&finder->arena, source, modules->job->plan.lines, &process->dump);
+    const bool done = source && pc_jitdump_read(&finder->arena, source, pc_loans_want_lines(&finder->loans),
+                                                &process->dump);
     pc_source_close(source);
     pc_range_input_deinit(&reader);
     return done;

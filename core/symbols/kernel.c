@@ -27,6 +27,7 @@ static void read_list(struct pc_kernel_list *list, struct pc_modules *modules, c
     struct pc_kallsyms symbols = {0};
     struct pc_list_counts counts = {0};
     struct pc_line_reader lines;
+    finder->has_read_list = true;
     if (pc_line_reader_open(&lines, &finder->ctx, input))
         counts = pc_kallsyms_read(&finder->arena, &lines,
                                   trust == OF_INPUT ? PC_KALLSYMS_OF_TRANSLATION : PC_KALLSYMS_OF_KERNEL,
@@ -126,7 +127,7 @@ static void load_from_root(struct pc_kernel_list *list, struct pc_modules *modul
 
 static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules) {
     const char *given = modules->job->options->kallsyms;
-    if (given && !modules->job->ctx->limits.no_files) {
+    if (given && !modules->finder->ctx.limits.no_files) {
         load_users(list, modules, given);
         return;
     }

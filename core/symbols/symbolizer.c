@@ -142,6 +142,8 @@ static void note_load(struct pc_symbolizer *s, const struct pc_lookup_result *re
         load->has_debug_info = found->has_lines;
     } else if (stored && stored->rule == PC_SYMBOLS_BY_FILE_OFFSET) {
         load->bias = stored->bias;
+    } else if (stored && stored->rule == PC_SYMBOLS_BY_MAP_OFFSET) {
+        load->bias = stored->bias - mapping->range.pgoff;
     }
     if (s->job->plan.translates && mapping->anchor && !load->anchor)
         load->anchor = pc_profile_string(profile, pc_bytes_str(mapping->anchor));

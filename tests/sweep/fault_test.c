@@ -64,8 +64,6 @@ static const char *run_with_fault(const struct job *job, enum pc_fault kind, lon
     converter->workspace.ctx.fail_at[kind] = nth;
     const enum pc_status status = job->run(converter, input, output, &report);
     *done = converter->workspace.ctx.fail_at[kind] > 0;
-    pc_binary_cache_destroy(converter->workspace.binaries); // They outlive a job on purpose.
-    converter->workspace.binaries = NULL;
     const bool leaked = converter->workspace.ctx.used_bytes != 0,
                explained = report && *pc_report_error(report);
     pc_report_destroy(report);

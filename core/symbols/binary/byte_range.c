@@ -25,23 +25,23 @@ void pc_fail_if_exhausted(struct pc_context *ctx, const char *path) {
     errno = cause;
 }
 
-static int open_identified(struct pc_context *ctx, const char *path, struct pc_file_identity *out) {
-    struct pc_os_status status;
-    int fd = pc_file_open(ctx, path, &status);
-    if (fd >= 0)
-        *out = pc_file_identity_of(&status);
-    else
+static int open_file(struct pc_context *ctx, const char *path, struct pc_os_status *status_out) {
+    int fd = pc_file_open(ctx, path, status_out);
+    if (fd < 0)
         pc_fail_if_exhausted(ctx, path);
     return fd;
 }
 
 bool pc_byte_range_of_file(struct pc_context *ctx, const char *path, struct pc_byte_range *out) {
-    struct pc_file_identity identity;
-    int fd = open_identified(ctx, path, &identity);
+    struct pc_os_status status;
+    int fd = open_file(ctx, path, &status);
     if (fd < 0)
         return false;
     pc_os_close(fd);
-    *out = (struct pc_byte_range){.path = path, .identity = identity, .size = identity.size};
+    *out = (struct pc_byte_range){.path = path,
+                                  .identity = pc_file_identity_of(&status),
+                                  .size = status.size,
+                                  .has_other_names = status.links > 1};
     return true;
 }
 
@@ -72,6 +72,15 @@ void pc_byte_range_key(struct pc_buffer *key, const struct pc_byte_range *range)
     pc_buffer_le64(key, range->size);
 }
 
+/** Making or removing a hard link counts as a change of the file. `perf record` does that to system libraries
+ * for its build-id cache, at any time, and leaves their content as it is. */
+static bool is_unchanged(const struct pc_byte_range *range, const struct pc_os_status *status) {
+    struct pc_file_identity now = pc_file_identity_of(status);
+    if (range->has_other_names || status->links > 1)
+        now.changed_ns = range->identity.changed_ns;
+    return memcmp(&now, &range->identity, sizeof now) == 0;
+}
+
 bool pc_byte_range_read(struct pc_context *ctx, const struct pc_byte_range *range, uint64_t offset,
                         void *data, size_t size) {
     if (!holds(range, offset, size))
@@ -84,10 +93,10 @@ bool pc_byte_range_read(struct pc_context *ctx, const struct pc_byte_range *rang
     }
     if (range->is_unpacked)
         return pc_file_read_at(range->scratch_fd, range->offset + offset, data, size);
-    struct pc_file_identity identity;
-    int fd = open_identified(ctx, range->path, &identity);
-    bool done = fd >= 0 && memcmp(&identity, &range->identity, sizeof identity) == 0 &&
-                pc_file_read_at(fd, range->offset + offset, data, size);
+    struct pc_os_status status;
+    int fd = open_file(ctx, range->path, &status);
+    bool done =
+        fd >= 0 && is_unchanged(range, &status) && pc_file_read_at(fd, range->offset + offset, data, size);
     if (fd >= 0)
         pc_os_close(fd);
     if (!done)
@@ -131,8 +140,8 @@ void pc_range_input_init(struct pc_range_input *reader, struct pc_context *ctx,
                                       .fd = range->is_unpacked ? range->scratch_fd : -1};
     if (!range->path || range->is_unpacked)
         return;
-    struct pc_file_identity now;
-    reader->fd = open_identified(ctx, range->path, &now);
+    struct pc_os_status now;
+    reader->fd = open_file(ctx, range->path, &now);
     if (reader->fd >= 0 && (now.device != range->identity.device || now.inode != range->identity.inode)) {
         atomic_fetch_or(&ctx->went_without, PC_WITHOUT_CHANGED);
         reader->rest.size = 0;

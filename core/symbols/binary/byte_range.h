@@ -24,6 +24,7 @@ struct pc_byte_range {
     const char *path;      // For an unpacked entry of an archive, it only serves in messages.
     struct pc_file_identity identity;
     uint64_t offset, size;
+    bool has_other_names; // Hard links.
     bool is_unpacked;
     int scratch_fd; // If `is_unpacked`; borrowed.
 };

@@ -64,5 +64,3 @@ struct pc_symbol_match {
 
 /** As pc_table_find. A row with an empty name counts as none. */
 struct pc_symbol_match pc_table_match(const struct pc_table *table, uint64_t address);
-
-#define pc_hit pc_symbol_match

@@ -26,7 +26,7 @@ struct pc_binary_cache {
     size_t inputs;           // That have entered and not left.
     struct pc_scratch_file scratch;
     struct pc_cache_entry *oldest, *newest; // Of those without borrowers.
-    uint64_t idle_bytes;
+    _Atomic uint64_t idle_bytes;            // May be read without the lock.
     struct pc_cache_entry *buckets[BUCKETS];
 };
 
@@ -56,6 +56,10 @@ struct pc_binary_cache *pc_binary_cache_retain(struct pc_binary_cache *cache) {
 
 void pc_binary_cache_assume_unchanged(struct pc_binary_cache *cache) {
     atomic_store(&cache->assumes_unchanged, true);
+}
+
+bool pc_binary_cache_is_fresh(struct pc_binary_cache *cache) {
+    return !cache || (atomic_load(&cache->owners) == 1 && atomic_load(&cache->idle_bytes) == 0);
 }
 
 bool pc_binary_cache_checks_files(struct pc_binary_cache *cache) {
@@ -187,6 +191,8 @@ void pc_binary_cache_give_back(struct pc_binary_cache *cache, struct pc_cache_en
 }
 
 void pc_binary_cache_trim(struct pc_binary_cache *cache, uint64_t most_bytes) {
+    if (!cache || atomic_load_explicit(&cache->idle_bytes, memory_order_relaxed) <= most_bytes)
+        return;
     pc_os_lock(&cache->lock);
     trim(cache, most_bytes);
     pc_os_unlock(&cache->lock);

@@ -19,6 +19,10 @@ void pc_binary_cache_destroy(struct pc_binary_cache *cache);
 /** By default each input checks whether the files under a --symdir have changed. After this call, only the
  * files that it uses are checked. That suits a batch whose inputs were all asked for before it began. */
 void pc_binary_cache_assume_unchanged(struct pc_binary_cache *cache);
+/** Whether it holds nothing, and has only one owner. `cache` may be NULL, as for the next. */
+bool pc_binary_cache_is_fresh(struct pc_binary_cache *cache);
+/** Drops entries that nobody has borrowed, until they take no more than that. */
+void pc_binary_cache_trim(struct pc_binary_cache *cache, uint64_t most_bytes);
 
 /* ---- For loans.c ---- */
 
@@ -44,5 +48,3 @@ void *pc_cache_entry_item(const struct pc_cache_entry *entry);
 /** No later job gets the entry. Those that have it keep it until they give it back. */
 void pc_binary_cache_withdraw(struct pc_binary_cache *cache, struct pc_cache_entry *entry);
 void pc_binary_cache_give_back(struct pc_binary_cache *cache, struct pc_cache_entry *entry);
-/** Drops entries that nobody has borrowed, until they take no more than that. */
-void pc_binary_cache_trim(struct pc_binary_cache *cache, uint64_t most_bytes);

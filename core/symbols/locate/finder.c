@@ -47,7 +47,7 @@ static void look_everywhere(struct pc_search *search) {
 
 static struct pc_elf *find_supplement(struct pc_finder *finder, struct pc_elf *holder) {
     struct pc_dwarf_link link;
-    if (!finder->job->plan.lines || !pc_dwarf_supplement_link(holder, &link))
+    if (!pc_loans_want_lines(&finder->loans) || !pc_dwarf_supplement_link(holder, &link))
         return NULL;
     struct pc_wanted wanted = {.path = link.path, .build_id = ""};
     struct pc_search search;

@@ -21,6 +21,7 @@ struct pc_finder {
     struct pc_search_paths paths;
     struct pc_opened_files opened;
     uint64_t first_sample_ns; // 0 until it is known.
+    bool has_read_list;       // A kallsyms, perf map or jitdump.
 
     bool debuginfod_tried;
     struct pc_debuginfod *debuginfod;

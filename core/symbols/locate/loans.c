@@ -4,6 +4,11 @@
 
 enum { EMPTY_BINARY_BYTES = 8 << 10 };
 
+struct pc_symdir_loan {
+    struct pc_cache_entry *entry;
+    struct pc_symdir_user user;
+};
+
 /* ---- The two kinds of entry ---- */
 
 static void *create_binary(struct pc_context *ctx, const void *files, struct pc_scratch_file *scratch) {
@@ -51,10 +56,14 @@ void pc_loans_init(struct pc_loans *loans, struct pc_job *job, struct pc_arena *
 }
 
 void pc_loans_deinit(struct pc_loans *loans) {
-    for (size_t i = 0; i < loans->binaries.count; i++)
+    for (size_t i = 0; i < loans->binaries.count; i++) {
         pc_binary_cache_give_back(loans->cache, loans->binaries.at[i]->entry);
-    for (size_t i = 0; i < loans->symdirs.count; i++) // Last, so that they are the last to be dropped.
-        pc_binary_cache_give_back(loans->cache, loans->symdirs.at[i]);
+        pc_budget_refund(loans->job->ctx, loans->binaries.at[i]->paid_bytes);
+    }
+    for (size_t i = 0; i < loans->symdirs.count; i++) { // Last, so that they are the last to be dropped.
+        pc_binary_cache_give_back(loans->cache, loans->symdirs.at[i]->entry);
+        pc_budget_refund(loans->job->ctx, loans->symdirs.at[i]->user.paid_bytes);
+    }
     pc_binary_cache_trim(loans->cache, loans->budget);
     pc_binary_cache_leave(loans->cache, &loans->job->ctx->limits);
 }
@@ -100,24 +109,29 @@ static bool charge(struct pc_loans *loans, uint64_t bytes, uint64_t most) {
 static void charge_for(struct pc_loans *loans, struct pc_loan *loan, struct pc_binary_cost cost) {
     loan->names_fit = charge(loans, pc_saturating_add(cost.names, EMPTY_BINARY_BYTES), loans->budget);
     loan->lines_fit =
-        loan->names_fit && loans->job->plan.lines && charge(loans, cost.lines, loans->budget / 4 * 3);
-    pc_binary_cache_trim(loans->cache, loans->budget - loans->charged);
+        loan->names_fit && pc_loans_want_lines(loans) && charge(loans, cost.lines, loans->budget / 4 * 3);
+    if (loan->lines_fit && cost.lines)
+        atomic_fetch_or(&loans->job->ctx->has_used, PC_OPTIONAL_LINES);
 }
 
 static const struct pc_loan *borrow(struct pc_loans *loans, const struct pc_binary_files *files,
                                     uint64_t variant, struct pc_binary_cost cost) {
     struct pc_arena *arena = loans->arena;
     struct pc_loan *loan = PC_NEW(arena, struct pc_loan);
-    const struct pc_buffer key = key_of(arena, files, variant, true);
-    if (loan && PC_VEC_RESERVE(arena, &loans->binaries, loans->binaries.count + 1) && pc_ok(arena->ctx))
+    if (!loan)
+        return NULL;
+    charge_for(loans, loan, cost);
+    // The job pays for all that the binary holds, so it must not get one with tables that it cannot afford.
+    struct pc_buffer key = key_of(arena, files, variant, true);
+    pc_buffer_char(&key, (char)(loan->names_fit + (loan->lines_fit && cost.lines)));
+    if (PC_VEC_RESERVE(arena, &loans->binaries, loans->binaries.count + 1) && pc_ok(arena->ctx))
         loan->entry =
             pc_binary_cache_borrow(loans->cache, arena->ctx, &binary_kind, pc_buffer_view(&key), files);
     pc_arena_free(arena, key.data);
-    if (!loan || !loan->entry)
+    if (!loan->entry)
         return NULL;
     loan->binary = pc_cache_entry_item(loan->entry);
     loans->binaries.at[loans->binaries.count++] = loan;
-    charge_for(loans, loan, cost);
     if (!pc_map_put(arena, &loans->by_binary, (uintptr_t)loan->binary, 0, (uint32_t)loans->binaries.count) ||
         is_unsettled(files))
         pc_binary_cache_withdraw(loans->cache, loan->entry);
@@ -139,16 +153,16 @@ const struct pc_loan *pc_loans_binary(struct pc_loans *loans, const struct pc_bi
     return loan->binary->elf || files->breakpad.size ? loan : NULL;
 }
 
-struct pc_symdir *pc_loans_symdir(struct pc_loans *loans, const char *path) {
-    if (!PC_VEC_RESERVE(loans->arena, &loans->symdirs, loans->symdirs.count + 1))
+struct pc_symdir_user *pc_loans_symdir(struct pc_loans *loans, const char *path) {
+    struct pc_symdir_loan *loan = PC_NEW(loans->arena, struct pc_symdir_loan);
+    if (!loan || !PC_VEC_RESERVE(loans->arena, &loans->symdirs, loans->symdirs.count + 1) ||
+        !(loan->entry = pc_binary_cache_borrow(loans->cache, loans->arena->ctx, &symdir_kind,
+                                               pc_bytes_str(path), path)))
         return NULL;
-    struct pc_cache_entry *entry =
-        pc_binary_cache_borrow(loans->cache, loans->arena->ctx, &symdir_kind, pc_bytes_str(path), path);
-    if (!entry)
-        return NULL;
-    loans->symdirs.at[loans->symdirs.count++] = entry;
-    pc_symdir_update(pc_cache_entry_item(entry), loans->job, pc_binary_cache_checks_files(loans->cache));
-    return pc_cache_entry_item(entry);
+    loans->symdirs.at[loans->symdirs.count++] = loan;
+    loan->user = (struct pc_symdir_user){.symdir = pc_cache_entry_item(loan->entry), .job = loans->job};
+    pc_symdir_update(&loan->user, pc_binary_cache_checks_files(loans->cache));
+    return &loan->user;
 }
 
 /* ---- Using a binary ---- */
@@ -161,7 +175,16 @@ void pc_loans_withdraw(struct pc_loans *loans, const struct pc_binary *binary) {
 
 bool pc_loans_lock(struct pc_loans *loans, struct pc_binary *binary) {
     struct pc_context *ctx = &binary->ctx;
+    const uint32_t id = pc_map_get(&loans->by_binary, (uintptr_t)binary, 0);
+    if (!id || !pc_ok(loans->job->ctx))
+        return false;
+    struct pc_loan *loan = loans->locked = loans->binaries.at[id - 1];
     pc_os_lock(&binary->lock);
+    // Another job has run out of memory in it. A binary of this job's own may well fit, and a second try has
+    // one.
+    if (!loan->has_failed && loan->paid_bytes &&
+        atomic_load_explicit(&ctx->passed_budget, memory_order_relaxed))
+        pc_budget_fail(loans->job->ctx);
     const uint64_t used =
         loans->used + atomic_load_explicit(&loans->arena->ctx->used_bytes, memory_order_relaxed);
     loans->used_at_lock = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
@@ -169,15 +192,19 @@ bool pc_loans_lock(struct pc_loans *loans, struct pc_binary *binary) {
     ctx->limits.memory_bytes = loans->used_at_lock + (loans->budget - PC_MIN(used, loans->budget));
     loans->expanded_at_lock = atomic_load_explicit(&loans->job->ctx->expanded_bytes, memory_order_relaxed);
     atomic_store_explicit(&ctx->expanded_bytes, loans->expanded_at_lock, memory_order_relaxed);
-    pc_side_context_move_faults(loans->job->ctx, ctx);
-    return pc_ok(ctx) || pc_loans_unlock(loans, binary);
+    pc_side_context_begin_turn(ctx, loans->job->ctx, &loan->paid_bytes);
+    if (pc_ok(ctx) && pc_ok(loans->job->ctx))
+        return true;
+    pc_loans_unlock(loans, binary);
+    return false;
 }
 
 bool pc_loans_unlock(struct pc_loans *loans, struct pc_binary *binary) {
     struct pc_context *ctx = &binary->ctx;
     const size_t used = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
     loans->used += used - PC_MIN(used, loans->used_at_lock);
-    pc_side_context_move_faults(ctx, loans->job->ctx);
+    pc_side_context_end_turn(ctx, loans->job->ctx, &loans->locked->paid_bytes);
+    loans->locked->has_failed = !pc_ok(ctx);
     const uint64_t expanded =
         atomic_load_explicit(&ctx->expanded_bytes, memory_order_relaxed) - loans->expanded_at_lock;
     const bool ok = pc_side_context_report(ctx, loans->job->ctx);

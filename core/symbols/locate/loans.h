@@ -1,10 +1,10 @@
 // What one input has borrowed from the binary cache, and its budget for that.
 //
-// When memory is short, lines are given up before names, and names before the job. Which are given up must
-// not depend on what other jobs have left in the cache, or on what other threads are doing. So each binary is
-// charged, when the input first needs it, what its section headers say that it will take, whether or not it
-// is loaded already. Only a file that takes far more than its headers promise is stopped by what it really
-// uses.
+// Symbols may take half of the job's memory. When that is short, lines are given up before names. Which are
+// given up must not depend on what other jobs have left in the cache, or on what other threads are doing. So
+// each binary is charged, when the input first needs it, what its section headers say that it will take,
+// whether or not it is loaded already. Only a file that takes far more than its headers promise is stopped by
+// what it really uses.
 #pragma once
 
 #include "core/base/strings.h"
@@ -16,6 +16,8 @@ struct pc_loan {
     struct pc_cache_entry *entry;
     struct pc_binary *binary;
     bool names_fit, lines_fit; // In the budget.
+    bool has_failed;           // In this input's own turn.
+    size_t paid_bytes;         // See pc_side_context_begin_turn().
 };
 
 struct pc_loans {
@@ -27,13 +29,14 @@ struct pc_loans {
     uint64_t budget;
     uint64_t charged; // By the headers.
     uint64_t used;    // By what this input's lookups have really added to binaries.
+    struct pc_loan *locked;
     size_t used_at_lock;
     uint64_t expanded_at_lock;
 
     PC_VEC(struct pc_loan *) binaries;
     struct pc_strings keys;  // Of the binaries, in the same order.
     struct pc_map by_binary; // By its address: 1 + the index.
-    PC_VEC(struct pc_cache_entry *) symdirs;
+    PC_VEC(struct pc_symdir_loan *) symdirs;
 };
 
 /** `arena` is in the side context that the input's other files of symbols use, and shares the budget. */
@@ -42,12 +45,16 @@ void pc_loans_init(struct pc_loans *loans, struct pc_job *job, struct pc_arena *
 /** Gives everything back. */
 void pc_loans_deinit(struct pc_loans *loans);
 
+static inline bool pc_loans_want_lines(const struct pc_loans *loans) {
+    return loans->job->plan.lines && !(loans->job->ctx->does_without & PC_OPTIONAL_LINES);
+}
+
 /** The binary that is made of these files. `variant` keeps apart jobs that could find different split DWARF
  * for it. NULL on failure. */
 const struct pc_loan *pc_loans_binary(struct pc_loans *loans, const struct pc_binary_files *files,
                                       uint64_t variant, struct pc_binary_cost cost);
 /** The index of a --symdir, brought up to date. Call it once for each. NULL on failure. */
-struct pc_symdir *pc_loans_symdir(struct pc_loans *loans, const char *path);
+struct pc_symdir_user *pc_loans_symdir(struct pc_loans *loans, const char *path);
 
 /** One binary at a time. False, with nothing locked, if the binary has failed. */
 bool pc_loans_lock(struct pc_loans *loans, struct pc_binary *binary);

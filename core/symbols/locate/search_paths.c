@@ -40,7 +40,7 @@ bool pc_root_find(struct pc_search_paths *paths, struct pc_root *root, struct pc
     if (root->is_indexed && !root->index_tried)
         root->index = pc_loans_symdir(paths->loans, root->path);
     root->index_tried = true;
-    return root->index && pc_symdir_find(root->index, paths->job, arena, query, out);
+    return root->index && pc_symdir_find(root->index, arena, query, out);
 }
 
 bool pc_root_is_trusted(const struct pc_search_paths *paths, const struct pc_root *root) {
@@ -128,7 +128,7 @@ static void list_roots(struct pc_search_paths *paths) {
 }
 
 struct pc_root *pc_search_paths_root(struct pc_search_paths *paths, size_t index) {
-    if (!paths->listed && !paths->job->ctx->limits.no_files)
+    if (!paths->listed && !paths->arena->ctx->limits.no_files)
         list_roots(paths);
     paths->listed = true;
     return index < paths->roots.count && pc_ok(paths->job->ctx) && pc_ok(paths->arena->ctx)

@@ -26,7 +26,7 @@ struct pc_root {
     const char *build_ids;   // .build-id
     bool is_indexed;         // All of it is searched, by build id.
     bool index_tried;
-    struct pc_symdir *index; // Use pc_root_find().
+    struct pc_symdir_user *index; // Use pc_root_find().
 };
 
 struct pc_search_paths {

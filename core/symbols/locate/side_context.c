@@ -1,9 +1,9 @@
 #include "core/symbols/locate/side_context.h"
 
-enum { SMALLEST_BUDGET_BYTES = 4 << 20 };
+#include "core/base/arena.h"
 
 uint64_t pc_symbols_budget(const struct pc_limits *job_limits) {
-    return PC_MAX(job_limits->memory_bytes / 2, SMALLEST_BUDGET_BYTES);
+    return job_limits->memory_bytes / 2;
 }
 
 static bool parent_goes_on(void *parent) {
@@ -11,7 +11,7 @@ static bool parent_goes_on(void *parent) {
 }
 
 void pc_side_context_init(struct pc_context *side, struct pc_context *parent, uint64_t memory_bytes) {
-    *side = (struct pc_context){.seed = parent->seed};
+    *side = (struct pc_context){.seed = parent->seed, .payer = parent};
     pc_side_context_adopt(side, parent, memory_bytes);
 }
 
@@ -23,6 +23,24 @@ void pc_side_context_adopt(struct pc_context *side, struct pc_context *parent, u
     side->temporary_folder = parent->temporary_folder;
     side->go_on = parent_goes_on;
     side->go_on_user = parent;
+}
+
+void pc_side_context_begin_turn(struct pc_context *side, struct pc_context *job, size_t *paid_bytes) {
+    const size_t held = atomic_load_explicit(&side->used_bytes, memory_order_relaxed);
+    pc_side_context_move_faults(job, side);
+    if (held < *paid_bytes)
+        pc_budget_refund(job, *paid_bytes - held);
+    else if (held > *paid_bytes && !pc_budget_charge(job, held - *paid_bytes))
+        return; // The job has failed, and pays for nothing more.
+    *paid_bytes = held;
+    side->payer = job;
+}
+
+void pc_side_context_end_turn(struct pc_context *side, struct pc_context *job, size_t *paid_bytes) {
+    if (side->payer)
+        *paid_bytes = atomic_load_explicit(&side->used_bytes, memory_order_relaxed);
+    side->payer = NULL;
+    pc_side_context_move_faults(side, job);
 }
 
 bool pc_side_context_report(struct pc_context *side, struct pc_context *parent) {

@@ -187,16 +187,18 @@ static void scan_anew(struct pc_symdir *symdir) {
 
 /* ---- Using it ---- */
 
-static void lock_for(struct pc_symdir *symdir, struct pc_job *job) {
-    pc_os_lock(&symdir->lock);
-    pc_side_context_adopt(&symdir->ctx, job->ctx, pc_symbols_budget(&job->ctx->limits));
-    pc_side_context_move_faults(job->ctx, &symdir->ctx);
+static void lock_for(struct pc_symdir_user *user) {
+    struct pc_context *ctx = &user->symdir->ctx;
+    pc_os_lock(&user->symdir->lock);
+    pc_side_context_adopt(ctx, user->job->ctx, pc_symbols_budget(&user->job->ctx->limits));
+    pc_side_context_begin_turn(ctx, user->job->ctx, &user->paid_bytes);
 }
 
-static void unlock_for(struct pc_symdir *symdir, struct pc_job *job) {
-    pc_side_context_move_faults(&symdir->ctx, job->ctx);
-    pc_side_context_report(&symdir->ctx, job->ctx);
-    pc_os_unlock(&symdir->lock);
+static void unlock_for(struct pc_symdir_user *user) {
+    struct pc_context *ctx = &user->symdir->ctx;
+    pc_side_context_end_turn(ctx, user->job->ctx, &user->paid_bytes);
+    pc_side_context_report(ctx, user->job->ctx);
+    pc_os_unlock(&user->symdir->lock);
 }
 
 static bool has_changed(const struct index *index, uint32_t place) {
@@ -218,8 +220,10 @@ static void warn_of(struct pc_job *job, const char *problem) {
                        problem);
 }
 
-void pc_symdir_update(struct pc_symdir *symdir, struct pc_job *job, bool checks_files) {
-    lock_for(symdir, job);
+void pc_symdir_update(struct pc_symdir_user *user, bool checks_files) {
+    struct pc_symdir *symdir = user->symdir;
+    struct pc_job *job = user->job;
+    lock_for(user);
     const struct index *index = &symdir->index;
     if (!index->is_complete || (checks_files && is_out_of_date(symdir)))
         scan_anew(symdir);
@@ -232,7 +236,7 @@ void pc_symdir_update(struct pc_symdir *symdir, struct pc_job *job, bool checks_
         !pc_file_is_directory(job->ctx, symdir->path))
         pc_report_note(job->report, PC_NOTE_WARNING, 0,
                        "--symdir %s is no binary, and no archive that holds any.", symdir->path);
-    unlock_for(symdir, job);
+    unlock_for(user);
 }
 
 static const struct posting *posting_for(const struct index *index, struct pc_symdir_query query) {
@@ -243,9 +247,11 @@ static const struct posting *posting_for(const struct index *index, struct pc_sy
     return number ? &index->postings.at[number - 1] : NULL;
 }
 
-bool pc_symdir_find(struct pc_symdir *symdir, struct pc_job *job, struct pc_arena *arena,
-                    struct pc_symdir_query query, struct pc_byte_range *out) {
-    lock_for(symdir, job);
+bool pc_symdir_find(struct pc_symdir_user *user, struct pc_arena *arena, struct pc_symdir_query query,
+                    struct pc_byte_range *out) {
+    struct pc_symdir *symdir = user->symdir;
+    struct pc_job *job = user->job;
+    lock_for(user);
     struct index *index = &symdir->index;
     const struct posting *posting = posting_for(index, query);
     if (posting && !index->places.at[posting->place].is_unsettled && has_changed(index, posting->place)) {
@@ -260,6 +266,6 @@ bool pc_symdir_find(struct pc_symdir *symdir, struct pc_job *job, struct pc_aren
     }
     index->is_complete &= pc_ok(&symdir->ctx);
     warn_of(job, problem);
-    unlock_for(symdir, job);
+    unlock_for(user);
     return posting != NULL;
 }

@@ -18,9 +18,16 @@ struct pc_symdir *pc_symdir_create(const char *path, struct pc_scratch_file *scr
 void pc_symdir_destroy(struct pc_symdir *symdir);
 size_t pc_symdir_bytes(struct pc_symdir *symdir);
 
+/** One job's use of an index. */
+struct pc_symdir_user {
+    struct pc_symdir *symdir;
+    struct pc_job *job;
+    size_t paid_bytes; // See pc_side_context_begin_turn().
+};
+
 /** Makes the index if there is none, and warns of archives that cannot be read. With `checks_files` it also
  * brings an existing index up to date. */
-void pc_symdir_update(struct pc_symdir *symdir, struct pc_job *job, bool checks_files);
+void pc_symdir_update(struct pc_symdir_user *user, bool checks_files);
 
 struct pc_symdir_query {
     enum pc_symdir_key kind;
@@ -30,5 +37,5 @@ struct pc_symdir_query {
 
 /** A file with that key, whose path is copied into `arena`; false if there are no more. A compressed entry of
  * an archive is unpacked now. If it turns out to be damaged, that is reported and the range is empty. */
-bool pc_symdir_find(struct pc_symdir *symdir, struct pc_job *job, struct pc_arena *arena,
-                    struct pc_symdir_query query, struct pc_byte_range *out);
+bool pc_symdir_find(struct pc_symdir_user *user, struct pc_arena *arena, struct pc_symdir_query query,
+                    struct pc_byte_range *out);

@@ -2,6 +2,8 @@
 
 #include "tests/support/binary_builder.h"
 
+#include <time.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 #if PC_HAVE_LZMA
@@ -186,6 +188,9 @@ static void test_a_file_that_changes_reads_as_damaged(void) {
     REQUIRE(pc_byte_range_of_file(pc_test_arena()->ctx, path, &range));
     struct pc_elf *elf = pc_elf_open(pc_test_arena(), range);
     REQUIRE(elf);
+    REQUIRE(nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL) ==
+            0); // Until the clock of files has moved on.
+    REQUIRE(link(path, pc_test_scratch_path("in perf's cache")) == 0);
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".text")).size, TEST_TEXT_BYTES);
     pc_test_write(path, pc_bytes_of(file.data, file.size - 1));
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".symtab")).size, 0);
