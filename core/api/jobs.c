@@ -4,6 +4,7 @@
 #include "core/api/converter.h"
 #include "core/api/registry.h"
 #include "core/job/detect.h"
+#include "core/job/retry.h"
 #include "core/options/check.h"
 
 static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) {
@@ -43,8 +44,10 @@ static bool guard(struct pc_job *job, struct pc_output *output, struct pc_input 
 enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,
                                     size_t count, struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, count, true))
-        pc_job_convert(&pipeline, inputs, count, output);
+    do {
+        if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, count, true))
+            pc_job_convert(&pipeline, inputs, count, output);
+    } while (pc_job_retry(&pipeline, inputs, count, output));
     return pc_pipeline_end(&pipeline, report_out);
 }
 
@@ -52,17 +55,21 @@ enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input
                                  struct pc_input *changed, struct pc_output *output,
                                  struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter) &&
-        guard(&pipeline.job, output, (struct pc_input *[]){base, changed}, 2, false))
-        pc_job_diff(&pipeline, base, changed, output);
+    struct pc_input *const inputs[] = {base, changed};
+    do {
+        if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, PC_COUNT(inputs), false))
+            pc_job_diff(&pipeline, base, changed, output);
+    } while (pc_job_retry(&pipeline, inputs, PC_COUNT(inputs), output));
     return pc_pipeline_end(&pipeline, report_out);
 }
 
 enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input *input,
                                  struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
-        pc_job_info(&pipeline, input, output);
+    do {
+        if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
+            pc_job_info(&pipeline, input, output);
+    } while (pc_job_retry(&pipeline, &input, 1, output));
     return pc_pipeline_end(&pipeline, report_out);
 }
 

@@ -29,7 +29,7 @@ static void take(struct pc_lookup_result *result, struct pc_symbol_match match, 
 static struct pc_symbol_match symbol_in(struct pc_name_sources *sources, const struct pc_loan *loan,
                                         uint64_t vaddr) {
     struct pc_loans *loans = &sources->modules.finder->loans;
-    if (!loan->names_fit || !pc_loans_lock(loans, loan->binary))
+    if (!loan || !loan->names_fit || !pc_loans_lock(loans, loan->binary))
         return (struct pc_symbol_match){0};
     const struct pc_symbol_match match =
         pc_binary_symbol(loan->binary, vaddr, sources->quirks->plt_is_one_symbol);

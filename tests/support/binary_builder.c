@@ -62,8 +62,9 @@ static void add_symbols(struct builder *b, const char *name, uint32_t type,
         put(b, &table, symbol->value, b->elf.is_32 ? 0 : 8);
         put(b, &table, symbol->size, b->elf.is_32 ? 0 : 8);
     }
-    add_section(b, (struct test_section){name, type, 0, 0, pc_buffer_view(&table)}, b->sections + 1);
-    add_section(b, (struct test_section){".strtab", 3, 0, 0, pc_buffer_view(&names)}, 0);
+    add_section(b, (struct test_section){.name = name, .type = type, .content = pc_buffer_view(&table)},
+                b->sections + 1);
+    add_section(b, (struct test_section){.name = ".strtab", .type = 3, .content = pc_buffer_view(&names)}, 0);
 }
 
 static void add_build_id(struct builder *b) {
@@ -73,7 +74,10 @@ static void add_build_id(struct builder *b) {
     put(b, &note, 3, 4);
     add_string(&note, "GNU");
     pc_buffer_str(&note, b->elf.build_id);
-    add_section(b, (struct test_section){".note.gnu.build-id", 7, 2, 0, pc_buffer_view(&note)}, 0);
+    add_section(b,
+                (struct test_section){
+                    .name = ".note.gnu.build-id", .type = 7, .flags = 2, .content = pc_buffer_view(&note)},
+                0);
 }
 
 static bool has_segment(const struct builder *b) {
@@ -82,9 +86,11 @@ static bool has_segment(const struct builder *b) {
 
 static void add_sections(struct builder *b) {
     struct test_section text = {
-        ".text", b->elf.kind == TEST_DEBUG_FILE || b->elf.kind == TEST_STUB ? 8 : 1, 6,
-        has_segment(b) ? TEST_TEXT_VADDR : 0,
-        pc_bytes_of(pc_arena_array(pc_test_arena(), TEST_TEXT_BYTES, 1), TEST_TEXT_BYTES)};
+        .name = ".text",
+        .type = b->elf.kind == TEST_DEBUG_FILE || b->elf.kind == TEST_STUB ? 8 : 1,
+        .flags = 6,
+        .address = has_segment(b) ? TEST_TEXT_VADDR : 0,
+        .content = pc_bytes_of(pc_arena_array(pc_test_arena(), TEST_TEXT_BYTES, 1), TEST_TEXT_BYTES)};
     add_section(b, (struct test_section){.name = ""}, 0);
     add_section(b, text, 0);
     for (const struct test_section *section = b->elf.sections; section && section->name; section++)
@@ -109,7 +115,11 @@ static void put_segment(const struct builder *b, struct pc_buffer *out) {
 }
 
 struct pc_bytes test_elf(struct test_elf description) {
-    struct builder b = {description, description.is_32 ? 4 : 8, empty(), empty(), empty(), 0};
+    struct builder b = {.elf = description,
+                        .word = description.is_32 ? 4 : 8,
+                        .body = empty(),
+                        .headers = empty(),
+                        .names = empty()};
     add_sections(&b);
     struct pc_buffer out = empty();
     const uint8_t ident[16] = {0x7f, 'E', 'L', 'F', description.is_32 ? 1 : 2, description.big_endian ? 2 : 1,

@@ -36,9 +36,10 @@ struct test_elf {
 
 #define TEST_SYMBOLS(...) ((const struct test_symbol[]){__VA_ARGS__, {0}})
 #define TEST_SECTIONS(...) ((const struct test_section[]){__VA_ARGS__, {0}})
+#define TEST_SYMBOL(name_, value_, size_, info_, section_) \
+    { .name = (name_), .value = (value_), .size = (size_), .info = (info_), .section = (section_) }
 /** A function at an offset in .text. */
-#define TEST_FUNCTION(name, offset, size) \
-    { name, TEST_TEXT_VADDR + (offset), size, TEST_FUNC, 1 }
+#define TEST_FUNCTION(name, offset, size) TEST_SYMBOL(name, TEST_TEXT_VADDR + (offset), size, TEST_FUNC, 1)
 
 struct pc_bytes test_elf(struct test_elf description);
 

@@ -59,19 +59,32 @@ static void test_which_symbol_names_an_address(void) {
         const char *want;
         struct test_symbol symbols[3];
     } rows[] = {
-        {"sized", {{"sizeless", AT, 0, TEST_FUNC, 1}, {"sized", AT, 64, TEST_WEAK_FUNC, 1}}},
-        {"typed", {{"label", AT, 0, TEST_LABEL, 1}, {"typed", AT, 0, TEST_LOCAL_FUNC, 1}}},
-        {"local", {{"weak_one", AT, 64, TEST_WEAK_FUNC, 1}, {"local", AT, 64, TEST_LOCAL_FUNC, 1}}},
-        {"_global", {{"local_one", AT, 64, TEST_LOCAL_FUNC, 1}, {"_global", AT, 64, TEST_FUNC, 1}}},
-        {"read", {{"__libc_read", AT, 64, TEST_FUNC, 1}, {"read", AT, 64, TEST_FUNC, 1}}},
-        {"longer", {{"short", AT, 64, TEST_FUNC, 1}, {"longer", AT, 64, TEST_FUNC, 1}}},
-        {"outer", {{"outer", AT, 64, TEST_FUNC, 1}, {"inner", AT + 4, 4, TEST_FUNC, 1}}},
-        {"?", {{"label", AT, 0, TEST_LABEL, 1}, {"ends_it", AT + 4, 4, TEST_FUNC, 1}}},
-        {"function", {{"function", AT, 64, TEST_FUNC, 1}, {"label_inside", AT + 8, 0, TEST_LABEL, 1}}},
-        {"thumb", {{"thumb", AT + 33, 2, TEST_FUNC, 1}, {"$t.1", AT + 32, 0, TEST_LABEL, 1}}},
-        {"code", {{"code", AT, 64, TEST_FUNC, 1}, {"$d", AT + 8, 0, TEST_LABEL, 1}}},
-        {"?", {{"undefined", AT, 64, TEST_FUNC, 0}, {"absolute", AT, 64, TEST_FUNC, 0xfff1}}},
-        {"?", {{"thread_local", AT, 64, TEST_TLS, 1}, {"", AT, 64, TEST_FUNC, 1}}},
+        {"sized",
+         {TEST_SYMBOL("sizeless", AT, 0, TEST_FUNC, 1), TEST_SYMBOL("sized", AT, 64, TEST_WEAK_FUNC, 1)}},
+        {"typed",
+         {TEST_SYMBOL("label", AT, 0, TEST_LABEL, 1), TEST_SYMBOL("typed", AT, 0, TEST_LOCAL_FUNC, 1)}},
+        {"local",
+         {TEST_SYMBOL("weak_one", AT, 64, TEST_WEAK_FUNC, 1),
+          TEST_SYMBOL("local", AT, 64, TEST_LOCAL_FUNC, 1)}},
+        {"_global",
+         {TEST_SYMBOL("local_one", AT, 64, TEST_LOCAL_FUNC, 1),
+          TEST_SYMBOL("_global", AT, 64, TEST_FUNC, 1)}},
+        {"read",
+         {TEST_SYMBOL("__libc_read", AT, 64, TEST_FUNC, 1), TEST_SYMBOL("read", AT, 64, TEST_FUNC, 1)}},
+        {"longer", {TEST_SYMBOL("short", AT, 64, TEST_FUNC, 1), TEST_SYMBOL("longer", AT, 64, TEST_FUNC, 1)}},
+        {"outer",
+         {TEST_SYMBOL("outer", AT, 64, TEST_FUNC, 1), TEST_SYMBOL("inner", AT + 4, 4, TEST_FUNC, 1)}},
+        {"?", {TEST_SYMBOL("label", AT, 0, TEST_LABEL, 1), TEST_SYMBOL("ends_it", AT + 4, 4, TEST_FUNC, 1)}},
+        {"function",
+         {TEST_SYMBOL("function", AT, 64, TEST_FUNC, 1),
+          TEST_SYMBOL("label_inside", AT + 8, 0, TEST_LABEL, 1)}},
+        {"thumb",
+         {TEST_SYMBOL("thumb", AT + 33, 2, TEST_FUNC, 1), TEST_SYMBOL("$t.1", AT + 32, 0, TEST_LABEL, 1)}},
+        {"code", {TEST_SYMBOL("code", AT, 64, TEST_FUNC, 1), TEST_SYMBOL("$d", AT + 8, 0, TEST_LABEL, 1)}},
+        {"?",
+         {TEST_SYMBOL("undefined", AT, 64, TEST_FUNC, 0),
+          TEST_SYMBOL("absolute", AT, 64, TEST_FUNC, 0xfff1)}},
+        {"?", {TEST_SYMBOL("thread_local", AT, 64, TEST_TLS, 1), TEST_SYMBOL("", AT, 64, TEST_FUNC, 1)}},
     };
     for (size_t i = 0; i < PC_COUNT(rows); i++)
         CHECK_STR(name_at((struct test_elf){.is_32 = true, .machine = PC_EM_ARM, .symtab = rows[i].symbols},
@@ -89,10 +102,13 @@ static void test_a_kernel_module_is_laid_out_as_the_kernel_does(void) {
     struct pc_bytes code = pc_bytes_str("twenty bytes of code");
     struct test_elf built = {
         .kind = TEST_KERNEL_MODULE,
-        .sections = TEST_SECTIONS({".init.text", 1, 6, 0, code}, {".text.unlikely", 1, 6, 0, code},
-                                  {".exit.text", 1, 6, 0, code}),
-        .symtab = TEST_SYMBOLS({"initialise", 0, 20, TEST_FUNC, 2}, {"hot", 0, 20, TEST_FUNC, 1},
-                               {"cold", 0, 20, TEST_FUNC, 3}, {"leave", 0, 20, TEST_FUNC, 4})};
+        .sections =
+            TEST_SECTIONS({.name = ".init.text", .type = 1, .flags = 6, .address = 0, .content = code},
+                          {.name = ".text.unlikely", .type = 1, .flags = 6, .address = 0, .content = code},
+                          {.name = ".exit.text", .type = 1, .flags = 6, .address = 0, .content = code}),
+        .symtab = TEST_SYMBOLS(
+            TEST_SYMBOL("initialise", 0, 20, TEST_FUNC, 2), TEST_SYMBOL("hot", 0, 20, TEST_FUNC, 1),
+            TEST_SYMBOL("cold", 0, 20, TEST_FUNC, 3), TEST_SYMBOL("leave", 0, 20, TEST_FUNC, 4))};
     CHECK_STR(name_at(built, 0), "hot");
     CHECK_STR(name_at(built, TEST_TEXT_BYTES), "cold");
     CHECK_STR(name_at(built, TEST_TEXT_BYTES + 32), "leave");
@@ -106,13 +122,18 @@ static void test_plt_slots_are_named_only_if_the_layout_is_known(void) {
         pc_buffer_le64(&relocations, symbol << 32 | 1026);
         pc_buffer_le64(&relocations, 0);
     }
-    struct test_section sections[] = {{".plt", 1, 6, 0x500, {code, 64}},
-                                      {".rela.plt", PC_SHT_RELA, 2, 0, pc_buffer_view(&relocations)},
-                                      {0}};
+    struct test_section sections[] = {
+        {.name = ".plt", .type = 1, .flags = 6, .address = 0x500, .content = pc_bytes_of(code, 64)},
+        {.name = ".rela.plt",
+         .type = PC_SHT_RELA,
+         .flags = 2,
+         .address = 0,
+         .content = pc_buffer_view(&relocations)},
+        {0}};
     struct test_elf built = {.machine = PC_EM_AARCH64,
                              .sections = sections,
-                             .dynsym =
-                                 TEST_SYMBOLS({"open", 0, 0, TEST_FUNC, 0}, {"close", 0, 0, TEST_FUNC, 0})};
+                             .dynsym = TEST_SYMBOLS(TEST_SYMBOL("open", 0, 0, TEST_FUNC, 0),
+                                                    TEST_SYMBOL("close", 0, 0, TEST_FUNC, 0))};
     CHECK_STR(name_at(built, 0x500 + 31), "?");
     CHECK_STR(name_at(built, 0x500 + 32), "open@plt");
     CHECK_STR(name_at(built, 0x500 + 63), "close@plt");
@@ -152,9 +173,10 @@ static void test_compressed_sections(void) {
     } rows[] = {{0, 5, "hello"}, {1, 5, "hello"}, {2, 5, "hello"}, {3, 5, ""},
                 {1, 4, ""},      {1, 6, ""},      {2, 6, ""},      {1, UINT64_MAX, ""}};
     for (size_t i = 0; i < PC_COUNT(rows); i++) {
-        struct test_section section = {rows[i].type ? ".debug_str" : ".zdebug_str", 1,
-                                       rows[i].type ? PC_SHF_COMPRESSED : 0, 0,
-                                       packed_section("hello", rows[i].type, rows[i].size)};
+        struct test_section section = {.name = rows[i].type ? ".debug_str" : ".zdebug_str",
+                                       .type = 1,
+                                       .flags = rows[i].type ? PC_SHF_COMPRESSED : 0,
+                                       .content = packed_section("hello", rows[i].type, rows[i].size)};
         struct pc_elf *elf = open_built((struct test_elf){.sections = TEST_SECTIONS(section)});
         struct pc_bytes content = pc_elf_content(elf, pc_elf_find(elf, ".debug_str"));
         CHECK_STR(pc_arena_text(pc_test_arena(), content.data, content.size), rows[i].want);
@@ -172,7 +194,9 @@ static void test_mini_debug_info(void) {
     REQUIRE(lzma_easy_buffer_encode(0, LZMA_CHECK_CRC64, NULL, mini.data, mini.size, packed, &size,
                                     sizeof packed) == LZMA_OK);
 #endif
-    struct test_section sections[] = {{".gnu_debugdata", 1, 0, 0, {packed, size}}, {0}};
+    struct test_section sections[] = {
+        {.name = ".gnu_debugdata", .type = 1, .flags = 0, .address = 0, .content = pc_bytes_of(packed, size)},
+        {0}};
     struct test_elf built = {.sections = sections, .dynsym = TEST_SYMBOLS(TEST_FUNCTION("exported", 8, 8))};
     CHECK_STR(name_at(built, TEST_TEXT_VADDR), PC_HAVE_LZMA ? "hidden" : "?");
     sections[0].content.size--;

@@ -192,7 +192,8 @@ static void test_a_debug_link_is_checked_by_its_checksum(void) {
         struct pc_buffer link = {.arena = pc_test_arena()};
         pc_buffer_add(&link, "x.debug", 8);
         pc_buffer_le32(&link, (uint32_t)crc32(0, debug.data, (uInt)debug.size) + error);
-        struct test_section section = {".gnu_debuglink", 1, 0, 0, pc_buffer_view(&link)};
+        struct test_section section = {
+            .name = ".gnu_debuglink", .type = 1, .flags = 0, .address = 0, .content = pc_buffer_view(&link)};
         symbols_fixture_write("symfs/bin/x", test_elf((struct test_elf){.sections = TEST_SECTIONS(section)}));
         symbols_fixture_write("symfs/bin/.debug/x.debug", debug);
         CHECK_STR(first_name(fixture, "/bin/x", NULL), error ? "?" : "linked");

@@ -104,9 +104,9 @@ static void test_an_embedded_list_and_the_fall_back_to_it(void) {
 static void test_images(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
     struct test_elf vmlinux = {.build_id = "ABCD",
-                               .symtab = TEST_SYMBOLS({"_text", TEST_TEXT_VADDR, 0, TEST_LABEL, 1},
+                               .symtab = TEST_SYMBOLS(TEST_SYMBOL("_text", TEST_TEXT_VADDR, 0, TEST_LABEL, 1),
                                                       TEST_FUNCTION("schedule", 0x40, 8))};
-    const struct test_symbol *probe = TEST_SYMBOLS({"probe", 0x20, 8, TEST_FUNC, 1});
+    const struct test_symbol *probe = TEST_SYMBOLS(TEST_SYMBOL("probe", 0x20, 8, TEST_FUNC, 1));
     fixture->options.vmlinux = symbols_fixture_write("image", test_elf(vmlinux));
     symbols_fixture_write("symfs/real.ko",
                           test_elf((struct test_elf){.kind = TEST_KERNEL_MODULE, .symtab = probe}));

@@ -40,7 +40,8 @@ static void test_a_return_address_is_named_after_its_call(void) {
 
 static void test_a_stub_may_have_only_the_function_at_a_return_address(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    const struct test_symbol *symbols = TEST_SYMBOLS({"next", TEST_TEXT_OFFSET + 0x10, 8, TEST_FUNC, 1});
+    const struct test_symbol *symbols =
+        TEST_SYMBOLS(TEST_SYMBOL("next", TEST_TEXT_OFFSET + 0x10, 8, TEST_FUNC, 1));
     symbols_fixture_write("perf.data.symfs/x.so",
                           test_elf((struct test_elf){.kind = TEST_STUB, .symtab = symbols}));
     fixture->frame_flags = PC_FRAME_RETURN_ADDRESS;

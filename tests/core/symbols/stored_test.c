@@ -22,7 +22,8 @@ static void test_each_rule(void) {
     };
     for (size_t i = 0; i < PC_COUNT(rows); i++) {
         struct symbols_fixture *fixture = symbols_fixture_create();
-        struct pc_stored_file *file = store(fixture, "/x.so", (struct pc_symbol){rows[i].address, 8, "f"});
+        struct pc_stored_file *file =
+            store(fixture, "/x.so", (struct pc_symbol){.address = rows[i].address, .size = 8, .name = "f"});
         file->rule = rows[i].rule;
         file->bias = rows[i].bias;
         uint32_t mapping = symbols_fixture_map(fixture, "/x.so", NULL);
@@ -39,10 +40,10 @@ static void test_quirks_settle_aliases_and_sizes(void) {
         struct symbols_fixture *fixture = symbols_fixture_create();
         fixture->recording.quirks = (struct pc_quirks){
             .first_stored_alias_wins = quirk, .sizeless_symbols_extend = quirk, .linker_prefix = quirk};
-        store(fixture, "/x.so", (struct pc_symbol){0x1100, 0, "sizeless"});
-        store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "first"});
-        store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "last"});
-        store(fixture, "/x.so", (struct pc_symbol){0x1010, 8, "__dl_strlen"});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1100, .size = 0, .name = "sizeless"});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = "first"});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = "last"});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1010, .size = 8, .name = "__dl_strlen"});
         uint32_t mapping = symbols_fixture_map(fixture, "/x.so", NULL);
         CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 3), quirk ? "first" : "last");
         CHECK_INT(fixture->frame.symbol_offset, 3);
@@ -58,16 +59,16 @@ static void test_symbols_that_arrive_after_their_mapping(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
     uint32_t mapping = symbols_fixture_map(fixture, "/x.so", NULL);
     CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START), "?");
-    store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "late"});
+    store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = "late"});
     CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START), "late");
-    store(fixture, "/x.so", (struct pc_symbol){0x1008, 8, "later"});
+    store(fixture, "/x.so", (struct pc_symbol){.address = 0x1008, .size = 8, .name = "later"});
     CHECK_STR(symbols_fixture_name(fixture, mapping, FIXTURE_START + 8), "later");
     symbols_fixture_destroy(fixture);
 }
 
 static void test_a_binary_improves_on_stored_symbols(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    store(fixture, "/x.so", (struct pc_symbol){0x1000, 0x20, "stored"});
+    store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 0x20, .name = "stored"});
     symbols_fixture_write("symfs/x.so", test_elf((struct test_elf){
                                             .symtab = TEST_SYMBOLS(TEST_FUNCTION("alias", 0, 0x10),
                                                                    TEST_FUNCTION("nearer", 0x10, 0x10),
@@ -81,7 +82,7 @@ static void test_a_binary_improves_on_stored_symbols(void) {
 
 static void test_another_build_is_reported_even_if_all_has_a_name(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
-    store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "stored"});
+    store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = "stored"});
     symbols_fixture_write("symfs/x.so", test_elf((struct test_elf){.build_id = "IJKLMNOP"}));
     CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/x.so", "ABCDEFGH"), FIXTURE_START),
               "stored");
@@ -95,7 +96,7 @@ static void test_demangling_keeps_the_system_name(void) {
         struct symbols_fixture *fixture = symbols_fixture_create();
         const struct pc_profile *profile = fixture->job.profile;
         fixture->options.no_demangle = off;
-        store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, mangled});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = mangled});
         CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/x.so", NULL), FIXTURE_START),
                   off ? mangled : "shop::main");
         CHECK_STR(pc_profile_cstr(profile, profile->functions.at[fixture->frame.function].system_name),
@@ -109,7 +110,7 @@ static void test_raw_keeps_what_a_demangling_recorder_left(void) {
         struct symbols_fixture *fixture = symbols_fixture_create();
         fixture->options.raw = raw;
         fixture->recording.quirks.stored_names_are_demangled = true;
-        store(fixture, "/x.so", (struct pc_symbol){0x1000, 8, "_RNvC1a1b"});
+        store(fixture, "/x.so", (struct pc_symbol){.address = 0x1000, .size = 8, .name = "_RNvC1a1b"});
         CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/x.so", NULL), FIXTURE_START),
                   raw ? "_RNvC1a1b" : "a::b");
         symbols_fixture_destroy(fixture);
@@ -132,7 +133,8 @@ static void test_script_positions(void) {
         const struct pc_profile *profile = fixture->job.profile;
         fixture->options.raw = rows[i].raw;
         fixture->recording.quirks.script_names_hold_position = true;
-        store(fixture, "/app.hap", (struct pc_symbol){0x1000, 8, rows[i].stored})->kind = PC_MODULE_SCRIPT;
+        store(fixture, "/app.hap", (struct pc_symbol){.address = 0x1000, .size = 8, .name = rows[i].stored})
+            ->kind = PC_MODULE_SCRIPT;
         CHECK_STR(
             symbols_fixture_name(fixture, symbols_fixture_map(fixture, "/app.hap", NULL), FIXTURE_START),
             rows[i].name);
