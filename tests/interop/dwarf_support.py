@@ -83,7 +83,7 @@ def llvm_frames(binary: Path, addresses: list[int], scratch: Path) -> list[list[
     for line in tool("llvm-symbolizer", *command, stdin=as_input(addresses)).splitlines():
         rows = json.loads(line)["Symbol"]
         # LLVM 14 puts the build folder in front of DWARF 5's folder 0, which is that folder, if it is relative.
-        paths = [re.sub(r"^([^/]+/)\1", r"\1", row["FileName"]) for row in rows]
+        paths = [re.sub(r"^([^/].*?/)\1", r"\1", row["FileName"]) for row in rows]
         frames = [
             Frame(row["FunctionName"], path, row["Line"], row["StartLine"])
             for row, path in zip(rows, paths, strict=True)

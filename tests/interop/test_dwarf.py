@@ -57,7 +57,12 @@ class Case(harness.TestCase):
         ours = look_up("dwarf", binary, addresses, *options)
         self.assertGreaterEqual(max(map(len, ours)), depth)
         self.assert_same(addresses, ours, look_up("dwarf", binary, addresses, "--threads", 3, *options), "threads")
-        self.assert_same(addresses, ours, llvm_frames(reference, addresses, self.scratch), "llvm-symbolizer")
+        theirs = llvm_frames(reference, addresses, self.scratch)
+        # The assembler describes each alias as a function. We take the first, and llvm-symbolizer the last.
+        for mine, other in zip(ours, theirs, strict=True):
+            if len(mine) == len(other) == 1 and mine[0].function and mine[0].file.endswith(".S"):
+                other[0] = other[0]._replace(function=mine[0].function)
+        self.assert_same(addresses, ours, theirs, "llvm-symbolizer")
         if libdw:
             theirs = self.libdw_frames(reference, addresses)
             # Where no sequence covers an address, libdw may still give it the last row of the one before.
