@@ -261,23 +261,29 @@ class DroppedCode(Case):
     """A linker leaves the lines and ranges of dropped code near address 0, from where they reach into live code.
     llvm-symbolizer and libdw both fall for some of that, so what is expected follows from the source."""
 
+    def write_unit(self, name, live, dropped_functions):
+        """The live function is last, and begins on line 1,000. The dropped ones take turns in two sections, which
+        gives their unit many short ranges."""
+        lines = ["static volatile int cell;", "static inline void touch(int n) { cell = n; }"]
+        for number in range(dropped_functions):
+            head = f'__attribute__((section(".text.dropped{number % 2}"))) void dropped{number}(int n)'
+            lines.append(head + " { touch(n + cell); touch(n * cell); }")
+        lines += ["#line 1000", f'extern "C" __attribute__((section(".text.{live}"))) void {live}(int n) {{']
+        self.write(f"source/{name}.cpp", "\n".join([*lines, "touch(n + cell); " * 12 + "}", ""]))
+
     def test_dropped_code_gives_nothing_to_live_code(self):
-        lines = [
-            "extern volatile int cell; volatile int cell;",
-            "static inline void touch(int n) { cell = n; }",
-            'extern "C" __attribute__((section(".text.live"))) int entry(int n) {',
-            "    touch(n); touch(n + cell); return cell; }",
-        ]
-        for function in range(64):
-            lines += [f"void dropped{function}(int n) {{", *(f"    touch(n * {i} + cell);" for i in range(16)), "}"]
-        self.write("source/dropped.cpp", "\n".join(lines) + "\n")
+        self.write_unit("dropped", "in_the_same_unit", dropped_functions=400)
+        self.write_unit("live", "in_another_unit", dropped_functions=0)
         for compiler in ["g++ -gdwarf-4", "g++ -gdwarf-5", "clang++ -gdwarf-4", "clang++ -gdwarf-5"]:
-            objects = self.compile(compiler, ["dropped"])
+            objects = self.compile(compiler, ["dropped", "live"])
             for linker in ["bfd", "gold", "lld"]:
                 with self.subTest(compiler=compiler, linker=linker):
-                    command = ["-shared", "--gc-sections", "-u", "entry", *objects, "-o", "program"]
-                    tool(f"ld.{linker}", *command, cwd=self.scratch)
-                    (entry,) = functions_of(self.scratch / "program")
-                    answers = look_up("dwarf", self.scratch / "program", addresses_in([entry]))
-                    self.assertEqual({frames[-1].function for frames in answers}, {"entry"})
-                    self.assertEqual({frame.line for frames in answers for frame in frames} - {0, 3}, {2, 4})
+                    kept = ["-u", "in_the_same_unit", "-u", "in_another_unit"]
+                    tool(f"ld.{linker}", "-shared", "--gc-sections", *kept, *objects, "-o", "program", cwd=self.scratch)
+                    functions = functions_of(self.scratch / "program")
+                    self.assertEqual(len(functions), 2)
+                    for function in functions:
+                        answers = look_up("dwarf", self.scratch / "program", addresses_in([function]))
+                        self.assertEqual({frames[-1].function if frames else "" for frames in answers}, {function.name})
+                        lines = {frame.line for frames in answers for frame in frames}
+                        self.assertEqual(lines - {0, 1000}, {2, 1001})

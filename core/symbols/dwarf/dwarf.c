@@ -26,24 +26,56 @@ struct pc_dwarf {
 
 /* ---- Opening ---- */
 
+static struct pc_dwarf_lines *lines_of(struct pc_dwarf *dwarf, const struct pc_dwarf_unit *unit) {
+    uint32_t known = pc_map_get(&dwarf->line_tables_by_offset, unit->line_offset, 0);
+    if (known)
+        return dwarf->line_tables.at[known - 1];
+    struct pc_dwarf_lines *lines = PC_NEW(&dwarf->arena, struct pc_dwarf_lines);
+    if (!lines || !PC_VEC_PUSH(&dwarf->arena, &dwarf->line_tables, lines))
+        return NULL;
+    pc_dwarf_lines_init(lines, unit);
+    pc_map_put(&dwarf->arena, &dwarf->line_tables_by_offset, unit->line_offset, 0,
+               (uint32_t)dwarf->line_tables.count);
+    return lines;
+}
+
+struct indexing {
+    struct pc_dwarf *dwarf;
+    struct pc_dwarf_range_sink sink;
+};
+
+/** If a unit's ranges are in doubt, its line table says where its code is, as dropped code can be told there.
+ */
 static void add_unit_ranges(void *user, const struct pc_dwarf_unit *unit, const struct pc_dwarf_entry *root) {
-    struct pc_dwarf_range_sink *sink = user;
+    struct indexing *indexing = user;
+    struct pc_dwarf_range_sink *sink = &indexing->sink;
+    size_t before = sink->ranges.count;
     sink->value = (uint32_t)unit->file->units.count;
+    sink->has_doubt = false;
     pc_dwarf_add_ranges(sink, unit, root);
+    if (!sink->has_doubt || sink->ranges.count == before)
+        return;
+    sink->ranges.count = before;
+    struct pc_dwarf_lines *lines = lines_of(indexing->dwarf, unit);
+    if (lines) {
+        pc_dwarf_lines_decode(lines);
+        pc_dwarf_lines_add_ranges(lines, sink);
+    }
 }
 
 /** The units' own ranges come before .debug_aranges, which clang does not write. Where they overlap, the
  *  shortest is the most exact. Among copies of one inline function, the linker keeps the first. */
 static bool index_units(struct pc_dwarf *dwarf) {
     struct pc_arena scratch = {.ctx = dwarf->arena.ctx};
-    struct pc_dwarf_range_sink sink = {.arena = &scratch};
-    pc_dwarf_file_list_units(&dwarf->binary, add_unit_ranges, &sink);
-    pc_dwarf_add_aranges(&sink, &dwarf->binary);
-    for (size_t i = 0; i < sink.ranges.count; i++) {
-        struct pc_ranked_range *range = &sink.ranges.at[i];
+    struct indexing indexing = {.dwarf = dwarf, .sink = {.arena = &scratch}};
+    pc_dwarf_file_list_units(&dwarf->binary, add_unit_ranges, &indexing);
+    pc_dwarf_add_aranges(&indexing.sink, &dwarf->binary);
+    const pc_ranked_ranges *ranges = &indexing.sink.ranges;
+    for (size_t i = 0; i < ranges->count; i++) {
+        struct pc_ranked_range *range = &ranges->at[i];
         range->rank = UINT32_MAX - (uint32_t)PC_MIN(range->end - range->start, UINT32_MAX);
     }
-    bool done = pc_range_map_init(&dwarf->unit_code, &dwarf->arena, &sink.ranges);
+    bool done = pc_range_map_init(&dwarf->unit_code, &dwarf->arena, ranges);
     pc_arena_release(&scratch);
     dwarf->used = pc_arena_array(&dwarf->arena, dwarf->binary.units.count, sizeof *dwarf->used);
     return done && dwarf->used;
@@ -97,19 +129,6 @@ void pc_dwarf_destroy(struct pc_dwarf *dwarf) {
 }
 
 /* ---- From an address to its unit ---- */
-
-static struct pc_dwarf_lines *lines_of(struct pc_dwarf *dwarf, const struct pc_dwarf_unit *unit) {
-    uint32_t known = pc_map_get(&dwarf->line_tables_by_offset, unit->line_offset, 0);
-    if (known)
-        return dwarf->line_tables.at[known - 1];
-    struct pc_dwarf_lines *lines = PC_NEW(&dwarf->arena, struct pc_dwarf_lines);
-    if (!lines || !PC_VEC_PUSH(&dwarf->arena, &dwarf->line_tables, lines))
-        return NULL;
-    pc_dwarf_lines_init(lines, unit);
-    pc_map_put(&dwarf->arena, &dwarf->line_tables_by_offset, unit->line_offset, 0,
-               (uint32_t)dwarf->line_tables.count);
-    return lines;
-}
 
 /** Does all that touches what units share, so that what is left can be done side by side. */
 static struct used_unit *begin_to_use(struct pc_dwarf *dwarf, struct pc_dwarf_unit *unit) {

@@ -51,6 +51,10 @@ static inline bool pc_dwarf_has(const struct pc_dwarf_entry *entry, enum pc_dwar
     return entry->abbrev->attributes >> attribute & 1;
 }
 
+static inline bool pc_dwarf_has_ranges(const struct pc_dwarf_entry *entry) {
+    return pc_dwarf_has(entry, PC_AT_HIGH_PC) || pc_dwarf_has(entry, PC_AT_RANGES);
+}
+
 /** Of the kind PC_DWARF_OTHER if the entry has no such attribute. */
 static inline struct pc_dwarf_value pc_dwarf_get(const struct pc_dwarf_entry *entry,
                                                  enum pc_dwarf_attribute attribute) {

@@ -43,12 +43,12 @@ static bool end_walk(const struct walk *walk, uint32_t last_entry) {
 
 /* ---- Listing a unit's functions ---- */
 
-/** gold gives a function of a section that it dropped its offset in that section as its address, which may be
- *  that of other code. So where functions overlap, one that begins a range of the unit is the more credible.
- */
-static uint32_t rank_of(const struct pc_dwarf_functions *functions, uint64_t start) {
-    const struct pc_keyed *piece = pc_range_map_piece(functions->unit_code, start);
-    return piece && piece->key == start;
+/** A function that gold dropped may overlap one that is there. One that begins or ends with a range of the
+ * unit is the more credible. */
+static uint32_t rank_of(const struct pc_dwarf_functions *functions, const struct pc_ranked_range *range) {
+    const struct pc_keyed *first = pc_range_map_piece(functions->unit_code, range->start);
+    const struct pc_keyed *next = pc_range_map_piece(functions->unit_code, range->end);
+    return (first && first->key == range->start ? 1U : 0U) + (next && next->key == range->end ? 1U : 0U);
 }
 
 static bool add_function(const struct pc_dwarf_functions *functions, struct pc_dwarf_function_list *list,
@@ -62,7 +62,7 @@ static bool add_function(const struct pc_dwarf_functions *functions, struct pc_d
                                                                 (struct pc_dwarf_function){.entry = offset}));
     sink->ranges.count = added ? sink->ranges.count : before;
     for (size_t i = before; i < sink->ranges.count; i++)
-        sink->ranges.at[i].rank = rank_of(functions, sink->ranges.at[i].start);
+        sink->ranges.at[i].rank = rank_of(functions, &sink->ranges.at[i]);
     return added;
 }
 

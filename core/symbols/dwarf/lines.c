@@ -14,6 +14,7 @@ enum {
 enum { DW_LNE_end_sequence = 1, DW_LNE_set_address = 2 };
 enum {
     FIRST_READ_BYTES = 8 << 10, // Has the length of a table, and all of most.
+    LONGEST_PADDING = 64,       // Between functions.
     MOST_ROWS = 32, // A longer sequence is kept as several, since the map of ranges is the faster search.
 };
 
@@ -34,27 +35,40 @@ struct builder {
     pc_ranked_ranges code;
 
     enum { BETWEEN_SEQUENCES, IN_CODE, IN_DROPPED_CODE } state;
-    uint64_t start, last_address; // Of the sequence that is open,
-    size_t first_row;             // and where its rows begin.
+    /* Of the sequence that is open. */
+    uint64_t start, last_address;
+    size_t first_row;
+    bool goes_on;
+    uint64_t dropped_end; // Where the sequence before it ended, if that was of dropped code; else 0.
 };
 
 static bool end_sequence(struct builder *b, uint64_t end) {
     bool has_code = b->state == IN_CODE && end > b->start;
+    b->dropped_end = b->state == IN_DROPPED_CODE ? end : 0;
     b->state = BETWEEN_SEQUENCES;
     if (!has_code)
         return true;
     struct pc_dwarf_sequence sequence = {.start = b->start,
                                          .first_row = (uint32_t)b->first_row,
-                                         .row_count = (uint32_t)(b->rows.count - b->first_row)};
+                                         .row_count = (uint16_t)(b->rows.count - b->first_row),
+                                         .goes_on = b->goes_on};
     struct pc_ranked_range range = {.start = b->start, .end = end, .value = (uint32_t)b->sequences.count + 1};
     return PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->sequences, sequence) &&
            PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->code, range);
 }
 
+/** clang may write several sequences for a section, one after the other. If gold dropped it, only the first
+ * begins at 0, and each of the others where the one before has ended. */
+static bool begins_in_code(const struct builder *b, uint64_t address) {
+    bool follows_dropped_code = b->dropped_end && address - b->dropped_end < LONGEST_PADDING;
+    return pc_dwarf_is_code(b->reader, address) && !(b->reader->is_from_gold && follows_dropped_code);
+}
+
 static bool begin_sequence(struct builder *b, struct registers r, bool goes_on) {
-    b->state = goes_on || pc_dwarf_is_code(b->reader, r.address) ? IN_CODE : IN_DROPPED_CODE;
+    b->state = goes_on || begins_in_code(b, r.address) ? IN_CODE : IN_DROPPED_CODE;
     b->start = b->last_address = r.address;
     b->first_row = b->rows.count;
+    b->goes_on = goes_on;
     struct pc_dwarf_line_row row = {.file = r.file, .line = r.line};
     return b->state != IN_CODE || PC_VEC_PUSH_AFFORDABLE(b->scratch, &b->rows, row);
 }
@@ -209,6 +223,23 @@ void pc_dwarf_lines_decode(struct pc_dwarf_lines *lines) {
         keep(lines, &builder);
     }
     pc_arena_release(&scratch);
+}
+
+bool pc_dwarf_lines_add_ranges(const struct pc_dwarf_lines *lines, struct pc_dwarf_range_sink *sink) {
+    const struct pc_keyed *pieces = lines->code.pieces;
+    bool fits = pc_dwarf_spend(lines->unit->file->reader, lines->code.count * sizeof *pieces, PC_DEBUG_LINE,
+                               lines->unit->line_offset);
+    for (size_t i = 0; fits && i + 1 < lines->code.count; i++) {
+        struct pc_ranked_range range = {
+            .start = pieces[i].key, .end = pieces[i + 1].key, .value = sink->value};
+        if (!pieces[i].value)
+            continue;
+        if (i && pieces[i - 1].value && lines->sequences[pieces[i].value - 1].goes_on)
+            sink->ranges.at[sink->ranges.count - 1].end = range.end;
+        else
+            fits = PC_VEC_PUSH_AFFORDABLE(sink->arena, &sink->ranges, range);
+    }
+    return fits;
 }
 
 const struct pc_dwarf_line_row *pc_dwarf_lines_find(const struct pc_dwarf_lines *lines, uint64_t address) {

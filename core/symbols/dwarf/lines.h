@@ -11,7 +11,7 @@
 #pragma once
 
 #include "core/symbols/dwarf/line_header.h"
-#include "core/symbols/dwarf/range_map.h"
+#include "core/symbols/dwarf/ranges.h"
 
 struct pc_dwarf_line_row {
     uint32_t offset; // From the start of its sequence.
@@ -20,7 +20,9 @@ struct pc_dwarf_line_row {
 
 struct pc_dwarf_sequence {
     uint64_t start;
-    uint32_t first_row, row_count;
+    uint32_t first_row;
+    uint16_t row_count;
+    bool goes_on; // It is a later part of a long sequence.
 };
 
 struct pc_dwarf_lines {
@@ -41,5 +43,7 @@ void pc_dwarf_lines_deinit(struct pc_dwarf_lines *lines);
 /** Decodes the table, unless that was done. A damaged one keeps the sequences before the damage. This changes
  *  nothing outside `lines`. */
 void pc_dwarf_lines_decode(struct pc_dwarf_lines *lines);
+/** Adds the code of each sequence. Returns false if memory is short. */
+bool pc_dwarf_lines_add_ranges(const struct pc_dwarf_lines *lines, struct pc_dwarf_range_sink *sink);
 /** The row for an address, or NULL. */
 const struct pc_dwarf_line_row *pc_dwarf_lines_find(const struct pc_dwarf_lines *lines, uint64_t address);

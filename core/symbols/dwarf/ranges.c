@@ -15,8 +15,12 @@ enum {
 static bool add(struct pc_dwarf_range_sink *sink, const struct pc_dwarf_unit *unit, uint64_t start,
                 uint64_t end) {
     struct pc_ranked_range range = {.start = start, .end = end, .value = sink->value, .rank = sink->rank};
-    return start >= end || !pc_dwarf_is_code(unit->file->reader, start) ||
-           PC_VEC_PUSH_AFFORDABLE(sink->arena, &sink->ranges, range);
+    const struct pc_dwarf_reader *reader = unit->file->reader;
+    if (start >= end)
+        return true;
+    sink->has_doubt |=
+        reader->is_from_gold && start < reader->code_start && (start > 1 || end > reader->code_start);
+    return !pc_dwarf_is_code(reader, start) || PC_VEC_PUSH_AFFORDABLE(sink->arena, &sink->ranges, range);
 }
 
 /** A base of 0 makes the pairs after it whole addresses. Any other that is not code marks them as dropped. */
@@ -114,12 +118,6 @@ bool pc_dwarf_add_ranges(struct pc_dwarf_range_sink *sink, const struct pc_dwarf
 }
 
 void pc_dwarf_add_aranges(struct pc_dwarf_range_sink *sink, const struct pc_dwarf_file *file) {
-    bool *has_ranges = pc_arena_array(sink->arena, file->units.count + 1, sizeof *has_ranges);
-    if (!has_ranges)
-        return;
-    for (size_t i = 0; i < sink->ranges.count; i++)
-        has_ranges[sink->ranges.at[i].value] = true;
-
     struct pc_cursor all = pc_cursor_over(file->sections.bytes[PC_DEBUG_ARANGES], file->reader->big_endian);
     while (all.left) {
         size_t left_at_start = all.left;
@@ -129,7 +127,8 @@ void pc_dwarf_add_aranges(struct pc_dwarf_range_sink *sink, const struct pc_dwar
         sink->value = (uint32_t)pc_dwarf_file_find_unit(file, pc_dwarf_fixed(&c, encoding.offset_bytes));
         size_t bytes = pc_cursor_u8(&c);
         pc_cursor_u8(&c); // segment_selector_size
-        if (c.failed || !sink->value || has_ranges[sink->value] || (bytes != 4 && bytes != 8))
+        if (c.failed || !sink->value || file->units.at[sink->value - 1]->states_ranges ||
+            (bytes != 4 && bytes != 8))
             continue;
         size_t header_bytes = left_at_start - all.left - c.left;
         pc_cursor_bytes(&c, (0 - header_bytes) % (2 * bytes)); // The pairs are aligned to their size.

@@ -13,16 +13,14 @@ struct pc_dwarf_range_sink {
     struct pc_arena *arena;
     pc_ranked_ranges ranges;
     uint32_t value, rank;
+    /** A range has shown that gold's offsets in a dropped section may reach as far as the code. */
+    bool has_doubt;
 };
-
-static inline bool pc_dwarf_has_ranges(const struct pc_dwarf_entry *entry) {
-    return pc_dwarf_has(entry, PC_AT_HIGH_PC) || pc_dwarf_has(entry, PC_AT_RANGES);
-}
 
 /** Returns false if the ranges are damaged or too many. */
 bool pc_dwarf_add_ranges(struct pc_dwarf_range_sink *sink, const struct pc_dwarf_unit *unit,
                          const struct pc_dwarf_entry *entry);
 
-/** Adds what .debug_aranges has for the units that are not yet in `sink`, with 1 + the unit's index as the
+/** Adds what .debug_aranges has for the units that state no ranges, with 1 + the unit's index as the
  *  value. In strict DWARF 2, gcc has no other place for the ranges of a unit with several sections. */
 void pc_dwarf_add_aranges(struct pc_dwarf_range_sink *sink, const struct pc_dwarf_file *file);

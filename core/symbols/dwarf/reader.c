@@ -34,10 +34,11 @@ static void find_code(struct pc_dwarf_reader *reader, const struct pc_elf *elf) 
     }
 }
 
-void pc_dwarf_reader_init(struct pc_dwarf_reader *reader, const struct pc_elf *elf,
+void pc_dwarf_reader_init(struct pc_dwarf_reader *reader, struct pc_elf *elf,
                           const uint64_t *section_addresses) {
     *reader = (struct pc_dwarf_reader){.ctx = elf->arena->ctx,
                                        .big_endian = elf->big_endian,
+                                       .is_from_gold = pc_elf_find(elf, ".note.gnu.gold-version") != NULL,
                                        .section_addresses = section_addresses,
                                        .work_allowed = WORK_FOR_FREE,
                                        .damage = NO_DAMAGE};

@@ -32,6 +32,9 @@ enum { PC_DWARF_MODULE_BASE = 0x1000 };
 struct pc_dwarf_reader {
     struct pc_context *ctx;
     bool big_endian;
+    /** gold gives what is in a dropped section its offset there as its address, which may be that of other
+     * code. */
+    bool is_from_gold;
     const uint64_t *section_addresses; // Of a relocatable binary.
     uint64_t bias;                     // What DWARF's addresses are above the caller's.
     uint64_t code_start, code_end;     // Around all sections of code.
@@ -40,7 +43,7 @@ struct pc_dwarf_reader {
     _Atomic uint64_t damage; // The section in the top byte and the offset below, or UINT64_MAX.
 };
 
-void pc_dwarf_reader_init(struct pc_dwarf_reader *reader, const struct pc_elf *elf,
+void pc_dwarf_reader_init(struct pc_dwarf_reader *reader, struct pc_elf *elf,
                           const uint64_t *section_addresses);
 
 /** A linker that drops a function keeps its debug information, and puts 0, 1, -2 or -1 for its address. */

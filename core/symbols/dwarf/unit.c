@@ -168,6 +168,7 @@ static void take_root(struct pc_dwarf_unit *unit, const struct pc_dwarf_entry *r
     }
     if (unit->file->role != PC_DWARF_BINARY)
         return;
+    unit->states_ranges = pc_dwarf_has_ranges(root);
     unit->split_ranges_offset = pc_dwarf_number(root, PC_AT_GNU_RANGES_BASE, 0);
     unit->line_offset = pc_dwarf_number(root, PC_AT_STMT_LIST, PC_DWARF_NO_OFFSET);
     unit->base_address = pc_dwarf_address(unit, pc_dwarf_get(root, PC_AT_LOW_PC));

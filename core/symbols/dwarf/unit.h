@@ -17,7 +17,7 @@ struct pc_dwarf_unit {
     uint8_t header_bytes;
 
     /* From the root. A split unit takes some of these from its skeleton. */
-    bool has_dwo_id;
+    bool states_ranges, has_dwo_id;
     uint64_t dwo_id; // What a skeleton and its split unit share.
     const char *dwo_name, *comp_dir;
     uint64_t line_offset; // Or PC_DWARF_NO_OFFSET.
