@@ -34,6 +34,7 @@ enum {
     PC_MAPPING_DATA = 1 << 1,    // Not executable.
     PC_MAPPING_MADE_UP = 1 << 2, // The range says nothing, and its frames' addresses may be of any kind or 0.
     PC_MAPPING_RECORDED_BIAS = 1 << 3, // The input gives its `pc_load.bias`, so the binary is not asked.
+    PC_MAPPING_FROM_BASE = 1 << 4, // Its offsets count from the binary's base address, not within the file.
     // Bits 8 and up are as `pprof_form` in pc_function.
 };
 

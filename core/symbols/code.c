@@ -179,6 +179,10 @@ bool pc_code_vaddr(const struct pc_known_mapping *mapping, const struct pc_found
     const struct pc_known_module *module = mapping->code;
     if (!file->loan)
         return false;
+    if (mapping->range.flags & PC_MAPPING_FROM_BASE) {
+        *vaddr_out = address - mapping->range.start + mapping->range.pgoff + pc_elf_base_address(file->elf);
+        return true;
+    }
     if (module->kind == PC_MODULE_KERNEL_MODULE && file->elf->segments.count == 0) {
         *vaddr_out = address - mapping->range.start;
         return true;
@@ -196,6 +200,10 @@ bool pc_code_breakpad_address(const struct pc_known_mapping *mapping, uint64_t a
     const struct pc_found *found = &mapping->code->found;
     if (!found->breakpad || mapping->code->kind != PC_MODULE_NATIVE)
         return false;
+    if (mapping->range.flags & PC_MAPPING_FROM_BASE) {
+        *out = address - mapping->range.start + mapping->range.pgoff;
+        return true;
+    }
     if (pc_code_vaddr(mapping, &found->binary, address, out)) {
         *out -= pc_elf_base_address(found->binary.elf);
         return true;
