@@ -47,24 +47,34 @@ static const char *options_with_values(struct pc_bytes first_word) {
     return NULL;
 }
 
+/** Takes words up to and with the first that is neither an option nor a value of one of `options`. */
+static struct pc_bytes next_operand(struct pc_bytes *rest, const char *options) {
+    while (rest->size) {
+        const struct pc_bytes word = pc_text_split(rest, ' ');
+        if (pc_bytes_is(word, "--"))
+            return pc_text_split(rest, ' ');
+        if (is_among(word, options))
+            pc_text_split(rest, ' ');
+        else if (word.size && word.data[0] != '-')
+            return word;
+    }
+    return pc_bytes_str("");
+}
+
 struct pc_bytes pc_command_without_arguments(struct pc_bytes command) {
     struct pc_bytes rest = command;
     const struct pc_bytes first = pc_text_split(&rest, ' ');
     const char *options = options_with_values(first);
     if (!options)
         return first;
-    struct pc_bytes word = first;
-    while (rest.size &&
-           !pc_bytes_is(word, "record")) // It may follow another subcommand, as in `perf sched record`.
-        word = pc_text_split(&rest, ' ');
+    struct pc_bytes word = next_operand(&rest, "");
+    if (word.size && !pc_bytes_is(word, "record")) {
+        // Under another subcommand the letters mean other things: `perf c2c record -u` has no value.
+        word = next_operand(&rest, "");
+        options = "--call-graph --event --freq --output -F -e -o";
+    }
     if (!pc_bytes_is(word, "record"))
         return first;
-    while (rest.size) {
-        word = pc_text_split(&rest, ' ');
-        if (is_among(word, options))
-            pc_text_split(&rest, ' ');
-        else if (word.size && word.data[0] != '-')
-            break;
-    }
+    next_operand(&rest, options);
     return pc_text_trim(pc_bytes_first(command, command.size - rest.size));
 }

@@ -9,6 +9,11 @@ static void test_the_line_ends_with_the_programs_name(void) {
         {.kept = "perf_6.1 record -F 99 -g -o out.data -- app", .rest = " -p secret"},
         {.kept = "perf record -d -s app", .rest = " secret"}, // Unlike hiperf's, these have no value.
         {.kept = "perf sched record --call-graph=dwarf sh", .rest = " -c 'record secret'"},
+        {.kept = "perf c2c record -u app", .rest = " --password=secret"},
+        {.kept = "perf mem record -e ldlat-loads -p app", .rest = " secret"},
+        {.kept = "perf --no-pager record -c 1000 app", .rest = " secret"},
+        {.kept = "perf record -- -app", .rest = " --password=secret"},
+        {.kept = "perf", .rest = " trace app --password=secret record"},
         {.kept = "perf record -gF 99", .rest = " app secret"},
         {.kept = "perf record -a -g", .rest = ""},
         {.kept = "/data/local/tmp/simpleperf record --app demo.shop -f 1000 --duration 3", .rest = ""},
