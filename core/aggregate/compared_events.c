@@ -110,15 +110,22 @@ void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *s
                 pc_map_put(arena, &c.by_name[side], c.profile->events.at[event].name,
                            c.profile->events.at[event].unit, event);
 
+    const bool names_events = job->options->events && job->options->events[0];
     const struct pc_event_pair own = {
         .of = {[PC_BASE] = best_event(&c, PC_BASE, false), [PC_CHANGED] = best_event(&c, PC_CHANGED, false)}};
     if (!own.of[PC_BASE] || !own.of[PC_CHANGED]) {
         const char *other = name_of(&c, own.of[PC_BASE] | own.of[PC_CHANGED]);
-        pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare%s%s",
-                side_name(own.of[PC_BASE] ? PC_CHANGED : PC_BASE), *other ? " with " : "", other);
+        const char *side = side_name(own.of[PC_BASE] ? PC_CHANGED : PC_BASE);
+        if (!*other && names_events)
+            pc_fail(job->ctx, PC_E_UNSUPPORTED,
+                    "neither input has samples to compare for --event %s; `perfconv info` lists their events",
+                    job->options->events[0]);
+        else
+            pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare%s%s", side,
+                    *other ? " with " : "", other);
         return;
     }
-    if (job->options->events && job->options->events[0])
+    if (names_events)
         choose_named(&c, out);
     else
         choose_main(&c, warns, out);

@@ -182,9 +182,9 @@ static void explain_pass(const struct pc_job *job, const pc_comparison_vec *comp
     pc_buffer_printf(out, "the gate passes: beyond noise, %s grew by more than ",
                      coarsest->by_share ? "no share" : "nothing");
     add_amount(coarsest, job->options->fail_above, out);
-    pc_buffer_printf(out, "%s. With these samples of ", coarsest->by_share ? "" : " of the base's total");
+    pc_buffer_printf(out, "%s. In ", coarsest->by_share ? "" : " of the base's total");
     add_event(job, coarsest, out);
-    pc_buffer_str(out, " it could have seen a growth of ");
+    pc_buffer_str(out, ", it could have seen a growth of ");
     add_amount(coarsest, fmax(ceil(smallest_visible_growth(coarsest) * 100) / 100, 0.01), out);
     pc_buffer_str(out, " anywhere, and less in a small function");
 }
@@ -196,12 +196,14 @@ static bool check_sight(struct pc_job *job, const struct pc_comparison *comparis
     const struct pc_comparison_side *it = &comparison->sides[side];
     const char *name = side == PC_BASE ? "base" : "new";
     const char *event = pc_profile_cstr(job->profile, job->profile->events.at[it->event].name);
+    const bool has_own_name = strcmp(event, "samples") != 0;
     if (it->samples >= 0 && it->samples < LEAST_SAMPLES)
         return pc_fail(
             job->ctx, PC_E_UNSUPPORTED,
-            "the gate cannot judge: the %s input has only %d sample%s of %s, and it needs at least %d; "
+            "the gate cannot judge: the %s input has only %d sample%s%s%s, and it needs at least %d; "
             "record for longer, or at a higher frequency",
-            name, (int)it->samples, it->samples == 1 ? "" : "s", event, LEAST_SAMPLES);
+            name, (int)it->samples, it->samples == 1 ? "" : "s", has_own_name ? " of " : "",
+            has_own_name ? event : "", LEAST_SAMPLES);
     if (it->unnamed <= it->total.sum / 2)
         return true;
 

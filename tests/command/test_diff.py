@@ -37,6 +37,7 @@ class Gate(harness.TestCase):
         self.gate(both, both, *named, status=0)
         for base, new, side in ((both, one, "new"), (one, both, "base"), (one, one, "base")):
             self.assertRegex(self.gate(base, new, *named, status=1), f"the {side} input has no samples of .*faults")
+        self.assertIn("--event faults", self.gate(one, one, "--event", "faults", status=1))
 
     def test_most_of_a_side_has_no_names(self):
         for unnamed in ("[unknown]", "[app]", "0x4010", "app+0x10", "app[+10]"):
