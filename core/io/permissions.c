@@ -4,14 +4,15 @@ enum { GROUP_READS = 040, OTHERS_READ = 04, GROUP_BITS = 070, OTHERS_BITS = 07 }
 
 void pc_permissions_narrow(struct pc_permissions *permissions, const struct pc_os_status *input,
                            const char *path) {
-    bool group_reads = input->mode & GROUP_READS;
-    if ((input->kind != PC_OS_REGULAR && input->kind != PC_OS_FOLDER) ||
-        (group_reads && input->mode & OTHERS_READ))
+    if (input->kind != PC_OS_REGULAR && input->kind != PC_OS_FOLDER)
         return;
-    // With an access control list, the group's bits are only a bound on the entries of the list.
-    bool one_group_reads = group_reads && !(path && pc_os_has_access_list(path)) &&
-                           (permissions->readers == PC_READERS_ANYONE ||
-                            (permissions->readers == PC_READERS_GROUP && permissions->group == input->group));
+    // No mode can say "all but this user", so an input with such a list leaves only the owner.
+    bool group_reads = input->mode & GROUP_READS && !(path && pc_os_access_list_bars_reading(path));
+    if (group_reads && input->mode & OTHERS_READ)
+        return;
+    bool one_group_reads =
+        group_reads && (permissions->readers == PC_READERS_ANYONE ||
+                        (permissions->readers == PC_READERS_GROUP && permissions->group == input->group));
     permissions->readers = one_group_reads ? PC_READERS_GROUP : PC_READERS_OWNER;
     permissions->group = input->group;
 }

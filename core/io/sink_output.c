@@ -66,20 +66,27 @@ struct members {
 };
 
 /** `perf record --threads` writes "data" and "data.N". */
+static bool is_member_name(const char *name) {
+    const char *rest = pc_bytes_starts(pc_bytes_str(name), "data") ? name + strlen("data") : "x";
+    return rest[strspn(rest, ".0123456789")] == '\0';
+}
+
 static bool guard_member(void *user, const char *name) {
     const struct members *members = user;
-    const char *rest = pc_bytes_starts(pc_bytes_str(name), "data") ? name + strlen("data") : "x";
     char ending[PC_OS_PATH_BYTES];
-    if (rest[strspn(rest, ".0123456789")] == '\0' && pc_path_printf(ending, "/%s", name))
+    if (is_member_name(name) && pc_path_printf(ending, "/%s", name))
         guard_path(members->output, members->ctx, members->folder, ending);
     return true;
 }
 
 bool pc_output_guard_input(struct pc_output *output, struct pc_context *ctx, const struct pc_input *input) {
     struct pc_os_status status;
-    if (input->kind == PC_INPUT_FD && pc_os_open_status(input->fd, &status) &&
-        take_in(output, ctx, &status, NULL))
-        refuse_input(output, ctx);
+    if (input->kind == PC_INPUT_FD && pc_os_open_status(input->fd, &status)) {
+        if (pc_os_open_access_list_bars_reading(input->fd))
+            output->permissions.readers = PC_READERS_OWNER;
+        if (take_in(output, ctx, &status, NULL))
+            refuse_input(output, ctx);
+    }
     if (input->kind != PC_INPUT_PATH || ctx->limits.no_files)
         return pc_ok(ctx);
     if (guard_path(output, ctx, input->name, "")) {
@@ -118,10 +125,19 @@ static bool is_recording(const char *path) {
     return found;
 }
 
+/** Of a directory recording's files, only "data" has the magic. */
+static bool is_member_of_recording(const char *path) {
+    char header[PC_OS_PATH_BYTES];
+    struct pc_os_status status;
+    const int length = pc_path_folder_length(path);
+    return is_member_name(path + length) && pc_path_printf(header, "%.*sdata", length, path) &&
+           pc_os_status(header, &status) && status.kind == PC_OS_REGULAR && is_recording(header);
+}
+
 bool pc_output_guard_recording(const struct pc_output *output, struct pc_context *ctx) {
     struct pc_os_status existing;
     if (pc_ok(ctx) && output->kind == PC_OUTPUT_PATH && find_existing(output, ctx, &existing) &&
-        existing.size && is_recording(output->name))
+        existing.size && (is_recording(output->name) || is_member_of_recording(output->name)))
         pc_fail(ctx, PC_E_USAGE,
                 "%s is a recording, and what would replace it is not; remove it, or name another output",
                 output->name);

@@ -48,8 +48,9 @@ enum { PC_OS_NO_DESCRIPTOR = -1, PC_OS_FOREIGN_DESCRIPTOR = -2 };
 bool pc_os_follow_links(const char *path, char out[static PC_OS_PATH_BYTES], int *descriptor_out);
 /** False also for a file that only root's privilege would let us write. */
 bool pc_os_may_write(const char *path);
-/** Whether an access control list says more than the mode does. */
-bool pc_os_has_access_list(const char *path);
+/** Whether an access control list keeps a user or a group from reading, which the mode need not show. */
+bool pc_os_access_list_bars_reading(const char *path);
+bool pc_os_open_access_list_bars_reading(int fd);
 /** Calls `visit` with each name in the folder but `.` and `..`, in any order, until it returns false. */
 bool pc_os_list(const char *path, bool (*visit)(void *user, const char *name), void *user);
 

@@ -145,14 +145,40 @@ bool pc_os_may_write(const char *path) {
            faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
 }
 
-bool pc_os_has_access_list(const char *path) {
 #ifdef __linux__
-    return getxattr(path, "system.posix_acl_access", NULL, 0) > 0;
+#define ACCESS_LIST "system.posix_acl_access"
+enum { ACCESS_LIST_BYTES = 4096 };
+
+/** The layout is that of linux/posix_acl_xattr.h: a version, then little-endian entries of a 16-bit tag,
+ *  16 bits of permissions and an id. `size` is what getxattr() returned. */
+static bool bars_reading(const uint8_t *list, ssize_t size) {
+    enum { VERSION_BYTES = 4, ENTRY_BYTES = 8, USER = 2, OWNING_GROUP = 4, GROUP = 8, READ = 4 };
+    for (ssize_t at = VERSION_BYTES; at + ENTRY_BYTES <= size; at += ENTRY_BYTES)
+        if (list[at] & (USER | OWNING_GROUP | GROUP) && !(list[at + 2] & READ))
+            return true;
+    return size < 0 && errno == ERANGE;
+}
+
+bool pc_os_access_list_bars_reading(const char *path) {
+    uint8_t list[ACCESS_LIST_BYTES] = {0};
+    return bars_reading(list, getxattr(path, ACCESS_LIST, list, sizeof list));
+}
+
+bool pc_os_open_access_list_bars_reading(int fd) {
+    uint8_t list[ACCESS_LIST_BYTES] = {0};
+    return bars_reading(list, fgetxattr(fd, ACCESS_LIST, list, sizeof list));
+}
 #else
+bool pc_os_access_list_bars_reading(const char *path) {
     (void)path;
     return false;
-#endif
 }
+
+bool pc_os_open_access_list_bars_reading(int fd) {
+    (void)fd;
+    return false;
+}
+#endif
 
 bool pc_os_list(const char *path, bool (*visit)(void *user, const char *name), void *user) {
     DIR *folder = opendir(path);

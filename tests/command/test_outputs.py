@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import stat
+import struct
 import subprocess
 import unittest
 from pathlib import Path
@@ -89,6 +90,22 @@ class Permissions(OutputCase):
         self.assertEqual((self.mode("one"), (self.scratch / "one").stat().st_gid), (0o640, group))
         self.assertEqual(self.mode("both"), 0o600)
 
+    def test_an_access_control_list_counts_if_it_bars_someone(self):
+        owner, user, group, mask, others, no_id = 1, 2, 4, 16, 32, 0xFFFFFFFF
+        for may_user, may_group, may_others, wanted in ((0, 4, 4, 0o600), (4, 0, 0, 0o600), (6, 4, 4, 0o644)):
+            entries = [(owner, 6, no_id), (user, may_user, 4242), (group, may_group, no_id)]
+            entries += [(mask, 6, no_id), (others, may_others, no_id)]
+            listed = struct.pack("<I", 2) + b"".join(struct.pack("<HHI", *entry) for entry in entries)
+            name = f"in{may_user}"
+            try:
+                os.setxattr(self.file(name), "system.posix_acl_access", listed)
+            except (AttributeError, OSError):
+                self.skipTest("needs a file system with access control lists")
+            self.perfconv(f"{name} -o {name}-by-path")
+            with (self.scratch / name).open("rb") as opened:
+                subprocess.run([PERFCONV, "-q", "-o", f"{name}-by-fd"], stdin=opened, cwd=self.scratch, check=True)
+            self.assertEqual((self.mode(f"{name}-by-path"), self.mode(f"{name}-by-fd")), (wanted, wanted))
+
     def test_what_is_replaced_keeps_its_mode_and_group(self):
         group = self.other_group()
         self.file("a")
@@ -114,12 +131,15 @@ class Refusals(OutputCase):
         self.file("locked", mode=0o444)
         self.file("threads/data", "")
         self.file("threads/data.0")
+        self.file("other/data", DEMO.read_bytes())
+        self.file("other/data.1")
         (self.scratch / "link").symlink_to("named")
         options = ("--proguard-mapping-file", "--vmlinux", "--kallsyms", "--filter-file", "--source-map")
         before = self.everything()
         for command, cause in (
             ("--to top -o before.data a", "is a recording"),
             ("-o packed a", "is a recording"),
+            ("-o other/data.1 a", "is a recording"),
             ("a -o out --report before.data", "is a recording"),
             ("info a a -o before.data", "is a recording"),
             ("dump before.data -o packed", "is a recording"),
