@@ -238,6 +238,22 @@ class Descriptors(OutputCase):
                     self.assertRegex(said, rb"^perfconv: cannot write the report [^\n]*\n$")
                     self.assertEqual(self.everything(), before)
 
+    def test_so_does_a_report_that_cannot_take_its_name(self):
+        """In a sticky folder such as /tmp, a file of another user's cannot be replaced even if it is writable."""
+        nobody = {"user": 65534, "group": 65534, "extra_groups": [], "cwd": self.scratch, "capture_output": True}
+        self.scratch.chmod(0o1777)
+        try:
+            subprocess.run([PERFCONV, "--version"], check=True, **nobody)
+        except (OSError, subprocess.CalledProcessError):
+            self.skipTest("needs root, and a command that other users may run")
+        self.file("a")
+        self.file("report", "theirs", 0o666)
+        os.chown(self.file("out", "old"), 65534, 65534)
+        before = self.everything()
+        result = subprocess.run([PERFCONV, "a", "-o", "out", "--report", "report"], check=False, **nobody)
+        self.assertEqual((result.returncode, self.everything()), (1, before))
+        self.assertIn(b"cannot write the report", result.stderr)
+
     def test_a_link_is_written_through_even_if_it_leads_to_no_file_yet(self):
         self.file("a")
         (self.scratch / "link").symlink_to("target")

@@ -43,6 +43,13 @@ void pc_cli_results_init(struct pc_cli_results *results, struct pc_cli_summary *
         give_up_report(results, &ctx);
 }
 
+/** A new report appears after the output, so that whoever waits for it finds both. But the system may refuse
+ * to replace a file, such as a mounted one, and that has to show while the earlier output is still there. */
+static bool replace_earlier_report(struct pc_output *report, struct pc_context *ctx) {
+    struct pc_os_status earlier;
+    return !pc_os_status(report->name, &earlier) || pc_output_publish(report, ctx);
+}
+
 /** Writes the report as it is now, in place of any that waits. False if it is wanted and cannot be had. */
 static bool write_report(struct pc_cli_results *results) {
     if (!results->report)
@@ -55,7 +62,7 @@ static bool write_report(struct pc_cli_results *results) {
     if (!pc_ok(&results->summary->memory.ctx))
         pc_fail(&ctx, PC_E_NOMEM, "out of memory");
     else if (pc_cli_write_output(results->report, &ctx, pc_buffer_view(&results->summary->reports), false) &&
-             pc_output_sync(results->report, &ctx))
+             pc_output_sync(results->report, &ctx) && replace_earlier_report(results->report, &ctx))
         return true;
     give_up_report(results, &ctx);
     return false;

@@ -1,7 +1,7 @@
 // The two things that a run leaves: its output, and the file of --report.
 //
 // A run that fails must leave the earlier output as it was, even if what fails is the report. So the output
-// waits, whole and on disk, while the report is written, and only then do both take their names.
+// waits, whole and on disk, while the report is written, and takes its name only after that.
 #pragma once
 
 #include "summary.h"
