@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
-"""Times perfconv beside whichever peers are installed, and prints a Markdown table.
+"""Times perfconv beside whichever peers are installed, and prints Markdown tables for docs/performance.md.
 
 DIR holds the workloads: simpleperf-app.data, hiperf-app.data, perf-fp.data, perf-dwarf.data, perf-script.txt and
-small-app.data (a simpleperf recording of about 600 KB). Rows that lack theirs are left out. Any other recording in
+small-app.data (a simpleperf recording of about 2 MB). Rows that lack theirs are left out. Any other recording in
 DIR is converted to pprof, beside its own tool. The peers are perf, samply and stackcollapse-perf.pl from PATH, and
-$SIMPLEPERF. The status is 1 if a command failed, and 4 if a target was missed.
+$SIMPLEPERF. Each runs once. Missed targets are listed on standard error. The status is 1 if a command failed, and 4
+if a target was missed.
 """
 
 import argparse
+import itertools
 import os
 import re
 import shutil
@@ -20,14 +22,15 @@ import rows
 from measure import Cost, measure
 from rows import Row, Run
 
-HEADINGS = ["Row", "perfconv", "CPU s", "Wall s", "MB", "Against", "CPU s", "Wall s", "MB", "Ratio", "Target"]
+HEADER = "| perfconv | Seconds | MB | Against | Its seconds | Ratio |\n| --- | --: | --: | --- | --: | --: |"
 
 
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options = options
         self.costs: dict[Run, Cost | None] = {}
-        self.failed = self.missed = False
+        self.failed = False
+        self.missed: list[str] = []
         self.inputs: dict[str, Path] = {path.name: path for path in options.folder.resolve().iterdir()}
         if options.small:
             self.inputs[rows.SMALL] = options.small.resolve()
@@ -49,7 +52,8 @@ class Bench:
         if run.input == rows.BATCH and not path.exists():
             make_batch(self.inputs[rows.SMALL], path)
         try:
-            return measure(run, path, self.environment, self.options.peer_runs if run.peers else self.options.runs)
+            is_slow = run.peers or run.input == rows.BATCH
+            return measure(run, path, self.environment, 1 if is_slow else self.options.runs)
         except RuntimeError as error:
             print(error, file=sys.stderr)
             self.failed = True
@@ -63,23 +67,21 @@ class Bench:
 
     def cells(self, row: Row) -> list[str]:
         ours, theirs = self.cost(row.ours), self.cost(row.baseline)
-        shown, targets = "-", []
-        if ours and theirs:
-            ratio = theirs.wall / ours.wall if row.by_wall_time else theirs.cpu / ours.cpu
-            shown = f"{ratio:.3g}" + (" (wall)" if row.by_wall_time else "")
-            if row.least_ratio:
-                targets.append((f"{row.least_ratio:.3g}", ratio >= row.least_ratio))
-        if ours and row.most_megabytes:
-            targets.append((f"{row.most_megabytes} MB", ours.megabytes <= row.most_megabytes))
-        self.missed |= not all(met for _, met in targets)
-        verdict = ", ".join(target if met else f"**{target} missed**" for target, met in targets)
-        return [row.name, row.ours.title, *figures(ours), row.baseline.title, *figures(theirs), shown, verdict]
+        our_time, their_time = (cost and (cost.wall if row.by_wall_time else cost.cpu) for cost in (ours, theirs))
+        ratio = their_time / our_time if our_time and their_time else None
+        if ratio and row.least_ratio and ratio < row.least_ratio:
+            self.missed.append(f"{row.name}: the ratio is {ratio:.3g}, and should be {row.least_ratio:.3g} or more")
+        if ours and row.most_megabytes and ours.megabytes > row.most_megabytes:
+            self.missed.append(f"{row.name}: takes {ours.megabytes:.0f} MB, and should take {row.most_megabytes}")
+        megabytes = f"{ours.megabytes:.0f}" if ours else "-"
+        return [row.ours.title, figure(our_time), megabytes, row.baseline.title, figure(their_time), figure(ratio)]
 
 
-def figures(cost: Cost | None) -> list[str]:
-    if not cost:
-        return ["-"] * 3
-    return [f"{s:.2f}" if s >= 0.1 else f"{s:.4f}" for s in (cost.cpu, cost.wall)] + [f"{cost.megabytes:.0f}"]
+def figure(number: float | None) -> str:
+    """Two significant digits, since the third is noise."""
+    if not number:
+        return "-"
+    return f"{number:.0f}" if number >= 9.95 else f"{number:#.2g}"
 
 
 def make_batch(recording: Path, listing: Path) -> None:
@@ -111,7 +113,6 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rows", default="", metavar="REGEX", help="only the rows whose name matches")
     parser.add_argument("--list", action="store_true", help="print the names of the rows, and stop")
     parser.add_argument("--runs", type=int, default=3, help="take perfconv's best of so many (default 3)")
-    parser.add_argument("--peer-runs", type=int, default=1, help="the same for a peer (default 1)")
     parser.add_argument("--no-peers", action="store_true", help="time perfconv alone")
     parser.add_argument("--small", type=Path, metavar="FILE", help=f"in place of DIR/{rows.SMALL}")
     parser.add_argument("--perfconv", type=Path, required=True, help="the binary to time")
@@ -129,9 +130,13 @@ def main() -> None:
         if options.list:
             print(*(row.name for row in chosen), sep="\n")
             return
-        print("|", " | ".join(HEADINGS), "|\n| --- | --- | --: | --: | --: | --- | --: | --: | --: | --: | --- |")
-        for row in chosen:
-            print("|", " | ".join(bench.cells(row)), "|", flush=True)
+        for table, members in itertools.groupby(chosen, key=lambda row: row.name.partition("/")[0]):
+            print(f"### {rows.TABLES[table]}\n\n{HEADER}")
+            for row in members:
+                print("|", " | ".join(bench.cells(row)), "|", flush=True)
+            print()
+    for miss in bench.missed:
+        print("missed:", miss, file=sys.stderr)
     sys.exit(1 if bench.failed else 4 if bench.missed else 0)
 
 

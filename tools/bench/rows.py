@@ -4,6 +4,7 @@ Commands are for bash, and run in an empty folder with $IN naming the input.
 """
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 BATCH_FILES = 10_000
 SMALL = "small-app.data"
@@ -31,7 +32,7 @@ class Row:
 
 
 def perfconv(workload: str, target: str, options: str = "") -> Run:
-    title = f"{workload} to {target}" + (f", `{options}`" if options else "")
+    title = f"{Path(workload).stem} to {target}" + (f", `{options}`" if options else "")
     return Run(title, workload, f'perfconv -q --to {target} {options} -o out "$IN"')
 
 
@@ -69,11 +70,23 @@ def batch_loop(files: int) -> Run:
     return Run(title, BATCH, command, ("simpleperf",), status=123, scale=10)
 
 
+def info(workload: str) -> Run:
+    return Run(f"`info` of {Path(workload).stem}", workload, 'perfconv info "$IN" >out')
+
+
+def cat(workload: str) -> Run:
+    return repeated(peer(workload, "cat", '"$IN" >/dev/null'), 10)
+
+
 APP, OHOS = "simpleperf-app.data", "hiperf-app.data"
 FP, DWARF, TEXT = "perf-fp.data", "perf-dwarf.data", "perf-script.txt"
 OPTIONS = {APP: "", OHOS: "", FP: "--no-inline", DWARF: "--no-inline"}
-DIALECTS = {APP: "simpleperf", OHOS: "hiperf", FP: "perf"}
 TO_PPROF = {workload: perfconv(workload, "pprof", options) for workload, options in OPTIONS.items()}
+
+
+def on_threads(workload: str, threads: int) -> Run:
+    return perfconv(workload, "pprof", f"{OPTIONS[workload]} -j {threads}".strip())
+
 
 COLLAPSE = Run(
     "`perf script --no-inline \\| stackcollapse-perf.pl`",
@@ -82,29 +95,50 @@ COLLAPSE = Run(
     ("perf", "stackcollapse-perf.pl"),
 )
 
+# The part of a row's name before the slash chooses its table.
+TABLES = {
+    "peer": "Against the peers, by CPU time",
+    "small": "Small files, by wall time",
+    "threads": "Against one thread, by wall time",
+    "crowded": "More threads than cores, by CPU time",
+    "floor": "Against reading the file, by wall time",
+    "info": "`info` against a conversion, by CPU time",
+    "other": "Other recordings, by CPU time",
+}
+
 ROWS = [
-    Row("peer/simpleperf", TO_PPROF[APP], report_sample(APP), 20, 160),
-    Row("peer/hiperf", TO_PPROF[OHOS], samply(OHOS), 18, 160),
-    Row("peer/perf", TO_PPROF[FP], perf_script(FP), 8, 300),
-    Row("peer/perf-folded", perfconv(FP, "folded", "--no-inline"), COLLAPSE, 30, 400),
-    Row("peer/text-folded", perfconv(TEXT, "folded"), peer(TEXT, "stackcollapse-perf.pl", '"$IN" >out'), 20, 150),
-    Row("peer/firefox", perfconv(APP, "firefox"), samply(APP), 8, 400),
-    Row("peer/dwarf", TO_PPROF[DWARF], perf_script(DWARF), 10, 200),
-    Row("peer/to-perf", perfconv(APP, "perf"), report_sample(APP), 10, 200),
-    Row("peer/to-hiperf", perfconv(APP, "hiperf"), report_sample(APP), 10, 200),
-    Row("small", repeated(perfconv(SMALL, "pprof"), 50), repeated(report_sample(SMALL), 50), 3, by_wall_time=True),
-    Row("batch/peer", batch(BATCH_FILES), batch_loop(BATCH_FILES), 4, by_wall_time=True),
-    Row("batch/memory", batch(BATCH_FILES), batch(BATCH_FILES // 10), by_wall_time=True),
-    Row("dialects", TO_PPROF[OHOS], TO_PPROF[APP], 1 / 2),
-    *(
-        Row(f"translate/{source}-{target}", perfconv(workload, target, OPTIONS[workload]), TO_PPROF[workload], 1 / 3)
-        for workload, source in DIALECTS.items()
-        for target in DIALECTS.values()
-        if target != source
+    Row("peer/simpleperf", TO_PPROF[APP], report_sample(APP), least_ratio=25, most_megabytes=150),
+    Row("peer/to-perf", perfconv(APP, "perf"), report_sample(APP), least_ratio=16, most_megabytes=150),
+    Row("peer/to-hiperf", perfconv(APP, "hiperf"), report_sample(APP), least_ratio=16, most_megabytes=150),
+    Row("peer/hiperf", TO_PPROF[OHOS], samply(OHOS), least_ratio=25, most_megabytes=150),
+    Row("peer/firefox", perfconv(APP, "firefox"), samply(APP), least_ratio=14, most_megabytes=200),
+    Row("peer/perf", TO_PPROF[FP], perf_script(FP), least_ratio=13, most_megabytes=250),
+    Row("peer/perf-inline", perfconv(FP, "pprof"), perf_script(FP), least_ratio=10, most_megabytes=300),
+    Row("peer/dwarf", TO_PPROF[DWARF], perf_script(DWARF), least_ratio=17, most_megabytes=130),
+    Row("peer/dwarf-inline", perfconv(DWARF, "pprof"), perf_script(DWARF), least_ratio=12, most_megabytes=180),
+    Row("peer/perf-folded", perfconv(FP, "folded", "--no-inline"), COLLAPSE, least_ratio=90, most_megabytes=250),
+    Row(
+        "peer/text-folded",
+        perfconv(TEXT, "folded"),
+        peer(TEXT, "stackcollapse-perf.pl", '"$IN" >out'),
+        least_ratio=30,
+        most_megabytes=100,
     ),
+    Row(
+        "small/one",
+        repeated(perfconv(SMALL, "pprof"), 50),
+        repeated(report_sample(SMALL), 50),
+        least_ratio=3.5,
+        most_megabytes=16,
+        by_wall_time=True,
+    ),
+    Row("small/batch", batch(BATCH_FILES), batch_loop(BATCH_FILES), least_ratio=4, by_wall_time=True),
+    Row("small/batch-memory", batch(BATCH_FILES // 10), batch(BATCH_FILES), by_wall_time=True),
     *(
-        Row(f"threads/{w}", run, perfconv(w, "pprof", f"{OPTIONS[w]} -j 1".strip()), 1 / 0.65, by_wall_time=True)
+        Row(f"threads/{w}", run, on_threads(w, 1), least_ratio=1 / 0.62, by_wall_time=True)
         for w, run in TO_PPROF.items()
     ),
-    *(Row(f"floor/{w}", run, peer(w, "cat", '"$IN" >/dev/null')) for w, run in TO_PPROF.items()),
+    *(Row(f"crowded/{w}", on_threads(w, 16), on_threads(w, 1), least_ratio=1 / 2) for w in TO_PPROF),
+    *(Row(f"floor/{w}", TO_PPROF[w], cat(w), least_ratio=1 / 12, by_wall_time=True) for w in (APP, DWARF)),
+    *(Row(f"info/{w}", info(w), run, least_ratio=1) for w, run in TO_PPROF.items()),
 ]
