@@ -5,7 +5,7 @@
 #include "core/base/sort.h"
 #include "core/model/tracepoint.h"
 
-enum { LARGEST_FIELDS_ID = (1 << 28) - 1, QUEUE_LENGTH = 32 };
+enum { LARGEST_FIELDS_ID = (1 << 28) - 1, QUEUE_LENGTH = 64 };
 /** A pprof's sample types after this many events are packed, for the writers that allow it. */
 enum { UNPACKED_EVENTS = 16 };
 
@@ -51,6 +51,11 @@ static uint32_t add_row(struct pc_profile *profile, const struct pc_sample *samp
     return PC_VEC_PUSH(&profile->arena, &profile->totals, total) ? (uint32_t)profile->totals.count : 0;
 }
 
+static uint64_t hash_of(const struct pc_collector *c, const struct pc_sample *sample) {
+    const uint64_t hash = pc_hash_word(c->job->ctx->seed, (uint64_t)sample->stack << 32 | sample->thread);
+    return pc_hash_word(hash, (uint64_t)sample->event << 32 | sample->labels);
+}
+
 static uint32_t row_of(struct pc_collector *c, const struct pc_sample *sample) {
     struct pc_profile *profile = c->job->profile;
 
@@ -60,8 +65,7 @@ static uint32_t row_of(struct pc_collector *c, const struct pc_sample *sample) {
     if (!*first || is_row_of(&profile->totals.at[*first - 1], sample))
         return *first;
 
-    uint64_t hash = pc_hash_word(c->job->ctx->seed, (uint64_t)sample->stack << 32 | sample->thread);
-    hash = pc_hash_word(hash, (uint64_t)sample->event << 32 | sample->labels);
+    const uint64_t hash = hash_of(c, sample);
     struct pc_probe probe = pc_index_probe(&c->other_rows, hash);
     for (uint32_t row; (row = pc_probe_next(&probe));)
         if (is_row_of(&profile->totals.at[row - 1], sample))
@@ -70,13 +74,34 @@ static uint32_t row_of(struct pc_collector *c, const struct pc_sample *sample) {
     return row && pc_index_add(&c->arena, &c->other_rows, hash, row) ? row : 0;
 }
 
+/** Starts to load the rows of the queued samples, in as many steps as it takes to find them. */
+static void prefetch_rows(const struct pc_collector *c) {
+    const struct pc_total *totals = c->job->profile->totals.at;
+    uint64_t hashes[QUEUE_LENGTH];
+    size_t others = 0;
+    for (size_t i = 0; i < c->queued; i++) {
+        const uint32_t first = c->first_row.at[c->queue[i].stack];
+        if (first)
+            __builtin_prefetch(&totals[first - 1]);
+    }
+    for (size_t i = 0; i < c->queued; i++) {
+        const uint32_t first = c->first_row.at[c->queue[i].stack];
+        if (first && !is_row_of(&totals[first - 1], &c->queue[i])) {
+            hashes[others] = hash_of(c, &c->queue[i]);
+            pc_index_prefetch(&c->other_rows, hashes[others++]);
+        }
+    }
+    for (size_t i = 0; i < others; i++) {
+        struct pc_probe probe = pc_index_probe(&c->other_rows, hashes[i]);
+        const uint32_t row = pc_probe_next(&probe);
+        if (row)
+            __builtin_prefetch(&totals[row - 1]);
+    }
+}
+
 static void sum_queue(struct pc_collector *c) {
     struct pc_profile *profile = c->job->profile;
-    for (size_t i = 0; i < c->queued; i++) {
-        uint32_t first = c->first_row.at[c->queue[i].stack];
-        if (first)
-            __builtin_prefetch(&profile->totals.at[first - 1]);
-    }
+    prefetch_rows(c);
     for (size_t i = 0; i < c->queued; i++) {
         uint32_t row = row_of(c, &c->queue[i]);
         if (row) {

@@ -1,7 +1,7 @@
 // Seeded hashing, and two hash tables with open addressing.
 //
 // The seed is random, so a file cannot be built to make its keys collide. Neither table can be iterated, so
-// the seed cannot show in any output. Neither removes entries. All zero is an empty table.
+// the seed cannot show in any output. All zero is an empty table.
 #pragma once
 
 #include "core/base/arena.h"
@@ -13,6 +13,26 @@ static inline uint64_t pc_hash_word(uint64_t hash, uint64_t word) {
     hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
     hash = (hash ^ (hash >> 32)) * UINT64_C(0xd6e8feb86659fd93);
     return hash ^ (hash >> 32);
+}
+
+/** A hash so wide that it can stand for its data, as long as no size or index rests on that. */
+struct pc_fingerprint {
+    uint64_t low, high;
+};
+
+/** The seed, spread over as many bytes as XXH3 wants. */
+struct pc_fingerprint_secret {
+    uint64_t words[24];
+};
+
+void pc_fingerprint_secret_init(struct pc_fingerprint_secret *secret, uint64_t seed);
+struct pc_fingerprint pc_fingerprint_of(const struct pc_fingerprint_secret *secret, const void *data,
+                                        size_t size);
+
+/** The fingerprint of the same data and one more word. */
+static inline struct pc_fingerprint pc_fingerprint_with(struct pc_fingerprint fingerprint, uint64_t word) {
+    return (struct pc_fingerprint){.low = pc_hash_word(fingerprint.low, word),
+                                   .high = pc_hash_word(fingerprint.high, word)};
 }
 
 /** Finds the rows of a table that the caller keeps. Ids are not 0.
@@ -88,3 +108,8 @@ static inline void pc_map_prefetch(const struct pc_map *map, uint64_t key, uint3
 
 /** Adds or replaces. A value of 0, which only a failure gives, is ignored. */
 bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32_t subkey, uint32_t value);
+/** Empties the map, and frees its memory. */
+void pc_map_clear(struct pc_arena *arena, struct pc_map *map);
+/** Removes the entries whose subkey is not wanted. */
+void pc_map_keep(struct pc_arena *arena, struct pc_map *map,
+                 bool (*is_wanted)(const void *user, uint32_t subkey), const void *user);

@@ -125,11 +125,6 @@ uint32_t pc_profile_label(struct pc_profile *profile, struct pc_label label) {
     RETURN_INTERNED(profile, labels, label);
 }
 
-uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers) {
-    struct pc_stack stack = {.leaf = leaf, .callers = leaf ? callers : 0};
-    RETURN_INTERNED(profile, stacks, stack);
-}
-
 /** What makes two frames the same. */
 struct frame_key {
     uint64_t address;
@@ -165,21 +160,84 @@ uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *fra
     return ADD_ROW(profile, frames, hash, copy);
 }
 
-uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
-    if (depth == 0)
+/** The row that a search for this hash will compare first, or 0. */
+static uint32_t likely_row(const struct pc_index *index, uint64_t hash) {
+    struct pc_probe probe = pc_index_probe(index, hash);
+    return pc_probe_next(&probe);
+}
+
+static uint64_t hash_of_chain(const struct pc_profile *profile, struct pc_chain chain) {
+    return pc_hash_bytes(profile->arena.ctx->seed, chain.frames, chain.depth * sizeof *chain.frames);
+}
+
+static uint32_t intern_chain(struct pc_profile *profile, struct pc_chain chain, uint64_t hash) {
+    if (chain.depth == 0)
         return 0;
-    size_t bytes = depth * sizeof *frames;
-    uint64_t hash = pc_hash_bytes(profile->arena.ctx->seed, frames, bytes);
+    const size_t bytes = chain.depth * sizeof *chain.frames;
     struct pc_probe probe = pc_index_probe(&profile->indexes->chains, hash);
     for (uint32_t id; (id = pc_probe_next(&probe));)
-        if (profile->chains.at[id].depth == depth &&
-            memcmp(profile->chains.at[id].frames, frames, bytes) == 0)
+        if (profile->chains.at[id].depth == chain.depth &&
+            memcmp(profile->chains.at[id].frames, chain.frames, bytes) == 0)
             return id;
-    uint32_t *copy = pc_arena_array(&profile->arena, depth, sizeof *frames);
+    uint32_t *copy = pc_arena_array(&profile->arena, chain.depth, sizeof *copy);
     if (!copy)
         return 0;
-    struct pc_chain chain = {.frames = memcpy(copy, frames, bytes), .depth = (uint32_t)depth};
+    chain.frames = memcpy(copy, chain.frames, bytes);
     return ADD_ROW(profile, chains, hash, chain);
+}
+
+uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
+    const struct pc_chain chain = {.frames = frames, .depth = (uint32_t)depth};
+    return intern_chain(profile, chain, hash_of_chain(profile, chain));
+}
+
+void pc_profile_chains(struct pc_profile *profile, const struct pc_chain *chains, size_t count,
+                       uint32_t *out) {
+    uint64_t hashes[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of_chain(profile, chains[i]);
+        pc_index_prefetch(&profile->indexes->chains, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        out[i] = likely_row(&profile->indexes->chains, hashes[i]);
+        __builtin_prefetch(&profile->chains.at[out[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(profile->chains.at[out[i]].frames);
+    for (size_t i = 0; i < count; i++)
+        out[i] = intern_chain(profile, chains[i], hashes[i]);
+}
+
+static uint64_t hash_of_stack(const struct pc_profile *profile, struct pc_stack stack) {
+    return pc_hash_word(profile->arena.ctx->seed, (uint64_t)stack.leaf << 32 | stack.callers);
+}
+
+static uint32_t intern_stack(struct pc_profile *profile, struct pc_stack stack, uint64_t hash) {
+    if (!stack.leaf)
+        return 0;
+    struct pc_probe probe = pc_index_probe(&profile->indexes->stacks, hash);
+    for (uint32_t id; (id = pc_probe_next(&probe));)
+        if (profile->stacks.at[id].leaf == stack.leaf && profile->stacks.at[id].callers == stack.callers)
+            return id;
+    return ADD_ROW(profile, stacks, hash, stack);
+}
+
+uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers) {
+    const struct pc_stack stack = {.leaf = leaf, .callers = callers};
+    return intern_stack(profile, stack, hash_of_stack(profile, stack));
+}
+
+void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,
+                       uint32_t *out) {
+    uint64_t hashes[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of_stack(profile, stacks[i]);
+        pc_index_prefetch(&profile->indexes->stacks, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&profile->stacks.at[likely_row(&profile->indexes->stacks, hashes[i])]);
+    for (size_t i = 0; i < count; i++)
+        out[i] = intern_stack(profile, stacks[i], hashes[i]);
 }
 
 uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth) {
@@ -207,6 +265,17 @@ uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type
                    pc_map_put(arena, &profile->indexes->events, key, copy.counted, id)
                ? id
                : 0;
+}
+
+void pc_profile_prefetch_frames(const struct pc_profile *profile, const uint32_t *stacks, size_t count) {
+    enum { FRAMES_IN_CACHE_LINE = 16, MOST_FRAMES = 128 };
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&profile->chains.at[profile->stacks.at[stacks[i]].callers]);
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_chain chain = profile->chains.at[profile->stacks.at[stacks[i]].callers];
+        for (size_t at = 0; at < PC_MIN(chain.depth, MOST_FRAMES); at += FRAMES_IN_CACHE_LINE)
+            __builtin_prefetch(chain.frames + at);
+    }
 }
 
 bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc_arena *arena,

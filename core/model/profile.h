@@ -234,6 +234,13 @@ uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inline
 uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame);
 uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth);
 uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers);
+/** These intern up to PC_GROUP_ROWS rows, and store their ids. That is much quicker than one at a time, since
+ *  the waits for memory overlap. */
+enum { PC_GROUP_ROWS = 64 };
+void pc_profile_chains(struct pc_profile *profile, const struct pc_chain *chains, size_t count,
+                       uint32_t *out);
+void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,
+                       uint32_t *out);
 /** From frames, leaf first. Readers use pc_feed_stack(), which applies the frame rules. */
 uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth);
 uint32_t pc_profile_thread(struct pc_profile *profile, struct pc_thread thread);
@@ -275,6 +282,8 @@ static inline uint64_t pc_frame_vaddr(const struct pc_profile *profile, const st
            (frame->mapping < profile->loads.count ? profile->loads.at[frame->mapping].bias : 0);
 }
 
+/** Starts to load the frame ids of these stacks into the CPU's cache. */
+void pc_profile_prefetch_frames(const struct pc_profile *profile, const uint32_t *stacks, size_t count);
 /** Replaces the content of `out` with the stack's frames, leaf first. */
 bool pc_stack_frames(const struct pc_profile *profile, uint32_t stack, struct pc_arena *arena,
                      pc_u32_vec *out);

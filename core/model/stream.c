@@ -22,13 +22,24 @@ uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, uns
                        : pc_profile_stack_of(job->profile, frames, depth);
 }
 
-uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t its_leaf, uint32_t leaf) {
-    struct pc_profile *profile = feed->job->profile;
-    if (feed->rules)
-        return feed->rules->apply_to_sibling
-                   ? feed->rules->apply_to_sibling(feed->rules, stack, its_leaf, leaf)
-                   : 0;
-    return stack ? pc_profile_stack(profile, leaf, profile->stacks.at[stack].callers) : 0;
+void pc_feed_leaves(struct pc_feed *feed, const uint32_t *frames, size_t count, struct pc_leaf *out) {
+    if (feed->rules && feed->rules->classify_leaves) {
+        feed->rules->classify_leaves(feed->rules, frames, count, out);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = (struct pc_leaf){.kind = feed->rules ? frames[i] : 0, .shown = frames[i]};
+}
+
+struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth,
+                                    unsigned sample_flags) {
+    struct pc_frame_rules *rules = feed->rules;
+    if (!pc_ok(feed->job->ctx) || !is_shallow_enough(feed->job, frames, depth))
+        return (struct pc_edited_stack){0};
+    if (!rules)
+        return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = true};
+    return rules->edit ? rules->edit(rules, frames, depth)
+                       : (struct pc_edited_stack){.stack = rules->apply(rules, frames, depth, sample_flags)};
 }
 
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {

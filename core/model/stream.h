@@ -44,13 +44,29 @@ struct pc_stage {
 void pc_stage_ignore_change(struct pc_stage *stage, const struct pc_change *change);
 void pc_stage_ignore_end(struct pc_stage *stage);
 
+/** A frame as the leaf of a stack. The frame rules do the same to a chain of callers under every leaf of one
+ *  kind, so they need to be applied only once for them all. */
+struct pc_leaf {
+    uint32_t kind;
+    uint32_t shown; // The frame that stands for it, unless the rules hide it.
+};
+
+/** What the frame rules have made of a stack's frames, before those are interned. */
+struct pc_edited_stack {
+    uint32_t depth;  // How many frames are left.
+    bool shows_leaf; // The first of them stands for the leaf. Else it is one of the callers.
+    uint32_t stack;  // The result, if no frame is left.
+};
+
 /** Turns a stack as recorded into the stack to show. Embedded, as a stage is. */
 struct pc_frame_rules {
     /** `frames` run from the leaf, and may be overwritten. `flags` are the sample's. Returns a stack. */
     uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags);
-    /** As pc_feed_sibling_stack. May be NULL. */
-    uint32_t (*apply_to_sibling)(struct pc_frame_rules *rules, uint32_t stack, uint32_t its_leaf,
-                                 uint32_t leaf);
+    /** As `apply`, but it leaves the frames to show in `frames`, for the caller to intern. May be NULL. */
+    struct pc_edited_stack (*edit)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth);
+    /** As pc_feed_leaves(). If it is NULL, each frame is a kind of its own. */
+    void (*classify_leaves)(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
+                            struct pc_leaf *out);
     /** Gives the rules a recording's stored symbols, before its first stack; NULL when it is closed. */
     void (*set_recording)(struct pc_frame_rules *rules, const struct pc_recording *recording);
 };
@@ -68,9 +84,11 @@ struct pc_feed {
 /** Frames run from the leaf, and may be overwritten. Fails past the limit on depth. The result depends
  *  on the arguments alone, so a reader may cache it. */
 uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags);
-/** A short cut, for frames that differ from those that gave `stack` only in having `leaf` in place of
- *  `its_leaf`. Returns 0 if that does not settle it. */
-uint32_t pc_feed_sibling_stack(struct pc_feed *feed, uint32_t stack, uint32_t its_leaf, uint32_t leaf);
+/** These two are pc_feed_stack() in parts, for a reader that interns many stacks at once and shares the work
+ *  on callers between leaves. `depth` is not 0. */
+void pc_feed_leaves(struct pc_feed *feed, const uint32_t *frames, size_t count, struct pc_leaf *out);
+struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth,
+                                    unsigned sample_flags);
 /** Adds the input's `recording` label in a merge, unless the thread has one. */
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread);
 /** Counts the sample as `count` read (1 for an event that is not counted), and hands it on. */

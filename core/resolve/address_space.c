@@ -7,11 +7,20 @@ void pc_address_spaces_init(struct pc_address_spaces *spaces, struct pc_arena *a
     pc_range_pool_init(&spaces->ranges, arena);
 }
 
-void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space) {
-    space->generation = ++spaces->last_generation;
-    if (spaces->last_generation >> PC_GENERATION_BITS)
+uint32_t pc_address_spaces_new_generation(struct pc_address_spaces *spaces) {
+    const uint32_t generation = ++spaces->last_generation;
+    if (generation >> PC_GENERATION_BITS)
         pc_fail_at(spaces->ranges.arena->ctx, PC_E_LIMIT, PC_NO_OFFSET,
                    "more forks and mappings than can be told apart");
+    if (PC_VEC_COVER(spaces->ranges.arena, &spaces->current, generation / 64))
+        spaces->current.at[generation / 64] |= UINT64_C(1) << generation % 64;
+    return generation;
+}
+
+void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space) {
+    if (pc_generation_is_current(spaces, space->generation))
+        spaces->current.at[space->generation / 64] ^= UINT64_C(1) << space->generation % 64;
+    space->generation = pc_address_spaces_new_generation(spaces);
 }
 
 void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_space *space,

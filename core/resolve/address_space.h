@@ -12,6 +12,7 @@
 struct pc_address_spaces {
     struct pc_range_pool ranges;
     uint32_t last_generation;
+    pc_u64_vec current; // A bit for each generation that has not ended.
 };
 
 enum { PC_GENERATION_BITS = 30 };
@@ -20,7 +21,7 @@ struct pc_address_space {
     uint32_t generation; // No two spaces share one, and it is never 0.
     struct pc_range_tree mappings;
     PC_VEC(struct pc_address_range)
-        underlays; // Mappings that only show where no other does; the oldest wins.
+    underlays; // Mappings that only show where no other does; the oldest wins.
 };
 
 void pc_address_spaces_init(struct pc_address_spaces *spaces, struct pc_arena *arena);
@@ -36,3 +37,12 @@ uint32_t pc_address_space_find(struct pc_address_spaces *spaces, struct pc_addre
                                uint64_t address);
 /** Begins a new generation, which outdates all that was cached for this space. */
 void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space);
+
+/** A generation that belongs to no address space, and so never ends. */
+uint32_t pc_address_spaces_new_generation(struct pc_address_spaces *spaces);
+
+/** Whether what was cached in this generation can still be asked for. False for 0. */
+static inline bool pc_generation_is_current(const struct pc_address_spaces *spaces, uint32_t generation) {
+    return generation / 64 < spaces->current.count &&
+           spaces->current.at[generation / 64] >> generation % 64 & 1;
+}

@@ -5,7 +5,7 @@
 // register.
 #pragma once
 
-#include "core/resolve/stacks.h"
+#include "core/resolve/frames.h"
 #include "core/unwind/unwinder.h"
 
 struct pc_dumps {

@@ -4,11 +4,11 @@
 #include "core/os/thread.h"
 
 enum {
-    BATCH_EVENTS = 256,
-    BATCH_BYTES = 128 << 10,
-    RING_BATCHES = 16,
+    BATCH_EVENTS = 2 * PC_GROUP_ROWS,
+    BATCH_BYTES = 96 << 10,
+    RING_BATCHES = 32,
     MOST_VIEWS = 1 + PC_PAYLOAD_PARTS,
-    BATCHES_BEFORE_THREAD = 32, // A small recording is done before a thread would pay.
+    BATCHES_BEFORE_THREAD = 128, // A small recording is done before a thread would pay.
 };
 
 struct batch {
@@ -24,10 +24,7 @@ struct event_queue {
     struct batch ring[RING_BATCHES];
     struct batch *filling;
     size_t consumed_in_line;
-    struct pc_raw_stacks *raw_stacks;
-    struct pc_raw_stack pending[PC_RAW_STACKS_AT_ONCE]; // Of the batch that is being filled.
-    struct pc_raw_stack_id *id_slots[PC_RAW_STACKS_AT_ONCE];
-    size_t pending_count;
+    const struct pc_fingerprint_secret *secret;
 
     struct pc_task consumer;
     struct pc_os_mutex lock; // Guards what follows.
@@ -63,19 +60,8 @@ static void wait_until_at_most(struct event_queue *queue, size_t waiting) {
         pc_os_wait(&queue->changed, &queue->lock);
 }
 
-static void find_raw_stacks(struct event_queue *queue) {
-    struct pc_raw_stack_id found[PC_RAW_STACKS_AT_ONCE];
-    pc_raw_stacks_find(queue->raw_stacks, queue->pending, queue->pending_count, found);
-    for (size_t i = 0; i < queue->pending_count; i++)
-        *queue->id_slots[i] = found[i];
-    queue->pending_count = 0;
-}
-
 /** Hands on the batch that is being filled. With `drain`, returns only when all have been consumed. */
 static void submit(struct event_queue *queue, bool drain) {
-    find_raw_stacks(queue);
-    bool forget = pc_raw_stacks_are_crowded(queue->raw_stacks);
-    drain |= forget;
     if (queue->consumer.pool) {
         // Waking a thread is costly, so either side is woken only when it has several batches to do.
         pc_os_lock(&queue->lock);
@@ -92,8 +78,6 @@ static void submit(struct event_queue *queue, bool drain) {
             pc_task_start_beside(queue->arena.ctx->pool, &queue->consumer, run_consumer, queue);
     }
     queue->filling->count = queue->filling->data.size = 0;
-    if (forget)
-        pc_raw_stacks_forget(queue->raw_stacks);
 }
 
 static void catch_up(void *queue) {
@@ -118,9 +102,10 @@ static size_t views_of(struct pc_event *event, struct pc_bytes *views[static MOS
     return count;
 }
 
+/** Where a batch ends shows in the order of ids, so it must not depend on which of the ring is filled. */
 static bool make_room(struct event_queue *queue, size_t bytes) {
     struct batch *batch = queue->filling;
-    if (batch->count == BATCH_EVENTS || (batch->count && bytes >= batch->data.capacity - batch->data.size)) {
+    if (batch->count == BATCH_EVENTS || (batch->count && batch->data.size + bytes >= BATCH_BYTES)) {
         submit(queue, false);
         batch = queue->filling;
     }
@@ -142,6 +127,11 @@ static bool add(struct event_queue *queue, struct pc_event *event) {
     struct batch *batch = queue->filling;
     struct pc_batched_event *slot = &batch->events[batch->count++];
 
+    if (event->kind == PC_EVENT_SAMPLE)
+        slot->fingerprint =
+            pc_fingerprint_of(queue->secret, event->sample.callers.data, event->sample.callers.size);
+    slot->event = *event;
+    views_of(&slot->event, views);
     for (size_t i = 0; i < view_count; i++) {
         uint8_t *copy = batch->data.data + batch->data.size;
         if (views[i]->size)
@@ -149,24 +139,14 @@ static bool add(struct event_queue *queue, struct pc_event *event) {
         views[i]->data = copy;
         batch->data.size += views[i]->size;
     }
-    slot->event = *event;
-    slot->raw_stack_id = (struct pc_raw_stack_id){0};
-    if (event->kind == PC_EVENT_SAMPLE && event->sample.leaf_context && !event->sample.payload.dump.abi) {
-        queue->id_slots[queue->pending_count] = &slot->raw_stack_id;
-        queue->pending[queue->pending_count++] = pc_raw_stack_of(event);
-        if (queue->pending_count == PC_RAW_STACKS_AT_ONCE)
-            find_raw_stacks(queue);
-    } else if (event->kind == PC_EVENT_EXIT && event->tid == event->pid) {
-        pc_raw_stacks_retire(queue->raw_stacks, event->pid);
-    }
     return true;
 }
 
-void pc_event_queue_run(struct pc_raw_stacks *raw_stacks, struct pc_recording_reader *reader,
+void pc_event_queue_run(struct pc_context *ctx, const struct pc_fingerprint_secret *secret,
+                        struct pc_recording_reader *reader,
                         void (*consume)(void *user, const struct pc_batched_event *events, size_t count),
                         void *user) {
-    struct event_queue queue = {
-        .arena.ctx = raw_stacks->arena.ctx, .raw_stacks = raw_stacks, .consume = consume, .user = user};
+    struct event_queue queue = {.arena.ctx = ctx, .secret = secret, .consume = consume, .user = user};
     pc_os_mutex_init(&queue.lock);
     pc_os_condition_init(&queue.changed);
     queue.filling = &queue.ring[0];

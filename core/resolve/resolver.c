@@ -2,13 +2,24 @@
 
 #include "core/resolve/dumps.h"
 #include "core/resolve/event_queue.h"
+#include "core/resolve/stacks.h"
 
-enum { PREFETCH_DISTANCE = 8, MOST_RAW_STACK_BYTES = 512 << 20, FEW_RAW_STACK_BYTES = 40 << 20 };
+enum { UNWOUND_BYTES = 32 << 10 };
 
 struct known_attr {
     const char *name;
     uint32_t event; // 0 until it is needed.
     bool is_wait;   // Its periods are time off the CPU.
+};
+
+/** A sample that waits for its stack, or a context switch that waits for the samples before it. */
+struct waiting {
+    const struct pc_sample_payload *payload; // As it was recorded; NULL for a switch.
+    bool has_stack, keeps_dump;
+    union {
+        struct pc_sample sample;
+        struct pc_change change;
+    };
 };
 
 struct resolver {
@@ -23,9 +34,11 @@ struct resolver {
     struct pc_address_space kernel;
     struct pc_stacks stacks;
     struct pc_dumps dumps;
-    // A stack is only known once it is unwound, so the reading thread cannot give it an id.
-    struct pc_raw_stacks unwound_raw_stacks;
-    struct pc_stacks unwound_stacks;
+    struct pc_fingerprint_secret secret;
+    struct waiting waiting[PC_GROUP_ROWS];
+    struct pc_stack_request requests[PC_GROUP_ROWS]; // Of those that have a stack.
+    size_t waiting_count, request_count;
+    struct pc_buffer unwound; // The callers of requests that the unwinder has changed.
     struct pc_buffer counters;
     bool has_first_time; // The symbolizer has been told it.
 };
@@ -69,6 +82,48 @@ static void catch_up_with_recording(struct resolver *r) {
         if (!recording->attrs.at[i].never_sampled)
             event_of(r, i);
     }
+}
+
+/* ---- Handing on ---- */
+
+/** With event types in place of attrs. */
+static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
+    r->counters.size = 0;
+    for (size_t at = 0; at + 16 <= pairs.size; at += 16) {
+        pc_buffer_le64(&r->counters, event_of(r, pc_load_le64(pairs.data + at)));
+        pc_buffer_add(&r->counters, pairs.data + at + 8, 8);
+    }
+    return pc_ok(r->job->ctx) ? pc_buffer_view(&r->counters) : pc_bytes_str("");
+}
+
+static void hand_on_sample(struct resolver *r, const struct waiting *waiting) {
+    if (waiting->payload->raw.size == 0 && waiting->payload->counters.size == 0 && !waiting->keeps_dump) {
+        pc_feed_sample(r->feed, &waiting->sample, NULL);
+        return;
+    }
+    struct pc_sample_payload payload = *waiting->payload;
+    payload.counters = counters_of(r, payload.counters);
+    if (!waiting->keeps_dump)
+        payload.dump = (struct pc_stack_dump){0};
+    pc_feed_sample(r->feed, &waiting->sample, &payload);
+}
+
+/** Resolves all that waits, and hands it on. That has to be done before any address space changes. */
+static void flush(struct resolver *r) {
+    uint32_t stacks[PC_GROUP_ROWS];
+    pc_stacks_resolve(&r->stacks, r->requests, r->request_count, stacks);
+    if (r->job->plan.translates && pc_ok(r->job->ctx))
+        pc_profile_prefetch_frames(r->job->profile, stacks, r->request_count);
+    for (size_t i = 0, request = 0; i < r->waiting_count && pc_ok(r->job->ctx); i++) {
+        struct waiting *waiting = &r->waiting[i];
+        if (waiting->has_stack)
+            waiting->sample.stack = stacks[request++];
+        if (waiting->payload)
+            hand_on_sample(r, waiting);
+        else
+            pc_feed_change(r->feed, &waiting->change);
+    }
+    r->waiting_count = r->request_count = r->unwound.size = 0;
 }
 
 /* ---- Everything but samples ---- */
@@ -116,6 +171,7 @@ static void apply_map(struct resolver *r, const struct pc_event *event) {
 static void apply_code_loads(struct resolver *r, const struct pc_event *event,
                              struct pc_live_thread *thread) {
     for (uint32_t id; (id = pc_symbolizer_next_code_load(r->symbolizer, event->pid, event->time_ns));) {
+        flush(r);
         struct pc_mapping code = r->job->profile->mappings.at[id];
         add_mapping(r, event, thread, id, code.start, code.end - code.start, false);
     }
@@ -147,23 +203,33 @@ static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
         pc_threads_rename(thread, pc_profile_string(r->job->profile, event->comm.name));
         return;
     }
-    bool is_switch = event->kind == PC_EVENT_SWITCH;
-    if (!is_switch && event->tid == event->pid)
-        pc_raw_stacks_retire(&r->unwound_raw_stacks, event->pid);
-    struct pc_change change = change_of(r, is_switch ? PC_CHANGE_SWITCH : PC_CHANGE_EXIT, event, thread);
-    change.out = is_switch && event->context_switch.out;
-    change.preempted = is_switch && event->context_switch.preempted;
+    if (event->tid == event->pid) // What is cached for the process is unlikely to be needed again.
+        pc_address_space_advance(&r->threads.spaces, &thread->process->space);
+    struct pc_change change = change_of(r, PC_CHANGE_EXIT, event, thread);
     pc_feed_change(r->feed, &change);
+}
+
+/** A recording may have more of these than of samples, so they do not end a group. */
+static void add_switch(struct resolver *r, const struct pc_event *event) {
+    struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
+    if (!thread)
+        return;
+    struct pc_change change = change_of(r, PC_CHANGE_SWITCH, event, thread);
+    change.out = event->context_switch.out;
+    change.preempted = event->context_switch.preempted;
+    r->waiting[r->waiting_count++] = (struct waiting){.change = change};
 }
 
 /** The end of a wait may be among the events that are missing, so no wait may be measured across the gap. */
 static void note_gap(struct resolver *r, const struct pc_event *next) {
     struct pc_change change = change_of(r, PC_CHANGE_LOST, next, NULL);
+    flush(r);
     if (!r->job->plan.translates)
         pc_feed_change(r->feed, &change);
 }
 
 static void apply(struct resolver *r, const struct pc_event *event) {
+    flush(r);
     if (event->kind == PC_EVENT_MAP) {
         apply_map(r, event);
     } else if (event->kind == PC_EVENT_FORK) {
@@ -181,33 +247,30 @@ static void apply(struct resolver *r, const struct pc_event *event) {
 
 /* ---- Samples ---- */
 
-/** With event types in place of attrs. */
-static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
-    r->counters.size = 0;
-    for (size_t at = 0; at + 16 <= pairs.size; at += 16) {
-        pc_buffer_le64(&r->counters, event_of(r, pc_load_le64(pairs.data + at)));
-        pc_buffer_add(&r->counters, pairs.data + at + 8, 8);
-    }
-    return pc_ok(r->job->ctx) ? pc_buffer_view(&r->counters) : pc_bytes_str("");
-}
-
 /** For a sample with registers. Returns whether its dump is to be kept. */
 static bool unwind(struct resolver *r, const struct pc_stack_dump *dump, struct pc_process *process,
-                   struct pc_raw_stack *raw, uint32_t *stack_out) {
-    const struct pc_options *options = r->job->options;
+                   struct pc_raw_stack *raw) {
     bool has_stack = dump->stack.size != 0;
-    bool unwinds = options->unwind != PC_UNWIND_NEVER && (has_stack || r->job->plan.adds_frames);
-    bool keeps_dump = unwinds ? pc_dumps_apply(&r->dumps, &process->space, dump, raw) : has_stack;
-    if (pc_raw_stacks_are_crowded(&r->unwound_raw_stacks))
-        pc_raw_stacks_forget(&r->unwound_raw_stacks);
-    struct pc_raw_stack_id raw_stack_id;
-    pc_raw_stacks_find(&r->unwound_raw_stacks, raw, 1, &raw_stack_id);
-    *stack_out = pc_stacks_get(&r->unwound_stacks, process, raw, &raw_stack_id);
+    if (r->job->options->unwind == PC_UNWIND_NEVER || !(has_stack || r->job->plan.adds_frames))
+        return has_stack;
+    const uint8_t *recorded = raw->callers.data;
+    const bool keeps_dump = pc_dumps_apply(&r->dumps, &process->space, dump, raw);
+    if (raw->callers.data == recorded)
+        return keeps_dump;
+    // The buffer may only move while no request points into it.
+    const size_t size = raw->callers.size;
+    if (size >= r->unwound.capacity - r->unwound.size) {
+        flush(r);
+        pc_buffer_reserve(&r->unwound, PC_MAX(size, UNWOUND_BYTES));
+    }
+    const size_t start = r->unwound.size;
+    pc_buffer_bytes(&r->unwound, raw->callers);
+    raw->callers = pc_bytes_after(pc_buffer_view(&r->unwound), start);
+    raw->fingerprint = pc_fingerprint_of(&r->secret, raw->callers.data, raw->callers.size);
     return keeps_dump;
 }
 
-static void apply_sample(struct resolver *r, const struct pc_event *event,
-                         const struct pc_raw_stack_id *raw_stack_id) {
+static void add_sample(struct resolver *r, const struct pc_event *event, struct pc_fingerprint fingerprint) {
     struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
     if (!thread)
         return;
@@ -220,26 +283,27 @@ static void apply_sample(struct resolver *r, const struct pc_event *event,
     if (thread->process->has_code_loads)
         apply_code_loads(r, event, thread);
     const struct pc_sample_event *recorded = &event->sample;
-    struct pc_raw_stack raw = pc_raw_stack_of(event);
-    struct pc_sample sample = {
-        .time_ns = event->time_ns, .count = 1, .period = (int64_t)recorded->period, .cpu = event->cpu};
-    sample.event = event_of(r, event->attr);
-    sample.thread = pc_threads_row(&r->threads, thread);
-    sample.stack = pc_stacks_get(&r->stacks, thread->process, &raw, raw_stack_id);
-    bool keeps_dump = recorded->payload.dump.abi && recorded->leaf_context &&
-                      unwind(r, &recorded->payload.dump, thread->process, &raw, &sample.stack);
-    sample.flags = raw.sample_flags & PC_SAMPLE_INCOMPLETE ? PC_SAMPLE_INCOMPLETE : 0;
-    if (sample.event && r->attrs.at[event->attr].is_wait)
-        sample.flags |= PC_SAMPLE_OFF_CPU;
-    if (recorded->payload.raw.size == 0 && recorded->payload.counters.size == 0 && !keeps_dump) {
-        pc_feed_sample(r->feed, &sample, NULL);
-        return;
-    }
-    struct pc_sample_payload payload = recorded->payload;
-    payload.counters = counters_of(r, payload.counters);
-    if (!keeps_dump)
-        payload.dump = (struct pc_stack_dump){0};
-    pc_feed_sample(r->feed, &sample, &payload);
+    struct pc_raw_stack raw = pc_raw_stack_of(recorded, fingerprint);
+    const bool has_stack = recorded->leaf_context != 0;
+    const bool keeps_dump =
+        recorded->payload.dump.abi && has_stack && unwind(r, &recorded->payload.dump, thread->process, &raw);
+    if (has_stack)
+        r->requests[r->request_count++] = (struct pc_stack_request){.process = thread->process, .raw = raw};
+
+    const uint32_t event_type = event_of(r, event->attr);
+    const bool is_wait = event_type && r->attrs.at[event->attr].is_wait;
+    const uint32_t row = pc_threads_row(&r->threads, thread);
+    r->waiting[r->waiting_count++] = (struct waiting){
+        .payload = &recorded->payload,
+        .has_stack = has_stack,
+        .keeps_dump = keeps_dump,
+        .sample = {.time_ns = event->time_ns,
+                   .count = 1,
+                   .period = (int64_t)recorded->period,
+                   .event = event_type,
+                   .thread = row,
+                   .cpu = event->cpu,
+                   .flags = (raw.sample_flags & PC_SAMPLE_INCOMPLETE) | (is_wait ? PC_SAMPLE_OFF_CPU : 0)}};
 }
 
 static void consume(void *user, const struct pc_batched_event *events, size_t count) {
@@ -247,18 +311,19 @@ static void consume(void *user, const struct pc_batched_event *events, size_t co
     if (count && r->generation != r->recording->generation)
         catch_up_with_recording(r);
     for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            pc_stacks_prefetch(&r->stacks, &events[i + PREFETCH_DISTANCE].raw_stack_id);
-        for (unsigned step = 1; step <= 3 && r->job->plan.translates && i + PREFETCH_DISTANCE < count; step++)
-            pc_stacks_prefetch_frames(&r->stacks,
-                                      &events[i + PREFETCH_DISTANCE - (size_t)2 * step].raw_stack_id, step);
-        if (events[i].event.follows_gap)
-            note_gap(r, &events[i].event);
-        if (events[i].event.kind == PC_EVENT_SAMPLE)
-            apply_sample(r, &events[i].event, &events[i].raw_stack_id);
+        const struct pc_event *event = &events[i].event;
+        if (event->follows_gap)
+            note_gap(r, event);
+        if (event->kind == PC_EVENT_SAMPLE)
+            add_sample(r, event, events[i].fingerprint);
+        else if (event->kind == PC_EVENT_SWITCH)
+            add_switch(r, event);
         else
-            apply(r, &events[i].event);
+            apply(r, event);
+        if (r->waiting_count == PC_GROUP_ROWS)
+            flush(r);
     }
+    flush(r); // The events end with this call.
     pc_poll(r->job->ctx);
 }
 
@@ -275,23 +340,17 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     r->symbolizer = symbolizer;
     pc_threads_init(&r->threads, &r->arena, feed, &recording->quirks);
     pc_stacks_init(&r->stacks, &r->threads, symbolizer, &r->kernel);
-    pc_stacks_init(&r->unwound_stacks, &r->threads, symbolizer, &r->kernel);
-    uint64_t raw_stack_bytes = job->plan.keeps_stacks ? MOST_RAW_STACK_BYTES : FEW_RAW_STACK_BYTES;
-    struct pc_raw_stacks raw_stacks;
-    pc_raw_stacks_init(&raw_stacks, job->ctx, raw_stack_bytes);
-    pc_raw_stacks_init(&r->unwound_raw_stacks, job->ctx, raw_stack_bytes);
+    pc_fingerprint_secret_init(&r->secret, job->ctx->seed);
     pc_dumps_init(&r->dumps, &r->threads, pc_unwinder_create(job, symbolizer, recording));
-    r->counters.arena = &r->arena;
+    r->counters.arena = r->unwound.arena = &r->arena;
     pc_address_space_reset(&r->threads.spaces, &r->kernel, NULL);
 
     if (r->dumps.unwinder) {
-        pc_event_queue_run(&raw_stacks, reader, consume, r);
+        pc_event_queue_run(job->ctx, &r->secret, reader, consume, r);
         catch_up_with_recording(r);
         pc_unwinder_report(r->dumps.unwinder);
     }
     pc_metadata_copy(&job->profile->arena, &pc_job_input(job)->metadata, &recording->metadata);
     pc_unwinder_destroy(r->dumps.unwinder);
-    pc_raw_stacks_deinit(&raw_stacks);
-    pc_raw_stacks_deinit(&r->unwound_raw_stacks);
     pc_arena_destroy(r);
 }

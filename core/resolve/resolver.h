@@ -2,9 +2,10 @@
 // stack of named frames.
 //
 // Two threads share the work where there may be two. The reading thread pulls events from the reader
-// (event_queue.h) and gives each distinct call chain an id (raw_stacks.h). The resolving thread follows the
-// threads and mappings (threads.h, address_space.h), unwinds stack dumps (dumps.h), and looks up only those
-// chains that it has not met since their process's mappings last changed (stacks.h).
+// (event_queue.h) and takes each call chain's fingerprint (raw_stacks.h). The resolving thread follows the
+// threads and mappings (threads.h, address_space.h), and unwinds stack dumps (dumps.h). It lets samples wait
+// until it has a group of them, or until something is about to change, and then resolves their stacks
+// together (stacks.h). They go down the stream in their order.
 #pragma once
 
 #include "core/model/format.h"

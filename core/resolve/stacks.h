@@ -1,44 +1,35 @@
-// Turns a raw stack into a stack of the profile, whose frames have their mapping and name.
+// Turns raw stacks into stacks of the profile, many at a time.
 //
-// Two caches keep most samples from any look-up: one from an address id to its frame, and one from a raw
-// stack id to its finished stack, after the frame rules. An entry holds until its address space begins a new
-// generation (address_space.h).
+// A stack passes through several tables that are far larger than the CPU's cache, and one stack alone would
+// wait for memory at each. So each step is done for a whole group, and starts to load what the next one
+// needs:
+//
+//     1. the leaf's frame (frames.h), and its kind as the frame rules see it
+//     2. what the callers came to when they were last seen under such a leaf (chain_cache.h)
+//     3. only for callers that are new: their frames, the frame rules, and the profile's chain
+//     4. the profile's stack of that leaf and chain
 #pragma once
 
-#include "core/resolve/raw_stacks.h"
-#include "core/resolve/threads.h"
-#include "core/symbols/symbolizer.h"
-#include "core/unwind/call_sites.h"
+#include "core/resolve/chain_cache.h"
+#include "core/resolve/frames.h"
 
-/** The frame or stack that an id came to, and in which generation of the address spaces (0: never). */
-struct pc_cache_entry {
-    uint32_t value, space_generation;
+struct pc_stack_request {
+    struct pc_process *process;
+    struct pc_raw_stack raw;
 };
 
-typedef PC_VEC(struct pc_cache_entry) pc_cache;
-
-/** The caches for the ids of one pc_raw_stacks. */
 struct pc_stacks {
+    struct pc_feed *feed;
     struct pc_arena *arena;
-    struct pc_threads *threads;
-    struct pc_symbolizer *symbolizer;
-    struct pc_address_space *kernel;
-
-    enum pc_call_site call_sites; // What the latest caller with known code was; see pc_quirks.
-    uint32_t id_generation;
-    pc_cache of_address_id, of_raw_stack; // Frames and stacks.
-    pc_u32_vec frames;
+    struct pc_frames frames;
+    struct pc_chain_cache chains;
+    uint32_t kernel_generation; // In which `chains` was filled.
+    pc_u32_vec new_frames;      // Of a group's new chains, one after another.
 };
 
 void pc_stacks_init(struct pc_stacks *stacks, struct pc_threads *threads, struct pc_symbolizer *symbolizer,
                     struct pc_address_space *kernel);
 
-/** Returns the profile's stack, or 0 for a sample without one. */
-uint32_t pc_stacks_get(struct pc_stacks *stacks, struct pc_process *process, const struct pc_raw_stack *raw,
-                       const struct pc_raw_stack_id *raw_stack_id);
-/** Starts to load into the CPU's cache what pc_stacks_get() will soon need. */
-void pc_stacks_prefetch(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id);
-/** The same for a stage that reads each sample's frames. Steps 1 to 3 each need what the one before loaded.
- */
-void pc_stacks_prefetch_frames(const struct pc_stacks *stacks, const struct pc_raw_stack_id *raw_stack_id,
-                               unsigned step);
+/** Stores the stacks of up to PC_GROUP_ROWS requests. After a failure they mean nothing. */
+void pc_stacks_resolve(struct pc_stacks *stacks, const struct pc_stack_request *requests, size_t count,
+                       uint32_t *out);

@@ -6,7 +6,7 @@
 #include "core/transform/frames.h"
 
 /* An entry is the frame to show, or 0 for none, above the role. An entry of 0 is yet to be made. */
-enum { ROLE_BITS = 4, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
+enum { ROLE_BITS = 4, THE_LEAF = UINT32_MAX >> ROLE_BITS, MAX_FRAME = THE_LEAF - 1 };
 
 static enum pc_role role_of(uint32_t entry) {
     return (enum pc_role)(entry & ((1u << ROLE_BITS) - 1));
@@ -176,18 +176,20 @@ static bool cover_frames(struct rules *rules) {
            PC_VEC_COVER(&rules->arena, &rules->untouched, frames / 64);
 }
 
-static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, unsigned flags) {
-    (void)flags;
+static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    struct pc_profile *profile = rules->job->profile;
-    if (rules->input_count != profile->inputs.count)
+    if (rules->input_count != rules->job->profile->inputs.count)
         begin_input(rules, rules->recording);
     if (!cover_frames(rules) || !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
-        return 0;
-
+        return (struct pc_edited_stack){0};
     if (all_untouched(rules->untouched.at, frames, depth))
-        return pc_profile_stack_of(profile, frames, depth);
+        return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = true};
+
     unsigned roles = look_up(rules, frames, depth);
+    // A mark takes the leaf's place, so that it can be told afterwards from a caller that looks the same.
+    const uint32_t shown_leaf = rules->stack.at[0].entry >> ROLE_BITS;
+    if (shown_leaf)
+        rules->stack.at[0].entry |= (uint32_t)THE_LEAF << ROLE_BITS;
     if (roles & 1u << PC_ROLE_END)
         depth = depth_before_end(rules->stack.at);
     if (roles & (1u << PC_ROLE_ART | 1u << PC_ROLE_TRAMPOLINE)) {
@@ -195,27 +197,41 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
             spare_native_methods(rules, frames, depth);
         depth = hide_art(rules->stack.at, frames, depth);
     }
-    return pc_profile_stack_of(profile, frames, emit(rules, frames, depth));
+    depth = emit(rules, frames, depth);
+    const bool shows_leaf = depth && frames[0] == THE_LEAF;
+    if (shows_leaf)
+        frames[0] = shown_leaf;
+    return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = shows_leaf};
 }
 
-/** What becomes of the callers depends on the leaf only through its role. */
-static uint32_t apply_to_sibling(struct pc_frame_rules *handle, uint32_t stack, uint32_t its_leaf,
-                                 uint32_t leaf) {
+static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, unsigned flags) {
+    (void)flags;
+    struct pc_profile *profile = PC_OUTER(handle, struct rules, handle)->job->profile;
+    return pc_profile_stack_of(profile, frames, edit(handle, frames, depth).depth);
+}
+
+/** In a recording, what becomes of the callers depends only on the leaf's role, on whether an edit has
+ * removed it, and for JIT code on its method. */
+static void classify_leaves(struct pc_frame_rules *handle, const uint32_t *frames, size_t count,
+                            struct pc_leaf *out) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    struct pc_profile *profile = rules->job->profile;
-    if (!rules->recording || !stack || !cover_frames(rules))
-        return 0;
+    if (!cover_frames(rules)) {
+        memset(out, 0, count * sizeof *out);
+        return;
+    }
     uint32_t *entries = rules->entries.at;
-    if (!entries[leaf])
-        entries[leaf] = make_entry(rules, leaf);
-    enum pc_role role = role_of(entries[leaf]);
-    uint32_t shown = entries[leaf] >> ROLE_BITS, its_shown = entries[its_leaf] >> ROLE_BITS;
-    if (role != role_of(entries[its_leaf]) || !shown || !its_shown)
-        return 0;
-    if (role == PC_ROLE_PLAIN || role == PC_ROLE_JAVA)
-        return pc_profile_stack(profile, shown, profile->stacks.at[stack].callers);
-    bool both_are_hidden = role == PC_ROLE_ART && profile->stacks.at[stack].leaf != its_shown;
-    return both_are_hidden ? stack : 0;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&entries[frames[i]]);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t frame = frames[i];
+        if (!entries[frame])
+            entries[frame] = make_entry(rules, frame);
+        const uint32_t shown = entries[frame] >> ROLE_BITS;
+        uint32_t detail = shown != 0;
+        if (role_of(entries[frame]) == PC_ROLE_MERGED && shown)
+            detail += frame < rules->roles.methods.count ? rules->roles.methods.at[frame] : 0;
+        out[i] = (struct pc_leaf){.kind = detail << ROLE_BITS | role_of(entries[frame]), .shown = shown};
+    }
 }
 
 static void set_recording(struct pc_frame_rules *handle, const struct pc_recording *recording) {
@@ -227,7 +243,7 @@ struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) 
     if (!rules)
         return NULL;
     rules->handle = (struct pc_frame_rules){
-        .apply = apply, .apply_to_sibling = apply_to_sibling, .set_recording = set_recording};
+        .apply = apply, .edit = edit, .classify_leaves = classify_leaves, .set_recording = set_recording};
     rules->job = job;
     rules->defaults = defaults;
     rules->has_edits = pc_frame_edits_requested(job->options);

@@ -104,14 +104,32 @@ static struct byte_range encoded(struct encoder *e, byte_ranges *cache, uint32_t
 
 /* ---- Samples ---- */
 
+/** As pc_varint_store(), but it needs room for 8 bytes. It does not branch on the length, which a CPU could
+ *  not predict from one id to the next. */
+static inline uint8_t *store_id(uint8_t *to, uint64_t id) {
+    const unsigned more_bytes = (unsigned)(63 - __builtin_clzll(id | 1)) / 7;
+    id += id & ~UINT64_C(0x7f);
+    id += id & ~UINT64_C(0x7fff);
+    id += id & ~UINT64_C(0x7fffff);
+    id += id & ~UINT64_C(0x7fffffff);
+    pc_store_le64(to, id | UINT64_C(0x80808080) >> (32 - 8 * more_bytes));
+    return to + more_bytes + 1;
+}
+
 static void encode_callers(struct encoder *e, uint32_t id) {
-    struct pc_chain chain = e->profile->chains.at[id];
+    const struct pc_chain chain = e->profile->chains.at[id];
+    struct pc_numbering *locations = &e->tables->locations;
+    const uint32_t *numbers = locations->number_of.at; // It covers all frames, and so does not move.
     e->chain = id;
     e->callers.size = 0;
-    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES);
-    for (size_t i = 0; to && i < chain.depth; i++)
-        to = pc_varint_store(to, pc_number_of(e->tables->arena, &e->tables->locations, chain.frames[i]));
-    e->callers.size = to ? (size_t)(to - e->callers.data) : 0;
+    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES + sizeof(uint64_t));
+    if (!to)
+        return;
+    for (size_t i = 0; i < chain.depth; i++) {
+        const uint32_t number = numbers[chain.frames[i]];
+        to = store_id(to, number ? number : pc_numbering_add(e->tables->arena, locations, chain.frames[i]));
+    }
+    e->callers.size = (size_t)(to - e->callers.data);
 }
 
 static size_t varint_bytes(size_t value) {
@@ -132,12 +150,9 @@ static void write_sample(struct encoder *e, const struct pc_total *total) {
     struct pc_stack stack = e->profile->stacks.at[total->stack];
     if (stack.callers != e->chain)
         encode_callers(e, stack.callers);
-    uint8_t leaf[LARGEST_ID_BYTES];
-    size_t leaf_bytes =
-        stack.leaf ? (size_t)(pc_varint_store(
-                                  leaf, pc_number_of(e->tables->arena, &e->tables->locations, stack.leaf)) -
-                              leaf)
-                   : 0;
+    uint8_t leaf[sizeof(uint64_t)];
+    const uint32_t leaf_number = pc_number_of(e->tables->arena, &e->tables->locations, stack.leaf);
+    const size_t leaf_bytes = stack.leaf ? (size_t)(store_id(leaf, leaf_number) - leaf) : 0;
     uint8_t *values_end = e->values.data;
     for (size_t i = 0; i < e->columns->count; i++) {
         values_end = pc_varint_store(values_end, (uint64_t)e->sums[i]);
@@ -156,8 +171,8 @@ static void write_sample(struct encoder *e, const struct pc_total *total) {
     *to++ = KEY_SAMPLE;
     to = pc_varint_store(to, size);
     *to++ = KEY_LOCATIONS;
-    to = store_bytes(pc_varint_store(to, location_bytes), leaf, leaf_bytes);
-    to = store_bytes(to, e->callers.data, e->callers.size);
+    to = pc_varint_store(to, location_bytes);
+    to = store_bytes(store_bytes(to, leaf, leaf_bytes), e->callers.data, e->callers.size);
     *to++ = KEY_VALUES;
     to = store_bytes(pc_varint_store(to, value_bytes), e->values.data, value_bytes);
     to = store_bytes(to, e->encoded_labels.data + thread.start, thread.end - thread.start);
@@ -191,6 +206,17 @@ static inline void add_values(struct encoder *e, const struct pc_total *total) {
         sum[-1] = pc_wrapping_add(sum[-1], total->count);
 }
 
+/** Each step loads what the next one needs in order to know its address. */
+static void prefetch_samples(const struct encoder *e, const uint32_t *order) {
+    const struct pc_profile *profile = e->profile;
+    const uint32_t *numbers = e->tables->locations.number_of.at;
+    __builtin_prefetch(&profile->totals.at[order[3 * PREFETCH_DISTANCE]]);
+    __builtin_prefetch(&profile->stacks.at[profile->totals.at[order[2 * PREFETCH_DISTANCE]].stack]);
+    const struct pc_stack stack = profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE]].stack];
+    __builtin_prefetch(&numbers[stack.leaf]);
+    __builtin_prefetch(profile->chains.at[stack.callers].frames);
+}
+
 void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns) {
     struct pc_arena *arena = tables->arena;
     const struct pc_buffer empty = {.arena = arena};
@@ -205,14 +231,13 @@ void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_ppro
     pc_pprof_pools_init(&e.pools, e.profile, arena);
     pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
     const uint32_t *order = order_by_callers(arena, e.profile);
-    if (!order || !e.sums || !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
+    if (!order || !e.sums || !PC_VEC_COVER(arena, &tables->locations.number_of, e.profile->frames.count) ||
+        !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
         return;
     const struct pc_total *totals = e.profile->totals.at;
     for (size_t i = 0, count = e.profile->totals.count; i < count && pc_sink_step(tables->sink); i++) {
-        if (i + 2 * PREFETCH_DISTANCE < count) {
-            __builtin_prefetch(&totals[order[i + 2 * PREFETCH_DISTANCE]]);
-            __builtin_prefetch(&e.profile->stacks.at[totals[order[i + PREFETCH_DISTANCE]].stack]);
-        }
+        if (i + 3 * PREFETCH_DISTANCE < count)
+            prefetch_samples(&e, order + i);
         const struct pc_total *total = &totals[order[i]];
         add_values(&e, total);
         if (e.profile->packed_values)

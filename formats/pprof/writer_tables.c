@@ -8,6 +8,11 @@
 #include "proto/pprof.pb-c.h"
 
 enum { LARGEST_FIELD_BYTES = 1 + PC_VARINT_MAX_BYTES, LARGEST_LINE_BYTES = 2 + 3 * LARGEST_FIELD_BYTES };
+enum { PREFETCH_DISTANCE = 16 };
+
+/* There are hundreds of thousands of locations, so they are encoded here and not by protobuf-c. */
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_IS_FOLDED };
+enum { LINE_FUNCTION = 1, LINE_LINE, LINE_COLUMN };
 
 void pc_pprof_output_init(struct pc_pprof_output *output, struct pc_job *job, struct pc_arena *arena,
                           struct pc_sink *sink) {
@@ -51,24 +56,29 @@ static void number_main_mapping(struct pc_pprof_output *t, uint32_t *locations_i
     pc_number_of(t->arena, &t->mappings, best);
 }
 
-struct lines {
-    PC_VEC(Pc__Pprof__Line) lines; // The real function first.
-    PC_VEC(Pc__Pprof__Line *) innermost_first;
-};
-
 static int64_t line_number(const struct pc_function *function, uint32_t number) {
     bool is_negative = function->pprof_form && number > INT32_MAX;
     return (int64_t)number - (is_negative ? (int64_t)UINT32_MAX + 1 : 0);
 }
 
-static void add_line(struct pc_pprof_output *t, struct lines *lines, struct pc_inlined call) {
+/** A field that is 0 is left out. */
+static uint8_t *store_field(uint8_t *to, unsigned number, uint64_t value) {
+    if (!value)
+        return to;
+    *to++ = (uint8_t)(number << 3 | PC_WIRE_VARINT);
+    return pc_varint_store(to, value);
+}
+
+static uint8_t *store_line(struct pc_pprof_output *t, uint8_t *to, struct pc_inlined call) {
+    if (!call.function)
+        return to;
     const struct pc_function *function = &t->profile->functions.at[call.function];
-    Pc__Pprof__Line line = PC__PPROF__LINE__INIT;
-    line.function_id = pc_number_of(t->arena, &t->functions, call.function);
-    line.line = line_number(function, call.line);
-    line.column = line_number(function, call.column);
-    if (line.function_id)
-        PC_VEC_PUSH(t->arena, &lines->lines, line);
+    uint8_t *end = store_field(to + 2, LINE_FUNCTION, pc_number_of(t->arena, &t->functions, call.function));
+    end = store_field(end, LINE_LINE, (uint64_t)line_number(function, call.line));
+    end = store_field(end, LINE_COLUMN, (uint64_t)line_number(function, call.column));
+    to[0] = LOCATION_LINE << 3 | PC_WIRE_BYTES;
+    to[1] = (uint8_t)(end - to - 2);
+    return end;
 }
 
 /** What a frame that we have named says of its mapping, as bits from form.h. */
@@ -79,32 +89,58 @@ static uint32_t symbols_in(const struct pc_profile *profile, const struct pc_fra
            (frame->inlined ? PC_PPROF_HAS_INLINE_FRAMES : 0U);
 }
 
+/** Replaces the content of `out`. `calls` is room to work in. */
+static void encode_location(struct pc_pprof_output *t, size_t index, pc_u32_vec *calls,
+                            struct pc_buffer *out) {
+    const struct pc_profile *profile = t->profile;
+    const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[index]];
+    calls->count = out->size = 0;
+    for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
+        PC_VEC_PUSH(t->arena, calls, id);
+    uint8_t *to =
+        pc_buffer_reserve(out, (size_t)4 * LARGEST_FIELD_BYTES + (calls->count + 1) * LARGEST_LINE_BYTES);
+    if (!to)
+        return;
+    to = store_field(to, LOCATION_ID, index + 1);
+    to = store_field(to, LOCATION_MAPPING, pc_number_of(t->arena, &t->mappings, frame->mapping));
+    // pprof takes a caller's address to lie within the call, and would else find the line after it.
+    to = store_field(to, LOCATION_ADDRESS,
+                     t->job->plan.exact_names ? frame->address : pc_frame_instruction(frame));
+    for (size_t k = calls->count; k-- > 0;) // The innermost comes first.
+        to = store_line(t, to, profile->inlined.at[calls->at[k]]);
+    to = store_line(
+        t, to,
+        (struct pc_inlined){.function = frame->function, .line = frame->line, .column = frame->column});
+    to = store_field(to, LOCATION_IS_FOLDED, (frame->flags & PC_FRAME_FOLDED) != 0);
+    out->size = (size_t)(to - out->data);
+}
+
+static void write_bytes_field(struct pc_pprof_output *t, unsigned number, struct pc_bytes bytes) {
+    struct pc_buffer *out = &t->sink->out;
+    uint8_t *to = pc_buffer_reserve(out, LARGEST_FIELD_BYTES + bytes.size);
+    if (!to)
+        return;
+    *to++ = (uint8_t)(number << 3 | PC_WIRE_BYTES);
+    to = pc_varint_store(to, bytes.size);
+    memcpy(to, bytes.data, bytes.size);
+    out->size = (size_t)(to - out->data) + bytes.size;
+}
+
 static void write_locations(struct pc_pprof_output *t, uint32_t *mapping_has) {
     const struct pc_profile *profile = t->profile;
-    struct lines lines = {0};
+    const uint32_t *rows = t->locations.rows.at;
+    pc_u32_vec calls = {0};
+    struct pc_buffer location = {.arena = t->arena};
     for (size_t i = 0; i < t->locations.rows.count && pc_sink_step(t->sink); i++) {
-        const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[i]];
-        lines.lines.count = lines.innermost_first.count = 0;
-        add_line(
-            t, &lines,
-            (struct pc_inlined){.function = frame->function, .line = frame->line, .column = frame->column});
-        for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
-            add_line(t, &lines, profile->inlined.at[id]);
-        for (size_t k = lines.lines.count; k-- > 0;)
-            PC_VEC_PUSH(t->arena, &lines.innermost_first, &lines.lines.at[k]);
+        if (i + 2 * PREFETCH_DISTANCE < t->locations.rows.count) {
+            __builtin_prefetch(&profile->frames.at[rows[i + 2 * PREFETCH_DISTANCE]].function);
+            __builtin_prefetch(
+                &profile->functions.at[profile->frames.at[rows[i + PREFETCH_DISTANCE]].function]);
+        }
+        const struct pc_frame *frame = &profile->frames.at[rows[i]];
         mapping_has[frame->mapping] |= symbols_in(profile, frame);
-
-        Pc__Pprof__Location location = PC__PPROF__LOCATION__INIT;
-        location.id = i + 1;
-        location.mapping_id = pc_number_of(t->arena, &t->mappings, frame->mapping);
-        // pprof takes a caller's address to lie within the call, and would else find the line after it.
-        location.address = t->job->plan.exact_names ? frame->address : pc_frame_instruction(frame);
-        location.is_folded = (frame->flags & PC_FRAME_FOLDED) != 0;
-        location.n_line = lines.innermost_first.count;
-        location.line = lines.innermost_first.at;
-        pc_protobuf_pack_bounded_field(&t->sink->out, PC_PPROF_LOCATION, &location.base,
-                                       (size_t)4 * LARGEST_FIELD_BYTES +
-                                           location.n_line * LARGEST_LINE_BYTES);
+        encode_location(t, i, &calls, &location);
+        write_bytes_field(t, PC_PPROF_LOCATION, pc_buffer_view(&location));
     }
 }
 
@@ -156,15 +192,17 @@ static void write_strings(struct pc_pprof_output *t) {
     const bool keeps_bytes = pc_pprof_header_of_all(t->profile) != NULL;
     struct pc_buffer valid = {.arena = t->arena};
     for (size_t i = 0; i <= t->strings.rows.count && pc_sink_step(t->sink); i++) {
+        if (i + 2 * PREFETCH_DISTANCE < t->strings.rows.count) {
+            __builtin_prefetch(&t->profile->strings.rows.at[t->strings.rows.at[i + 2 * PREFETCH_DISTANCE]]);
+            __builtin_prefetch(pc_profile_cstr(t->profile, t->strings.rows.at[i + PREFETCH_DISTANCE]));
+        }
         valid.size = 0;
         struct pc_bytes text = pc_profile_text(t->profile, i ? t->strings.rows.at[i - 1] : 0);
         if (keeps_bytes)
             pc_buffer_bytes(&valid, text);
         else
             pc_text_utf8(&valid, text);
-        pc_buffer_varint(&t->sink->out, PC_PPROF_STRING << 3 | PC_WIRE_BYTES);
-        pc_buffer_varint(&t->sink->out, valid.size);
-        pc_buffer_bytes(&t->sink->out, pc_buffer_view(&valid));
+        write_bytes_field(t, PC_PPROF_STRING, pc_buffer_view(&valid));
     }
 }
 

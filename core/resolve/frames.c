@@ -1,0 +1,210 @@
+#include "core/resolve/frames.h"
+
+enum {
+    FLAG_BITS = 32 - PC_GENERATION_BITS,
+    COLD_CALLERS = 24, // Those nearer the root are in the CPU's cache anyway.
+    FEWEST_SWEPT_FRAMES = 1 << 18,
+};
+
+void pc_frames_init(struct pc_frames *frames, struct pc_threads *threads, struct pc_symbolizer *symbolizer,
+                    struct pc_address_space *kernel, uint64_t most_bytes) {
+    *frames = (struct pc_frames){
+        .threads = threads, .symbolizer = symbolizer, .kernel = kernel, .most_bytes = most_bytes};
+}
+
+/* ---- Scopes ---- */
+
+/** Where the addresses at some point of a chain are looked up, and what kind of address they are. */
+struct scope {
+    uint64_t context;
+    int32_t server;
+    uint32_t frame_flags;
+    bool may_be_return_address; // Despite `frame_flags`.
+    uint32_t key;               // Of its frames in a cache.
+};
+
+static uint32_t scope_key(uint32_t generation, uint32_t frame_flags) {
+    return generation << FLAG_BITS | frame_flags / PC_FRAME_RETURN_ADDRESS;
+}
+
+/** A scope that has a server, or that tries both the process and the kernel, has a generation of its own. Any
+ *  change to a server advances the kernel's generation, which ends all of these. */
+static uint32_t joint_generation(struct pc_frames *frames, const struct pc_process *process, uint64_t context,
+                                 int32_t server) {
+    const uint64_t key = server ? (uint64_t)(uint32_t)server << 32 : process->space.generation;
+    uint32_t generation = pc_map_get(&frames->joint_generations, key, (uint32_t)context);
+    if (!generation) {
+        generation = pc_address_spaces_new_generation(&frames->threads->spaces);
+        pc_map_put(frames->threads->arena, &frames->joint_generations, key, (uint32_t)context, generation);
+    }
+    return generation;
+}
+
+void pc_frames_note_kernel_change(struct pc_frames *frames) {
+    pc_map_clear(frames->threads->arena, &frames->joint_generations);
+}
+
+static inline struct scope scope_of(struct pc_frames *frames, const struct pc_process *process,
+                                    uint64_t context, int32_t server, uint32_t frame_flags) {
+    uint32_t generation = context == PC_CONTEXT_USER ? process->space.generation : frames->kernel->generation;
+    if (server || (context != PC_CONTEXT_USER && context != PC_CONTEXT_KERNEL))
+        generation = joint_generation(frames, process, context, server);
+    return (struct scope){.context = context,
+                          .server = server,
+                          .frame_flags = frame_flags,
+                          .key = scope_key(generation, frame_flags)};
+}
+
+/* ---- An address that is new ---- */
+
+/** All callers of a recording are of one kind, so those whose code is unknown go by the others. */
+static void check_call_site(struct pc_frames *frames, struct pc_frame *frame) {
+    enum pc_call_site found = frame->mapping
+                                  ? pc_call_site_of(frames->symbolizer, frame->mapping, frame->address)
+                                  : PC_CALL_SITE_UNKNOWN;
+    if (found != PC_CALL_SITE_UNKNOWN)
+        frames->call_sites = found;
+    if (frames->call_sites == PC_CALL_SITE_AFTER_CALL)
+        frame->flags ^= PC_FRAME_CALLER | PC_FRAME_RETURN_ADDRESS;
+}
+
+/** Gives the frame the mapping that holds `address` in this scope, if there is one. */
+static void find_mapping(struct pc_frames *frames, struct pc_process *owner, const struct scope *scope,
+                         uint64_t address, struct pc_frame *frame) {
+    struct pc_address_spaces *spaces = &frames->threads->spaces;
+    if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
+        frame->mapping = pc_address_space_find(spaces, &owner->space, address);
+    if (!frame->mapping && (scope->context == PC_CONTEXT_KERNEL || scope->context == PC_CONTEXT_EITHER)) {
+        frame->mapping = pc_address_space_find(spaces, frames->kernel, address);
+        frame->flags |= frame->mapping ? PC_FRAME_KERNEL : 0;
+    }
+}
+
+static uint32_t look_up(struct pc_frames *frames, struct pc_process *process, const struct scope *scope,
+                        uint64_t address) {
+    const struct pc_plan *plan = &frames->threads->feed->job->plan;
+    struct pc_frame frame = {.address = address, .flags = scope->frame_flags};
+    struct pc_process *owner = scope->server ? pc_threads_process(frames->threads, scope->server) : process;
+    if (!owner)
+        return 0;
+    owner->is_server |= scope->server != 0;
+    // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call
+    // first. A signal handler returns to a trampoline without any call, which may be the first.
+    if (scope->frame_flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names && !plan->translates && address)
+        find_mapping(frames, owner, scope, address - 1, &frame);
+    if (!frame.mapping)
+        find_mapping(frames, owner, scope, address, &frame);
+    frame.flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
+    if (scope->may_be_return_address && plan->keeps_stacks)
+        check_call_site(frames, &frame);
+    if (frame.mapping)
+        pc_symbolizer_name(frames->symbolizer, owner->pid, &frame);
+    return pc_profile_frame(frames->threads->feed->job->profile, &frame);
+}
+
+static uint32_t add_frame(struct pc_frames *frames, struct pc_frame_cache *cache, struct pc_process *process,
+                          const struct scope *scope, uint64_t address) {
+    const uint32_t frame = look_up(frames, process, scope, address);
+    pc_map_put(frames->threads->arena, &cache->frames, address, scope->key, frame);
+    return frame;
+}
+
+/* ---- Stacks ---- */
+
+static inline uint32_t frame_at(struct pc_frames *frames, struct pc_frame_cache *cache,
+                                struct pc_process *process, const struct scope *scope, uint64_t address) {
+    const uint32_t frame = pc_map_get(&cache->frames, address, scope->key);
+    return frame ? frame : add_frame(frames, cache, process, scope, address);
+}
+
+uint32_t pc_frames_leaf(struct pc_frames *frames, struct pc_process *process,
+                        const struct pc_raw_stack *raw) {
+    const struct scope scope = scope_of(frames, process, raw->leaf_context, raw->leaf_server, 0);
+    return frame_at(frames, &frames->leaves, process, &scope, raw->leaf);
+}
+
+static struct scope scope_of_callers(struct pc_frames *frames, const struct pc_process *process,
+                                     const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
+    const struct pc_quirks *quirks = frames->threads->quirks;
+    bool unwound = raw->unwound && context == PC_CONTEXT_USER;
+    struct scope scope =
+        scope_of(frames, process, context, server,
+                 unwound || quirks->callers_point_into_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
+    scope.may_be_return_address = quirks->callers_may_be_return_addresses && !unwound;
+    return scope;
+}
+
+size_t pc_frames_callers(struct pc_frames *frames, struct pc_process *process, const struct pc_raw_stack *raw,
+                         uint32_t *out) {
+    const struct pc_quirks *quirks = frames->threads->quirks;
+    const uint64_t lowest = quirks->low_addresses_are_padding ? 2 : 0;
+    struct scope callers = scope_of_callers(frames, process, raw, raw->leaf_context, raw->leaf_server),
+                 interrupted = callers;
+    const struct scope *scope = &callers;
+    size_t depth = 0;
+    for (size_t i = 0, entries = raw->callers.size / 8; i < entries; i++) {
+        uint64_t entry = pc_load_le64(raw->callers.data + 8 * i);
+        if (entry >= lowest && entry < PC_CONTEXT_FIRST) {
+            out[depth++] = frame_at(frames, &frames->callers, process, scope, entry);
+            scope = &callers;
+        } else if (entry >= PC_CONTEXT_FIRST) {
+            bool is_known =
+                entry == PC_CONTEXT_KERNEL || entry == PC_CONTEXT_USER || entry == PC_CONTEXT_EITHER;
+            // A context that changes nothing stands among callers. simpleperf writes one over a wrong address
+            // (AdjustCallChainGeneratedByKernel in its record.cpp), and hiperf before frames that it borrows
+            // from an earlier stack (ReplaceWithCallStack in its perf_event_record.cpp).
+            if (entry == callers.context && !callers.server)
+                continue;
+            if (entry == PC_CONTEXT_SERVER && i + 1 < entries)
+                callers = scope_of_callers(frames, process, raw, callers.context,
+                                           (int32_t)pc_load_le64(raw->callers.data + 8 * ++i));
+            else if (is_known || quirks->unknown_context)
+                callers =
+                    scope_of_callers(frames, process, raw, is_known ? entry : quirks->unknown_context, 0);
+            // The first address after a context is where the CPU was interrupted, not a return address.
+            interrupted = scope_of(frames, process, callers.context, callers.server, 0);
+            scope = &interrupted;
+        }
+    }
+    return depth;
+}
+
+void pc_frames_prefetch_leaf(const struct pc_frames *frames, const struct pc_process *process,
+                             const struct pc_raw_stack *raw) {
+    const struct pc_address_space *space =
+        raw->leaf_context == PC_CONTEXT_KERNEL ? frames->kernel : &process->space;
+    pc_map_prefetch(&frames->leaves.frames, raw->leaf, scope_key(space->generation, 0));
+}
+
+/** It takes every caller for one in the process. The kernel's are few, and mostly in the CPU's cache. */
+void pc_frames_prefetch_callers(const struct pc_frames *frames, const struct pc_process *process,
+                                const struct pc_raw_stack *raw) {
+    const bool within_call = raw->unwound || frames->threads->quirks->callers_point_into_call;
+    const uint32_t key =
+        scope_key(process->space.generation, within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
+    for (size_t i = 0; i < PC_MIN(raw->callers.size / 8, COLD_CALLERS); i++)
+        pc_map_prefetch(&frames->callers.frames, pc_load_le64(raw->callers.data + 8 * i), key);
+}
+
+/* ---- Memory ---- */
+
+static bool is_current(const void *spaces, uint32_t key) {
+    return pc_generation_is_current(spaces, key >> FLAG_BITS);
+}
+
+/** Each time that the cache has doubled, it drops what it has of address spaces that have changed or ended.
+ */
+static void sweep(struct pc_frames *frames, struct pc_frame_cache *cache) {
+    if ((uint64_t)cache->frames.mask * sizeof(struct pc_map_slot) > frames->most_bytes)
+        pc_map_clear(frames->threads->arena, &cache->frames);
+    else if (cache->frames.count / 2 > PC_MAX(cache->count_after_sweep, FEWEST_SWEPT_FRAMES))
+        pc_map_keep(frames->threads->arena, &cache->frames, is_current, &frames->threads->spaces);
+    else
+        return;
+    cache->count_after_sweep = cache->frames.count;
+}
+
+void pc_frames_sweep(struct pc_frames *frames) {
+    sweep(frames, &frames->leaves);
+    sweep(frames, &frames->callers);
+}
