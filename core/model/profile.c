@@ -147,12 +147,24 @@ static struct frame_key key_of(const struct pc_profile *p, const struct pc_frame
     return key;
 }
 
-uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame) {
-    struct frame_key key = key_of(profile, frame);
-    uint64_t hash = pc_hash_bytes(profile->arena.ctx->seed, &key, sizeof key);
+/** The row that a search for this hash will compare first, or 0. */
+static uint32_t likely_row(const struct pc_index *index, uint64_t hash) {
+    struct pc_probe probe = pc_index_probe(index, hash);
+    return pc_probe_next(&probe);
+}
+
+static inline uint64_t hash_of_frame(const struct pc_profile *profile, const struct pc_frame *frame) {
+    const struct frame_key key = key_of(profile, frame);
+    uint64_t hash = pc_hash_word(profile->arena.ctx->seed, key.address);
+    hash = pc_hash_word(hash, (uint64_t)key.owner << 32 | key.function);
+    hash = pc_hash_word(hash, (uint64_t)key.line << 32 | key.inlined);
+    return pc_hash_word(hash, (uint64_t)key.flags << 32 | key.column);
+}
+
+static uint32_t intern_frame(struct pc_profile *profile, const struct pc_frame *frame, uint64_t hash) {
     struct pc_probe probe = pc_index_probe(&profile->indexes->frames, hash);
     for (uint32_t id; (id = pc_probe_next(&probe));) {
-        struct frame_key other = key_of(profile, &profile->frames.at[id]);
+        const struct frame_key key = key_of(profile, frame), other = key_of(profile, &profile->frames.at[id]);
         if (memcmp(&other, &key, sizeof key) == 0)
             return id;
     }
@@ -160,10 +172,24 @@ uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *fra
     return ADD_ROW(profile, frames, hash, copy);
 }
 
-/** The row that a search for this hash will compare first, or 0. */
-static uint32_t likely_row(const struct pc_index *index, uint64_t hash) {
-    struct pc_probe probe = pc_index_probe(index, hash);
-    return pc_probe_next(&probe);
+uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame) {
+    return intern_frame(profile, frame, hash_of_frame(profile, frame));
+}
+
+void pc_profile_frames(struct pc_profile *profile, const struct pc_frame *frames, size_t count,
+                       uint32_t *out) {
+    uint64_t hashes[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of_frame(profile, &frames[i]);
+        pc_index_prefetch(&profile->indexes->frames, hashes[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_frame *row = &profile->frames.at[likely_row(&profile->indexes->frames, hashes[i])];
+        __builtin_prefetch(&row->address);
+        __builtin_prefetch(&row->column);
+    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = intern_frame(profile, &frames[i], hashes[i]);
 }
 
 static uint64_t hash_of_chain(const struct pc_profile *profile, struct pc_chain chain) {

@@ -237,6 +237,8 @@ uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t ca
 /** These intern up to PC_GROUP_ROWS rows, and store their ids. That is much quicker than one at a time, since
  *  the waits for memory overlap. */
 enum { PC_GROUP_ROWS = 64 };
+void pc_profile_frames(struct pc_profile *profile, const struct pc_frame *frames, size_t count,
+                       uint32_t *out);
 void pc_profile_chains(struct pc_profile *profile, const struct pc_chain *chains, size_t count,
                        uint32_t *out);
 void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,

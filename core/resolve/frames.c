@@ -55,7 +55,7 @@ static inline struct scope scope_of(struct pc_frames *frames, const struct pc_pr
                           .key = scope_key(generation, frame_flags)};
 }
 
-/* ---- An address that is new ---- */
+/* ---- Addresses that are new ---- */
 
 /** All callers of a recording are of one kind, so those whose code is unknown go by the others. */
 static void check_call_site(struct pc_frames *frames, struct pc_frame *frame) {
@@ -80,47 +80,64 @@ static void find_mapping(struct pc_frames *frames, struct pc_process *owner, con
     }
 }
 
-static uint32_t look_up(struct pc_frames *frames, struct pc_process *process, const struct scope *scope,
-                        uint64_t address) {
+void pc_frames_finish(struct pc_frames *frames) {
+    const size_t count = frames->new_count;
+    frames->new_count = 0;
+    if (count == 0)
+        return;
+    pc_symbolizer_prefetch(frames->symbolizer, frames->new_frames, count);
+    for (size_t i = 0; i < count; i++) {
+        if (frames->new_frames[i].mapping)
+            pc_symbolizer_name(frames->symbolizer, frames->new_addresses[i].pid, &frames->new_frames[i]);
+    }
+    uint32_t ids[PC_GROUP_ROWS];
+    pc_profile_frames(frames->threads->feed->job->profile, frames->new_frames, count, ids);
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_new_address *waiting = &frames->new_addresses[i];
+        *waiting->out = ids[i];
+        pc_map_put(frames->threads->arena, &waiting->cache->frames, frames->new_frames[i].address,
+                   waiting->key, ids[i]);
+    }
+}
+
+static void add_address(struct pc_frames *frames, struct pc_frame_cache *cache, struct pc_process *process,
+                        const struct scope *scope, uint64_t address, uint32_t *out) {
     const struct pc_plan *plan = &frames->threads->feed->job->plan;
-    struct pc_frame frame = {.address = address, .flags = scope->frame_flags};
     struct pc_process *owner = scope->server ? pc_threads_process(frames->threads, scope->server) : process;
     if (!owner)
-        return 0;
+        return;
     owner->is_server |= scope->server != 0;
+    struct pc_frame *frame = &frames->new_frames[frames->new_count];
+    *frame = (struct pc_frame){.address = address, .flags = scope->frame_flags};
     // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call
     // first. A signal handler returns to a trampoline without any call, which may be the first.
     if (scope->frame_flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names && !plan->translates && address)
-        find_mapping(frames, owner, scope, address - 1, &frame);
-    if (!frame.mapping)
-        find_mapping(frames, owner, scope, address, &frame);
-    frame.flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
+        find_mapping(frames, owner, scope, address - 1, frame);
+    if (!frame->mapping)
+        find_mapping(frames, owner, scope, address, frame);
+    frame->flags |= scope->context == PC_CONTEXT_KERNEL ? PC_FRAME_KERNEL : 0;
     if (scope->may_be_return_address && plan->keeps_stacks)
-        check_call_site(frames, &frame);
-    if (frame.mapping)
-        pc_symbolizer_name(frames->symbolizer, owner->pid, &frame);
-    return pc_profile_frame(frames->threads->feed->job->profile, &frame);
-}
-
-static uint32_t add_frame(struct pc_frames *frames, struct pc_frame_cache *cache, struct pc_process *process,
-                          const struct scope *scope, uint64_t address) {
-    const uint32_t frame = look_up(frames, process, scope, address);
-    pc_map_put(frames->threads->arena, &cache->frames, address, scope->key, frame);
-    return frame;
+        check_call_site(frames, frame);
+    frames->new_addresses[frames->new_count++] =
+        (struct pc_new_address){.out = out, .cache = cache, .key = scope->key, .pid = owner->pid};
+    if (frames->new_count == PC_GROUP_ROWS)
+        pc_frames_finish(frames);
 }
 
 /* ---- Stacks ---- */
 
-static inline uint32_t frame_at(struct pc_frames *frames, struct pc_frame_cache *cache,
-                                struct pc_process *process, const struct scope *scope, uint64_t address) {
-    const uint32_t frame = pc_map_get(&cache->frames, address, scope->key);
-    return frame ? frame : add_frame(frames, cache, process, scope, address);
+static inline void find_frame(struct pc_frames *frames, struct pc_frame_cache *cache,
+                              struct pc_process *process, const struct scope *scope, uint64_t address,
+                              uint32_t *out) {
+    *out = pc_map_get(&cache->frames, address, scope->key);
+    if (!*out)
+        add_address(frames, cache, process, scope, address, out);
 }
 
-uint32_t pc_frames_leaf(struct pc_frames *frames, struct pc_process *process,
-                        const struct pc_raw_stack *raw) {
+void pc_frames_leaf(struct pc_frames *frames, struct pc_process *process, const struct pc_raw_stack *raw,
+                    uint32_t *out) {
     const struct scope scope = scope_of(frames, process, raw->leaf_context, raw->leaf_server, 0);
-    return frame_at(frames, &frames->leaves, process, &scope, raw->leaf);
+    find_frame(frames, &frames->leaves, process, &scope, raw->leaf, out);
 }
 
 static struct scope scope_of_callers(struct pc_frames *frames, const struct pc_process *process,
@@ -145,7 +162,7 @@ size_t pc_frames_callers(struct pc_frames *frames, struct pc_process *process, c
     for (size_t i = 0, entries = raw->callers.size / 8; i < entries; i++) {
         uint64_t entry = pc_load_le64(raw->callers.data + 8 * i);
         if (entry >= lowest && entry < PC_CONTEXT_FIRST) {
-            out[depth++] = frame_at(frames, &frames->callers, process, scope, entry);
+            find_frame(frames, &frames->callers, process, scope, entry, &out[depth++]);
             scope = &callers;
         } else if (entry >= PC_CONTEXT_FIRST) {
             bool is_known =

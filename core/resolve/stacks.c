@@ -38,7 +38,8 @@ static void find_leaves(struct pc_stacks *stacks, struct group *g) {
     for (size_t i = 0; i < g->count; i++)
         pc_frames_prefetch_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw);
     for (size_t i = 0; i < g->count; i++)
-        g->leaf_frames[i] = pc_frames_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw);
+        pc_frames_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw, &g->leaf_frames[i]);
+    pc_frames_finish(&stacks->frames);
     pc_feed_leaves(stacks->feed, g->leaf_frames, g->count, g->leaves);
 }
 
@@ -60,18 +61,25 @@ static void find_known_chains(struct pc_stacks *stacks, struct group *g) {
 }
 
 static void add_missing_chains(struct pc_stacks *stacks, struct group *g) {
-    if (!PC_VEC_RESERVE(stacks->arena, &stacks->new_frames, g->missing_entries))
+    if (g->missing_count == 0 || !PC_VEC_RESERVE(stacks->arena, &stacks->new_frames, g->missing_entries))
         return;
-    struct pc_edited_stack edited[PC_GROUP_ROWS];
-    struct pc_chain chains[PC_GROUP_ROWS];
-    uint32_t *frames = stacks->new_frames.at;
+    uint32_t *starts[PC_GROUP_ROWS + 1]; // Of each stack's frames.
+    starts[0] = stacks->new_frames.at;
     for (size_t k = 0; k < g->missing_count; k++) {
         const struct pc_stack_request *request = &g->requests[g->missing[k]];
-        frames[0] = g->leaf_frames[g->missing[k]];
-        size_t depth = 1 + pc_frames_callers(&stacks->frames, request->process, &request->raw, frames + 1);
-        edited[k] = pc_feed_edit(stacks->feed, frames, depth, request->raw.sample_flags);
-        chains[k] = (struct pc_chain){.frames = frames + 1, .depth = PC_MAX(edited[k].depth, 1) - 1};
-        frames += edited[k].depth;
+        uint32_t *callers = starts[k] + 1;
+        starts[k][0] = g->leaf_frames[g->missing[k]];
+        starts[k + 1] =
+            callers + pc_frames_callers(&stacks->frames, request->process, &request->raw, callers);
+    }
+    pc_frames_finish(&stacks->frames);
+
+    struct pc_edited_stack edited[PC_GROUP_ROWS];
+    struct pc_chain chains[PC_GROUP_ROWS];
+    for (size_t k = 0; k < g->missing_count; k++) {
+        edited[k] = pc_feed_edit(stacks->feed, starts[k], (size_t)(starts[k + 1] - starts[k]),
+                                 g->requests[g->missing[k]].raw.sample_flags);
+        chains[k] = (struct pc_chain){.frames = starts[k] + 1, .depth = PC_MAX(edited[k].depth, 1) - 1};
     }
 
     struct pc_profile *profile = stacks->feed->job->profile;
@@ -81,8 +89,7 @@ static void add_missing_chains(struct pc_stacks *stacks, struct group *g) {
         const uint32_t i = g->missing[k];
         struct pc_shown_chain shown = {.id = ids[k], .is_stack = !edited[k].shows_leaf};
         if (shown.is_stack)
-            shown.id =
-                edited[k].depth ? pc_profile_stack(profile, chains[k].frames[-1], ids[k]) : edited[k].stack;
+            shown.id = edited[k].depth ? pc_profile_stack(profile, starts[k][0], ids[k]) : edited[k].stack;
         g->shown[i] = shown;
         pc_chain_cache_put(&stacks->chains, g->keys[i], g->requests[i].process->space.generation, shown);
     }

@@ -79,7 +79,8 @@ static bool split_script_name(struct pc_functions *functions, struct pc_bytes wh
 static struct pc_named named(struct pc_functions *functions, const char *name, enum pc_name_form form) {
     uint32_t known = pc_map_get(&functions->by_name, (uintptr_t)name, form);
     if (known)
-        return functions->named.at[known - 1];
+        return form == PC_NAME_SCRIPT ? functions->scripts.at[known - 1]
+                                      : (struct pc_named){.function = known};
     struct pc_named row = {0};
     if (!pc_expand_if_large(functions->job->ctx, strlen(name))) // In a string table, names can overlap.
         return row;
@@ -87,9 +88,11 @@ static struct pc_named named(struct pc_functions *functions, const char *name, e
         row = (struct pc_named){
             .function = pc_profile_function(functions->job->profile,
                                             function_of_symbol(functions, pc_bytes_str(name), form))};
-    if (PC_VEC_PUSH(functions->arena, &functions->named, row))
-        pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, form,
-                   (uint32_t)functions->named.count);
+    if (form != PC_NAME_SCRIPT)
+        known = row.function;
+    else if (PC_VEC_PUSH(functions->arena, &functions->scripts, row))
+        known = (uint32_t)functions->scripts.count;
+    pc_map_put(functions->arena, &functions->by_name, (uintptr_t)name, form, known);
     return row;
 }
 

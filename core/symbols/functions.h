@@ -15,8 +15,8 @@ struct pc_functions {
     const struct pc_quirks *quirks;
 
     struct pc_buffer text;
-    struct pc_map by_name; // By its address; the index of a row.
-    PC_VEC(struct pc_named) named;
+    struct pc_map by_name; // By its address and form: the function, or for a script the index of a row.
+    PC_VEC(struct pc_named) scripts;
     struct pc_map files;    // By the addresses of the name and folder.
     struct pc_map by_place; // By address and binary; the index of a row.
     PC_VEC(struct pc_located) located;
@@ -24,6 +24,12 @@ struct pc_functions {
 
 void pc_functions_init(struct pc_functions *functions, struct pc_job *job, struct pc_arena *arena,
                        const struct pc_quirks *quirks);
+
+/** Starts to load into the CPU's cache what it takes to find this symbol's function. */
+static inline void pc_functions_prefetch(const struct pc_functions *functions, const char *name) {
+    __builtin_prefetch(name);
+    pc_map_prefetch(&functions->by_name, (uintptr_t)name, PC_NAME_LINKAGE);
+}
 
 /** Sets the frame's function, its range and, for a script, its line. */
 void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_match *match, bool is_script,

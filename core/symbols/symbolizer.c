@@ -6,13 +6,20 @@
 #include "core/symbols/locate/side_context.h"
 #include "core/symbols/lookup.h"
 
+/** Where a mapping's latest name came from, and so its next most likely will. */
+struct likely_table {
+    const struct pc_table *table; // Or NULL. One that is shared with other jobs no longer changes.
+    uint64_t shift;               // Added to a run-time address, it gives the table's.
+};
+
 struct pc_symbolizer {
     struct pc_arena arena;
     struct pc_job *job;
     struct pc_finder finder;
     struct pc_name_sources sources;
     struct pc_functions functions;
-    struct pc_map unnamed; // The addresses that were counted, by offset and module.
+    struct pc_map unnamed;                     // The addresses that were counted, by offset and module.
+    PC_VEC(struct likely_table) likely_tables; // By mapping.
 };
 
 struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binary_cache *binaries,
@@ -158,6 +165,9 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
     const struct pc_lookup_result result = frame->flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names
                                                ? pc_look_up_call(&s->sources, mapping, pid, frame->address)
                                                : pc_look_up(&s->sources, mapping, pid, frame->address);
+    if (result.match.table && PC_VEC_COVER(&s->arena, &s->likely_tables, frame->mapping))
+        s->likely_tables.at[frame->mapping] = (struct likely_table){
+            .table = result.match.table, .shift = result.match.start + result.match.offset - result.address};
     frame->mapping = result.mapping->id;
     if (result.match.name) {
         struct pc_symbol_match match = result.match;
@@ -171,6 +181,30 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
         count_unnamed(s, result.mapping, frame->address);
     if (!pc_ok(&s->finder.ctx))
         pc_side_context_report(&s->finder.ctx, s->job->ctx);
+}
+
+void pc_symbolizer_prefetch(const struct pc_symbolizer *symbolizer, const struct pc_frame *frames,
+                            size_t count) {
+    const struct pc_table *tables[PC_GROUP_ROWS];
+    uint64_t addresses[PC_GROUP_ROWS];
+    size_t known = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (frames[i].mapping >= symbolizer->likely_tables.count)
+            continue;
+        const struct likely_table likely = symbolizer->likely_tables.at[frames[i].mapping];
+        tables[known] = likely.table;
+        addresses[known] = frames[i].address + likely.shift;
+        known += likely.table != NULL;
+    }
+    for (size_t i = 0; i < known; i++)
+        pc_table_prefetch_slice(tables[i], addresses[i]);
+    for (size_t i = 0; i < known; i++)
+        pc_table_prefetch_rows(tables[i], addresses[i]);
+    for (size_t i = 0; i < known; i++) {
+        const struct pc_table_row *row = pc_table_floor(tables[i], addresses[i]);
+        if (row)
+            pc_functions_prefetch(&symbolizer->functions, row->name);
+    }
 }
 
 /* ---- The report ---- */

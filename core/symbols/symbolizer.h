@@ -50,6 +50,9 @@ bool pc_symbolizer_has_code_loads(const struct pc_symbolizer *symbolizer, int32_
  * are set. The mapping is from pc_symbolizer_add_mapping() or, without a recording, any. It is replaced if
  * the code turns out to be another module's. `pid` is the process that ran it. */
 void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc_frame *frame);
+/** Starts to load into the CPU's cache what naming up to PC_GROUP_ROWS such frames will need. */
+void pc_symbolizer_prefetch(const struct pc_symbolizer *symbolizer, const struct pc_frame *frames,
+                            size_t count);
 /** Tells the report which modules had addresses without a name, why, and what to do. */
 void pc_symbolizer_report(struct pc_symbolizer *symbolizer);
 

@@ -12,6 +12,7 @@ enum {
     KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
 };
 enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 5, PREFETCH_DISTANCE = 8 };
+enum { COLD_CALLERS = 6 }; // Those nearer the root are in the CPU's cache anyway.
 
 struct byte_range {
     size_t start, end; // In `encoded_labels`; an end of 0 means not yet made.
@@ -206,15 +207,21 @@ static inline void add_values(struct encoder *e, const struct pc_total *total) {
         sum[-1] = pc_wrapping_add(sum[-1], total->count);
 }
 
-/** Each step loads what the next one needs in order to know its address. */
-static void prefetch_samples(const struct encoder *e, const uint32_t *order) {
+/** Each step loads what the next one needs in order to know its address. gcc drops the call of a function
+ *  that only prefetches, unless it is inlined. */
+__attribute__((always_inline)) static inline void prefetch_samples(const struct encoder *e,
+                                                                   const uint32_t *order) {
     const struct pc_profile *profile = e->profile;
     const uint32_t *numbers = e->tables->locations.number_of.at;
     __builtin_prefetch(&profile->totals.at[order[3 * PREFETCH_DISTANCE]]);
     __builtin_prefetch(&profile->stacks.at[profile->totals.at[order[2 * PREFETCH_DISTANCE]].stack]);
     const struct pc_stack stack = profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE]].stack];
     __builtin_prefetch(&numbers[stack.leaf]);
-    __builtin_prefetch(profile->chains.at[stack.callers].frames);
+    if (stack.callers == profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE - 1]].stack].callers)
+        return;
+    const struct pc_chain chain = profile->chains.at[stack.callers];
+    for (size_t i = 0; i < PC_MIN(chain.depth, COLD_CALLERS); i++)
+        __builtin_prefetch(&numbers[chain.frames[i]]);
 }
 
 void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns) {

@@ -141,18 +141,18 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
 
     const uint64_t fields = attr->sample_type;
     const struct pc_bytes none = pc_bytes_first(bytes, 0);
-    struct pc_cursor c = {.pos = bytes.data + layout.fixed_bytes,
-                          .left = bytes.size - layout.fixed_bytes,
-                          .big_endian = big_endian};
-    // Most samples end with their call chain, and this is the hottest code of a reader.
+    // Most samples end with their call chain, and this is the hottest code of a reader. With a cursor of its
+    // own, it stays in registers.
     if ((fields & ~FIXED_FIELDS) == PC_FIELD_CALLCHAIN) {
-        out->chain = pc_cursor_array(&c, pc_cursor_u64(&c), 8);
+        struct pc_cursor rest = pc_cursor_over(pc_bytes_after(bytes, layout.fixed_bytes), big_endian);
+        out->chain = pc_cursor_array(&rest, pc_cursor_u64(&rest), 8);
         out->read = out->raw = out->branches = out->branch_counters = none;
         out->regs = out->servers = out->stack = out->later = none;
         out->abi = 0;
-        out->used_bytes = bytes.size - c.left;
-        return !c.failed;
+        out->used_bytes = bytes.size - rest.left;
+        return !rest.failed;
     }
+    struct pc_cursor c = pc_cursor_over(pc_bytes_after(bytes, layout.fixed_bytes), big_endian);
     out->read = fields & PC_FIELD_READ ? take_read(&c, attr->read_format) : none;
     out->chain = fields & PC_FIELD_CALLCHAIN ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
     out->raw = fields & PC_FIELD_RAW ? pc_cursor_bytes(&c, pc_cursor_u32(&c)) : none;
