@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/identity_names.h"
+#include "core/model/identity_paths.h"
 
 enum { LONGEST_FILE_NAME = 1024 };
 
@@ -61,6 +62,11 @@ static struct pc_function_names parse_name(struct pc_symbol_describer *s, uint32
     return names;
 }
 
+/** GCC's "work.12" is a nested function, and its "work._omp_fn.0" a parallel region. */
+static bool is_made_by_compiler(struct pc_bytes after_dot) {
+    return (after_dot.data[0] >= '0' && after_dot.data[0] <= '9') || pc_bytes_starts(after_dot, "_omp_");
+}
+
 /** Whether some function is called NAME.SOMETHING, where that is no compiler's suffix. */
 static bool is_package(struct pc_symbol_describer *s, uint32_t name) {
     struct pc_map seen = {0};
@@ -70,11 +76,17 @@ static bool is_package(struct pc_symbol_describer *s, uint32_t name) {
             continue;
         struct pc_bytes rest = text_of(s, parse_name(s, symbol, false).stem);
         struct pc_bytes package = pc_text_split(&rest, '.');
-        if (rest.size)
+        if (rest.size && !is_made_by_compiler(rest))
             pc_map_put(s->arena, &s->packages, pc_profile_own_string(s->profile, package), 0, 1);
     }
     s->has_packages = true;
     return pc_map_get(&s->packages, name, 0);
+}
+
+/** Go's "main.main" may have been inlined, but its runtime is in every stack. */
+static bool is_go_package(struct pc_symbol_describer *s, uint32_t name) {
+    return is_package(s, name) ||
+           (pc_bytes_is(text_of(s, name), "main") && is_package(s, constant(s, "runtime")));
 }
 
 static struct pc_function_names names_of(struct pc_symbol_describer *s, uint32_t function,
@@ -83,7 +95,8 @@ static struct pc_function_names names_of(struct pc_symbol_describer *s, uint32_t
     bool dots_are_scopes = pc_dots_are_scopes(s->profile, function, category);
     struct pc_function_names names = parse_name(s, symbol, dots_are_scopes);
     // Folded stacks do not say which language "main.cold" is from. A "main.main" beside it does.
-    if (!dots_are_scopes && pc_bytes_ends(text_of(s, symbol), ".cold") && is_package(s, names.stem))
+    const struct pc_bytes suffix = pc_bytes_after(text_of(s, symbol), text_of(s, names.stem).size);
+    if (!dots_are_scopes && pc_bytes_is(suffix, ".cold") && is_go_package(s, names.stem))
         names = parse_name(s, symbol, true);
     if (!s->job->plan.demangles) // The user wants to see symbols as they are. They are still matched.
         names.plain = names.without_tier_mark = symbol;
@@ -142,7 +155,16 @@ static uint32_t module_string(struct pc_symbol_describer *s, uint32_t module, en
     return string;
 }
 
-/** The path without what differs between builds and installations. Copies of one build share the first's. */
+/** Whether another build, or a module whose build is unknown, has this path too. */
+static bool is_path_of_other_builds(struct pc_symbol_describer *s, uint32_t path) {
+    for (; s->modules_seen < s->profile->modules.count; s->modules_seen++)
+        pc_map_agree(s->arena, &s->build_of_path, module_string(s, s->modules_seen, BUILDLESS_PATH), 0,
+                     s->profile->modules.at[s->modules_seen].build_id + 1);
+    return pc_map_get(&s->build_of_path, path, 0) == PC_SEVERAL;
+}
+
+/** The path without what differs between builds and installations. Copies of one build share the first's,
+ *  except one that needs its own to be matched with another build. */
 static uint32_t path_to_match(struct pc_symbol_describer *s, uint32_t id) {
     const struct pc_module module = s->profile->modules.at[id];
     if (module.kind == PC_MODULE_KERNEL)
@@ -153,6 +175,9 @@ static uint32_t path_to_match(struct pc_symbol_describer *s, uint32_t id) {
         if (module.build_id)
             pc_map_put(s->arena, &s->path_of_build_id, module.build_id, 0, path);
     }
+    const uint32_t own_path = module_string(s, id, BUILDLESS_PATH);
+    if (own_path != path && is_path_of_other_builds(s, own_path))
+        path = own_path;
     return path ? path : constant(s, "[unknown]");
 }
 

@@ -32,6 +32,8 @@ struct pc_symbol_describer {
     bool has_packages;
     struct pc_map module_strings; // By path and purpose; plus 1.
     struct pc_map path_of_build_id;
+    struct pc_map build_of_path; // The build id plus 1, or PC_SEVERAL; of the first `modules_seen` modules.
+    uint32_t modules_seen;
 };
 
 void pc_symbol_describer_init(struct pc_symbol_describer *s, struct pc_job *job, struct pc_arena *arena,

@@ -24,8 +24,9 @@ enum pc_module_kind pc_module_kind_of_path(struct pc_bytes path) {
         return PC_MODULE_KERNEL;
     if (ends_with_any(name, LIST(".ko", ".ko.gz", ".ko.xz", ".ko.zst")))
         return PC_MODULE_KERNEL_MODULE;
+    // Older versions of simpleperf keep compiled Java in temporary files (Dso::IsForJavaMethod in dso.cpp).
     if (pc_bytes_starts(path, "[JIT ") || pc_text_contains(name, "_jit_app_cache") ||
-        pc_text_contains(name, "_jit_zygote_cache"))
+        pc_text_contains(name, "_jit_zygote_cache") || pc_bytes_starts(name, "TemporaryFile-"))
         return PC_MODULE_JAVA_JIT;
     if (ends_with_any(name, LIST(".dex", ".vdex", ".jar")))
         return PC_MODULE_DEX;
@@ -34,8 +35,9 @@ enum pc_module_kind pc_module_kind_of_path(struct pc_bytes path) {
         return PC_MODULE_SCRIPT;
     if ((pc_bytes_starts(name, "perf-") && pc_bytes_ends(name, ".map")) || pc_bytes_starts(name, "jitted-"))
         return PC_MODULE_JIT;
-    if (path.size == 0 || starts_with_any(path, LIST("//anon", "[heap]", "[stack", "[anon", "/dev/zero",
-                                                     "/anon_hugepage", "/SYSV")))
+    // hiperf would drop "//anon", so a translation for it has "/_/anon".
+    if (path.size == 0 || starts_with_any(path, LIST("//anon", "/_/anon", "[heap]", "[stack", "[anon",
+                                                     "/dev/zero", "/anon_hugepage", "/SYSV")))
         return PC_MODULE_ANONYMOUS;
     return PC_MODULE_NATIVE;
 }
@@ -123,7 +125,8 @@ bool pc_event_name_is_clock(struct pc_bytes name) {
         name = pc_bytes_after(name, 3);
     name = pc_text_split(&(struct pc_bytes){name.data, name.size}, ':');
     name = pc_text_split(&(struct pc_bytes){name.data, name.size}, '/');
-    return pc_bytes_is(name, "cpu-clock") || pc_bytes_is(name, "task-clock");
+    return pc_bytes_is(name, "cpu-clock") || pc_bytes_is(name, "task-clock") ||
+           pc_bytes_is(name, PC_WALL_CLOCK);
 }
 
 bool pc_event_name_is_wait(struct pc_bytes name) { // OFFCPU_EVENT in perf's util/off_cpu.h.

@@ -1,5 +1,5 @@
+#include "formats/pprof/difference.h"
 #include "formats/pprof/reader.h"
-#include "formats/pprof/writer.h"
 
 const struct pc_format pc_format_pprof = {
     .info = {.name = "pprof",
@@ -10,6 +10,6 @@ const struct pc_format pc_format_pprof = {
     .probe = pc_pprof_probe,
     .read = pc_pprof_read,
     .write = pc_pprof_write,
-    .write_difference = pc_pprof_write_difference,
+    .write_difference = pc_pprof_write_matched_difference,
     .needs.pprof_fields = true,
 };

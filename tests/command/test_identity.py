@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 
 import harness
 from harness import perfconv
@@ -69,6 +70,7 @@ class TwoFunctions(Case):
         self.assertEqual(
             self.top("main.main;main.cold 1\nmain.main;main.hot 3\n"), [("main.cold", "", 25), ("main.hot", "", 75)]
         )
+        self.assertEqual(self.top("runtime.main;main.cold 1\n"), [("main.cold", "", 100)])
         self.assertEqual(self.top("main;main.cold 1\nmain 3\n"), [("main", "", 100)])
 
     def test_folded_stacks_mark_the_kernels_function(self):
@@ -98,6 +100,24 @@ class OneFunction(Case):
         self.assertEqual(self.diff(base, new), [("hash", 9, 9)])
         self.assertEqual(perfconv("--to", "folded", stdin=new).stdout, b"hash 9\n")
         self.assertEqual([name for name, _, _ in self.top(new, options=["--raw"])], ["hash.cold", "hash.constprop.0"])
+
+    def test_a_difference_as_pprof_has_one_name_for_each_function(self):
+        base = pprof({"hash@/app": 9, "draw,a.c@/app": 1, "draw,b.c@/app": 5})
+        new = pprof({"hash.constprop.0@/app": 9, "draw,a.c@/app": 5, "draw,b.c@/app": 1})
+        difference = perfconv("diff", "--to", "pprof", "-o", "-", *self.files([base, new])).stdout
+        changes = Counter()
+        for sample in harness.decode_pprof(difference).samples:
+            changes[sample.frames[0].function] += sample.values["samples"]
+        self.assertEqual(dict(changes), {"hash": 0, "draw (a.c)": 4, "draw (b.c)": -4})
+
+    def test_a_cold_part_beside_other_dotted_symbols_of_gcc(self):
+        stacks = "work 1\nwork.cold 1\nwork.isra.0.cold 1\nwork._omp_fn.0 6\nwork.12 1\n"
+        self.assertEqual(self.top(stacks), [("work", "", 30), ("work.12", "", 10), ("work._omp_fn.0", "", 60)])
+
+    def test_generated_code_under_the_paths_that_old_recorders_and_translations_give_it(self):
+        for one, other in ("/data/TemporaryFile-a1B2c3", "/data/TemporaryFile-Zy9Xw8"), ("//anon", "/_/anon"):
+            merged = self.top(script({f"run@{one};a@{one}": 1, f"run@{other}": 1}), script({f"run@{one}": 2}))
+            self.assertEqual([(name, share) for name, _, share in merged], [("a", 25), ("run", 75)])
 
     def test_tiers_and_lines_of_javascript(self):
         base = script({"JS:~pay /v1/a.js:3:1@/tmp/perf-1.map": 2, "JS:* /v1/a.js:9:1@/tmp/perf-1.map": 1}, period=1)

@@ -76,6 +76,7 @@ class AnyText(harness.TestCase):
                     self.assertEqual(folded(text, "--raw"), [f"app;{printed} 7"])
                     self.assertEqual(folded(text, "--no-demangle"), [f"app;{printed} 7"])
         self.assertEqual(folded("a;_ZN4game4stepEv_[k] 1\n"), ["a;game::step()_[k] 1"])
+        self.assertEqual(folded("a;b`_Z2upv;_Z4downv+0x1f 1\n"), ["a;b`up();down()+0x1f 1"])
 
     def test_a_weight_that_does_not_fit_is_refused(self):
         for text in f"a;b 1\na;c {2**63}\n", "a;c 1e30\n", sample("1 f (a)", header=f"a 1 5.000000: {2**63} e:"):

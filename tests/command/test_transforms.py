@@ -75,6 +75,12 @@ class OffCpu(harness.TestCase):
         folded = harness.perfconv(text, "--trace-offcpu", "off-cpu", "--to", "folded").stdout
         self.assertEqual(folded.splitlines(), [b"t7;read 2000000000", b"t8;write 5000000000"])
 
+    def test_wall_clock_stays_a_time_in_a_translation(self):
+        text = self.write("text", "app 7/7 1.000000: 900 wall-clock:\n\t10 sleep (/app)\n\n")
+        for dialect in "perf", "simpleperf", "hiperf":
+            harness.perfconv(text, "--to", dialect, "-o", self.scratch / dialect)
+            self.assertEqual(harness.to_pprof(self.scratch / dialect).types["wall-clock"], "nanoseconds")
+
     def test_an_export_is_weighed_as_its_recording(self):
         export = self.scratch / "offcpu.trace"
         harness.perfconv(OFFCPU, "--raw", "--to", "report-sample", "-o", export)
