@@ -83,12 +83,17 @@ static inline struct pc_bytes pc_cursor_cstring(struct pc_cursor *c) {
 
 /** An unsigned LEB128, which is also protobuf's varint. */
 static inline uint64_t pc_cursor_varint(struct pc_cursor *c) {
+    enum { MOST_BYTES = 10 };
+    const uint8_t *bytes = c->pos;
+    const size_t most = c->left < MOST_BYTES ? c->left : MOST_BYTES;
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 70; shift += 7) {
-        uint8_t byte = pc_cursor_u8(c);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return c->failed ? 0 : value;
+    for (size_t i = 0; i < most; i++) {
+        value |= (uint64_t)(bytes[i] & 0x7f) << 7 * i;
+        if (bytes[i] < 0x80) {
+            c->pos += i + 1;
+            c->left -= i + 1;
+            return value;
+        }
     }
     pc_cursor_fail(c);
     return 0;

@@ -26,12 +26,20 @@ struct pc_gzip_reader {
     bool at_member_end;
 };
 
-struct pc_gzip_reader *pc_gzip_reader_create(struct pc_arena *arena) {
+static struct pc_gzip_reader *create_reader(struct pc_arena *arena, int window_bits) {
     struct pc_gzip_reader *reader = PC_NEW(arena, struct pc_gzip_reader);
     if (!reader)
         return NULL;
     reader->stream = (z_stream){.zalloc = allocate, .zfree = keep, .opaque = arena};
-    return inflateInit2(&reader->stream, 16 + MAX_WBITS) == Z_OK ? reader : NULL;
+    return inflateInit2(&reader->stream, window_bits) == Z_OK ? reader : NULL;
+}
+
+struct pc_gzip_reader *pc_gzip_reader_create(struct pc_arena *arena) {
+    return create_reader(arena, 16 + MAX_WBITS);
+}
+
+struct pc_gzip_reader *pc_zlib_reader_create(struct pc_arena *arena) {
+    return create_reader(arena, MAX_WBITS);
 }
 
 size_t pc_gzip_read(struct pc_gzip_reader *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,

@@ -10,6 +10,8 @@ extern const struct pc_codec pc_gzip_codec;
 struct pc_gzip_reader;
 
 struct pc_gzip_reader *pc_gzip_reader_create(struct pc_arena *arena);
+/** The same, for streams with zlib's header in place of gzip's. */
+struct pc_gzip_reader *pc_zlib_reader_create(struct pc_arena *arena);
 /** As pc_zstd_read. Members may follow each other. */
 size_t pc_gzip_read(struct pc_gzip_reader *reader, struct pc_bytes *input, uint8_t *out, size_t capacity,
                     const char **error);

@@ -55,4 +55,29 @@ struct pc_wire_field {
 
 /** Steps over one field of a large message, so that its parts can be unpacked one at a time.
  *  False at the end, or with the cursor failed. */
-bool pc_protobuf_next_field(struct pc_cursor *message, struct pc_wire_field *out);
+__attribute__((always_inline)) static inline bool pc_protobuf_next_field(struct pc_cursor *message,
+                                                                         struct pc_wire_field *out) {
+    if (message->left == 0)
+        return false;
+    uint64_t key = pc_cursor_varint(message);
+    *out = (struct pc_wire_field){.number = (uint32_t)(key >> 3), .type = (enum pc_wire_type)(key & 7)};
+    if (out->number == 0 || key > UINT32_MAX)
+        pc_cursor_fail(message);
+    switch (key & 7) {
+    case PC_WIRE_VARINT:
+        out->value = pc_cursor_varint(message);
+        break;
+    case PC_WIRE_64:
+        out->value = pc_cursor_u64(message);
+        break;
+    case PC_WIRE_32:
+        out->value = pc_cursor_u32(message);
+        break;
+    case PC_WIRE_BYTES:
+        out->bytes = pc_cursor_bytes(message, pc_cursor_varint(message));
+        break;
+    default:
+        pc_cursor_fail(message);
+    }
+    return !message->failed;
+}

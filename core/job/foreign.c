@@ -1,6 +1,5 @@
 #include "core/job/foreign.h"
 
-#include "core/io/protobuf.h"
 #include "core/io/tar.h"
 
 struct sign {
@@ -57,32 +56,12 @@ static bool looks_like_text(struct pc_bytes head) {
     return true;
 }
 
-/** A Perfetto trace is a series of field 1, and a pprof usually begins with that field too. But there it
- * holds fields 1 and 2 alone, and other fields follow. */
-static bool is_perfetto_trace(struct pc_bytes head) {
-    enum { ENOUGH_PACKETS = 16 };
-    struct pc_cursor trace = pc_cursor_over(head, false);
-    size_t packets = 0;
-    for (struct pc_wire_field packet; packets < ENOUGH_PACKETS && pc_protobuf_next_field(&trace, &packet);
-         packets++) {
-        if (packet.number != 1 || packet.type != PC_WIRE_BYTES)
-            return false;
-        struct pc_cursor fields = pc_cursor_over(packet.bytes, false);
-        bool is_value_type = true;
-        for (struct pc_wire_field field; pc_protobuf_next_field(&fields, &field);)
-            is_value_type &= field.number <= 2 && field.type != PC_WIRE_BYTES;
-        if (fields.failed || (is_value_type && packet.bytes.size))
-            return false;
-    }
-    return packets > 0 && !looks_like_text(head);
-}
-
 const char *pc_foreign_by_magic(struct pc_bytes head) {
     if (pc_bytes_starts(head, "SLOW") && head.size >= 6 && head.data[5] == 0) // A 16-bit version follows.
         return "an ART method trace";
     if (pc_tar_probe(head))
         return "a tar archive; unpack the recording first";
-    return is_perfetto_trace(head) ? "a Perfetto trace" : first_match(magics, PC_COUNT(magics), head);
+    return first_match(magics, PC_COUNT(magics), head);
 }
 
 const char *pc_foreign_guess(struct pc_bytes head) {

@@ -50,18 +50,23 @@ static uint32_t intern_build_id(struct pc_perfetto_interning *in, uint32_t strin
     return string + 1;
 }
 
-/** The viewer puts a slash before each part of a path, so the whole can be one part. */
-static uint32_t intern_module(struct pc_perfetto_interning *in, uint32_t id) {
+/** The viewer puts a slash before each part of a path, so the whole can be one part. A frame whose `bias` is
+ * not known has an offset in the file for its address, and so gets a mapping of its own, without a load bias.
+ */
+static uint32_t intern_module(struct pc_perfetto_interning *in, uint32_t module_id, uint64_t bias) {
     const struct pc_profile *profile = in->display->job->profile;
+    const uint32_t id = 2 * module_id + (bias != 0);
     if (is_new(in, &in->modules, id)) {
-        const struct pc_module *module = &profile->modules.at[id];
+        const struct pc_module *module = &profile->modules.at[module_id];
         struct pc_bytes path = pc_profile_text(profile, module->path);
-        path = pc_bytes_after(path, pc_bytes_starts(path, "/"));
+        path = pc_bytes_after(path, pc_bytes_starts(path, "/") && !pc_bytes_starts(path, "//"));
         uint64_t path_id = intern_text(in, &in->paths, MAPPING_PATHS, module->path, path);
 
         Pc__Perfetto__Mapping mapping = PC__PERFETTO__MAPPING__INIT;
         mapping.iid = id + 1;
         mapping.build_id = intern_build_id(in, module->build_id);
+        mapping.has_load_bias = bias != 0;
+        mapping.load_bias = bias;
         mapping.n_path_string_ids = path.size ? 1 : 0;
         mapping.path_string_ids = &path_id;
         pc_protobuf_pack_field(&in->pending, MAPPINGS, &mapping.base);
@@ -71,6 +76,8 @@ static uint32_t intern_module(struct pc_perfetto_interning *in, uint32_t id) {
 
 static void add_frames(struct pc_perfetto_interning *in, uint32_t id) {
     const struct pc_profile *profile = in->display->job->profile;
+    const uint32_t mapping = profile->frames.at[id].mapping;
+    const uint64_t bias = mapping < profile->loads.count ? profile->loads.at[mapping].bias : 0;
     in->rows.count = 0;
     pc_display_add_frame(in->display, id, &in->rows);
     struct pc_perfetto_frames *ids = &in->frame_ids.at[id];
@@ -85,7 +92,7 @@ static void add_frames(struct pc_perfetto_interning *in, uint32_t id) {
         frame.iid = ids->first + i;
         frame.function_name_id =
             intern_text(in, &in->names, FUNCTION_NAMES, shown->label, pc_profile_text(profile, shown->label));
-        frame.mapping_id = intern_module(in, shown->module);
+        frame.mapping_id = intern_module(in, shown->module, bias);
         frame.rel_pc = pc_viewer_address(profile, id, shown->module);
         pc_protobuf_pack_field(&in->pending, FRAMES, &frame.base);
     }

@@ -2,9 +2,13 @@
 //
 // A trace is a list of packets. The first ones name the processes and threads. Then each event gets a packet
 // sequence of its own, with one PerfSample packet for each sample, as Perfetto's own profiler writes them.
+//
+// The viewer knows one name for each thread, its last. So that a reader can tell the earlier ones, a thread
+// that was renamed is named again within the sequence, before the samples that have each name.
+#include "formats/perfetto/writer.h"
+
 #include "core/base/text.h"
 #include "core/io/protobuf.h"
-#include "core/model/format.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
 #include "formats/perfetto/interning.h"
@@ -40,7 +44,10 @@ struct writer {
     struct pc_perfetto_interning interning;
     struct pc_buffer text;
 
+    bool has_renames;
+
     // Of the current sequence.
+    struct pc_map names; // By lane and sequence: the name that the thread was last given there, plus one.
     uint64_t samples_per_packet;
     uint64_t made_up_ns;
     pc_u64_vec cpu_totals;
@@ -66,10 +73,13 @@ static struct ids ids_of(const struct writer *w, uint32_t id) {
     uint32_t tid = thread->tid >= 0 ? (uint32_t)thread->tid : FIRST_MADE_UP_ID + id;
     uint32_t pid = thread->pid >= 0 ? (uint32_t)thread->pid : tid;
     uint32_t offset = lane->recording * IDS_PER_RECORDING;
-    return (struct ids){.pid = (int32_t)((pid + offset) & INT32_MAX), .tid = (int32_t)((tid + offset) & INT32_MAX)};
+    return (struct ids){.pid = (int32_t)((pid + offset) & INT32_MAX),
+                        .tid = (int32_t)((tid + offset) & INT32_MAX)};
 }
 
-static void write_tree(struct writer *w, Pc__Perfetto__Process *process, Pc__Perfetto__Thread *thread) {
+/** `sequence` is 0 for names that hold throughout. */
+static void write_tree(struct writer *w, Pc__Perfetto__Process *process, Pc__Perfetto__Thread *thread,
+                       uint32_t sequence) {
     Pc__Perfetto__ProcessTree tree = PC__PERFETTO__PROCESS_TREE__INIT;
     tree.n_processes = process ? 1 : 0;
     tree.processes = &process;
@@ -77,6 +87,8 @@ static void write_tree(struct writer *w, Pc__Perfetto__Process *process, Pc__Per
     tree.threads = &thread;
     Pc__Perfetto__TracePacket packet = PC__PERFETTO__TRACE_PACKET__INIT;
     packet.process_tree = &tree;
+    packet.has_trusted_packet_sequence_id = sequence != 0;
+    packet.trusted_packet_sequence_id = sequence;
     write_packet(w, &packet);
 }
 
@@ -87,17 +99,21 @@ static void write_process(struct writer *w, uint32_t lane) {
     process.pid = ids_of(w, lane).pid;
     process.n_cmdline = name.len ? 1 : 0;
     process.cmdline = &name;
-    write_tree(w, &process, NULL);
+    write_tree(w, &process, NULL, 0);
 }
 
-static void write_thread(struct writer *w, uint32_t lane) {
+static uint32_t last_name(const struct writer *w, uint32_t lane) {
+    return w->profile->threads.at[w->tracks.lanes.at[lane].thread].name;
+}
+
+static void write_thread(struct writer *w, uint32_t lane, uint32_t name, uint32_t sequence) {
     struct ids ids = ids_of(w, lane);
     Pc__Perfetto__Thread thread = PC__PERFETTO__THREAD__INIT;
     thread.tid = ids.tid;
     thread.tgid = ids.pid;
-    thread.name = utf8_of(w, w->profile->threads.at[w->tracks.lanes.at[lane].thread].name);
+    thread.name = utf8_of(w, name);
     thread.has_name = thread.name.len != 0;
-    write_tree(w, NULL, &thread);
+    write_tree(w, NULL, &thread, sequence);
 }
 
 static void write_names(struct writer *w) {
@@ -106,10 +122,20 @@ static void write_names(struct writer *w) {
         uint32_t pid = (uint32_t)ids_of(w, lane).pid;
         if (!pc_map_get(&named, pid, 0) && pc_map_put(&w->arena, &named, pid, 0, lane))
             write_process(w, lane);
-        write_thread(w, lane);
+        write_thread(w, lane, last_name(w, lane), 0);
     }
     if (w->tracks.lanes.count == 1) // An empty file is no trace.
-        write_tree(w, NULL, NULL);
+        write_tree(w, NULL, NULL, 0);
+}
+
+static void follow_rename(struct writer *w, uint32_t lane, uint32_t name) {
+    const uint32_t sequence = w->interning.sequence;
+    const uint32_t given = pc_map_get(&w->names, lane, sequence);
+    if (name == (given ? given - 1 : last_name(w, lane)))
+        return;
+    pc_map_put(&w->arena, &w->names, lane, sequence, name + 1);
+    write_thread(w, lane, name, sequence);
+    w->has_renames = true;
 }
 
 /* ---- Samples ---- */
@@ -144,6 +170,7 @@ static void write_sample(struct writer *w, const struct pc_sample *sample) {
     struct ids ids = ids_of(w, lane);
     uint32_t leaf_flags = w->profile->frames.at[w->profile->stacks.at[sample->stack].leaf].flags;
     Pc__Perfetto__PerfSample out = PC__PERFETTO__PERF_SAMPLE__INIT;
+    out.has_pid = out.has_tid = out.has_callstack_iid = out.has_cpu_mode = out.has_timebase_count = true;
     out.cpu = sample->cpu >= 0 && sample->cpu < VIEWER_CPUS ? (uint32_t)sample->cpu : 0;
     out.pid = (uint32_t)ids.pid;
     out.tid = (uint32_t)ids.tid;
@@ -152,6 +179,7 @@ static void write_sample(struct writer *w, const struct pc_sample *sample) {
     if (!PC_VEC_COVER(&w->arena, &w->cpu_totals, out.cpu))
         return;
 
+    follow_rename(w, lane, w->profile->threads.at[sample->thread].name);
     uint64_t packets = (samples_in(w, sample) + w->samples_per_packet / 2) / w->samples_per_packet;
     uint64_t period = (uint64_t)sample->period;
     for (packets = PC_MAX(packets, 1); packets && pc_sink_step(w->sink); packets--) {
@@ -162,13 +190,24 @@ static void write_sample(struct writer *w, const struct pc_sample *sample) {
     }
 }
 
-static void begin_sequence(struct writer *w, uint32_t event) {
+/** The inputs do not all say when, on which CPU or of which event. */
+static void write_lost_samples(struct writer *w) {
+    Pc__Perfetto__PerfSample out = PC__PERFETTO__PERF_SAMPLE__INIT;
+    out.has_kernel_records_lost = true;
+    out.kernel_records_lost = PC_MIN(w->job->report->samples.lost, INT64_MAX);
+    const struct pc_sample *last = &w->profile->timeline.at[w->profile->timeline.count - 1];
+    if (out.kernel_records_lost)
+        write_sample_packet(w, &out,
+                            timestamp_of(w, last, pc_tracks_lane(&w->tracks, last->thread, last->cpu)));
+}
+
+static void begin_sequence(struct writer *w, uint32_t name) {
     w->interning.sequence++;
     w->made_up_ns = 0;
     w->cpu_totals.count = 0;
 
     Pc__Perfetto__Timebase timebase = PC__PERFETTO__TIMEBASE__INIT;
-    timebase.name = utf8_of(w, w->profile->events.at[event].name);
+    timebase.name = utf8_of(w, name);
     Pc__Perfetto__PerfSampleDefaults sample_defaults = PC__PERFETTO__PERF_SAMPLE_DEFAULTS__INIT;
     sample_defaults.timebase = &timebase;
     Pc__Perfetto__TracePacketDefaults defaults = PC__PERFETTO__TRACE_PACKET_DEFAULTS__INIT;
@@ -181,7 +220,8 @@ static void begin_sequence(struct writer *w, uint32_t event) {
     write_packet(w, &packet);
 }
 
-/** Sets how many samples a packet stands for: 1, unless the event's sums are too large to write as single samples. */
+/** Sets how many samples a packet stands for: 1, unless the event's sums are too large to write as single
+ * samples. */
 static void choose_scale(struct writer *w, uint32_t event, const size_t *next, size_t first) {
     uint64_t rows = 0;
     double samples = 0; // Their sum may not fit in 64 bits.
@@ -199,24 +239,33 @@ static void write_sequences(struct writer *w) {
     // Each event's samples as a list that ends in SIZE_MAX.
     size_t *first = pc_arena_array(&w->arena, w->profile->events.count, sizeof *first);
     size_t *next = pc_arena_array(&w->arena, w->profile->timeline.count, sizeof *next);
-    if (!first || !next)
+    bool *has_copies = pc_arena_array(&w->arena, w->profile->events.count, sizeof *has_copies);
+    if (!first || !next || !has_copies)
         return;
     memset(first, 0xff, w->profile->events.count * sizeof *first);
     for (size_t i = w->profile->timeline.count; i-- > 0;) {
-        next[i] = first[w->profile->timeline.at[i].event];
-        first[w->profile->timeline.at[i].event] = i;
+        const struct pc_sample *sample = &w->profile->timeline.at[i];
+        // The viewer would count a running sample again under wall-clock. Without those, the waits are left.
+        if (sample->flags & PC_SAMPLE_COPY) {
+            has_copies[sample->event] = true;
+            continue;
+        }
+        next[i] = first[sample->event];
+        first[sample->event] = i;
     }
     for (uint32_t event = 0; event < w->profile->events.count; event++) {
         if (first[event] == SIZE_MAX)
             continue;
         choose_scale(w, event, next, first[event]);
-        begin_sequence(w, event);
+        begin_sequence(w, has_copies[event]
+                              ? pc_profile_own_string(w->job->profile, pc_bytes_str("offcpu-time"))
+                              : w->profile->events.at[event].name);
         for (size_t i = first[event]; i != SIZE_MAX && pc_ok(w->job->ctx); i = next[i])
             write_sample(w, &w->profile->timeline.at[i]);
     }
 }
 
-static void write_perfetto(struct pc_job *job, struct pc_sink *sink) {
+void pc_perfetto_write(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
     pc_perfetto_interning_init(&w.interning, &w.display);
@@ -229,16 +278,11 @@ static void write_perfetto(struct pc_job *job, struct pc_sink *sink) {
     if (pc_tracks_init(&w.tracks, job->profile, &w.arena, false)) {
         write_names(&w);
         write_sequences(&w);
+        if (w.interning.sequence)
+            write_lost_samples(&w);
+        if (w.has_renames)
+            write_names(&w);
         pc_viewer_check_size(job, sink, "Perfetto", VIEWER_LIMIT_MB, "--granularity function");
     }
     pc_arena_release(&w.arena);
 }
-
-const struct pc_format pc_format_perfetto = {
-    .info = {.name = "perfetto",
-             .summary = "a trace of stack samples, for ui.perfetto.dev",
-             .extensions = (const char *const[]){".pftrace", ".perfetto-trace", NULL},
-             .writable = true},
-    .write = write_perfetto,
-    .needs.single_samples = true,
-};

@@ -4,7 +4,6 @@ import io
 import tarfile
 
 import harness
-from protobuf_builder import field
 
 
 def tar_of(content):
@@ -26,7 +25,6 @@ class Detection(harness.TestCase):
             "an ART method trace": b"*version\n3\nclock=dual\n" + stacks,
             "a PDF document": b"%PDF-1.7\n" + stacks,
             "a tar archive": tar_of(stacks),
-            "a Perfetto trace": field(1, field(8, 5) + field(10, 1)) * 3,
             "gperftools": b"".join(word.to_bytes(8, "little") for word in (0, 3, 0, 10000, 0)),
         }.items():
             with self.subTest(what):
