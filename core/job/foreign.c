@@ -35,6 +35,7 @@ static const struct sign hints[] = {
     SIGN("# tracer:", "ftrace's text"),
     SIGN("--- heapz ", "a Java heap profile in pprof's old text form"),
     SIGN("goroutine 1 [", "a Go traceback; ask for the profile with ?debug=0 or ?debug=1"),
+    SIGN("{\"traceEvents\"", "a Chrome trace in JSON; of DevTools' files, perfconv reads the .cpuprofile"),
     SIGN("{", "JSON"),
     SIGN("[{", "JSON"),
     SIGN("[\n", "JSON"),
