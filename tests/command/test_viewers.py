@@ -111,7 +111,10 @@ class AllViewers(harness.TestCase):
             expected = pprof_stacks(*inputs)
             for viewer, decode in DECODERS.items():
                 with self.subTest(viewer=viewer, inputs=inputs):
-                    self.assertEqual(decode(output(viewer, *inputs)), expected)
+                    # Perfetto has each running sample once, so its events add up to the wall-clock time.
+                    once = viewer == "perfetto" and inputs == [OFFCPU]
+                    wanted = pprof_stacks("--event", "wall-clock", OFFCPU) if once else expected
+                    self.assertEqual(decode(output(viewer, *inputs)), wanted)
 
     def test_summed_stacks_without_times_threads_or_modules(self):
         expected = {("a", "b"): 3, ("a", "</script>\ufffd"): 2**40, ("a",): 1}
