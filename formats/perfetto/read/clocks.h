@@ -21,7 +21,7 @@ enum pc_perfetto_clock {
 /** All zero is an empty one. */
 struct pc_perfetto_clocks {
     PC_VEC(struct pc_keyed)
-        readings[PC_PERFETTO_CLOCKS]; // From a clock's time to the boot clock's, in order.
+    readings[PC_PERFETTO_CLOCKS]; // From a clock's time to the boot clock's, in order.
 };
 
 /** False if the message is broken. */

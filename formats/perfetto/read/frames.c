@@ -12,17 +12,7 @@ struct pc_perfetto_known_module {
     uint32_t symbols; // Of the symbol packets.
 };
 
-/** The last stack that was made with these callers. */
-struct pc_perfetto_known_chain {
-    uint32_t stack, leaf;
-    uint8_t flags;
-};
-
-struct pc_perfetto_known_stack {
-    uint32_t stack;
-    bool is_known;
-    uint8_t given_flags, flags;
-};
+enum root { ROOT_CODE = 1, ROOT_ERROR, ROOT_NO_STACK };
 
 bool pc_perfetto_framer_init(struct pc_perfetto_framer *framer, struct pc_feed *feed, struct pc_arena *arena,
                              struct pc_perfetto_frames_input from) {
@@ -35,7 +25,7 @@ bool pc_perfetto_framer_init(struct pc_perfetto_framer *framer, struct pc_feed *
     f->callers = feed->job->plan.exact_addresses
                      ? pc_arena_array(arena, stacks->frames.rows.count + 1, sizeof *f->callers)
                      : f->leaves;
-    f->chains = pc_arena_array(arena, stacks->chains.rows.count + 1, sizeof *f->chains);
+    f->roots = pc_arena_array(arena, stacks->frames.rows.count + 1, sizeof *f->roots);
     f->stacks = pc_arena_array(arena, stacks->rows.count, sizeof *f->stacks);
     return pc_ok(arena->ctx);
 }
@@ -255,50 +245,64 @@ static bool is_label(const struct pc_perfetto_framer *f, uint32_t id, const char
            respelled(text_of(f, pc_perfetto_mapping_at(f->from.stacks, frame.mapping).path)).size == 0;
 }
 
+/** Where unwinding fails, Perfetto's profilers add a root such as "ERROR INVALID_MAP". perfconv writes an
+ * empty stack as "[no stack]". */
+static enum root root_of(struct pc_perfetto_framer *f, uint32_t id) {
+    if (!f->roots[id])
+        f->roots[id] = is_label(f, id, "ERROR ")       ? ROOT_ERROR
+                       : is_label(f, id, "[no stack]") ? ROOT_NO_STACK
+                                                       : ROOT_CODE;
+    return (enum root)f->roots[id];
+}
+
 static uint32_t chain_frame(struct pc_bytes chain, size_t index) {
     return pc_load32(chain.data + index * sizeof(uint32_t), PC_HOST_BIG_ENDIAN);
 }
 
-static uint32_t make_stack(struct pc_perfetto_framer *f, struct pc_perfetto_stack from, uint8_t *flags) {
+static void make_stack(struct pc_perfetto_framer *f, uint32_t id, bool is_incomplete) {
+    const struct pc_perfetto_stack from = f->from.stacks->rows.at[id];
     const struct pc_bytes chain = pc_strings_get(&f->from.stacks->chains, from.callers);
-    size_t depth = chain.size / sizeof(uint32_t) + 1;
-    const size_t callers = depth - 1;
-    const uint32_t root = callers ? chain_frame(chain, 0) : from.leaf;
-    if (!callers && is_label(f, root, "[no stack]")) // As perfconv writes an empty one.
-        return 0;
-    // Where unwinding fails, Perfetto's profilers add a root such as "ERROR INVALID_MAP".
-    if (is_label(f, root, "ERROR ")) {
-        *flags |= PC_SAMPLE_INCOMPLETE;
-        depth -= f->feed->job->plan.viewer_defaults && callers;
-    }
-
-    const uint32_t leaf = frame_of(f, f->leaves, from.leaf);
-    struct pc_perfetto_known_chain *sibling = &f->chains[from.callers];
-    uint32_t stack = sibling->stack && sibling->flags == *flags
-                         ? pc_feed_sibling_stack(f->feed, sibling->stack, sibling->leaf, leaf)
-                         : 0;
-    if (stack || !PC_VEC_RESERVE(f->arena, &f->scratch, depth))
-        return stack;
-    f->scratch.at[0] = leaf;
-    for (size_t i = 1; i < depth; i++)
-        f->scratch.at[i] = frame_of(f, f->callers, chain_frame(chain, callers - i));
-    stack = pc_ok(f->arena->ctx) ? pc_feed_stack(f->feed, f->scratch.at, depth, *flags) : 0;
-    *sibling = (struct pc_perfetto_known_chain){.stack = stack, .leaf = leaf, .flags = *flags};
-    return stack;
+    const size_t callers = chain.size / sizeof(uint32_t);
+    const enum root root = id ? root_of(f, callers ? chain_frame(chain, 0) : from.leaf) : ROOT_NO_STACK;
+    size_t depth = callers + 1;
+    if (callers ? root == ROOT_ERROR && f->feed->job->plan.viewer_defaults : root == ROOT_NO_STACK)
+        depth--;
+    // A long chain of callers can be gone through again for each of many leaves.
+    if (!pc_expand_if_large(f->arena->ctx, chain.size) || !PC_VEC_RESERVE(f->arena, &f->scratch, callers + 1))
+        return;
+    uint32_t *frames = f->scratch.at;
+    for (size_t i = 0; i < depth; i++)
+        frames[i] =
+            i ? frame_of(f, f->callers, chain_frame(chain, callers - i)) : frame_of(f, f->leaves, from.leaf);
+    struct pc_perfetto_known_stack *known = &f->stacks[id];
+    known->ends_in_error = root == ROOT_ERROR;
+    known->is_incomplete = is_incomplete || known->ends_in_error;
+    if (pc_ok(f->arena->ctx))
+        known->stack = pc_feed_stack(f->feed, frames, depth, known->is_incomplete ? PC_SAMPLE_INCOMPLETE : 0);
 }
 
-void pc_perfetto_feed_stack(struct pc_perfetto_framer *framer, uint32_t stack, struct pc_sample *sample) {
-    struct pc_perfetto_known_stack *known = &framer->stacks[stack];
-    if (!known->is_known || known->given_flags != sample->flags) {
-        const struct pc_perfetto_stack from = framer->from.stacks->rows.at[stack];
-        // A long chain of callers can be gone through again for each of many leaves.
-        pc_expand_if_large(framer->arena->ctx,
-                           pc_strings_get(&framer->from.stacks->chains, from.callers).size);
-        known->is_known = true;
-        known->flags = known->given_flags = sample->flags;
-        known->stack = stack ? make_stack(framer, from, &known->flags)
-                             : pc_feed_stack(framer->feed, &stack, 0, known->flags);
+void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
+    enum { AHEAD = 8, POLL_STACKS = 4096, CACHE_LINE_BYTES = 64 };
+    const struct pc_perfetto_stacks *stacks = framer->from.stacks;
+    const struct pc_perfetto_stack *rows = stacks->rows.at;
+    struct pc_context *ctx = framer->arena->ctx;
+    for (size_t id = 0; id < stacks->rows.count && (id % POLL_STACKS ? pc_ok(ctx) : pc_poll(ctx)); id++) {
+        // The chains are all over memory, so first the row of one is asked for, and then its frames.
+        if (id + AHEAD + AHEAD < stacks->rows.count && stacks->chains.rows.count) {
+            __builtin_prefetch(&stacks->chains.rows.at[rows[id + AHEAD + AHEAD].callers]);
+            const struct pc_bytes chain = stacks->chains.rows.at[rows[id + AHEAD].callers];
+            for (size_t at = 0; at < chain.size; at += CACHE_LINE_BYTES)
+                __builtin_prefetch(chain.data + at);
+        }
+        make_stack(framer, (uint32_t)id, false);
     }
+}
+
+void pc_perfetto_set_stack(struct pc_perfetto_framer *framer, uint32_t stack, struct pc_sample *sample) {
+    const struct pc_perfetto_known_stack *known = &framer->stacks[stack];
+    const bool is_incomplete = sample->flags & PC_SAMPLE_INCOMPLETE || known->ends_in_error;
+    if (is_incomplete != known->is_incomplete)
+        make_stack(framer, stack, is_incomplete);
     sample->stack = known->stack;
-    sample->flags = known->flags & PC_SAMPLE_INCOMPLETE;
+    sample->flags = is_incomplete ? PC_SAMPLE_INCOMPLETE : 0;
 }

@@ -186,7 +186,7 @@ void pc_perfetto_feed_allocations(struct pc_perfetto_trace *trace, struct pc_per
         struct pc_sample sample = {.thread = pc_perfetto_feed_thread(&trace->threads, feed, thread),
                                    .labels = has_several_heaps ? heap_label(feed->job->profile, heap) : 0,
                                    .cpu = PC_NO_ID};
-        pc_perfetto_feed_stack(framer, rows[i].stack, &sample);
+        pc_perfetto_set_stack(framer, rows[i].stack, &sample);
         feed_amount(feed, sample, "alloc_space", &allocated, rows[i].allocated);
         if (!pc_bytes_is(heap, "com.android.art")) // ART reports no frees as they happen.
             feed_amount(feed, sample, "inuse_space", &in_use, rows[i].in_use);

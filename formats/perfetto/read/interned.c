@@ -15,8 +15,8 @@ enum {
 };
 
 /* An id's slot is 0 if it is not defined. Else its lowest bit says whether the rest is a row of the trace's
- * stacks, or the offset of the waiting definition's bytes. */
-enum { DECODED = 1, MOST_WAITING_BYTES = INT32_MAX / 2 };
+ * stacks, or the offset of the waiting definition's bytes. No offset is as low as that of BROKEN. */
+enum { DECODED = 1, BROKEN = 2, MOST_WAITING_BYTES = INT32_MAX / 2 };
 
 enum { LEAST_CALLSTACK_BYTES = 6 };
 
@@ -159,11 +159,16 @@ static uint32_t hole(struct pc_perfetto_decoder *d) {
 static uint32_t decode_slot(struct pc_perfetto_decoder *d, struct pc_perfetto_interned *in,
                             enum pc_perfetto_table table, uint64_t id, decode_function *decode) {
     const size_t offset = slot_of(in, table, id) >> 1;
-    if (!offset)
+    if (offset < sizeof(uint32_t))
         return id ? hole(d) : 0;
     const uint8_t *definition = in->waiting.data + offset;
+    const bool had_holes = d->has_holes;
+    d->has_holes = false;
     const uint32_t row = decode(d, in, pc_bytes_of(definition, pc_load_le32(definition - sizeof(uint32_t))));
-    set_slot(in, d->arena, table, id, row << 1 | DECODED);
+    const bool is_broken = d->has_holes;
+    d->has_holes |= had_holes;
+    // A broken string must not pass for an empty one at its next use, as within a path.
+    set_slot(in, d->arena, table, id, row || !is_broken ? row << 1 | DECODED : BROKEN);
     if (pc_ok(d->arena->ctx))
         in->packet_waiting -= offset > in->packet_start;
     return row;
@@ -175,8 +180,8 @@ static inline uint32_t look_up(struct pc_perfetto_decoder *d, struct pc_perfetto
     return slot & DECODED ? slot >> 1 : decode_slot(d, in, table, id, decode);
 }
 
-static uint32_t decode_string(struct pc_perfetto_decoder *d, struct pc_perfetto_interned *in,
-                              struct pc_bytes definition) {
+static uint32_t decode_bytes(struct pc_perfetto_decoder *d, struct pc_perfetto_interned *in,
+                             struct pc_bytes definition) {
     (void)in;
     struct pc_perfetto_message string;
     return pc_perfetto_parse(&string, definition)
@@ -184,14 +189,17 @@ static uint32_t decode_string(struct pc_perfetto_decoder *d, struct pc_perfetto_
                : hole(d);
 }
 
+static uint32_t decode_text(struct pc_perfetto_decoder *d, struct pc_perfetto_interned *in,
+                            struct pc_bytes definition) {
+    const uint32_t string = decode_bytes(d, in, definition);
+    const struct pc_bytes text = pc_perfetto_text(d->stacks, string);
+    return pc_bytes_until_nul(text).size == text.size ? string : hole(d); // Damage has left zeros in it.
+}
+
 static uint32_t string_of(struct pc_perfetto_decoder *d, struct pc_perfetto_interned *in,
                           enum pc_perfetto_table table, uint64_t id) {
-    const uint32_t string =
-        look_up(d, in, in->has_one_string_table ? PC_PERFETTO_FUNCTION_NAMES : table, id, decode_string);
-    const struct pc_bytes text = pc_perfetto_text(d->stacks, string);
-    if (table == PC_PERFETTO_BUILD_IDS || !pc_expand_if_large(d->arena->ctx, text.size))
-        return string;
-    return pc_bytes_until_nul(text).size == text.size ? string : hole(d); // Damage has left zeros in it.
+    return look_up(d, in, in->has_one_string_table ? PC_PERFETTO_FUNCTION_NAMES : table, id,
+                   table == PC_PERFETTO_BUILD_IDS ? decode_bytes : decode_text);
 }
 
 /** Each part has a slash before it. A path with a part missing would be another file's, so it is none. */
@@ -203,10 +211,12 @@ static uint32_t path_of(struct pc_perfetto_decoder *d, struct pc_perfetto_intern
     struct pc_perfetto_list parts = pc_perfetto_list_of(definition, MAPPING_PATH_PARTS);
     for (uint64_t id;
          d->path.size <= d->arena->ctx->limits.name_bytes && pc_perfetto_next_number(&parts, &id);) {
+        const struct pc_bytes part =
+            pc_perfetto_text(d->stacks, string_of(d, in, PC_PERFETTO_PATH_PARTS, id));
         pc_buffer_char(&d->path, '/');
-        pc_buffer_bytes(&d->path, pc_perfetto_text(d->stacks, string_of(d, in, PC_PERFETTO_PATH_PARTS, id)));
+        pc_buffer_bytes(&d->path, part);
     }
-    if (d->has_holes || parts.fields.failed || !pc_expand_if_large(d->arena->ctx, d->path.size))
+    if (!pc_expand_if_large(d->arena->ctx, d->path.size) || d->has_holes || parts.fields.failed)
         return hole(d);
     d->has_holes = had_holes;
     const struct pc_bytes path = pc_buffer_view(&d->path);
@@ -250,15 +260,26 @@ static uint32_t decode_callstack(struct pc_perfetto_decoder *d, struct pc_perfet
                                  struct pc_bytes definition) {
     struct pc_context *ctx = d->arena->ctx;
     const size_t most = (size_t)PC_MIN(definition.size, (uint64_t)ctx->limits.stack_depth + 1);
-    if (!PC_VEC_RESERVE(d->arena, &d->frames, most))
+    if (!PC_VEC_RESERVE(d->arena, &d->frames, most) || !PC_VEC_RESERVE(d->arena, &d->ids, most))
         return 0;
+    // The ids are all read first, so that the waits for their slots overlap.
+    uint64_t *ids = d->ids.at;
+    const pc_u32_vec dense = in->dense[PC_PERFETTO_FRAMES];
     size_t depth = 0;
     struct pc_perfetto_list frames = pc_perfetto_list_of(definition, CALLSTACK_FRAMES);
-    for (uint64_t id; depth < most && pc_perfetto_next_number(&frames, &id);)
-        d->frames.at[depth++] = look_up(d, in, PC_PERFETTO_FRAMES, id, decode_frame);
+    for (uint64_t id; depth < most && pc_perfetto_next_number(&frames, &id); ids[depth++] = id)
+        if (id < dense.count)
+            __builtin_prefetch(&dense.at[id]);
     if (frames.fields.failed || !pc_within_limit(ctx, PC_LIMIT_STACK_DEPTH, depth, PC_NO_OFFSET))
         return hole(d);
+    for (size_t i = 0; i < depth; i++)
+        d->frames.at[i] = look_up(d, in, PC_PERFETTO_FRAMES, ids[i], decode_frame);
     return pc_perfetto_add_stack(d->stacks, d->frames.at, depth);
+}
+
+void pc_perfetto_expect_callstack(const struct pc_perfetto_interned *interned, uint64_t id) {
+    if (id < interned->dense[PC_PERFETTO_CALLSTACKS].count)
+        __builtin_prefetch(&interned->dense[PC_PERFETTO_CALLSTACKS].at[id]);
 }
 
 uint32_t pc_perfetto_callstack(struct pc_perfetto_decoder *decoder, struct pc_perfetto_interned *interned,

@@ -27,6 +27,7 @@ enum pc_perfetto_table {
 struct pc_perfetto_decoder {
     struct pc_arena *arena;
     struct pc_perfetto_stacks *stacks;
+    pc_u64_vec ids;
     pc_u32_vec frames;
     struct pc_buffer path;
     int32_t pid;    // Of the sample at hand.
@@ -60,6 +61,8 @@ bool pc_perfetto_interned_add(struct pc_perfetto_interned *interned, struct pc_a
                               struct pc_bytes message, bool is_heap_profile);
 void pc_perfetto_interned_end_packet(struct pc_perfetto_interned *interned);
 
+/** Fetches what pc_perfetto_callstack() will need into the cache. */
+void pc_perfetto_expect_callstack(const struct pc_perfetto_interned *interned, uint64_t id);
 /** The id in the trace's stacks. A frame that is missing has no name or module, and a missing stack is 0. */
 uint32_t pc_perfetto_callstack(struct pc_perfetto_decoder *decoder, struct pc_perfetto_interned *interned,
                                uint64_t id);

@@ -5,7 +5,7 @@
 #include "formats/perfetto/read/heap.h"
 #include "formats/perfetto/read/samples.h"
 
-enum { POLL_SAMPLES = 4096 };
+enum { BATCH_SAMPLES = 32, POLL_BATCHES = 128 };
 
 /* ---- Sequences ---- */
 
@@ -189,7 +189,7 @@ static void feed_sample(struct pc_perfetto_trace *t, struct pc_perfetto_framer *
                                .thread = pc_perfetto_feed_thread(&t->threads, framer->feed, from->thread),
                                .cpu = PC_MAX(from->cpu, PC_NO_ID),
                                .flags = from->is_incomplete ? PC_SAMPLE_INCOMPLETE : 0};
-    pc_perfetto_feed_stack(framer, from->stack, &sample);
+    pc_perfetto_set_stack(framer, from->stack, &sample);
     pc_feed_sample(framer->feed, &sample, NULL);
 }
 
@@ -208,15 +208,19 @@ static void feed_all(struct pc_perfetto_trace *t, struct pc_feed *feed) {
                                      ? pc_perfetto_clock_name(&t->clocks, t->queue.clock)
                                      : NULL));
 
+    pc_perfetto_make_stacks(&framer);
     pc_perfetto_feed_allocations(t, &framer);
-    struct pc_perfetto_sample sample;
-    for (size_t count = 1; pc_perfetto_take_sample(&t->queue, &sample); count++) {
-        if (!metadata->wall_start_ns && sample.time_ns && !sample.is_loss)
-            metadata->wall_start_ns = pc_perfetto_wall_ns(&t->clocks, sample.time_ns);
-        feed_sample(t, &framer, &sample);
-        if (count % POLL_SAMPLES == 0)
+    struct pc_perfetto_sample batch[BATCH_SAMPLES];
+    for (size_t count = BATCH_SAMPLES, batches = 0; count == BATCH_SAMPLES; batches++) {
+        for (count = 0; count < BATCH_SAMPLES && pc_perfetto_take_sample(&t->queue, &batch[count]); count++)
+            __builtin_prefetch(&framer.stacks[batch[count].stack]);
+        for (size_t i = 0; i < count; i++)
+            feed_sample(t, &framer, &batch[i]);
+        if (batches % POLL_BATCHES == 0)
             pc_poll(job->ctx);
     }
+    if (pc_job_input(job)->has_times)
+        metadata->wall_start_ns = pc_perfetto_wall_ns(&t->clocks, pc_job_input(job)->first_ns);
 }
 
 static void finish(struct pc_perfetto_trace *t, struct pc_feed *feed) {

@@ -51,6 +51,13 @@ bool pc_perfetto_next_bytes(struct pc_perfetto_list *list, struct pc_bytes *out)
 
 /** Takes numbers whether they are packed or not. */
 static inline bool pc_perfetto_next_number(struct pc_perfetto_list *list, uint64_t *out) {
+    // A callstack is a long run of this field, unpacked, and its key is one byte.
+    if (list->packed.left == 0 && list->fields.left && list->fields.pos[0] == list->field << 3 &&
+        list->field < 16) {
+        pc_cursor_u8(&list->fields);
+        *out = pc_cursor_varint(&list->fields);
+        return !list->fields.failed;
+    }
     while (list->packed.left == 0) {
         struct pc_wire_field field;
         if (!pc_protobuf_next_field(&list->fields, &field))
