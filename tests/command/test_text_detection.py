@@ -60,4 +60,4 @@ class Detection(harness.TestCase):
 
     def test_a_perfetto_trace_is_no_pprof(self):
         trace = self.write("trace", harness.perfconv("--to", "perfetto", "-o", "-", harness.DEMO).stdout)
-        self.assertIn(b"it seems to be", harness.perfconv("--to", "top", trace, status=1).stderr)
+        self.assertIn(b"perfetto to top", harness.perfconv("--to", "top", trace).stderr)
