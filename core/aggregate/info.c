@@ -38,13 +38,14 @@ static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t
 
 static void add_to_event(struct pc_info *s, const struct pc_sample *sample, uint64_t tally) {
     struct pc_info_event *event = &s->events.at[sample->event];
-    event->samples += tally;
+    event->samples += sample->flags & PC_SAMPLE_COPY ? (uint64_t)sample->count : tally;
     if (event->overflowed || !__builtin_add_overflow(event->period, sample->period, &event->period))
         return;
     event->overflowed = true;
     event->period = sample->period < 0 ? INT64_MIN : INT64_MAX;
     const struct pc_profile *profile = s->job->profile;
-    pc_report_note(s->job->report, PC_NOTE_DEGRADED, 1, "totals of %s past 2^63, which are shown as that",
+    pc_report_note(s->job->report, PC_NOTE_DEGRADED, 1,
+                   "total (of %s) that is past 2^63 - 1, and is shown as that",
                    pc_profile_cstr(profile, profile->events.at[sample->event].name));
 }
 

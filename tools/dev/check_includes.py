@@ -21,7 +21,7 @@ COMMAND = "tools/perfconv/"
 COMMAND_MAY_INCLUDE = (COMMAND, "core/io/", "core/base/", "core/os/")
 
 # The folders of formats/ that are no format, but what several of them share.
-SHARED_BY_FORMATS = ("formats/perfdata/", "formats/report_proto/", "formats/text/")
+SHARED_BY_FORMATS = ("formats/json_profile/", "formats/perfdata/", "formats/report_proto/", "formats/text/")
 
 # The registry is the table that core/api declares.
 EXCEPTIONS = {("formats/registry.c", "core/api/registry.h")}
