@@ -259,7 +259,7 @@ class KernelModules(Case):
 
 class DroppedCode(Case):
     """A linker leaves the lines and ranges of dropped code near address 0, from where they reach into live code.
-    llvm-symbolizer and libdw both fall for some of that, so what is expected follows from the source."""
+    libdw falls for that, so what is expected follows from the source."""
 
     def write_unit(self, name, live, dropped_functions):
         """The live function is last, and begins on line 1,000. The dropped ones take turns in two sections, which
