@@ -37,6 +37,22 @@ static void find_contested(struct matcher *m) {
 
 /* ---- Homes ---- */
 
+/** Versions that occur together in one recording, as libgtk-3.so and libgtk-4.so may, are different files. */
+static void keep_versions_apart(struct matcher *m) {
+    const struct pc_symbol_set *set = m->set;
+    struct pc_map versions = {0}, has_several = {0};
+    for (size_t i = 0; i < set->uses.count; i++) {
+        const struct pc_matched_symbol *symbol = &m->symbols[set->uses.at[i].symbol];
+        if (symbol->versioned_path &&
+            pc_map_agree(&m->arena, &versions, symbol->module_path, set->uses.at[i].recording,
+                         symbol->versioned_path) == PC_SEVERAL)
+            pc_map_put(&m->arena, &has_several, symbol->module_path, 0, 1);
+    }
+    for (size_t id = 0; has_several.count && id < set->symbols.count; id++)
+        if (m->symbols[id].versioned_path && pc_map_get(&has_several, m->symbols[id].module_path, 0))
+            m->symbols[id].module_path = m->symbols[id].versioned_path;
+}
+
 static void match_modules(struct matcher *m) {
     const struct pc_symbol_set *set = m->set;
     PC_VEC(struct pc_path_use) paths = {0};
@@ -240,6 +256,7 @@ void pc_match_symbols(struct pc_context *ctx, struct pc_symbol_set *set) {
     m.file_matches = pc_arena_array(&m.arena, set->symbols.count, sizeof *m.file_matches);
     static void (*const steps[])(struct matcher *) = {
         find_contested,
+        keep_versions_apart,
         match_modules,
         settle_homes,
         match_files,

@@ -21,6 +21,7 @@ enum pc_place {
 /** One function of the profile, in one module. */
 struct pc_matched_symbol {
     uint32_t stem, module_path, file; // Strings; only the file may be 0.
+    uint32_t versioned_path;          // String: `module_path` with the version in its file's name; or 0.
     uint32_t build_id;                // String.
     uint32_t start_line;
     enum pc_place place;

@@ -105,7 +105,7 @@ static struct pc_function_names names_of(struct pc_symbol_describer *s, uint32_t
 
 /* ---- Modules ---- */
 
-enum module_string { UNNAMED_CODE, UNNAMED_STEM, BUILDLESS_PATH, PACKAGE, MODULE_NAME };
+enum module_string { UNNAMED_CODE, UNNAMED_STEM, BUILDLESS_PATH, VERSIONED_PATH, PACKAGE, MODULE_NAME };
 
 static bool is_in_brackets(struct pc_bytes name) {
     return pc_bytes_starts(name, "[") && pc_bytes_ends(name, "]") && !pc_bytes_ends(name, "_[k]");
@@ -135,6 +135,10 @@ static uint32_t make_module_string(struct pc_symbol_describer *s, uint32_t modul
         s->text.size -= PC_MIN(s->text.size, pc_text_basename(path).size);
         pc_file_name_without_version(pc_text_basename(path), &s->text);
         break;
+    case VERSIONED_PATH:
+        pc_path_without_install_folder(path, &s->text);
+        s->text.size -= pc_bytes_ends(pc_buffer_view(&s->text), " (deleted)") ? strlen(" (deleted)") : 0;
+        break;
     case PACKAGE:
         pc_buffer_bytes(&s->text, pc_android_package(path));
         break;
@@ -163,22 +167,31 @@ static bool is_path_of_other_builds(struct pc_symbol_describer *s, uint32_t path
     return pc_map_get(&s->build_of_path, path, 0) == PC_SEVERAL;
 }
 
-/** The path without what differs between builds and installations. Copies of one build share the first's,
- *  except one that needs its own to be matched with another build. */
-static uint32_t path_to_match(struct pc_symbol_describer *s, uint32_t id) {
-    const struct pc_module module = s->profile->modules.at[id];
-    if (module.kind == PC_MODULE_KERNEL)
-        return constant(s, "[kernel]");
-    uint32_t path = pc_map_get(&s->path_of_build_id, module.build_id, 0);
-    if (!path) {
-        path = module_string(s, id, BUILDLESS_PATH);
-        if (module.build_id)
-            pc_map_put(s->arena, &s->path_of_build_id, module.build_id, 0, path);
+/** Copies of one build go by the first's path, except one that needs its own to be matched with another
+ *  build. */
+static uint32_t module_to_match(struct pc_symbol_describer *s, uint32_t id) {
+    const uint32_t build_id = s->profile->modules.at[id].build_id;
+    const uint32_t first = pc_map_get(&s->module_of_build_id, build_id, 0);
+    if (!first) {
+        if (build_id)
+            pc_map_put(s->arena, &s->module_of_build_id, build_id, 0, id);
+        return id;
     }
-    const uint32_t own_path = module_string(s, id, BUILDLESS_PATH);
-    if (own_path != path && is_path_of_other_builds(s, own_path))
-        path = own_path;
-    return path ? path : constant(s, "[unknown]");
+    const uint32_t path = module_string(s, id, BUILDLESS_PATH);
+    return path != module_string(s, first, BUILDLESS_PATH) && is_path_of_other_builds(s, path) ? id : first;
+}
+
+static void set_paths(struct pc_symbol_describer *s, uint32_t id, struct pc_matched_symbol *symbol) {
+    if (s->profile->modules.at[id].kind == PC_MODULE_KERNEL) {
+        symbol->module_path = constant(s, "[kernel]");
+        return;
+    }
+    id = module_to_match(s, id);
+    const uint32_t path = module_string(s, id, BUILDLESS_PATH);
+    symbol->module_path = path ? path : constant(s, "[unknown]");
+    // The number in a perf map's name is a pid, which never matches that of another run.
+    if (s->profile->modules.at[id].kind != PC_MODULE_JIT)
+        symbol->versioned_path = module_string(s, id, VERSIONED_PATH);
 }
 
 /** All tiers of an app's Java methods (base.apk, base.vdex, base.odex) have the app's package for a module.
@@ -205,7 +218,7 @@ static void locate(struct pc_symbol_describer *s, const struct pc_found_function
     } else {
         bool is_bytecode = category == PC_CATEGORY_JAVA || category == PC_CATEGORY_SCRIPT;
         symbol->place = is_kernel ? PC_PLACE_KERNEL : is_bytecode ? PC_PLACE_BYTECODE : PC_PLACE_NATIVE;
-        symbol->module_path = path_to_match(s, found->module);
+        set_paths(s, found->module, symbol);
         symbol->build_id = module.build_id;
     }
 }

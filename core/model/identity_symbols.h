@@ -31,7 +31,7 @@ struct pc_symbol_describer {
     struct pc_map packages;        // Whether a string stands before a dot in some name.
     bool has_packages;
     struct pc_map module_strings; // By path and purpose; plus 1.
-    struct pc_map path_of_build_id;
+    struct pc_map module_of_build_id;
     struct pc_map build_of_path; // The build id plus 1, or PC_SEVERAL; of the first `modules_seen` modules.
     uint32_t modules_seen;
 };

@@ -50,6 +50,19 @@ static bool take_place(struct pc_bytes *name, struct pc_script_place *out) {
     return true;
 }
 
+/** Takes off the state that a .cpuprofile has after a name, such as "(AOT)", and returns it. */
+static struct pc_bytes take_tag(struct pc_bytes *name) {
+    size_t start = pc_bytes_ends(*name, ")") ? name->size - 1 : 0;
+    while (start &&
+           ((name->data[start - 1] >= 'A' && name->data[start - 1] <= 'Z') || name->data[start - 1] == '_'))
+        start--;
+    if (start < 2 || name->data[start - 1] != '(')
+        return pc_bytes_str("");
+    const struct pc_bytes tag = pc_bytes_after(*name, start - 1);
+    name->size = start - 1;
+    return tag;
+}
+
 static void append_place(struct pc_buffer *name, struct pc_script_place place) {
     pc_buffer_str(name, PLACE_OPENING);
     pc_buffer_bytes(name, place.file);
@@ -76,6 +89,7 @@ void pc_arkts_restore(struct pc_arkts_restorer *restorer, struct pc_inlined *cal
     if (!pc_expand_if_large(restorer->job->ctx, name.size + place.file.size))
         return;
     const bool name_has_place = take_place(&name, &place);
+    const struct pc_bytes tag = take_tag(&name);
     const struct pc_bytes compiled = place.file;
     if (!compiled.size)
         return;
@@ -91,6 +105,7 @@ void pc_arkts_restore(struct pc_arkts_restorer *restorer, struct pc_inlined *cal
     // The cache's lines are the source's, so a line of the compiled code is of no use with them.
     if (!cache || !pc_name_cache_restore(cache, file, name, is_mapped ? place.line : 0, &restorer->name))
         pc_buffer_bytes(&restorer->name, name);
+    pc_buffer_bytes(&restorer->name, tag);
     if (!is_mapped && !pc_bytes_equal(pc_name_cache_path(cache, file), compiled))
         place = (struct pc_script_place){.file = pc_name_cache_path(cache, file)};
 

@@ -50,6 +50,12 @@ class TwoFunctions(Case):
         self.assertRegex(perfconv("diff", *self.files([base, new])).stdout, rb"\+8 .* init \(libb\.so\)")
         self.assertEqual(self.top(pprof({"main@/a": 1}), pprof({"main@/b": 3})), [("main", "a", 25), ("main", "b", 75)])
 
+    def test_two_versions_of_a_library_in_one_recording(self):
+        base = pprof({"draw@/lib/libui-3.so.0": 70, "draw@/lib/libui-4.so.1": 30})
+        new = pprof({"draw@/lib/libui-3.so.0": 30, "draw@/lib/libui-4.so.1": 70})
+        self.assertEqual(self.top(base), [("draw", "libui-3.so.0", 70), ("draw", "libui-4.so.1", 30)])
+        self.assertEqual(self.diff(base, new), [("draw", 30, 70), ("draw", 70, 30)])
+
     def test_files_and_modules_of_one_name_show_their_paths(self):
         self.assertEqual(
             self.top(pprof({"f,net/util.c@/app": 1, "f,gfx/util.c@/app": 2, "g@/lib/x.so": 3, "g@/vendor/x.so": 4})),
