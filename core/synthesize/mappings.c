@@ -73,12 +73,6 @@ static bool map_frame(struct pc_mapping_views *s, struct pc_process_view *proces
     return true;
 }
 
-static bool is_known_to_be_mapped(const struct pc_target_region *region, uint32_t generation,
-                                  uint64_t address) {
-    return region->kernel ||
-           (region->seen_in == generation && address >= region->seen_start && address < region->seen_end);
-}
-
 /** Goes over the stack until a pass asks for nothing more. */
 void pc_mapping_views_fit(struct pc_mapping_views *s, struct pc_process_view *process,
                           struct pc_placed_frame *frames, size_t count) {
@@ -87,8 +81,8 @@ void pc_mapping_views_fit(struct pc_mapping_views *s, struct pc_process_view *pr
         told = s->layout->setup.count;
         bool may_replace = s->views->rules->replaces_mappings && pass < REPLACING_PASSES;
         for (struct pc_placed_frame *placed = frames, *end = frames + count; placed < end; placed++) {
-            if (is_known_to_be_mapped(&s->layout->regions.at[placed->region], process->generation,
-                                      placed->address) ||
+            if (pc_region_is_known_to_be_mapped(&s->layout->regions.at[placed->region], process->generation,
+                                                placed->address) ||
                 map_frame(s, process, *placed, may_replace))
                 continue;
             *placed = pc_layout_displace(s->layout, *placed);

@@ -41,3 +41,11 @@ void pc_mapping_views_fork(struct pc_mapping_views *s, const struct pc_change *c
 void pc_mapping_views_end_input(struct pc_mapping_views *s);
 /** After the last sample: asks for the mappings that have waited. */
 void pc_mapping_views_finish(struct pc_mapping_views *s);
+
+/** A quick test, for the process that has this generation. If it is false, the address may still be mapped.
+ */
+static inline bool pc_region_is_known_to_be_mapped(const struct pc_target_region *region, uint32_t generation,
+                                                   uint64_t address) {
+    return region->kernel ||
+           (region->seen_in == generation && address >= region->seen_start && address < region->seen_end);
+}

@@ -69,6 +69,12 @@ static void add_with_inlined(struct pc_synthesizer *s, uint32_t frame) {
 }
 
 /** A profile's inlined calls become frames, as nothing else tells of them. A recording's stack stays. */
+static bool expands_inlined_calls(const struct pc_synthesizer *s, const struct pc_sample *sample) {
+    const struct pc_profile *profile = s->views.job->profile;
+    return profile->inlined.count > 1 && !profile->events.at[sample->event].counter.known &&
+           s->views.job->plan.adds_frames;
+}
+
 static void place_frames(struct pc_synthesizer *s, const struct pc_sample *sample) {
     const struct pc_profile *profile = s->views.job->profile;
     struct pc_stack stack = profile->stacks.at[sample->stack];
@@ -76,8 +82,7 @@ static void place_frames(struct pc_synthesizer *s, const struct pc_sample *sampl
     s->frames.count = 0;
     if (!stack.leaf || !PC_VEC_RESERVE(s->views.arena, &s->frames, (size_t)callers.depth + 1))
         return;
-    if (profile->inlined.count > 1 && !profile->events.at[sample->event].counter.known &&
-        s->views.job->plan.adds_frames) {
+    if (expands_inlined_calls(s, sample)) {
         s->expands_inlined_calls = true;
         add_with_inlined(s, stack.leaf);
         for (uint32_t i = 0; i < callers.depth; i++)
@@ -91,26 +96,69 @@ static void place_frames(struct pc_synthesizer *s, const struct pc_sample *sampl
     s->frames.count = (size_t)callers.depth + 1;
 }
 
+/** A call chain that is being stored. */
+struct chain {
+    uint8_t *end;
+    uint64_t context;
+};
+
+static inline void add_to_chain(struct chain *chain, uint64_t address, bool in_kernel) {
+    const uint64_t context = in_kernel ? PC_CONTEXT_KERNEL : PC_CONTEXT_USER;
+    if (context != chain->context) {
+        chain->context = context;
+        pc_store_le64(chain->end, context);
+        chain->end += sizeof(uint64_t);
+    }
+    pc_store_le64(chain->end, address);
+    chain->end += sizeof(uint64_t);
+}
+
+static uint8_t *room_for_chain(struct pc_synthesizer *s, size_t frames) {
+    return pc_buffer_reserve(&s->chain, 2 * sizeof(uint64_t) * frames + 1);
+}
+
+static void set_chain(struct pc_placed_sample *out, const uint8_t *start, const uint8_t *end) {
+    out->in_kernel = pc_load_le64(start) == PC_CONTEXT_KERNEL;
+    out->leaf = pc_load_le64(start + sizeof(uint64_t));
+    out->chain = pc_bytes_of(start, (size_t)(end - start));
+}
+
 static void make_chain(struct pc_synthesizer *s, struct pc_placed_sample *out) {
-    const struct pc_target_region *regions = s->layout.regions.at;
-    uint8_t *start = pc_buffer_reserve(&s->chain, 2 * sizeof(uint64_t) * s->frames.count + 1);
+    uint8_t *start = room_for_chain(s, s->frames.count);
     if (!start || s->frames.count == 0)
         return;
-    out->leaf = s->frames.at[0].address;
-    out->in_kernel = regions[s->frames.at[0].region].kernel;
-    bool kernel = !out->in_kernel;
-    uint8_t *to = start;
-    for (const struct pc_placed_frame *placed = s->frames.at, *end = placed + s->frames.count; placed < end;
-         placed++) {
-        if (regions[placed->region].kernel != kernel) {
-            kernel = !kernel;
-            pc_store_le64(to, kernel ? PC_CONTEXT_KERNEL : PC_CONTEXT_USER);
-            to += sizeof(uint64_t);
-        }
-        pc_store_le64(to, placed->address);
-        to += sizeof(uint64_t);
+    struct chain chain = {.end = start};
+    for (size_t i = 0; i < s->frames.count; i++)
+        add_to_chain(&chain, s->frames.at[i].address, s->layout.regions.at[s->frames.at[i].region].kernel);
+    set_chain(out, start, chain.end);
+}
+
+/** Most stacks need nothing new: each frame has its place, and the process has that mapped. For those, this
+ *  makes the chain in one pass. It returns false, with nothing changed, for any other. */
+static bool make_known_chain(struct pc_synthesizer *s, const struct pc_sample *sample, uint32_t generation,
+                             struct pc_placed_sample *out) {
+    const struct pc_profile *profile = s->views.job->profile;
+    const struct pc_stack stack = profile->stacks.at[sample->stack];
+    const struct pc_chain callers = profile->chains.at[stack.callers];
+    const struct pc_placed_frame *by_frame = s->layout.by_frame.at;
+    const struct pc_target_region *regions = s->layout.regions.at;
+    const size_t placed_count = s->layout.by_frame.count;
+    uint8_t *start = room_for_chain(s, (size_t)callers.depth + 1);
+    if (!start || !stack.leaf || expands_inlined_calls(s, sample))
+        return false;
+    struct chain chain = {.end = start};
+    for (uint32_t i = 0; i <= callers.depth; i++) {
+        const uint32_t frame = i ? callers.frames[i - 1] : stack.leaf;
+        if (frame >= placed_count)
+            return false;
+        const struct pc_placed_frame placed = by_frame[frame];
+        if (!placed.region ||
+            !pc_region_is_known_to_be_mapped(&regions[placed.region], generation, placed.address))
+            return false;
+        add_to_chain(&chain, placed.address, regions[placed.region].kernel);
     }
-    out->chain = pc_bytes_of(start, (size_t)(to - start));
+    set_chain(out, start, chain.end);
+    return true;
 }
 
 static struct pc_placed_thread ids_of(const struct pc_synthesizer *s, uint32_t view) {
@@ -141,10 +189,12 @@ bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *samp
     struct pc_process_view *process = pc_mapping_views_process(&s->mappings, view);
     if (all_mappings)
         pc_mapping_views_complete(&s->mappings, process, job->profile->threads.at[sample->thread].pid);
-    place_frames(s, sample);
-    if (s->frames.count && pc_ok(job->ctx))
-        pc_mapping_views_fit(&s->mappings, process, s->frames.at, s->frames.count);
-    make_chain(s, out);
+    if (!make_known_chain(s, sample, process->generation, out)) {
+        place_frames(s, sample);
+        if (s->frames.count && pc_ok(job->ctx))
+            pc_mapping_views_fit(&s->mappings, process, s->frames.at, s->frames.count);
+        make_chain(s, out);
+    }
     return (out->count <= 1 || pc_expand(job->ctx, out->count - 1, MIN_RECORD_BYTES + out->chain.size)) &&
            pc_ok(job->ctx);
 }

@@ -5,6 +5,7 @@
 #include "core/io/spool.h"
 
 enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 8 };
+enum { CACHE_LINE_BYTES = 64, USUAL_ITEM_BYTES = 320 };
 
 /** Precedes each record, in memory and in the spool. */
 struct item {
@@ -205,8 +206,12 @@ static const uint8_t *next_in_memory(struct pc_order *o) {
     struct round *from =
         newer->next < newer->order.count && newer->order.at[newer->next].key <= bound ? newer : older;
     if (from == newer || has_older) {
-        if (from->next + PREFETCH_DISTANCE < from->order.count)
-            __builtin_prefetch(from->items.data + from->order.at[from->next + PREFETCH_DISTANCE].value);
+        if (from->next + PREFETCH_DISTANCE < from->order.count) {
+            const size_t ahead = (size_t)from->order.at[from->next + PREFETCH_DISTANCE].value;
+            for (size_t at = ahead; at < PC_MIN(ahead + USUAL_ITEM_BYTES, from->items.size);
+                 at += CACHE_LINE_BYTES)
+                __builtin_prefetch(from->items.data + at);
+        }
         return from->items.data + from->order.at[from->next++].value;
     }
     clear(older);
