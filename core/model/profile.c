@@ -1,5 +1,7 @@
 #include "core/model/profile.h"
 
+#include "core/base/text.h"
+
 struct pc_profile_indexes {
     struct pc_index modules, mappings, functions, inlined, frames, chains, stacks, threads, labels;
     struct pc_map events;
@@ -77,6 +79,11 @@ static uint32_t significant_build_id(struct pc_profile *p, uint32_t build_id) {
     return pc_profile_string(p, id);
 }
 
+static uint64_t build_and_file_name(struct pc_profile *p, uint32_t build_id, uint32_t path) {
+    return (uint64_t)pc_profile_own_string(p, pc_text_basename(pc_profile_text(p, path))) << 32 | build_id;
+}
+
+/** Two files with equal code have one build id even if their symbols differ, so a namesake comes first. */
 static uint32_t module_of_earlier_input(struct pc_profile *p, const struct pc_module *module) {
     struct pc_profile_indexes *x = p->indexes;
     if (x->inputs_seen != p->inputs.count) {
@@ -84,14 +91,21 @@ static uint32_t module_of_earlier_input(struct pc_profile *p, const struct pc_mo
         for (; x->modules_of_earlier_inputs < p->modules.count; x->modules_of_earlier_inputs++) {
             struct pc_module known = p->modules.at[x->modules_of_earlier_inputs];
             uint32_t build_id = significant_build_id(p, known.build_id);
-            if (build_id && !pc_map_get(&x->module_of_build_id, build_id, known.kind))
-                pc_map_put(&p->arena, &x->module_of_build_id, build_id, known.kind,
-                           (uint32_t)x->modules_of_earlier_inputs);
+            if (!build_id)
+                continue;
+            const uint64_t keys[] = {build_id, build_and_file_name(p, build_id, known.path)};
+            for (size_t i = 0; i < PC_COUNT(keys); i++)
+                if (!pc_map_get(&x->module_of_build_id, keys[i], known.kind))
+                    pc_map_put(&p->arena, &x->module_of_build_id, keys[i], known.kind,
+                               (uint32_t)x->modules_of_earlier_inputs);
         }
     }
-    return x->module_of_build_id.count
-               ? pc_map_get(&x->module_of_build_id, significant_build_id(p, module->build_id), module->kind)
-               : 0;
+    const uint32_t build_id = x->module_of_build_id.count ? significant_build_id(p, module->build_id) : 0;
+    if (!build_id)
+        return 0;
+    const uint32_t namesake =
+        pc_map_get(&x->module_of_build_id, build_and_file_name(p, build_id, module->path), module->kind);
+    return namesake ? namesake : pc_map_get(&x->module_of_build_id, build_id, module->kind);
 }
 
 uint32_t pc_profile_module(struct pc_profile *profile, struct pc_module module) {

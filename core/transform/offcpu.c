@@ -239,6 +239,10 @@ static void weigh(struct offcpu *offcpu, const struct pc_sample *sample,
     if (info.kind == SWITCH_OUT || info.kind == RUNNING)
         pc_waits_end(&offcpu->waits, pc_thread_key(profile, sample->thread), sample->time_ns);
 
+    // Text that perfconv wrote has wall-clock already, and must not get it a second time.
+    if (info.kind == WALL_CLOCK && offcpu->mode == PC_OFFCPU_DEFAULT)
+        settle_clock(offcpu, 0);
+
     if (is_left_out(offcpu->mode, info.kind))
         offcpu->dropped += pc_sample_tally(profile, sample);
     else if (info.kind == RUNNING)
