@@ -170,7 +170,10 @@ static void begin_input(struct rules *rules, const struct pc_recording *recordin
     rules->untouched.count = 0;
 }
 
+/** Makes the tables fit the current input and the profile's frames. */
 static bool cover_frames(struct rules *rules) {
+    if (rules->input_count != rules->job->profile->inputs.count)
+        begin_input(rules, rules->recording);
     size_t frames = rules->job->profile->frames.count;
     return PC_VEC_COVER(&rules->arena, &rules->entries, frames) &&
            PC_VEC_COVER(&rules->arena, &rules->untouched, frames / 64);
@@ -178,8 +181,6 @@ static bool cover_frames(struct rules *rules) {
 
 static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    if (rules->input_count != rules->job->profile->inputs.count)
-        begin_input(rules, rules->recording);
     if (!cover_frames(rules) || !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
         return (struct pc_edited_stack){0};
     if (all_untouched(rules->untouched.at, frames, depth))
@@ -210,8 +211,8 @@ static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t de
     return pc_profile_stack_of(profile, frames, edit(handle, frames, depth).depth);
 }
 
-/** In a recording, what becomes of the callers depends only on the leaf's role, on whether an edit has
- * removed it, and for JIT code on its method. */
+/** What becomes of the callers depends only on the leaf's role, on whether an edit has removed it, and for
+ * JIT code on its method. Without a recording, the name of one of ART's frames counts too. */
 static void classify_leaves(struct pc_frame_rules *handle, const uint32_t *frames, size_t count,
                             struct pc_leaf *out) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
@@ -230,6 +231,8 @@ static void classify_leaves(struct pc_frame_rules *handle, const uint32_t *frame
         uint32_t detail = shown != 0;
         if (role_of(entries[frame]) == PC_ROLE_MERGED && shown)
             detail += frame < rules->roles.methods.count ? rules->roles.methods.at[frame] : 0;
+        else if (!rules->recording && is_art(entries[frame]))
+            detail = frame;
         out[i] = (struct pc_leaf){.kind = detail << ROLE_BITS | role_of(entries[frame]), .shown = shown};
     }
 }
