@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Times perfconv beside whichever peers are installed, and prints Markdown tables for docs/performance.md.
 
-DIR holds the workloads: simpleperf-app.data, hiperf-app.data, perf-fp.data, perf-dwarf.data, perf-script.txt and
-small-app.data (a simpleperf recording of about 2 MB). Rows that lack theirs are left out. Any other recording in
-DIR is converted to pprof, beside its own tool. The peers are perf, samply and stackcollapse-perf.pl from PATH, and
-$SIMPLEPERF. Each runs once. Missed targets are listed on standard error. The status is 1 if a command failed, and 4
-if a target was missed.
+DIR holds the workloads: simpleperf-app.data, hiperf-app.data, perf-fp.data, perf-dwarf.data, perf-script.txt,
+perfetto-system.pftrace, art-app.trace and small-app.data (a simpleperf recording of about 2 MB). Rows that lack theirs
+are left out. Any other recording in DIR is converted to pprof, beside its own tool. The peers are perf, samply and
+stackcollapse-perf.pl from PATH, $SIMPLEPERF, and with node $TRACE_PROCESSOR. Each runs once. Missed targets are listed
+on standard error. The status is 1 if a command failed, and 4 if a target was missed.
 """
 
 import argparse

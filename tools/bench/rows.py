@@ -70,6 +70,13 @@ def batch_loop(files: int) -> Run:
     return Run(title, BATCH, command, ("simpleperf",), status=123, scale=10)
 
 
+def trace_processor(workload: str, name: str) -> Run:
+    """$TRACE_PROCESSOR is the folder of its WebAssembly build."""
+    script = Path(__file__).resolve().with_name("trace_processor.mjs")
+    command = f'node "{script}" {name} "$IN" >/dev/null'
+    return Run("Perfetto's trace processor (WebAssembly)", workload, command, ("node",))
+
+
 def info(workload: str) -> Run:
     return Run(f"`info` of {Path(workload).stem}", workload, 'perfconv info "$IN" >out')
 
@@ -80,6 +87,7 @@ def cat(workload: str) -> Run:
 
 APP, OHOS = "simpleperf-app.data", "hiperf-app.data"
 FP, DWARF, TEXT = "perf-fp.data", "perf-dwarf.data", "perf-script.txt"
+TRACE, ART = "perfetto-system.pftrace", "art-app.trace"
 OPTIONS = {APP: "", OHOS: "", FP: "--no-inline", DWARF: "--no-inline"}
 TO_PPROF = {workload: perfconv(workload, "pprof", options) for workload, options in OPTIONS.items()}
 
@@ -124,6 +132,8 @@ ROWS = [
         least_ratio=30,
         most_megabytes=100,
     ),
+    Row("peer/trace", perfconv(TRACE, "pprof"), trace_processor(TRACE, "perfetto"), least_ratio=30, most_megabytes=200),
+    Row("peer/art", perfconv(ART, "pprof"), trace_processor(ART, "art-trace"), least_ratio=15, most_megabytes=200),
     Row(
         "small/one",
         repeated(perfconv(SMALL, "pprof"), 50),
