@@ -8,15 +8,24 @@ struct pc_stack_summary {
     uint32_t frames, named_frames, marks;
 };
 
-static unsigned marks_of(struct pc_info *s, uint32_t frame) {
-    enum { KNOWN = 0x80 };
-    const struct pc_profile *profile = s->job->profile;
-    if (!PC_VEC_COVER(&s->arena, &s->frame_marks, frame))
+enum { IS_NAMED = 0x40, IS_KNOWN = 0x80 }; // Beside a frame's marks.
+
+/** All that a summary needs to know of a frame. */
+static unsigned traits_of(struct pc_info *s, uint32_t id) {
+    if (!PC_VEC_COVER(&s->arena, &s->frame_marks, id))
         return 0;
-    if (!s->frame_marks.at[frame])
-        s->frame_marks.at[frame] =
-            (uint8_t)(KNOWN | pc_completeness_marks(profile, &profile->frames.at[frame]));
-    return s->frame_marks.at[frame] & ~(unsigned)KNOWN;
+    if (!s->frame_marks.at[id]) {
+        const struct pc_frame *frame = &s->job->profile->frames.at[id];
+        s->frame_marks.at[id] = (uint8_t)(IS_KNOWN | (frame->function ? IS_NAMED : 0U) |
+                                          pc_completeness_marks(s->job->profile, frame));
+    }
+    return s->frame_marks.at[id];
+}
+
+static void classify_leaves(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
+                            struct pc_leaf *out) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = (struct pc_leaf){.kind = traits_of(PC_OUTER(rules, struct pc_info, rules), frames[i])};
 }
 
 static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
@@ -24,8 +33,9 @@ static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t
     struct pc_info *s = PC_OUTER(rules, struct pc_info, rules);
     struct pc_stack_summary summary = {.frames = (uint32_t)depth};
     for (size_t i = 0; i < depth; i++) {
-        summary.named_frames += s->job->profile->frames.at[frames[i]].function != 0;
-        summary.marks |= marks_of(s, frames[i]);
+        const unsigned traits = traits_of(s, frames[i]);
+        summary.named_frames += (traits & IS_NAMED) != 0;
+        summary.marks |= traits & ~(unsigned)(IS_NAMED | IS_KNOWN);
     }
     const uint64_t key = (uint64_t)summary.frames << 32 | summary.named_frames;
     uint32_t row = pc_map_get(&s->summary_rows, key, summary.marks);
@@ -99,7 +109,7 @@ struct pc_info *pc_info_create(struct pc_job *job) {
         s->job = job;
         s->stage = (struct pc_stage){
             .sample = count_sample, .change = count_change, .end_input = pc_stage_ignore_end};
-        s->rules.apply = summarize;
+        s->rules = (struct pc_frame_rules){.apply = summarize, .classify_leaves = classify_leaves};
     }
     return s;
 }
