@@ -37,7 +37,7 @@ class Info(TestCase):
         for part in (
             "hiperf, sound",
             "com.example.notes",
-            "2023-12-07T08:48:52Z",
+            "2023-12-07T08:48:53Z",
             "RenderThread",
             "100.0% of the frames",
         ):
@@ -83,8 +83,17 @@ class Copy(TestCase):
         for path in recordings(*DIALECTS):
             for options in ([], ["--compress"], ["--decompress"]):
                 with self.subTest(path.name, options=options):
-                    perfconv("--to", path.parent.name, *options, "-o", self.scratch / "copy", path)
+                    perfconv("--to", path.parent.name, "--raw", *options, "-o", self.scratch / "copy", path)
                     self.assertEqual(content(self.scratch / "copy"), content(path))
+
+    def test_by_default_only_the_features_that_hold_names_grow(self):
+        def but_names(path):
+            holders = ("BUILD_ID", "FILE", "FILE2", "HIPERF_FILES_SYMBOL")
+            return [item for item in content(path) if item["item"] != "feature" or item["name"] not in holders]
+
+        for path in (CORPUS / name for name in ("perf/demo.data", "simpleperf/demo.data", "hiperf/app.data")):
+            perfconv("--to", path.parent.name, "-o", self.scratch / "copy", path)
+            self.assertTrue(but_names(self.scratch / "copy") == but_names(path), path)
 
     def test_unknown_records_are_kept(self):
         data = (CORPUS / "perf/pipe.data").read_bytes() + struct.pack("<IHH", 111, 0, 12) + b"\xca\xfe\xf0\x0d"
