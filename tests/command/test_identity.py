@@ -6,6 +6,7 @@ from collections import Counter
 
 import harness
 from harness import perfconv
+from protobuf_builder import message
 from view_inputs import pprof, script
 
 
@@ -161,6 +162,21 @@ class OneFunction(Case):
         output = perfconv("--to", "jsonl", stdin=pprof({"hash.isra.0@/libz.so.1": 1})).stdout
         rows = [json.loads(line) for line in output.splitlines()]
         self.assertEqual([row["plain_name"] for row in rows if "plain_name" in row], ["libz.so", "hash"])
+
+
+class TwoFilesWithOneBuildId(Case):
+    """The id covers the code and not the symbols, so plugins that are built from one source share it."""
+
+    @staticmethod
+    def plugins(build_id):
+        strings = ["", "samples", "count", "/lib/red.so", "/lib/blue.so", build_id]
+        mappings = [message(n, n << 16, (n + 1) << 16, 0, 2 + n, 5 if build_id else None) for n in (1, 2)]
+        locations = [message(n, n, n << 16) for n in (1, 2)]
+        return message([message(1, 2)], [message([1], 3), message([2], 7)], mappings, locations, None, strings)
+
+    def test_each_is_compared_with_itself(self):
+        for new in self.plugins("1234abcd"), self.plugins(""):
+            self.assertEqual(self.diff(self.plugins("1234abcd"), new), [("[blue.so]", 7, 7), ("[red.so]", 3, 3)])
 
 
 class Ambiguity(Case):

@@ -75,6 +75,13 @@ class OffCpu(harness.TestCase):
         folded = harness.perfconv(text, "--trace-offcpu", "off-cpu", "--to", "folded").stdout
         self.assertEqual(folded.splitlines(), [b"t7;read 2000000000", b"t8;write 5000000000"])
 
+    def test_text_that_has_wall_clock_does_not_get_it_again(self):
+        text = "app 7/7 1.000000: 900 offcpu-time:\n\t10 sleep (/app)\n\n"
+        text += "app 7/7 2.000000: 250 cpu-clock:\n\t20 work (/app)\n\n"
+        for _ in range(3):
+            self.assertEqual(harness.to_pprof(self.write("text", text)).events()["wall-clock"], (2, 1150))
+            text = harness.perfconv(self.scratch / "text", "--to", "perf-script").stdout
+
     def test_wall_clock_stays_a_time_in_a_translation(self):
         text = self.write("text", "app 7/7 1.000000: 900 wall-clock:\n\t10 sleep (/app)\n\n")
         for dialect in "perf", "simpleperf", "hiperf":
