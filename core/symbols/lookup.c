@@ -158,6 +158,12 @@ static bool is_trampoline(const char *name) {
     return false;
 }
 
+/** Linux puts these before each function, and they hold no call. An address at their end is of a function
+ * that was interrupted at its first instruction, or that a retpoline is about to enter. */
+static bool is_padding(const char *name) {
+    return pc_bytes_starts(pc_bytes_str(name), "__pfx_") || pc_bytes_starts(pc_bytes_str(name), "__cfi_");
+}
+
 struct pc_lookup_result pc_look_up_call(struct pc_name_sources *sources, struct pc_known_mapping *mapping,
                                         int32_t pid, uint64_t return_address) {
     const uint64_t back = return_address % 2 ? distance_of_odd_address(&sources->modules) : 1;
@@ -169,8 +175,9 @@ struct pc_lookup_result pc_look_up_call(struct pc_name_sources *sources, struct 
         return call;
     // A recorder, or perfconv 1.0.0, has stored only the function at the return address itself.
     const struct pc_lookup_result after = pc_look_up(sources, mapping, pid, return_address);
-    return after.match.name && (is_trampoline(after.match.name) ||
-                                (!call.match.name && after.origin != PC_NAME_OF_OTHER_FILE))
+    return after.match.name &&
+                   (is_trampoline(after.match.name) || (call.match.name && is_padding(call.match.name)) ||
+                    (!call.match.name && after.origin != PC_NAME_OF_OTHER_FILE))
                ? after
                : call;
 }
