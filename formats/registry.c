@@ -7,6 +7,8 @@
     X(perf) \
     X(simpleperf) \
     X(hiperf) \
+    X(art_trace) \
+    X(htrace) \
     X(pprof) \
     X(report_sample) \
     X(hiperf_proto) \

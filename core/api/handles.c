@@ -1,7 +1,7 @@
 // The public API's inputs and outputs. A handle only says where the bytes are, and is one block with its
 // name.
 #include "core/io/sink.h"
-#include "core/io/source.h"
+#include "core/job/archive.h"
 
 #include <stdlib.h>
 
@@ -40,6 +40,13 @@ struct pc_input *pc_input_from_memory(const void *data, size_t size, const char 
 struct pc_input *pc_input_from_callback(ptrdiff_t (*read)(void *user, void *data, size_t size), void *user,
                                         const char *name) {
     return new_input((struct pc_input){.kind = PC_INPUT_CALLBACK, .read = read, .user = user}, name);
+}
+
+struct pc_input *pc_input_from_archive(struct pc_archive *archive, size_t index) {
+    struct pc_input input = *pc_archive_input(archive); // So an output is guarded as against the whole.
+    input.archive = archive;
+    input.profile = index;
+    return new_input(input, input.name);
 }
 
 void pc_input_destroy(struct pc_input *input) {

@@ -2,7 +2,7 @@
 //
 // Each layer is known by its magic and becomes a source over the one before, so `perf.data.zst.gz` and text
 // in UTF-16 reach their ordinary readers as plain bytes. Nothing is guessed: without a magic, the bytes stay
-// as they are. Archives are in tar.h; a member is a slice, whose own layers pc_source_unwrap() takes off.
+// as they are. Archives are in archive.h; a member is a slice, with layers of its own.
 #pragma once
 
 #include "core/io/source.h"

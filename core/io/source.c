@@ -1,6 +1,8 @@
 #include "core/io/source.h"
 
+#include "core/base/text.h"
 #include "core/io/file.h"
+#include "core/io/links.h"
 #include "core/io/spool.h"
 
 #include <errno.h>
@@ -25,6 +27,7 @@ struct pc_source_state {
     struct pc_source *inner; // What a layer reads; owned.
     pc_layer_read *read_layer;
     void *layer;
+    uint64_t *unpacked_total; // See pc_source_share_limit(); or NULL.
     struct pc_spool *spool;
     struct pc_source_progress *progress;
     struct pc_buffer buffer; // The window lies within it; its `size` is not used.
@@ -75,6 +78,10 @@ static void note_progress(struct pc_source *source) {
         atomic_store(&progress->bytes_total, source->seekable ? source->size : 0);
         atomic_store(&progress->bytes_read, source->offset + source->window.size);
     }
+}
+
+void pc_source_share_limit(struct pc_source *source, uint64_t *total) {
+    source->state->unpacked_total = total;
 }
 
 void pc_source_track(struct pc_source *source, struct pc_source_progress *progress) {
@@ -144,7 +151,10 @@ static size_t read_layer(struct pc_source *source, uint64_t offset, uint8_t *to,
     size_t got = state->read_layer(state->layer, source, state->inner, offset, to, size);
     if (got == 0)
         inherit_damage(source, state->inner);
-    return got;
+    if (!state->unpacked_total || !source->wrapped)
+        return got;
+    *state->unpacked_total += got;
+    return pc_within_limit(source->ctx, PC_LIMIT_UNPACKED, *state->unpacked_total, PC_NO_OFFSET) ? got : 0;
 }
 
 /** Gets up to `size` bytes, and 0 only at the end. Unless the source is seekable, `offset` is the next. */
@@ -230,14 +240,17 @@ static struct pc_source *open_descriptor(struct pc_context *ctx, int fd, bool ow
     return source;
 }
 
-static struct pc_source *open_in_directory(struct pc_context *ctx, const char *directory, const char *name) {
+static struct pc_source *open_in_directory(struct pc_context *ctx, const char *directory, const char *name,
+                                           bool stays_in_folder) {
     struct pc_arena scratch = {.ctx = ctx};
-    int fd = pc_file_open(ctx, pc_path_under(&scratch, directory, pc_bytes_str(name)), NULL);
+    const char *path = pc_path_under(&scratch, directory, pc_bytes_str(name));
+    const bool may_open = path && (!stays_in_folder || pc_link_stays_within(path, directory));
+    int fd = may_open ? pc_file_open(ctx, path, NULL) : -1;
     pc_arena_release(&scratch);
     return fd < 0 ? NULL : open_descriptor(ctx, fd, true, directory);
 }
 
-static struct pc_source *open_path(struct pc_context *ctx, const char *path) {
+static struct pc_source *open_path(struct pc_context *ctx, const char *path, bool stays_in_folder) {
     if (ctx->limits.no_files) {
         pc_fail(ctx, PC_E_USAGE, "%s: files are forbidden by the options", path);
         return NULL;
@@ -245,7 +258,7 @@ static struct pc_source *open_path(struct pc_context *ctx, const char *path) {
     bool is_directory = pc_file_is_directory(ctx, path);
     struct pc_source *source = NULL;
     if (is_directory) {
-        source = open_in_directory(ctx, path, "data");
+        source = open_in_directory(ctx, path, "data", stays_in_folder);
         if (!source)
             pc_fail(ctx, PC_E_FORMAT, "%s: is a directory, and not one that perf recorded", path);
     } else {
@@ -258,13 +271,14 @@ static struct pc_source *open_path(struct pc_context *ctx, const char *path) {
     if (source) {
         source->path = path;
         source->in_directory = is_directory;
+        source->state->input.stays_in_folder = stays_in_folder;
     }
     return source;
 }
 
 struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input) {
     if (input->kind == PC_INPUT_PATH)
-        return open_path(ctx, input->name);
+        return open_path(ctx, input->name, input->stays_in_folder);
     if (input->kind == PC_INPUT_FD)
         return open_descriptor(ctx, input->fd, false, input->name);
     struct pc_source *source =
@@ -283,6 +297,7 @@ static struct pc_source *create_over(const struct pc_source *other, enum backing
     if (source) {
         source->state->is_file = other->state->is_file;
         source->state->file = other->state->file;
+        source->state->unpacked_total = other->state->unpacked_total;
     }
     return source;
 }
@@ -312,6 +327,7 @@ struct pc_source *pc_source_open_layer(struct pc_source *inner, pc_layer_read *r
     }
     source->path = inner->path;
     source->in_directory = inner->in_directory;
+    source->state->input.stays_in_folder = inner->state->input.stays_in_folder;
     source->wrapped = inner->wrapped;
     source->state->inner = inner;
     source->state->read_layer = read;
@@ -325,8 +341,9 @@ bool pc_source_take_back(struct pc_source *source, uint64_t size) {
 }
 
 struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name) {
-    struct pc_source *sibling =
-        source->in_directory ? open_in_directory(source->ctx, source->path, name) : NULL;
+    struct pc_source *sibling = source->in_directory ? open_in_directory(source->ctx, source->path, name,
+                                                                         source->state->input.stays_in_folder)
+                                                     : NULL;
     if (sibling)
         sibling->state->progress = source->state->progress;
     return sibling;
@@ -357,6 +374,18 @@ uint64_t pc_source_skip(struct pc_source *source, uint64_t size) {
     return source->offset - start;
 }
 
+bool pc_source_find(struct pc_source *source, const char *text) {
+    const size_t length = strlen(text);
+    for (struct pc_bytes next; (next = pc_source_peek(source, length)).size >= length;) {
+        const size_t at = pc_text_find(next, text);
+        pc_source_advance(source, at == SIZE_MAX ? next.size - length + 1 : at);
+        if (at != SIZE_MAX)
+            return true;
+    }
+    pc_source_advance(source, source->window.size);
+    return false;
+}
+
 bool pc_source_make_seekable(struct pc_source *source) {
     if (source->seekable)
         return pc_ok(source->ctx);
@@ -374,6 +403,10 @@ bool pc_source_make_seekable(struct pc_source *source) {
     source->size = PC_MIN(pc_spool_size(spool), source->state->most_bytes);
     source->offset = 0;
     return true;
+}
+
+bool pc_source_read_at(struct pc_source *source, uint64_t offset, void *data, size_t size) {
+    return read_some(source, offset, data, size) == size;
 }
 
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,

@@ -24,6 +24,10 @@ struct pc_input {
     struct pc_bytes memory;
     ptrdiff_t (*read)(void *user, void *data, size_t size);
     void *user;
+    bool stays_in_folder; // The files of a directory recording may not be links that lead out of it.
+    /** If set, the fields above are an archive's, and the input is just this one of its profiles. */
+    struct pc_archive *archive;
+    size_t profile;
 };
 
 /** How far an input has been read, before any unpacking. Another thread may look at it. */
@@ -56,8 +60,8 @@ struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *
 /** Another file of a directory; NULL, without failing, if there is none. */
 struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *name);
 /** The next `size` bytes of `outer`, or as many as it has, as a source of their own. `outer` and `name` are
- *  borrowed. Nothing else may read `outer` until the slice is closed, and its offset is then within the
- * slice. */
+ *  borrowed. Unless `outer` is seekable, nothing else may read it until the slice is closed, and its offset
+ * is then within the slice. */
 struct pc_source *pc_source_open_slice(struct pc_source *outer, uint64_t size, const char *name);
 void pc_source_close(struct pc_source *source);
 
@@ -65,6 +69,9 @@ void pc_source_close(struct pc_source *source);
 PC_PRINTF(4, 5)
 bool pc_source_fail(const struct pc_source *source, enum pc_status status, uint64_t offset,
                     const char *format, ...);
+/** From now on, all that is unpacked from this source, through any slices and layers, adds up in `*total` and
+ *  has one limit. */
+void pc_source_share_limit(struct pc_source *source, uint64_t *total);
 /** Keeps `progress` up to date from now on. */
 void pc_source_track(struct pc_source *source, struct pc_source_progress *progress);
 
@@ -90,10 +97,16 @@ static inline void pc_source_advance(struct pc_source *source, size_t size) {
 /** Moves on over any number of bytes, and returns how many there were. */
 uint64_t pc_source_skip(struct pc_source *source, uint64_t size);
 
+/** Moves on to the next place where `text` stands. If there is none, it moves to the end and returns false.
+ */
+bool pc_source_find(struct pc_source *source, const char *text);
+
 /** Gives a pipe or a wrapped file random access, by spooling it. Only while `offset` is 0. */
 bool pc_source_make_seekable(struct pc_source *source);
-/** These two need a seekable source. */
+/** These three need a seekable source. */
 void pc_source_seek(struct pc_source *source, uint64_t offset);
+/** Reads exactly that range, or returns false. The window stays as it is. */
+bool pc_source_read_at(struct pc_source *source, uint64_t offset, void *data, size_t size);
 /** A copy of the part of that range that exists, as a block of `arena`. The window stays as it is. */
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
                                uint64_t size);

@@ -33,7 +33,7 @@ static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
                           struct pc_input *const *inputs, size_t count) {
     struct pc_collector *collector = pc_collector_create(&p->job);
     for (size_t next = 0; collector && pc_merge_open_next(p, inputs, count, &next);) {
-        if (count == 1 && p->format == target && p->needs.pprof_fields) {
+        if (!p->job.merging && p->format == target && p->needs.pprof_fields) {
             p->needs.own_format = true;
             pc_pipeline_plan(p, p->needs);
         }
@@ -46,7 +46,9 @@ static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
 
 static void copy_recording(struct pc_pipeline *p, const struct pc_format *target) {
     const bool has_room_for_names = !target->names_in_folder || p->sink->path;
-    if (!p->job.plan.exact_names && has_room_for_names)
+    const struct pc_options *options = p->job.options;
+    const bool was_given_names = options->symfs || options->kallsyms || options->vmlinux;
+    if ((!p->job.plan.exact_names || was_given_names) && has_room_for_names)
         pc_trial_find_names(p);
     pc_pipeline_plan(p, (struct pc_needs){.records = true});
     if (pc_ok(p->job.ctx))
@@ -61,7 +63,7 @@ static void write_recording(struct pc_pipeline *p, const struct pc_format *targe
     pc_sink_renew_folder(p->sink, ".symfs"); // An earlier output's names would pass for this one's.
     if (!pc_merge_open_next(p, inputs, count, &next))
         return;
-    if (count == 1 && p->format == target && pc_options_allow_plain_copy(job->options)) {
+    if (!p->job.merging && p->format == target && pc_options_allow_plain_copy(job->options)) {
         copy_recording(p, target);
         return;
     }
@@ -86,10 +88,8 @@ void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_
     if (!target || count == 0 || !pc_pipeline_open_output(p, output))
         return;
     p->job.report->target = target->info.name;
-    p->job.merging = count > 1;
     struct pc_needs needs = target->needs;
     needs.recording = target->open_writer != NULL;
-    needs.digests |= count > 1;
     pc_pipeline_plan(p, needs);
     (target->open_writer ? write_recording : write_profile)(p, target, inputs, count);
     pc_pipeline_commit(p);
@@ -115,14 +115,24 @@ static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
     return target && target->write_difference ? target : NULL;
 }
 
+/** A side is one profile, or the merge of an archive's. */
+static bool collect_side(struct pc_pipeline *p, struct pc_collector *collector, struct pc_input *input) {
+    const size_t inputs_before = p->job.profile->inputs.count;
+    p->input_of_digest = (struct pc_map){0}; // A recording may be on both sides.
+    for (size_t next = 0; pc_merge_open_next(p, &input, 1, &next);)
+        read_open_input(p, pc_collector_stage(collector));
+    if (pc_ok(p->job.ctx) && p->job.profile->inputs.count == inputs_before)
+        pc_fail(p->job.ctx, PC_E_CORRUPT, "%s: none of its profiles can be read", input->name);
+    return pc_ok(p->job.ctx);
+}
+
 /** Collects both into the profile. Returns how many of its totals are the base's. */
 static size_t collect_sides(struct pc_pipeline *p, struct pc_input *base, struct pc_input *changed) {
     struct pc_collector *collector = pc_collector_create(&p->job);
     size_t boundary = 0;
-    if (collector && pc_pipeline_open_input(p, base) && read_open_input(p, pc_collector_stage(collector))) {
+    if (collector && collect_side(p, collector, base)) {
         boundary = pc_collector_divide(collector);
-        if (pc_pipeline_open_input(p, changed))
-            read_open_input(p, pc_collector_stage(collector));
+        collect_side(p, collector, changed);
     }
     finish_collecting(p, collector, &boundary);
     return boundary;

@@ -38,6 +38,11 @@ static const struct pc_format *by_name(const struct pc_format *const *formats, s
     return NULL;
 }
 
+const struct pc_format *pc_reader_named(const struct pc_format *const *formats, struct pc_context *ctx,
+                                        const char *from) {
+    return from ? by_name(formats, ctx, from, false) : NULL;
+}
+
 bool pc_check_reader_name(const struct pc_format *const *formats, struct pc_context *ctx, const char *from) {
     return !from || by_name(formats, ctx, from, false);
 }
@@ -55,6 +60,15 @@ static enum pc_match best_match(const struct pc_format *const *formats, struct p
         }
     }
     return best;
+}
+
+enum pc_match pc_detect_format(const struct pc_format *const *formats, struct pc_bytes head,
+                               const struct pc_format **out) {
+    const enum pc_match match = head.size ? best_match(formats, head, out) : PC_MATCH_NO;
+    if (match == PC_MATCH_CERTAIN || (match != PC_MATCH_NO && !pc_foreign_by_magic(head)))
+        return match;
+    *out = NULL;
+    return PC_MATCH_NO;
 }
 
 static const struct pc_format *refuse(struct pc_source *source, struct pc_bytes head) {

@@ -10,6 +10,12 @@
 /** `from` is the option, or NULL. Leaves the source where it is. */
 const struct pc_format *pc_choose_reader(const struct pc_format *const *formats, const char *from,
                                          struct pc_source *source);
+/** The format that fits `head` best, and how well. It fails nothing; `*out` is NULL if none fits. */
+enum pc_match pc_detect_format(const struct pc_format *const *formats, struct pc_bytes head,
+                               const struct pc_format **out);
+/** The format that the option `from` names; NULL if that is not set. */
+const struct pc_format *pc_reader_named(const struct pc_format *const *formats, struct pc_context *ctx,
+                                        const char *from);
 /** `to` is the option, or NULL. `output_path` is NULL unless the output has one. */
 const struct pc_format *pc_choose_writer(const struct pc_format *const *formats, struct pc_context *ctx,
                                          const char *to, const char *output_path);

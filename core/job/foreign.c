@@ -1,6 +1,6 @@
 #include "core/job/foreign.h"
 
-#include "core/io/tar.h"
+#include "core/base/context.h"
 
 struct sign {
     struct pc_bytes start;
@@ -16,15 +16,11 @@ struct sign {
 static const struct sign magics[] = {
     SIGN("PERFFILE", "a perf.data from before 2012, which is too old"),
     SIGN("\177ELF", "an ELF binary; binaries are given with --symdir"),
-    SIGN("PK\3\4", "a zip archive; unpack the recording first"),
     SIGN("\3757zXZ", "an xz archive; unpack it first"),
     SIGN("BZh91AY&SY", "a bzip2 archive, which this build cannot unpack"),
     SIGN("\x89PNG", "a PNG image"),
     SIGN("%PDF-", "a PDF document"),
     SIGN("SQLite format 3\0", "an SQLite database"),
-    SIGN("OHOSPROF", "an OpenHarmony profiler trace"),
-    SIGN("*version\n", "an ART method trace"),
-    SIGN("*version\r\n", "an ART method trace"),
     SIGN("version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
     SIGN("\0\0\0\0\3\0\0\0\0\0\0\0", GPERFTOOLS),
     SIGN("\0\0\0\0\0\0\0\0\3\0\0\0\0\0\0\0", GPERFTOOLS),
@@ -58,10 +54,6 @@ static bool looks_like_text(struct pc_bytes head) {
 }
 
 const char *pc_foreign_by_magic(struct pc_bytes head) {
-    if (pc_bytes_starts(head, "SLOW") && head.size >= 6 && head.data[5] == 0) // A 16-bit version follows.
-        return "an ART method trace";
-    if (pc_tar_probe(head))
-        return "a tar archive; unpack the recording first";
     return first_match(magics, PC_COUNT(magics), head);
 }
 

@@ -2,9 +2,10 @@
 #include "core/job/info_output.h"
 #include "core/job/jobs.h"
 
-static void inspect(struct pc_pipeline *p, const struct pc_input *input) {
+/** Describes the next profile of the input that was entered. */
+static void inspect(struct pc_pipeline *p) {
     struct pc_info *info = pc_info_create(&p->job);
-    if (info && pc_pipeline_open_input(p, input)) {
+    if (info && pc_pipeline_open_next(p)) {
         pc_pipeline_feed(p, &(struct pc_feed){.job = &p->job, .next = &info->stage, .rules = &info->rules});
         if (pc_pipeline_close_input(p, true)) {
             pc_info_finish(info);
@@ -14,10 +15,63 @@ static void inspect(struct pc_pipeline *p, const struct pc_input *input) {
     pc_arena_destroy(info);
 }
 
+/** What decides the outcome of the job. The other notes are in the description. */
+static void add_to_report(struct pc_job *job, const struct pc_report *part) {
+    struct pc_report *report = job->report;
+    report->format = report->format ? report->format : part->format;
+    report->unverified |= part->unverified;
+    report->samples.read = pc_saturating_add(report->samples.read, part->samples.read);
+    report->samples.written = pc_saturating_add(report->samples.written, part->samples.written);
+    report->samples.lost = pc_saturating_add(report->samples.lost, part->samples.lost);
+    for (size_t i = 0; i < part->notes.count; i++) {
+        const struct pc_note *note = &part->notes.at[i];
+        report->input_name = note->input;
+        if (note->kind == PC_NOTE_DAMAGE)
+            pc_report_damage(report, job->ctx, note->offset, "%s", note->text);
+        else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_DEGRADED)
+            pc_report_note(report, note->kind, note->count, "%s", note->text);
+    }
+    report->input_name = NULL;
+}
+
+/** A description has the totals of the job's profile and report, so each profile of an archive gets its own.
+ * As with several inputs, one that cannot be read does not keep the others from being described. */
+static void inspect_apart(struct pc_pipeline *p) {
+    struct pc_job *job = &p->job;
+    const struct pc_job whole = *job;
+    struct pc_report *report = pc_report_create();
+    struct pc_profile *profile = pc_profile_create(job->ctx);
+    if (report && profile) {
+        job->report = report;
+        job->profile = profile;
+        p->damage_before = 0;
+        inspect(p);
+        pc_pipeline_leave_input(p);
+        *job = whole;
+        const int status = atomic_load(&job->ctx->status);
+        if (!job->options->strict &&
+            (status == PC_E_FORMAT || status == PC_E_CORRUPT || status == PC_E_UNSUPPORTED)) {
+            const char *error = pc_arena_text(&report->arena, job->ctx->error, strlen(job->ctx->error));
+            pc_context_recover(job->ctx);
+            pc_report_damage(report, job->ctx, PC_NO_OFFSET, "%s", error);
+        }
+        add_to_report(job, report);
+    } else {
+        pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
+    }
+    pc_profile_destroy(profile);
+    pc_report_destroy(report);
+}
+
 void pc_job_info(struct pc_pipeline *p, struct pc_input *input, struct pc_output *output) {
     pc_pipeline_plan(p, (struct pc_needs){.only_counts = true});
-    if (pc_pipeline_open_output(p, output)) {
-        inspect(p, input);
-        pc_pipeline_commit(p);
+    if (!pc_pipeline_open_output(p, output))
+        return;
+    if (pc_pipeline_enter(p, input) == 1)
+        inspect(p);
+    for (bool is_first = true; pc_pipeline_has_next(p) && pc_sink_step(p->sink); is_first = false) {
+        pc_buffer_str(&p->sink->out, is_first || p->job.options->json ? "" : "\n");
+        inspect_apart(p);
     }
+    pc_pipeline_commit(p);
 }

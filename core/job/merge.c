@@ -1,5 +1,6 @@
 #include "core/job/merge.h"
 
+#include "core/job/archive.h"
 #include "core/job/trial.h"
 
 /* ---- Copies ---- */
@@ -27,38 +28,59 @@ static bool is_the_inputs_fault(const struct pc_context *ctx) {
            status == PC_E_LIMIT || status == PC_E_IO;
 }
 
-/** Opens the input. False if it is left out, or if the job has failed. */
-static bool admit(struct pc_pipeline *p, const struct pc_input *input) {
+static bool keeps_going(const struct pc_job *job) {
+    return job->options->keep_going && !job->options->strict;
+}
+
+/** Closes an input that takes no part. If it has failed, the job goes on where it may. */
+static void leave_out(struct pc_pipeline *p) {
+    struct pc_job *job = &p->job;
+    const char *name = job->report->input_name;
+    pc_pipeline_leave_input(p);
+    if (keeps_going(job) && is_the_inputs_fault(job->ctx)) {
+        pc_report_left_out(job->report, PC_LEFT_OUT_FAILED, name, job->ctx->error);
+        pc_context_recover(job->ctx);
+    }
+}
+
+/** Opens the next profile. False if it is left out, or if the job has failed. */
+static bool admit(struct pc_pipeline *p) {
     struct pc_job *job = &p->job;
     const size_t inputs_before = job->profile->inputs.count;
-    const bool keeps_going = job->options->keep_going && !job->options->strict;
-    if (pc_pipeline_open_input(p, input) && keeps_going)
+    if (pc_pipeline_open_next(p) && keeps_going(job))
         pc_trial_read(p);
     const struct pc_input_info *original = pc_ok(job->ctx) ? find_original(p) : NULL;
     if (pc_ok(job->ctx) && !original)
         return true;
 
     if (original)
-        pc_report_left_out(job->report, PC_LEFT_OUT_COPY, input->name, original->name);
-    pc_pipeline_leave_input(p);
+        pc_report_left_out(job->report, PC_LEFT_OUT_COPY, job->report->input_name, original->name);
+    leave_out(p);
     job->profile->inputs.count = inputs_before;
     if (inputs_before == 0)
         job->report->format = NULL;
-    if (keeps_going && is_the_inputs_fault(job->ctx)) {
-        pc_report_left_out(job->report, PC_LEFT_OUT_FAILED, input->name, job->ctx->error);
-        pc_context_recover(job->ctx);
-    }
     return false;
 }
 
 bool pc_merge_open_next(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count, size_t *next) {
-    if (count == 1)
-        return (*next)++ == 0 && pc_pipeline_open_input(p, inputs[0]);
-    while (*next < count && pc_ok(p->job.ctx))
-        if (admit(p, inputs[(*next)++]))
-            return true;
+    while (pc_ok(p->job.ctx) && (pc_pipeline_has_next(p) || *next < count)) {
+        if (pc_pipeline_has_next(p)) {
+            if (admit(p))
+                return true;
+            continue;
+        }
+        const size_t profiles = pc_pipeline_enter(p, inputs[(*next)++]);
+        if (count == 1 && profiles <= 1)
+            return pc_pipeline_open_next(p);
+        p->job.merging = p->needs.digests = true;
+        if (profiles == 0)
+            leave_out(p);
+        else if (profiles > 1)
+            pc_archive_check_merge(p->archive, &p->job);
+    }
     const pc_left_out_inputs *failed = &p->job.report->left_out[PC_LEFT_OUT_FAILED];
     if (p->job.profile->inputs.count == 0 && failed->count)
-        pc_fail(p->job.ctx, PC_E_CORRUPT, "none of the %zu inputs can be read; %s", count, failed->at[0].why);
+        pc_fail(p->job.ctx, PC_E_CORRUPT, "none of the %zu inputs can be read; %s", failed->count,
+                failed->at[0].why);
     return false;
 }

@@ -2,7 +2,9 @@
 
 #include "core/io/container.h"
 #include "core/io/encoded.h"
+#include "core/job/archive.h"
 #include "core/job/detect.h"
+#include "core/job/sections.h"
 #include "core/model/command_line.h"
 #include "core/resolve/resolver.h"
 
@@ -34,10 +36,18 @@ void pc_pipeline_leave_input(struct pc_pipeline *pipeline) {
     struct pc_job *job = &pipeline->job;
     pc_source_close(pipeline->source);
     pipeline->source = NULL;
+    pipeline->damage_before = job->report ? job->report->damage_count : 0;
     if (job->report && job->report->input_name) {
         pc_fail_in_input(job->ctx, job->report->input_name);
         job->report->input_name = NULL;
     }
+}
+
+static void leave_archive(struct pc_pipeline *pipeline) {
+    if (pipeline->owns_archive)
+        pc_archive_destroy(pipeline->archive);
+    pipeline->archive = NULL;
+    pipeline->next_profile = pipeline->end_profile = 0;
 }
 
 enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **report_out) {
@@ -49,6 +59,7 @@ enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **
     pc_transforms_destroy(pipeline->transforms);
     pc_sink_close(pipeline->sink);
     pc_pipeline_leave_input(pipeline);
+    leave_archive(pipeline);
     pc_profile_destroy(job->profile);
     if (job->report && report_out)
         pc_report_finish(job->report, job->ctx);
@@ -84,17 +95,62 @@ static bool add_input(struct pc_pipeline *pipeline, const char *digest) {
     return PC_VEC_PUSH(&profile->arena, &profile->inputs, input) && pc_ok(pipeline->job.ctx);
 }
 
-bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input *input) {
+static void enter_one_profile(struct pc_pipeline *pipeline, const struct pc_input *input) {
+    struct pc_context *ctx = pipeline->job.ctx;
+    if (pc_archive_context(input->archive) != ctx || input->profile >= pc_archive_count(input->archive)) {
+        pc_fail(ctx, PC_E_USAGE, "%s: the archive has no such profile, or another converter opened it",
+                input->name);
+        return;
+    }
+    pipeline->archive = input->archive;
+    pipeline->next_profile = input->profile;
+    pipeline->end_profile = input->profile + 1;
+}
+
+static void enter_file(struct pc_pipeline *pipeline, const struct pc_input *input) {
     struct pc_job *job = &pipeline->job;
+    struct pc_input confined = *input;
+    confined.stays_in_folder = !job->options->host_files;
+    struct pc_source *source =
+        pc_source_decompress(pc_source_open(job->ctx, &confined),
+                             job->options->salvage_unverified ? PC_UNVERIFIED_KEEP : PC_UNVERIFIED_REFUSE);
+    if (source && pc_is_archive(source)) {
+        pc_source_track(source, &pipeline->workspace->progress);
+        pipeline->archive = pc_archive_create(job, pipeline->workspace->formats, input, source);
+        pipeline->end_profile = pipeline->archive ? pc_archive_count(pipeline->archive) : 0;
+    } else {
+        pipeline->source = source;
+        pipeline->end_profile = source != NULL;
+    }
+}
+
+size_t pc_pipeline_enter(struct pc_pipeline *pipeline, const struct pc_input *input) {
+    struct pc_job *job = &pipeline->job;
+    leave_archive(pipeline);
     if (!input)
         return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
     job->report->input_name = input->name;
-    atomic_store(&job->ctx->expanded_bytes, 0);
+    atomic_store(&job->ctx->expanded_bytes, 0); // The profiles of an archive share the limit.
     pipeline->damage_before = job->report->damage_count;
+    pipeline->owns_archive = !input->archive;
+    (input->archive ? enter_one_profile : enter_file)(pipeline, input);
+    if (pipeline->archive)
+        pc_archive_report(pipeline->archive, job);
+    if (!pc_ok(job->ctx))
+        pipeline->end_profile = pipeline->next_profile;
+    return pipeline->end_profile - pipeline->next_profile;
+}
+
+bool pc_pipeline_open_next(struct pc_pipeline *pipeline) {
+    struct pc_job *job = &pipeline->job;
+    if (!pc_pipeline_has_next(pipeline) || !pc_ok(job->ctx))
+        return false;
+    const size_t index = pipeline->next_profile++;
     pipeline->read_before = job->report->samples.read;
-    pipeline->source =
-        pc_source_decompress(pc_source_open(job->ctx, input),
-                             job->options->salvage_unverified ? PC_UNVERIFIED_KEEP : PC_UNVERIFIED_REFUSE);
+    if (pipeline->archive) {
+        job->report->input_name = pc_archive_full_name(pipeline->archive, index);
+        pipeline->source = pc_archive_open_profile(pipeline->archive, index);
+    }
     if (!pipeline->source)
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);
@@ -107,7 +163,9 @@ bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input 
     pipeline->format = pc_choose_reader(pipeline->workspace->formats, job->options->from, pipeline->source);
     if (pipeline->format && !job->report->format)
         job->report->format = pipeline->format->info.name;
-    return pipeline->format && add_input(pipeline, digest);
+    if (pipeline->format && pipeline->archive)
+        pipeline->source = pc_archive_append_companions(pipeline->archive, index, pipeline->source);
+    return pipeline->format && pipeline->source && add_input(pipeline, digest);
 }
 
 static void name_frame(void *symbolizer, struct pc_frame *frame) {
@@ -144,8 +202,8 @@ static void read_with_symbols(struct pc_pipeline *pipeline, struct pc_feed *feed
 
 void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed) {
     struct pc_job *job = &pipeline->job;
-    if (!pipeline->workspace->binaries)
-        pipeline->workspace->binaries = pc_binary_cache_create(job->ctx);
+    if (pipeline->format->next_section)
+        pc_source_make_seekable(pipeline->source);
     struct pc_recording_reader *reader = NULL;
     if (pipeline->format->open_reader && pc_ok(job->ctx))
         reader = pipeline->format->open_reader(job, pipeline->source);
@@ -153,6 +211,19 @@ void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed) {
         read_with_symbols(pipeline, feed, reader);
     if (reader)
         reader->close(reader);
+
+    struct pc_sections sections;
+    pc_sections_init(&sections, job, pipeline->workspace->formats, pipeline->format, pipeline->source);
+    while (pc_sections_next(&sections)) {
+        reader = sections.format->open_reader(job, sections.source);
+        if (pc_ok(job->ctx))
+            read_with_symbols(pipeline, feed, reader);
+        else
+            pc_sections_step_over(&sections);
+        if (reader)
+            reader->close(reader);
+    }
+    pc_sections_deinit(&sections);
 }
 
 void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last) {

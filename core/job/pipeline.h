@@ -1,9 +1,10 @@
 // The steps that every kind of job is made of.
 //
-// A job begins a pipeline, says what its consumer needs, and opens the output. Then it opens, reads and
-// closes each input: samples go from the format's reader, through the resolver and the transforms, into a
-// last stage that the job supplies. Last it commits the output. Whatever step fails, pc_pipeline_end() frees
-// all and finishes the report.
+// A job begins a pipeline, says what its consumer needs, and opens the output. Then it enters each input that
+// it was given, which is one profile or an archive of them, and opens, reads and closes each of those:
+// samples go from the format's reader, through the resolver and the transforms, into a last stage that the
+// job supplies. Last it commits the output. Whatever step fails, pc_pipeline_end() frees all and finishes the
+// report.
 #pragma once
 
 #include "core/job/workspace.h"
@@ -17,7 +18,12 @@ struct pc_pipeline {
     struct pc_sink *sink;
     struct pc_map input_of_digest; // In a merge.
 
-    /* The input that is open, if any. */
+    /* The input that was entered last. */
+    struct pc_archive *archive; // NULL unless it is one.
+    bool owns_archive;
+    size_t next_profile, end_profile;
+
+    /* The profile that is open, if any. From here on it is an input like any other. */
     struct pc_source *source;
     const struct pc_format *format;
     uint64_t damage_before, read_before; // The report's counts when it was opened.
@@ -35,8 +41,14 @@ bool pc_pipeline_open_output(struct pc_pipeline *pipeline, struct pc_output *out
 /** Commits the output, unless the job has failed or `strict` makes it fail. */
 bool pc_pipeline_commit(struct pc_pipeline *pipeline);
 
-/** Opens an input, detects its format, and adds it to the profile. */
-bool pc_pipeline_open_input(struct pc_pipeline *pipeline, const struct pc_input *input);
+/** Returns how many profiles the input holds, or 0 if the job has failed. */
+size_t pc_pipeline_enter(struct pc_pipeline *pipeline, const struct pc_input *input);
+static inline bool pc_pipeline_has_next(const struct pc_pipeline *pipeline) {
+    return pipeline->next_profile < pipeline->end_profile;
+}
+/** Opens the next of them, detects its format, and adds it to the job's profile. False if there is none left,
+ * or if the job has failed. */
+bool pc_pipeline_open_next(struct pc_pipeline *pipeline);
 /** Reads the open input through the transforms into `last`, which is the same for all of a job's inputs. */
 void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last);
 /** Reads it into a feed of the caller's own, without the transforms. */

@@ -3,6 +3,8 @@
 /** A source reads a file by offset, so a descriptor of one stands where it stood. */
 static bool can_be_read_again(const struct pc_input *input) {
     struct pc_os_status status;
+    if (input->archive)
+        return true;
     if (input->kind == PC_INPUT_PATH)
         return pc_os_status(input->name, &status) && status.kind != PC_OS_OTHER;
     if (input->kind == PC_INPUT_FD)

@@ -11,12 +11,21 @@ static uint32_t keep_no_stack(struct pc_frame_rules *rules, uint32_t *frames, si
     return 0;
 }
 
+/** No stack is kept, so a chain of callers is named once for all its leaves. */
+static void take_leaves_alike(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
+                              struct pc_leaf *out) {
+    (void)rules;
+    for (size_t i = 0; i < count; i++)
+        out[i] = (struct pc_leaf){.shown = frames[i]};
+}
+
 /** Reads into `profile`, whose last input is the open one. Returns a report to destroy, or NULL. */
 static struct pc_report *read_ahead(const struct pc_pipeline *p, struct pc_needs needs,
                                     struct pc_profile *profile) {
     struct pc_pipeline trial = {
         .job = p->job, .workspace = p->workspace, .source = p->source, .format = p->format};
     struct pc_job *job = &trial.job;
+    const uint64_t expanded_bytes = atomic_load(&job->ctx->expanded_bytes);
     job->merging = false; // So that an input of which nothing can be saved fails.
     job->profile = profile;
     job->report = pc_report_create();
@@ -29,13 +38,14 @@ static struct pc_report *read_ahead(const struct pc_pipeline *p, struct pc_needs
     job->plan.keeps_stacks = false;
     struct pc_stage last = {
         .sample = ignore_sample, .change = pc_stage_ignore_change, .end_input = pc_stage_ignore_end};
-    struct pc_frame_rules rules = {.apply = keep_no_stack};
+    struct pc_frame_rules rules = {.apply = keep_no_stack, .classify_leaves = take_leaves_alike};
     if (pc_source_make_seekable(p->source)) {
         pc_pipeline_feed(&trial, &(struct pc_feed){.job = job, .next = &last, .rules = &rules});
         pc_pipeline_judge_input(&trial, false);
         pc_source_seek(p->source, 0);
     }
-    atomic_store(&job->ctx->expanded_bytes, 0);
+    if (pc_ok(job->ctx)) // The work is about to be done again, and counts then.
+        atomic_store(&job->ctx->expanded_bytes, expanded_bytes);
     return job->report;
 }
 

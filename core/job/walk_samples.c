@@ -1,5 +1,6 @@
 // Hands each resolved sample, with its frames spelled out, to a callback of the library's user.
 #include "core/job/jobs.h"
+#include "core/job/merge.h"
 
 struct sample_walk {
     struct pc_arena arena;
@@ -74,16 +75,16 @@ static void visit_sample(struct pc_stage *stage, const struct pc_sample *sample,
 void pc_job_walk_samples(struct pc_pipeline *p, struct pc_input *input,
                          bool (*visit)(void *user, const struct pc_sample_info *), void *user) {
     pc_pipeline_plan(p, (struct pc_needs){.exact_addresses = true});
-    if (!pc_pipeline_open_input(p, input))
-        return;
     struct sample_walk walk = {
         .arena.ctx = p->job.ctx,
         .stage = {.sample = visit_sample, .change = pc_stage_ignore_change, .end_input = pc_stage_ignore_end},
         .job = &p->job,
         .visit = visit,
         .user = user};
-    pc_pipeline_read(p, &walk.stage);
-    pc_pipeline_close_input(p, false);
+    for (size_t next = 0; pc_merge_open_next(p, &input, 1, &next);) {
+        pc_pipeline_read(p, &walk.stage);
+        pc_pipeline_close_input(p, false);
+    }
     pc_pipeline_end_inputs(p);
     pc_report_enforce_strict(p->job.report, p->job.ctx);
     pc_arena_release(&walk.arena);

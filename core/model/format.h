@@ -37,6 +37,12 @@ struct pc_recording_writer {
     void (*destroy)(struct pc_recording_writer *writer);
 };
 
+/** Where a file of another format lies within an input. */
+struct pc_embedded {
+    uint64_t offset, size;
+    const char *format; // Its name.
+};
+
 /** Returns false to stop. */
 typedef bool pc_item_visitor(void *user, const struct pc_item_info *item);
 
@@ -48,6 +54,11 @@ struct pc_format {
     /** Whether a member of an archive belongs with a profile of this format, to be read after it. May be
      * NULL. */
     bool (*is_companion)(struct pc_bytes head);
+
+    /** For a profile format that carries recordings: finds the next section after `*section`, which is all
+     * zero at first, in a seekable source. Core hands each to the reader of its format, after `read` has had
+     * the whole input and has reported any damage between the sections. */
+    bool (*next_section)(struct pc_source *source, struct pc_embedded *section);
 
     /* A recording format. */
     struct pc_recording_reader *(*open_reader)(struct pc_job *job, struct pc_source *source);

@@ -340,6 +340,28 @@ PC_API enum pc_status pc_converter_info(struct pc_converter *converter, struct p
 PC_API enum pc_status pc_converter_dump(struct pc_converter *converter, struct pc_input *input,
                                         struct pc_output *output, struct pc_report **report_out);
 
+/* ---- Archives ----
+ *
+ * Every job takes a zip or tar archive as the profile in it, or as the merge of several. These functions are
+ * for a job on each. */
+
+struct pc_archive;
+
+/** Finds the profiles in an archive; without any, it fails. For an input that is no archive it gives PC_OK
+ * and NULL, and has read the first bytes, which a pipe does not give again. The converter and the input are
+ * borrowed until the archive is destroyed, and the archive is for the converter's thread. */
+PC_API enum pc_status pc_converter_open_archive(struct pc_converter *converter, struct pc_input *input,
+                                                struct pc_archive **archive_out,
+                                                struct pc_report **report_out);
+PC_API size_t pc_archive_count(const struct pc_archive *archive);
+/** The name that the archive gives a profile; NULL past the last. It is text from a stranger, and not safe to
+ * use as a path. Borrowed from the archive. */
+PC_API const char *pc_archive_name(const struct pc_archive *archive, size_t index);
+/** One profile, as an input for the converter that opened the archive. Going through them in order is
+ * quickest. The archive is borrowed until the input is destroyed. NULL if memory is short. */
+PC_API struct pc_input *pc_input_from_archive(struct pc_archive *archive, size_t index);
+PC_API void pc_archive_destroy(struct pc_archive *archive);
+
 /* ---- Walking ----
  *
  * What a callback is given is borrowed until it returns. A callback that returns false ends the

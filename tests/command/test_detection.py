@@ -1,18 +1,6 @@
 """Choosing formats: what is not ours is refused by name, on the way in and on the way out."""
 
-import io
-import tarfile
-
 import harness
-
-
-def tar_of(content):
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w") as tar:
-        member = tarfile.TarInfo("main;work 1\n")
-        member.size = len(content)
-        tar.addfile(member, io.BytesIO(content))
-    return archive.getvalue()
 
 
 class Detection(harness.TestCase):
@@ -22,9 +10,7 @@ class Detection(harness.TestCase):
     def test_a_magic_is_asked_before_any_guess_at_text(self):
         stacks = b"main;work 1\n" * 200
         for what, content in {
-            "an ART method trace": b"*version\n3\nclock=dual\n" + stacks,
             "a PDF document": b"%PDF-1.7\n" + stacks,
-            "a tar archive": tar_of(stacks),
             "gperftools": b"".join(word.to_bytes(8, "little") for word in (0, 3, 0, 10000, 0)),
         }.items():
             with self.subTest(what):

@@ -107,4 +107,27 @@ static void test_real_recordings(void) {
         cases[i].sweep(cases[i].path, cases[i].format, pc_test_read(pc_test_source_path(cases[i].path)), 13);
 }
 
-PC_TEST_MAIN(TEST(test_every_format), TEST(test_real_recordings))
+// Each of these says where it ends, so no cut that loses a sample may pass as sound.
+static void test_traces_and_archives(void) {
+    static const char *const paths[] = {
+        "corpus/art-trace/app.trace",       "fuzz/seeds/art_trace/plain-3",
+        "fuzz/seeds/art_trace/version-4",   "fuzz/seeds/art_trace/version-5-ticks",
+        "corpus/htrace/native-hook.htrace", "fuzz/seeds/archive/stored.zip",
+        "fuzz/seeds/archive/deflated.zip",  "fuzz/seeds/archive/nested.tar",
+        "fuzz/seeds/archive/nested.tar.gz",
+    };
+    for (size_t i = 0; i < PC_COUNT(paths); i++) {
+        const struct pc_bytes file = pc_test_read(pc_test_source_path(paths[i]));
+        const struct salvage uncut = read_cut(NULL, file, file.size);
+        CHECK_ROW(paths[i], uncut.outcome == PC_OUTCOME_OK && uncut.samples > 0);
+        for (size_t size = 0; size < file.size; size++) {
+            const struct salvage got = read_cut(NULL, file, size);
+            if (!check_cut(got.period <= uncut.period, paths[i], size, "it gained weight") ||
+                !check_cut(got.outcome != PC_OUTCOME_OK || got.period == uncut.period, paths[i], size,
+                           "it passed as sound"))
+                break;
+        }
+    }
+}
+
+PC_TEST_MAIN(TEST(test_every_format), TEST(test_real_recordings), TEST(test_traces_and_archives))

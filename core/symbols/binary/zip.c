@@ -4,78 +4,27 @@
 #include "core/base/text.h"
 #include "core/io/container.h"
 
-enum {
-    END_BYTES = 22,
-    MAX_COMMENT_BYTES = 0xffff,
-    LOCATOR_BYTES = 20,
-    END64_BYTES = 56,
-    LOCAL_HEADER_BYTES = 30,
-    METHOD_STORED = 0,
-    METHOD_DEFLATED = 8,
-    FLAG_ENCRYPTED = 1,
-    EXTRA_ZIP64 = 1,
+struct range_reader {
+    struct pc_context *ctx;
+    const struct pc_byte_range *range;
 };
 
-struct directory {
-    uint64_t offset, size;
-};
-
-static void read_end64(struct pc_context *ctx, const struct pc_byte_range *range, const uint8_t *locator,
-                       struct directory *out) {
-    uint8_t end[END64_BYTES];
-    if (memcmp(locator, "PK\6\7", 4) == 0 &&
-        pc_byte_range_read(ctx, range, pc_load_le64(locator + 8), end, sizeof end) &&
-        memcmp(end, "PK\6\6", 4) == 0)
-        *out = (struct directory){.offset = pc_load_le64(end + 48), .size = pc_load_le64(end + 40)};
+static bool read_part(void *user, uint64_t offset, void *data, size_t size) {
+    const struct range_reader *reader = user;
+    return pc_byte_range_read(reader->ctx, reader->range, offset, data, size);
 }
 
-static bool find_directory(struct pc_arena *scratch, const struct pc_byte_range *range,
-                           struct directory *out) {
-    uint64_t tail_bytes = PC_MIN(range->size, LOCATOR_BYTES + END_BYTES + MAX_COMMENT_BYTES);
-    struct pc_bytes tail = pc_byte_range_load(scratch, range, range->size - tail_bytes, tail_bytes);
-    for (size_t stop = tail.size; stop >= END_BYTES; stop--) {
-        const uint8_t *end = tail.data + stop - END_BYTES;
-        if (memcmp(end, "PK\5\6", 4) != 0 || pc_load_le16(end + 20) > tail.size - stop)
-            continue;
-        *out = (struct directory){.offset = pc_load_le32(end + 16), .size = pc_load_le32(end + 12)};
-        if (stop >= END_BYTES + LOCATOR_BYTES)
-            read_end64(scratch->ctx, range, end - LOCATOR_BYTES, out);
-        return true;
-    }
-    return false;
+static struct pc_zip_file file_of(struct range_reader *reader) {
+    return (struct pc_zip_file){.size = reader->range->size, .read = read_part, .user = reader};
 }
 
-/** The extra field that holds, in order, each value that did not fit in 32 bits. */
-static struct pc_cursor wide_values(struct pc_cursor extra) {
-    while (extra.left) {
-        uint16_t id = pc_cursor_u16(&extra);
-        struct pc_cursor field = pc_cursor_sub(&extra, pc_cursor_u16(&extra));
-        if (id == EXTRA_ZIP64)
-            return field;
-    }
-    return extra;
-}
-
-static uint64_t widen(uint32_t value, struct pc_cursor *wide) {
-    return value == UINT32_MAX ? pc_cursor_u64(wide) : value;
-}
-
-static bool read_entry(struct pc_zip *zip, struct pc_cursor *c) {
-    struct pc_bytes fixed = pc_cursor_bytes(c, 46);
-    if (!pc_bytes_starts(fixed, "PK\1\2"))
+static bool read_entry(struct pc_zip *zip, struct pc_cursor *directory) {
+    struct pc_zip_entry entry;
+    struct pc_bytes name;
+    if (!pc_zip_next_entry(directory, &entry, &name))
         return false;
-    struct pc_bytes name = pc_cursor_bytes(c, pc_load_le16(fixed.data + 28));
-    struct pc_cursor wide = wide_values(pc_cursor_sub(c, pc_load_le16(fixed.data + 30)));
-    pc_cursor_bytes(c, pc_load_le16(fixed.data + 32)); // The comment.
-    const uint16_t method = pc_load_le16(fixed.data + 10);
-    struct pc_zip_entry entry = {.is_deflated = method == METHOD_DEFLATED,
-                                 .crc = pc_load_le32(fixed.data + 16)};
-    entry.size = widen(pc_load_le32(fixed.data + 24), &wide);
-    entry.stored_size = widen(pc_load_le32(fixed.data + 20), &wide);
-    entry.header_offset = widen(pc_load_le32(fixed.data + 42), &wide);
-    if (c->failed || wide.failed || entry.size == 0 || pc_load_le16(fixed.data + 8) & FLAG_ENCRYPTED ||
-        (method != METHOD_STORED && !entry.is_deflated))
-        return !c->failed;
+    if (entry.size == 0 || entry.refusal)
+        return true;
     entry.name = pc_arena_text(zip->arena, name.data, name.size);
     struct pc_table_row row = {
         .address = entry.header_offset, .size = entry.stored_size, .value = (uint32_t)zip->entries.count};
@@ -91,7 +40,7 @@ static void drop_overlaps(struct pc_table *by_offset) {
         const struct pc_table_row row = by_offset->rows.at[i];
         if (row.address >= end) {
             by_offset->rows.at[kept++] = row;
-            end = pc_saturating_add(pc_saturating_add(row.address, LOCAL_HEADER_BYTES), row.size);
+            end = pc_saturating_add(pc_saturating_add(row.address, PC_ZIP_LOCAL_HEADER_BYTES), row.size);
         }
     }
     by_offset->rows.count = kept;
@@ -128,8 +77,11 @@ const struct pc_zip_entry *pc_zip_next_namesake(const struct pc_zip *zip, const 
 
 struct pc_zip *pc_zip_open(struct pc_arena *arena, struct pc_byte_range range) {
     struct pc_arena scratch = {.ctx = arena->ctx};
-    struct directory directory;
-    struct pc_zip *zip = find_directory(&scratch, &range, &directory) ? PC_NEW(arena, struct pc_zip) : NULL;
+    struct range_reader reader = {.ctx = arena->ctx, .range = &range};
+    const struct pc_zip_file file = file_of(&reader);
+    struct pc_zip_directory directory;
+    struct pc_zip *zip =
+        pc_zip_find_directory(arena->ctx, &file, &directory) ? PC_NEW(arena, struct pc_zip) : NULL;
     if (zip) {
         *zip = (struct pc_zip){.range = range, .arena = arena};
         struct pc_cursor c =
@@ -146,14 +98,11 @@ struct pc_zip *pc_zip_open(struct pc_arena *arena, struct pc_byte_range range) {
 
 bool pc_zip_stored_bytes(struct pc_context *ctx, const struct pc_zip *zip, const struct pc_zip_entry *entry,
                          struct pc_byte_range *out) {
-    // The local header has an extra field of its own, which is how zipalign aligns.
-    uint8_t header[LOCAL_HEADER_BYTES];
-    if (!pc_byte_range_read(ctx, &zip->range, entry->header_offset, header, sizeof header) ||
-        memcmp(header, "PK\3\4", 4) != 0)
-        return false;
-    uint64_t offset =
-        entry->header_offset + sizeof header + pc_load_le16(header + 26) + pc_load_le16(header + 28);
-    return pc_byte_range_part(&zip->range, offset, entry->stored_size, out);
+    struct range_reader reader = {.ctx = ctx, .range = &zip->range};
+    const struct pc_zip_file file = file_of(&reader);
+    uint64_t offset = 0;
+    return pc_zip_content_offset(&file, entry, &offset) &&
+           pc_byte_range_part(&zip->range, offset, entry->stored_size, out);
 }
 
 const struct pc_zip_entry *pc_zip_entry_at(struct pc_context *ctx, const struct pc_zip *zip, uint64_t offset,
@@ -175,38 +124,11 @@ bool pc_zip_is_package_name(struct pc_bytes path) {
 
 /* ---- Inflating ---- */
 
-static ptrdiff_t give(struct pc_bytes *rest, void *data, size_t size) {
-    struct pc_bytes given = pc_bytes_first(*rest, size);
-    memcpy(data, given.data, given.size);
-    *rest = pc_bytes_after(*rest, given.size);
-    return (ptrdiff_t)given.size;
-}
-
-static ptrdiff_t read_as_gzip(void *user, void *data, size_t size) {
-    struct pc_zip_inflater *inflater = user;
-    if (inflater->header.size)
-        return give(&inflater->header, data, size);
-    const struct pc_input *stored = &inflater->stored.input;
-    ptrdiff_t got = stored->read(stored->user, data, size);
-    return got ? got : give(&inflater->trailer, data, size);
-}
-
-// A deflated entry is a gzip member without its header and trailer. With those put back, the gzip layer
-// inflates it within the limits, and checks its size and checksum.
 void pc_zip_inflater_init(struct pc_zip_inflater *inflater, struct pc_context *ctx,
                           const struct pc_byte_range *stored, const struct pc_zip_entry *entry) {
-    static const uint8_t header[10] = {0x1f, 0x8b, METHOD_DEFLATED};
-    *inflater = (struct pc_zip_inflater){
-        .header = pc_bytes_of(header, sizeof header),
-        .trailer = pc_bytes_of(inflater->trailer_bytes, sizeof inflater->trailer_bytes)};
-    pc_store_le32(inflater->trailer_bytes, entry->crc);
-    pc_store_le32(inflater->trailer_bytes + 4, (uint32_t)entry->size);
     pc_range_input_init(&inflater->stored, ctx, stored);
-    const struct pc_input input = {.kind = PC_INPUT_CALLBACK,
-                                   .name = inflater->stored.input.name,
-                                   .read = read_as_gzip,
-                                   .user = inflater};
-    inflater->source = pc_source_open_unwrapped(ctx, &input, PC_UNVERIFIED_REFUSE);
+    struct pc_source *content = pc_zip_inflate(pc_source_open(ctx, &inflater->stored.input), entry, false);
+    inflater->source = pc_source_unwrap(content, PC_UNVERIFIED_REFUSE);
 }
 
 void pc_zip_inflater_deinit(struct pc_zip_inflater *inflater) {

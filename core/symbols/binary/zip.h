@@ -6,16 +6,9 @@
 #pragma once
 
 #include "core/base/strings.h"
+#include "core/io/zip.h"
 #include "core/symbols/binary/byte_range.h"
 #include "core/symbols/binary/table.h"
-
-struct pc_zip_entry {
-    const char *name;
-    uint64_t header_offset, stored_size, size;
-    uint32_t crc;
-    uint32_t next_namesake; // 1 + its index, or 0.
-    bool is_deflated;
-};
 
 struct pc_zip {
     struct pc_arena *arena;
@@ -56,8 +49,6 @@ bool pc_zip_is_package_name(struct pc_bytes path);
 struct pc_zip_inflater {
     struct pc_source *source; // NULL if the context failed.
     struct pc_range_input stored;
-    struct pc_bytes header, trailer;
-    uint8_t trailer_bytes[8];
 };
 
 /** `stored` is from pc_zip_stored_bytes(). */

@@ -49,16 +49,23 @@ static bool add_found(void *user, const char *path, const char *problem) {
     return !has_to_stop(batch);
 }
 
+static bool add_converted(void *user, struct pc_cli_item *item) {
+    struct batch *batch = user;
+    if (item)
+        pc_cli_queue_add(&batch->converted, item);
+    else
+        batch->ran_out_of_memory = true;
+    return !has_to_stop(batch);
+}
+
 static void work(void *argument) {
     struct seat *seat = argument;
     struct batch *batch = seat->batch;
     for (struct pc_cli_item *item; pc_cli_queue_take(&batch->found, &item, 1);) {
-        if (has_to_stop(batch)) {
+        if (has_to_stop(batch))
             pc_cli_item_destroy(item);
-        } else {
-            pc_cli_process(&seat->worker, item);
-            pc_cli_queue_add(&batch->converted, item);
-        }
+        else
+            pc_cli_process(&seat->worker, item, add_converted, batch);
     }
 }
 
@@ -72,7 +79,9 @@ static void publish_one(struct batch *batch, struct pc_cli_item *item) {
     batch->outputs_failed |= item->cannot_be_written;
     batch->by_outcome[item->outcome]++;
     batch->skipped += item->skipped;
-    pc_cli_progress_show(&batch->bar, ++batch->finished, batch->total);
+    batch->finished++; // An archive may have more rows than the one that was counted for it.
+    pc_cli_progress_show(&batch->bar, batch->finished,
+                         batch->total ? PC_MAX(batch->total, batch->finished) : 0);
     pc_cli_item_destroy(item);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/io/container.h"
 #include "core/io/lines.h"
+#include "core/io/links.h"
 #include "core/io/staging_area.h"
 #include "links.h"
 #include "tools/perfconv/files.h"
@@ -30,6 +31,19 @@ static bool holds(const char *folder, const char *name) {
     return pc_path_printf(path, "%s/%s", folder, name) && pc_os_link_status(path, &status);
 }
 
+static bool look_for_part(void *found, const char *name) {
+    const char *digits = pc_bytes_starts(pc_bytes_str(name), "data.") ? name + strlen("data.") : "";
+    *(bool *)found = *digits && digits[strspn(digits, "0123456789")] == '\0';
+    return !*(bool *)found;
+}
+
+/** Any of data.0, data.1 and so on, since a damaged recording may lack the first. */
+static bool holds_part(const char *folder) {
+    bool found = false;
+    pc_os_list(folder, look_for_part, &found);
+    return found;
+}
+
 /** Offers a file or a directory recording, and returns false for any other folder. */
 static bool offer_unless_folder(struct walk *walk, const char *path, struct pc_os_status *status) {
     if (!pc_os_status(path, status))
@@ -37,7 +51,7 @@ static bool offer_unless_folder(struct walk *walk, const char *path, struct pc_o
     else if (status->kind == PC_OS_OTHER)
         offer(walk, path, "not a regular file"); // A FIFO could keep a worker waiting past any timeout.
     else if (status->kind == PC_OS_REGULAR ||    // `perf record --threads` and `--kcore` write folders.
-             (holds(path, "data") && (holds(path, "data.0") || holds(path, "kcore_dir"))))
+             (holds(path, "data") && (holds_part(path) || holds(path, "kcore_dir"))))
         offer(walk, path, NULL);
     else
         return false;
@@ -51,7 +65,7 @@ static void visit_found(struct walk *walk) {
     bool is_link = pc_os_link_status(walk->path, &status) && status.kind == PC_OS_LINK;
     if (status.kind != PC_OS_REGULAR && pc_bytes_ends(pc_bytes_str(walk->path), ".symfs"))
         return; // X.symfs is a part of X.
-    if (is_link && !pc_cli_link_stays_within(walk->path, walk->root))
+    if (is_link && !pc_link_stays_within(walk->path, walk->root))
         offer(walk, walk->path,
               "it is a symbolic link that leads out of the folder of inputs, and is not followed");
     // The walk gets to a linked folder by its own name, and links could lead in circles.

@@ -18,6 +18,7 @@ struct pc_cli_batch_plan {
 struct pc_cli_item {
     struct pc_cli_scratch memory;
     const char *input, *output_path;
+    const char *member;  // Its name in `input`, if that is an archive of several profiles; else NULL.
     const char *problem; // Why the search for inputs refused it, or NULL.
 
     /* Set by a worker. */
@@ -51,4 +52,9 @@ struct pc_cli_worker {
 
 void pc_cli_worker_init(struct pc_cli_worker *worker, const struct pc_cli_batch_plan *plan);
 void pc_cli_worker_deinit(struct pc_cli_worker *worker);
-void pc_cli_process(struct pc_cli_worker *worker, struct pc_cli_item *item);
+/** Takes over an item that is done, or NULL if there was no memory for one. Returns false to stop. */
+typedef bool pc_cli_item_taker(void *user, struct pc_cli_item *item);
+/** Takes over the item, and hands it to `take`. For an archive of several profiles, it hands on one for each.
+ */
+void pc_cli_process(struct pc_cli_worker *worker, struct pc_cli_item *item, pc_cli_item_taker *take,
+                    void *user);

@@ -1,17 +1,10 @@
 #include "links.h"
 
+#include "core/io/links.h"
 #include "core/io/staging_manifest.h"
 #include "core/os/system.h"
 
 #include <errno.h>
-
-bool pc_cli_link_stays_within(const char *path, const char *folder) {
-    char target[PC_OS_PATH_BYTES], root[PC_OS_PATH_BYTES];
-    if (!pc_os_real_path(path, target) || !pc_os_real_path(folder, root))
-        return false;
-    size_t length = strcmp(root, "/") == 0 ? 0 : strlen(root);
-    return strncmp(target, root, length) == 0 && (target[length] == '/' || target[length] == '\0');
-}
 
 /** `listed` is a name for `folder` that is no link itself, unless that is to count. */
 static const char *search(struct pc_arena *arena, const char *folder, const char *listed) {
@@ -20,7 +13,7 @@ static const char *search(struct pc_arena *arena, const char *folder, const char
         return pc_arena_printf(arena, "cannot list all of %s: %s", folder, PC_ERRNO_TEXT(errno));
     for (size_t i = 0; i < tree.count; i++) {
         const struct pc_tree_entry *entry = &tree.at[i];
-        if (entry->status.kind == PC_OS_LINK && (i == 0 || !pc_cli_link_stays_within(entry->path, folder)))
+        if (entry->status.kind == PC_OS_LINK && (i == 0 || !pc_link_stays_within(entry->path, folder)))
             return pc_arena_printf(arena, "%s%s is a symbolic link that leads out of %s, and is not followed",
                                    folder, entry->name, folder);
     }

@@ -7,8 +7,5 @@
 
 #include "core/base/arena.h"
 
-/** Whether the link `path` leads to `folder`, or to something under it. One that leads nowhere does not. */
-bool pc_cli_link_stays_within(const char *path, const char *folder);
-
 /** Why the input must not be read, if a link leads out of it or of its side folder; else NULL. */
 const char *pc_cli_find_escaping_link(struct pc_arena *arena, const char *input);

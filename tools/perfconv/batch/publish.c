@@ -64,6 +64,8 @@ struct pc_bytes pc_cli_publish(struct pc_cli_item *item, struct pc_cli_journal *
     struct pc_json json = {.out = &item->memory.text};
     pc_json_open(&json, NULL, '{');
     add_path(&json, "input", "input_hex", item->input);
+    if (item->member)
+        add_path(&json, "member", "member_hex", item->member);
     add_path(&json, "output", "output_hex", failed ? NULL : item->output_path);
     if (failed && remove_earlier_output(item, journal))
         add_path(&json, "stale_output", "stale_output_hex", item->output_path);
