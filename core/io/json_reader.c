@@ -304,9 +304,24 @@ static int64_t parse_exponent(struct pc_bytes text) {
     return pc_bytes_starts(text, "-") ? -exponent : exponent;
 }
 
+/** Most numbers in a profile are indexes. */
+static inline bool parse_small_integer(struct pc_bytes text, int64_t *out) {
+    enum { MOST_DIGITS = 18 };
+    int64_t value = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        if (!is_digit(text.data[at]) || at == MOST_DIGITS)
+            return false;
+        value = value * 10 + (text.data[at] - '0');
+    }
+    *out = value;
+    return true;
+}
+
 bool pc_json_number(const struct pc_json_reader *json, int decimals, int64_t *out) {
     if (json->token != PC_JSON_NUMBER)
         return false;
+    if (decimals == 0 && parse_small_integer(json->text, out))
+        return true;
     const bool is_negative = json->text.data[0] == '-';
     const struct pc_bytes text = pc_bytes_after(json->text, is_negative);
     size_t point = 0;

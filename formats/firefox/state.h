@@ -6,8 +6,7 @@
 #include "core/view/display.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
-
-enum { PC_FIREFOX_OFF_CPU = PC_CATEGORY_COUNT }; // A category, after those of the display.
+#include "formats/firefox/firefox.h"
 
 /** A row of the frame table: a frame of the profile, or one of the calls inlined into it. */
 struct pc_firefox_frame {

@@ -3,10 +3,11 @@
 #include "formats/firefox/columns.h"
 #include "formats/firefox/markers.h"
 #include "formats/firefox/stacks.h"
+#include "formats/json_profile/own_track.h"
 
 #include <inttypes.h>
 
-enum { MAX_MADE_UP_INTERVALS = 1000000 };
+enum { MAX_MADE_UP_INTERVALS = 1000000, NS_PER_MS = 1000000 };
 enum { ID_STEP = 10000000, FIRST_MADE_UP_ID = 200 * ID_STEP }; // Linux's ids are below one step.
 
 /** Hands out pids or tids, such that things which had the same one in the input no longer have. */
@@ -43,13 +44,30 @@ static bool all_weigh_one(const struct pc_firefox *w, const struct pc_track *tra
     return true;
 }
 
+/** Exactly, which a double would not be for a long sum of nanoseconds. */
+static void write_milliseconds(struct pc_firefox *w, int64_t weight, struct pc_unit unit) {
+    if (unit.scale >= NS_PER_MS) {
+        pc_json_int(&w->json, NULL, pc_own_scaled(w->job, weight, unit.scale / NS_PER_MS));
+        return;
+    }
+    const uint64_t size = weight < 0 ? 0 - (uint64_t)weight : (uint64_t)weight,
+                   per_ms = NS_PER_MS / unit.scale;
+    struct pc_buffer *out = w->json.out;
+    pc_firefox_literal(w, weight < 0 ? "-" : "");
+    pc_buffer_uint(out, size / per_ms);
+    uint64_t fraction_ns = size % per_ms * unit.scale;
+    if (fraction_ns)
+        pc_buffer_char(out, '.');
+    for (; fraction_ns; fraction_ns = fraction_ns * 10 % NS_PER_MS)
+        pc_buffer_char(out, (char)('0' + fraction_ns * 10 / NS_PER_MS));
+}
+
 static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
     const struct pc_unit unit = pc_event_unit(w->profile, track->event);
     if (unit.dimension == PC_UNIT_TIME) {
         pc_json_string(&w->json, "weightType", "tracing-ms");
         PC_FIREFOX_COLUMN (w, "weight", i, track->count)
-            pc_json_fixed(&w->json, NULL,
-                          pc_viewer_milliseconds(w->job, sample_at(w, track, i)->period, unit), 6);
+            write_milliseconds(w, sample_at(w, track, i)->period, unit);
         return;
     }
     pc_json_string(&w->json, "weightType", unit.dimension == PC_UNIT_SIZE ? "bytes" : "samples");
@@ -57,13 +75,25 @@ static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
         pc_json_string(&w->json, "weight", NULL);
         return;
     }
-    PC_FIREFOX_COLUMN (w, "weight", i, track->count) {
-        if (unit.scale == 1)
-            pc_json_int(&w->json, NULL, sample_at(w, track, i)->period);
-        else
-            pc_json_fixed(&w->json, NULL,
-                          pc_viewer_convert(w->job, sample_at(w, track, i)->period, (double)unit.scale), 0);
+    PC_FIREFOX_COLUMN (w, "weight", i, track->count)
+        pc_json_int(&w->json, NULL, pc_own_scaled(w->job, sample_at(w, track, i)->period, unit.scale));
+}
+
+/** A track of a CPU is of no one thread. */
+static void write_own_track(struct pc_firefox *w, const struct pc_track *track) {
+    if (track->count == 0)
+        return;
+    bool has_sums = false, is_timed = false;
+    for (size_t i = 0; i < track->count; i++) {
+        has_sums |= sample_at(w, track, i)->count != 1;
+        is_timed |= sample_at(w, track, i)->time_ns != 0;
     }
+    pc_own_track_begin(&w->json, w->profile, track->event,
+                       w->tracks.by_cpu ? 0 : w->tracks.lanes.at[track->lane].thread, is_timed);
+    if (has_sums && w->profile->events.at[track->event].counted)
+        PC_FIREFOX_COLUMN (w, "counts", i, track->count)
+            pc_json_int(&w->json, NULL, sample_at(w, track, i)->count);
+    pc_json_close(&w->json, '}');
 }
 
 static void write_samples(struct pc_firefox *w, const struct pc_track *track) {
@@ -140,6 +170,7 @@ static void write_thread(struct pc_firefox *w, const struct pc_track *track, str
     pc_json_uint(&w->json, "registerTime", 0);
     pc_json_string(&w->json, "unregisterTime", NULL);
     pc_firefox_constant_column(w, "pausedRanges", 0, "");
+    write_own_track(w, track);
     write_samples(w, track);
     bool first_of_lane = w->lanes[track->lane].tracks_written++ == 0;
     pc_firefox_write_markers(w, first_of_lane ? track->lane : 0);

@@ -2,7 +2,6 @@
 // and one that Perfetto reads too. The viewer upgrades it as it loads.
 //
 // This file writes the profile's `meta`. The threads come next, and last the tables that they used.
-#include "core/model/format.h"
 #include "formats/firefox/columns.h"
 #include "formats/firefox/markers.h"
 #include "formats/firefox/stacks.h"
@@ -44,7 +43,7 @@ static void write_categories(struct pc_firefox *w) {
         [PC_CATEGORY_KERNEL] = {.name = "Kernel", .color = "orange"},
         [PC_CATEGORY_JAVA] = {.name = "Java", .color = "green"},
         [PC_CATEGORY_JIT] = {.name = "JIT", .color = "purple"},
-        [PC_CATEGORY_SCRIPT] = {.name = "ArkTS", .color = "magenta"},
+        [PC_CATEGORY_SCRIPT] = {.name = "Script", .color = "magenta"},
         [PC_FIREFOX_OFF_CPU] = {.name = "Off-CPU", .color = "blue"},
     };
     PC_FIREFOX_COLUMN (w, "categories", i, PC_COUNT(categories)) {
@@ -151,7 +150,7 @@ static void write_profile(struct pc_firefox *w) {
     pc_viewer_check_size(w->job, w->sink, "the Firefox Profiler", VIEWER_LIMIT_MB, "--granularity function");
 }
 
-static void write_firefox(struct pc_job *job, struct pc_sink *sink) {
+void pc_firefox_write(struct pc_job *job, struct pc_sink *sink) {
     struct pc_firefox w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
     w.text.arena = &w.arena;
@@ -161,13 +160,3 @@ static void write_firefox(struct pc_job *job, struct pc_sink *sink) {
         write_profile(&w);
     pc_arena_release(&w.arena);
 }
-
-const struct pc_format pc_format_firefox = {
-    .info = {.name = "firefox",
-             .summary = "the Firefox Profiler's processed JSON, for profiler.firefox.com",
-             .extensions = (const char *const[]){".firefox.json", ".json", NULL},
-             .writable = true},
-    .write = write_firefox,
-    .needs.single_samples = true,
-    .needs.tracepoint_fields = true,
-};

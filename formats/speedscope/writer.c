@@ -3,12 +3,19 @@
 // speedscope shows one profile at a time and has no timestamps. So each track becomes a "sampled" profile
 // with its samples in time order, and all share one list of frames, which is written last.
 #include "core/io/json.h"
-#include "core/model/format.h"
 #include "core/view/display.h"
 #include "core/view/tracks.h"
 #include "core/view/viewer.h"
+#include "formats/json_profile/own_track.h"
+#include "formats/speedscope/speedscope.h"
 
 enum { VIEWER_LIMIT_MB = 150 };
+
+/** Neighbouring samples of one stack. Each row of the file lists its whole stack, so they become one. */
+struct run {
+    uint32_t stack;
+    int64_t count, period;
+};
 
 struct writer {
     struct pc_arena arena;
@@ -18,7 +25,7 @@ struct writer {
     struct pc_json json;
     struct pc_display display; // Its row n is frame n - 1.
     pc_u32_vec rows;           // Of the current stack.
-    pc_u64_vec weights;        // Of the current profile.
+    PC_VEC(struct run) runs;   // Of the current profile.
     struct pc_buffer name;
 };
 
@@ -39,13 +46,6 @@ static struct unit unit_of(const struct pc_profile *profile, uint32_t event) {
     return (struct unit){.name = times[step], .factor = unit.scale};
 }
 
-static void write_weight(struct writer *w, const char *key, uint64_t weight, struct unit unit) {
-    if (unit.factor == 1)
-        pc_json_uint(&w->json, key, weight);
-    else
-        pc_json_fixed(&w->json, key, pc_viewer_convert(w->job, (int64_t)weight, (double)unit.factor), 0);
-}
-
 static void write_stack(struct writer *w, uint32_t stack) {
     pc_display_stack(&w->display, stack, &w->rows);
     if (!stack)
@@ -56,34 +56,52 @@ static void write_stack(struct writer *w, uint32_t stack) {
     pc_json_close(&w->json, ']');
 }
 
-/** Each sample lists its whole stack, so equal neighbours become one. */
-static void write_samples(struct writer *w, const struct pc_track *track) {
-    w->weights.count = 0;
-    uint32_t stack = 0;
-    pc_json_open(&w->json, "samples", '[');
-    for (size_t i = 0; i < track->count && pc_sink_step(w->sink); i++) {
+static void find_runs(struct writer *w, const struct pc_track *track) {
+    w->runs.count = 0;
+    for (size_t i = 0; i < track->count && pc_ok(w->job->ctx); i++) {
         const struct pc_sample *sample = &w->profile->timeline.at[track->samples[i]];
-        if (i == 0 || sample->stack != stack) {
-            if (!PC_VEC_PUSH(&w->arena, &w->weights, 0))
-                break;
-            stack = sample->stack;
-            write_stack(w, stack);
+        struct run *last = w->runs.count ? &w->runs.at[w->runs.count - 1] : NULL;
+        if (last && last->stack == sample->stack && sample->period <= INT64_MAX - last->period &&
+            sample->count <= INT64_MAX - last->count) {
+            last->count += sample->count;
+            last->period += sample->period;
+        } else {
+            PC_VEC_PUSH(
+                &w->arena, &w->runs,
+                (struct run){.stack = sample->stack, .count = sample->count, .period = sample->period});
         }
-        w->weights.at[w->weights.count - 1] += (uint64_t)sample->period;
     }
+}
+
+static void write_own_track(struct writer *w, uint32_t event, uint32_t thread) {
+    pc_own_track_begin(&w->json, w->profile, event, thread, false);
+    if (w->profile->events.at[event].counted) {
+        pc_json_open(&w->json, "counts", '[');
+        for (size_t i = 0; i < w->runs.count && pc_sink_step(w->sink); i++)
+            pc_json_int(&w->json, NULL, w->runs.at[i].count);
+        pc_json_close(&w->json, ']');
+    }
+    pc_json_close(&w->json, '}');
+}
+
+static void write_samples(struct writer *w) {
+    pc_json_open(&w->json, "samples", '[');
+    for (size_t i = 0; i < w->runs.count && pc_sink_step(w->sink); i++)
+        write_stack(w, w->runs.at[i].stack);
     pc_json_close(&w->json, ']');
 }
 
 static void write_weights(struct writer *w, struct unit unit) {
     uint64_t total = 0;
     pc_json_open(&w->json, "weights", '[');
-    for (size_t i = 0; i < w->weights.count && pc_sink_step(w->sink); i++) {
-        write_weight(w, NULL, w->weights.at[i], unit);
-        total += w->weights.at[i];
+    for (size_t i = 0; i < w->runs.count && pc_sink_step(w->sink); i++) {
+        const int64_t weight = pc_own_scaled(w->job, w->runs.at[i].period, unit.factor);
+        pc_json_int(&w->json, NULL, weight);
+        total = pc_saturating_add(total, (uint64_t)weight);
     }
     pc_json_close(&w->json, ']');
     pc_json_uint(&w->json, "startValue", 0);
-    write_weight(w, "endValue", total, unit);
+    pc_json_uint(&w->json, "endValue", total);
 }
 
 static void write_profile(struct writer *w, const struct pc_track *track, uint32_t thread) {
@@ -98,7 +116,10 @@ static void write_profile(struct writer *w, const struct pc_track *track, uint32
     pc_json_bytes(&w->json, "name", pc_buffer_view(&w->name));
     const struct unit unit = unit_of(w->profile, track->event);
     pc_json_string(&w->json, "unit", unit.name);
-    write_samples(w, track);
+    find_runs(w, track);
+    if (track->count)
+        write_own_track(w, track->event, thread);
+    write_samples(w);
     write_weights(w, unit);
     pc_json_close(&w->json, '}');
 }
@@ -130,7 +151,7 @@ static void write_frames(struct writer *w) {
     pc_json_close(&w->json, '}');
 }
 
-static void write_speedscope(struct pc_job *job, struct pc_sink *sink) {
+void pc_speedscope_write(struct pc_job *job, struct pc_sink *sink) {
     struct writer w = {.arena = {.ctx = job->ctx}, .job = job, .profile = job->profile, .sink = sink};
     w.json.out = &sink->out;
     pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_FUNCTIONS);
@@ -140,7 +161,7 @@ static void write_speedscope(struct pc_job *job, struct pc_sink *sink) {
     struct pc_tracks tracks;
     if (pc_tracks_init(&tracks, job->profile, &w.arena, false)) {
         pc_json_open(&w.json, NULL, '{');
-        pc_json_string(&w.json, "$schema", "https://www.speedscope.app/file-format-schema.json");
+        pc_json_string(&w.json, "$schema", PC_SPEEDSCOPE_SCHEMA);
         pc_json_string(&w.json, "exporter", "perfconv");
         pc_json_bytes(&w.json, "name", pc_viewer_title(w.profile, &w.arena));
         pc_json_uint(&w.json, "activeProfileIndex", 0);
@@ -152,12 +173,3 @@ static void write_speedscope(struct pc_job *job, struct pc_sink *sink) {
     }
     pc_arena_release(&w.arena);
 }
-
-const struct pc_format pc_format_speedscope = {
-    .info = {.name = "speedscope",
-             .summary = "speedscope's JSON, for www.speedscope.app",
-             .extensions = (const char *const[]){".speedscope.json", ".json", NULL},
-             .writable = true},
-    .write = write_speedscope,
-    .needs.single_samples = true,
-};
