@@ -40,10 +40,12 @@ static enum pc_cli_exit run(const struct pc_cli_settings *settings) {
     pc_cli_results_init(&results, &summary);
     if (summary.status == PC_EXIT_OK) {
         tell_of_ignored_options(settings);
-        if (settings->command == PC_CLI_BATCH)
+        if (settings->command == PC_CLI_BATCH) {
             pc_cli_run_batch(&summary);
-        else
+        } else {
+            pc_cli_use_huge_pages();
             pc_cli_run_job(&results);
+        }
     }
     pc_cli_results_finish(&results);
     enum pc_cli_exit status = summary.status;

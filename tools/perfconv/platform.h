@@ -13,6 +13,9 @@ enum { PC_CLI_STDIN = 0, PC_CLI_STDOUT = 1, PC_CLI_STDERR = 2 };
 void pc_cli_prepare_process(void);
 /** Asks malloc() to keep a few freed megabytes, which the next job would otherwise fault in again. */
 void pc_cli_keep_freed_memory(void);
+/** For a process that runs one job. Small blocks then lie in huge pages too, which spares a small job most of
+ *  its page faults, and a large one many misses in the CPU's cache of pages. */
+void pc_cli_use_huge_pages(void);
 
 bool pc_cli_is_terminal(int fd);
 /** A descriptor for writing if `path` is a terminal, such as /dev/tty; else -1. */

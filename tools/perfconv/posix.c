@@ -7,7 +7,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -100,6 +102,24 @@ void pc_cli_keep_freed_memory(void) {
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
     mallopt(M_TOP_PAD, 1 << 20);
+#endif
+}
+
+void pc_cli_use_huge_pages(void) {
+#if defined __GLIBC__ && defined MADV_HUGEPAGE
+    enum { HUGE_PAGE_BYTES = 2 << 20, HEAP_BYTES = 64 << 20 };
+    pc_cli_keep_freed_memory();
+    mallopt(M_ARENA_MAX, 1); // Other threads' heaps would have small pages.
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_BYTES);
+    // This block makes the heap grow, and takes up what lies before the first whole huge page. It is never
+    // touched or freed.
+    char *end = sbrk(0), *start = end + 2 * HUGE_PAGE_BYTES - (uintptr_t)end % HUGE_PAGE_BYTES;
+    mallopt(M_TOP_PAD, HEAP_BYTES);
+    static void *volatile filler;
+    filler = malloc((size_t)(start - end));
+    mallopt(M_TOP_PAD, 1 << 20);
+    if (filler && (char *)sbrk(0) > start)
+        madvise(start, (size_t)((char *)sbrk(0) - start), MADV_HUGEPAGE);
 #endif
 }
 
