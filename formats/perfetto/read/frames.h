@@ -31,6 +31,7 @@ struct pc_perfetto_framer {
     uint32_t *functions;                      // By name.
     uint32_t *leaves, *callers;               // By frame.
     uint8_t *roots;                           // By frame: what it says as the root of a stack.
+    struct pc_perfetto_known_chain *chains;
     struct pc_perfetto_known_stack *stacks;
 };
 
