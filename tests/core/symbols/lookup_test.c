@@ -6,7 +6,8 @@
 static void test_a_return_address_is_named_after_its_call(void) {
     const struct test_symbol *symbols =
         TEST_SYMBOLS(TEST_FUNCTION("dies", 0, 0x10), TEST_FUNCTION("next", 0x10, 0x10),
-                     TEST_FUNCTION("__restore_rt", 0x20, 8), TEST_FUNCTION("after_a_gap", 0x40, 8));
+                     TEST_FUNCTION("__restore_rt", 0x20, 8), TEST_FUNCTION("after_a_gap", 0x40, 8),
+                     TEST_FUNCTION("__pfx_entered", 0x50, 0x10), TEST_FUNCTION("entered", 0x60, 8));
     static const struct {
         const char *arch;
         uint64_t offset;
@@ -19,6 +20,7 @@ static void test_a_return_address_is_named_after_its_call(void) {
         {"x86_64", 0x20, "__restore_rt", "__restore_rt"},
         {"x86_64", 0x40, "?", "after_a_gap"},
         {"x86_64", 0x48, "after_a_gap", "?"},
+        {"x86_64", 0x60, "entered", "entered"},
     };
     symbols_fixture_write("symfs/x.so", test_elf((struct test_elf){.symtab = symbols}));
     for (size_t i = 0; i < 2 * PC_COUNT(rows); i++) {
