@@ -208,8 +208,9 @@ static bool check_sight(struct pc_job *job, const struct pc_comparison *comparis
         return true;
 
     // Recorders store symbols at the end, so a cut loses them. The damage is then the cause to report.
+    // That holds where each side is one input. Among those of an archive, a cut one need not be the cause.
     const struct pc_input_info *input =
-        (size_t)side < job->profile->inputs.count ? &job->profile->inputs.at[side] : NULL;
+        job->profile->inputs.count == PC_SIDES ? &job->profile->inputs.at[side] : NULL;
     char why[512];
     pc_message_printf(why, sizeof why,
                       "the gate cannot judge: %d%% of the %s input's %s is in code without names; give the "

@@ -1,6 +1,7 @@
 """The gate, and the numbers that tables and comparisons rest on. tests/core/aggregate simulates noise."""
 
 import json
+import tarfile
 
 import harness
 from harness import DEMO, perfconv
@@ -47,6 +48,14 @@ class Gate(harness.TestCase):
         half = script({"main@/app;[unknown]@/lib.so": 50, "main@/app": 50})
         self.gate(half, half, status=0)
         self.assertIn("new input", self.gate(half, half + script({"[unknown]@/lib.so": 1}), status=1))
+
+    def test_damage_in_the_bases_archive_does_not_excuse_the_new_sides_lack_of_names(self):
+        with tarfile.open(self.scratch / "base.tar", "w") as archive:
+            archive.add(self.write("a", "main;work 100\n"), "a")
+            archive.add(self.write("b", "main;work 90\nmain;rest 10\nmain;cut"), "b")
+        base = (self.scratch / "base.tar").read_bytes()
+        self.gate(base, "main;work 190\nmain;rest 10\n", status=3)
+        self.assertIn("100% of the new input's", self.gate(base, "main;[unknown] 200\n", status=1))
 
     def test_too_few_samples(self):
         for make in (
