@@ -75,9 +75,13 @@ class AsPeopleSaveThem(harness.TestCase):
         path.write_bytes(gzip.compress(PERF_MAP.encode())[:-12])
         self.assertIn(bytes(path), harness.perfconv("--symfs", self.scratch, stdin=IN_JIT, status=1).stderr)
 
-    def test_an_empty_perf_map_is_none(self):
-        self.write("tmp/perf-7.map", "\n")
-        self.assertEqual(names("--symfs", self.scratch, stdin=IN_JIT), ["[anon]"])
+    def test_a_perf_map_that_is_empty_or_only_begun_is_none(self):
+        for content in ("\n", "7f00"):
+            self.write("tmp/perf-7.map", content)
+            self.assertEqual(names("--symfs", self.scratch, stdin=IN_JIT), ["[anon]"])
+
+    def test_a_missing_vmlinux_is_told_of(self):
+        self.assertIn(b"--vmlinux nope cannot be read", harness.perfconv("--vmlinux", "nope", stdin=IN_KERNEL).stderr)
 
 
 class Uploads(harness.TestCase):

@@ -54,13 +54,20 @@ static bool cut_into_pieces(struct pc_arena *arena, struct pc_perf_map *map, str
     return true;
 }
 
+/** A JIT compiler may be in the middle of writing its last line. */
+static bool is_begun_line(struct pc_bytes text) {
+    while (text.size && text.data[0] && strchr("0123456789abcdefABCDEFx ", text.data[0]))
+        text = pc_bytes_after(text, 1);
+    return text.size == 0;
+}
+
 struct pc_list_counts pc_perf_map_read(struct pc_arena *arena, struct pc_line_reader *lines,
                                        struct pc_perf_map *out) {
     struct pc_list_counts counts = {0};
     bool whole = true;
     for (struct pc_bytes text; whole && pc_line_reader_next(lines, &text);) {
         struct pc_table_row row = {.value = (uint32_t)out->functions.rows.count};
-        counts.lines += text.size != 0;
+        counts.lines += text.size != 0 && (lines->has_end || !is_begun_line(text));
         if (!pc_list_take_hex(&text, &row.address) || !pc_list_take_hex(&text, &row.size))
             continue;
         counts.understood++;

@@ -1,7 +1,10 @@
 #include "core/symbols/locate/finder.h"
 
+#include "core/io/file.h"
 #include "core/symbols/locate/search.h"
 #include "core/symbols/locate/side_context.h"
+
+#include <errno.h>
 
 enum { MOST_COPIES = 16, BYTES_PER_BREAKPAD_BYTE = 2 };
 
@@ -26,6 +29,16 @@ static bool can_be_a_file(const struct pc_search *search) {
            strnlen(search->build_id, PC_BUILD_ID_MAX_DIGITS + 1) <= PC_BUILD_ID_MAX_DIGITS;
 }
 
+static void try_vmlinux(struct pc_search *search, const char *given) {
+    const char *path = pc_search_paths_absolute(search->paths, given);
+    struct pc_os_status status;
+    if (pc_os_status(path, &status))
+        pc_search_try_file(search, (struct pc_candidate){.claim = PC_CLAIM_IDENTITY}, path);
+    else
+        pc_report_note(search->finder->job->report, PC_NOTE_WARNING, 0, "--vmlinux %s cannot be read: %s.",
+                       given, PC_ERRNO_TEXT(errno));
+}
+
 static void look_everywhere(struct pc_search *search) {
     const char *vmlinux = search->finder->job->options->vmlinux;
     if (search->wanted->image)
@@ -33,8 +46,7 @@ static void look_everywhere(struct pc_search *search) {
     if (!can_be_a_file(search))
         return;
     if (search->wanted->is_kernel && vmlinux && !search->finder->ctx.limits.no_files)
-        pc_search_try_file(search, (struct pc_candidate){.claim = PC_CLAIM_IDENTITY},
-                           pc_search_paths_absolute(search->paths, vmlinux));
+        try_vmlinux(search, vmlinux);
     under_each_root(search, by_build_id_in_input_folder);
     under_each_root(search, pc_search_by_path);
     under_each_root(search, pc_search_by_debug_link);
