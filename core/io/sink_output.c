@@ -1,5 +1,6 @@
 #include "core/io/sink_output.h"
 
+#include "core/io/archive.h"
 #include "core/io/container.h"
 #include "core/io/file.h"
 #include "core/io/staging.h"
@@ -110,8 +111,9 @@ bool pc_output_guard_file(struct pc_output *output, struct pc_context *ctx, cons
     return pc_ok(ctx);
 }
 
-/** perf, simpleperf and hiperf share one magic, which a header's size follows. */
-static bool is_recording(const char *path) {
+/** What the file is, in words, if it is or may hold a recording; else NULL. perf, simpleperf and hiperf share
+ * one magic, which a header's size follows. */
+static const char *recording_in(const char *path) {
     enum { HEAD_BYTES = 16 };
     struct pc_context ctx; // A file that cannot be read is no reason for the job to fail.
     pc_context_init(&ctx, NULL);
@@ -121,8 +123,9 @@ static bool is_recording(const char *path) {
         source ? pc_bytes_first(pc_source_peek(source, HEAD_BYTES), HEAD_BYTES) : pc_bytes_str("");
     bool found = (pc_bytes_starts(head, "PERFILE2") || pc_bytes_starts(head, "2ELIFREP")) &&
                  pc_bytes_until_nul(head).size < head.size;
+    const char *what = found ? "a recording" : source && pc_is_archive(source) ? "an archive" : NULL;
     pc_source_close(source);
-    return found;
+    return what;
 }
 
 /** Of a directory recording's files, only "data" has the magic. */
@@ -131,16 +134,19 @@ static bool is_member_of_recording(const char *path) {
     struct pc_os_status status;
     const int length = pc_path_folder_length(path);
     return is_member_name(path + length) && pc_path_printf(header, "%.*sdata", length, path) &&
-           pc_os_status(header, &status) && status.kind == PC_OS_REGULAR && is_recording(header);
+           pc_os_status(header, &status) && status.kind == PC_OS_REGULAR && recording_in(header);
 }
 
 bool pc_output_guard_recording(const struct pc_output *output, struct pc_context *ctx) {
     struct pc_os_status existing;
-    if (pc_ok(ctx) && output->kind == PC_OUTPUT_PATH && find_existing(output, ctx, &existing) &&
-        existing.size && (is_recording(output->name) || is_member_of_recording(output->name)))
+    if (!pc_ok(ctx) || output->kind != PC_OUTPUT_PATH || !find_existing(output, ctx, &existing) ||
+        !existing.size)
+        return pc_ok(ctx);
+    const char *what = is_member_of_recording(output->name) ? "a recording" : recording_in(output->name);
+    if (what)
         pc_fail(ctx, PC_E_USAGE,
-                "%s is a recording, and what would replace it is not; remove it, or name another output",
-                output->name);
+                "%s is %s, and what would replace it is not; remove it, or name another output", output->name,
+                what);
     return pc_ok(ctx);
 }
 

@@ -6,6 +6,7 @@ import os
 import stat
 import struct
 import subprocess
+import tarfile
 import unittest
 from pathlib import Path
 
@@ -133,6 +134,8 @@ class Refusals(OutputCase):
         self.file("threads/data.0")
         self.file("other/data", DEMO.read_bytes())
         self.file("other/data.1")
+        with tarfile.open(self.scratch / "upload", "w:gz") as archive:
+            archive.add(DEMO, "perf.data")
         (self.scratch / "link").symlink_to("named")
         options = ("--proguard-mapping-file", "--vmlinux", "--kallsyms", "--filter-file", "--source-map")
         before = self.everything()
@@ -140,6 +143,7 @@ class Refusals(OutputCase):
             ("--to top -o before.data a", "is a recording"),
             ("-o packed a", "is a recording"),
             ("-o other/data.1 a", "is a recording"),
+            ("-o upload a", "is an archive"),
             ("a -o out --report before.data", "is a recording"),
             ("info a a -o before.data", "is a recording"),
             ("dump before.data -o packed", "is a recording"),
