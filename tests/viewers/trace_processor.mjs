@@ -47,7 +47,8 @@ export async function query(folder, trace, queries) {
     await once(worker, 'message');
     const engine = Object.assign(new EngineBase(), {rpcSendRequestBytes: (bytes) => ours.postMessage(bytes)});
     ours.on('message', (bytes) => engine.onRpcResponseBytes(bytes));
-    await engine.parse(new Uint8Array(fs.readFileSync(trace)));
+    const bytes = new Uint8Array(fs.readFileSync(trace)), step = 1 << 24; // A message may not be much larger.
+    for (let at = 0; at < bytes.length; at += step) await engine.parse(bytes.subarray(at, at + step));
     await engine.notifyEof();
     const answers = [];
     for (const sql of queries) answers.push(rowsOf(await engine.query(sql)));
