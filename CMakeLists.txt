@@ -38,7 +38,12 @@ target_include_directories(perfconv_inside SYSTEM INTERFACE ${PERFCONV_GENERATED
 target_compile_definitions(perfconv_inside INTERFACE ${PERFCONV_FEATURES})
 target_link_libraries(perfconv_inside INTERFACE perfconv_flags)
 
+# The library and the command each have one file of this name, which holds all their calls to the system.
+set(system posix)
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c formats/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/core/os/[^/]*$")
+list(APPEND library_sources core/os/${system}.c)
 add_library(perfconv_objects OBJECT ${library_sources} ${PERFCONV_GENERATED_SOURCES})
 set_target_properties(perfconv_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(perfconv_objects PRIVATE perfconv_inside)
@@ -66,7 +71,8 @@ endif()
 
 # Linked statically, so that it starts fast and runs from anywhere.
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tools/perfconv/*.c)
-add_executable(perfconv ${command_sources})
+list(FILTER command_sources EXCLUDE REGEX "/posix\\.c$")
+add_executable(perfconv ${command_sources} tools/perfconv/${system}.c)
 add_executable(perfconv::command ALIAS perfconv)
 set_target_properties(perfconv PROPERTIES EXPORT_NAME command)
 target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside Threads::Threads)
