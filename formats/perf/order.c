@@ -6,6 +6,7 @@
 
 enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 8 };
 enum { CACHE_LINE_BYTES = 64, USUAL_ITEM_BYTES = 320 };
+enum { SMALLEST_BLOCK_BYTES = 32 << 10, LARGEST_BLOCK_BYTES = 2 << 20 };
 
 /** Precedes each record, in memory and in the spool. */
 struct item {
@@ -13,9 +14,13 @@ struct item {
     uint32_t size, gaps_before;
 };
 
+typedef PC_VEC(struct pc_buffer) block_vec;
+
+/** Rounds differ widely in size, so their items lie in blocks that pass from one round to the next. */
 struct round {
-    struct pc_buffer items;
-    PC_VEC(struct pc_keyed) order; // Time, and position in `items`.
+    block_vec blocks;
+    size_t bytes;
+    PC_VEC(struct pc_keyed) order; // The time, and the item's block above its offset in that.
     size_t next;
 };
 
@@ -31,6 +36,7 @@ struct pc_order {
     struct pc_arena arena;
     struct round rounds[2];
     struct round *older, *newer;
+    block_vec spare_blocks;
     uint64_t latest, latest_at_mark, due; // Times.
     bool flushing;
 
@@ -46,7 +52,7 @@ struct pc_order *pc_order_create(struct pc_context *ctx) {
     if (o) {
         o->older = &o->rounds[0];
         o->newer = &o->rounds[1];
-        o->older->items.arena = o->newer->items.arena = o->staged.arena = &o->arena;
+        o->staged.arena = &o->arena;
     }
     return o;
 }
@@ -63,8 +69,16 @@ static struct item item_at(const uint8_t *at) {
     return item;
 }
 
-static void clear(struct round *round) {
-    round->items.size = round->order.count = round->next = 0;
+/** The bytes from the item that is `index` in the round's order, to the end of its block. */
+static struct pc_bytes bytes_from(const struct round *round, size_t index) {
+    const uint64_t place = round->order.at[index].value;
+    return pc_bytes_after(pc_buffer_view(&round->blocks.at[place >> 32]), (uint32_t)place);
+}
+
+static void clear(struct pc_order *o, struct round *round) {
+    while (round->blocks.count)
+        PC_VEC_PUSH(&o->arena, &o->spare_blocks, round->blocks.at[--round->blocks.count]);
+    round->bytes = round->order.count = round->next = 0;
 }
 
 /* ---- Through the spool ---- */
@@ -73,7 +87,7 @@ static void clear(struct round *round) {
 static void spill(struct pc_order *o, struct round *round) {
     struct run run = {.at = pc_spool_size(o->spool), .window.arena = &o->arena};
     for (; round->next < round->order.count; round->next++) {
-        const uint8_t *at = round->items.data + round->order.at[round->next].value;
+        const uint8_t *at = bytes_from(round, round->next).data;
         pc_buffer_add(&o->staged, at, sizeof(struct item) + item_at(at).size);
         if (o->staged.size >= RUN_WINDOW_BYTES || round->next + 1 == round->order.count) {
             pc_spool_append(o->spool, pc_buffer_view(&o->staged));
@@ -83,7 +97,7 @@ static void spill(struct pc_order *o, struct round *round) {
     run.end = pc_spool_size(o->spool);
     if (run.end > run.at)
         PC_VEC_PUSH(&o->arena, &o->runs, run);
-    clear(round);
+    clear(o, round);
 }
 
 static void spill_both(struct pc_order *o) {
@@ -160,21 +174,40 @@ static const uint8_t *next_merged(struct pc_order *o) {
 
 /* ---- In memory ---- */
 
+/** The round's last block, which has room for `size` more bytes; NULL on failure. */
+static struct pc_buffer *block_with_room(struct pc_order *o, struct round *round, size_t size) {
+    struct pc_buffer *last = round->blocks.count ? &round->blocks.at[round->blocks.count - 1] : NULL;
+    if (last && size < last->capacity - last->size)
+        return last;
+    struct pc_buffer block = {.arena = &o->arena};
+    if (o->spare_blocks.count)
+        block = o->spare_blocks.at[--o->spare_blocks.count];
+    else
+        size = PC_MAX(size, PC_MIN(PC_MAX(round->bytes, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES));
+    block.size = 0;
+    return pc_buffer_reserve(&block, size) && PC_VEC_PUSH(&o->arena, &round->blocks, block)
+               ? &round->blocks.at[round->blocks.count - 1]
+               : NULL;
+}
+
 void pc_order_add(struct pc_order *order, uint64_t time, const struct pc_record *record) {
     struct round *round = order->newer;
     struct item item = {.time = time,
                         .offset = record->offset,
                         .size = (uint32_t)record->bytes.size,
                         .gaps_before = record->gaps_before};
-    uint8_t *to = pc_buffer_reserve(&round->items, sizeof item + item.size);
-    if (!to || !PC_VEC_PUSH(&order->arena, &round->order,
-                            (struct pc_keyed){.key = time, .value = round->items.size}))
+    struct pc_buffer *block = block_with_room(order, round, sizeof item + item.size);
+    if (!block)
         return;
-    memcpy(to, &item, sizeof item);
-    memcpy(to + sizeof item, record->bytes.data, item.size);
-    round->items.size += sizeof item + item.size;
+    const struct pc_keyed keyed = {.key = time,
+                                   .value = (uint64_t)(round->blocks.count - 1) << 32 | block->size};
+    if (!PC_VEC_PUSH(&order->arena, &round->order, keyed))
+        return;
+    pc_buffer_add(block, &item, sizeof item);
+    pc_buffer_bytes(block, record->bytes);
+    round->bytes += sizeof item + item.size;
     order->latest = PC_MAX(order->latest, time);
-    if (round->items.size > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->limits.memory_bytes / 8))
+    if (round->bytes > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->limits.memory_bytes / 8))
         spill_both(order);
 }
 
@@ -207,14 +240,13 @@ static const uint8_t *next_in_memory(struct pc_order *o) {
         newer->next < newer->order.count && newer->order.at[newer->next].key <= bound ? newer : older;
     if (from == newer || has_older) {
         if (from->next + PREFETCH_DISTANCE < from->order.count) {
-            const size_t ahead = (size_t)from->order.at[from->next + PREFETCH_DISTANCE].value;
-            for (size_t at = ahead; at < PC_MIN(ahead + USUAL_ITEM_BYTES, from->items.size);
-                 at += CACHE_LINE_BYTES)
-                __builtin_prefetch(from->items.data + at);
+            const struct pc_bytes ahead = bytes_from(from, from->next + PREFETCH_DISTANCE);
+            for (size_t at = 0; at < PC_MIN(ahead.size, USUAL_ITEM_BYTES); at += CACHE_LINE_BYTES)
+                __builtin_prefetch(ahead.data + at);
         }
-        return from->items.data + from->order.at[from->next++].value;
+        return bytes_from(from, from->next++).data;
     }
-    clear(older);
+    clear(o, older);
     o->older = newer;
     o->newer = older;
     o->flushing = false;
