@@ -176,9 +176,11 @@ static const uint8_t *next_merged(struct pc_order *o) {
 
 /** The round's last block, which has room for `size` more bytes; NULL on failure. */
 static struct pc_buffer *block_with_room(struct pc_order *o, struct round *round, size_t size) {
-    struct pc_buffer *last = round->blocks.count ? &round->blocks.at[round->blocks.count - 1] : NULL;
-    if (last && size < last->capacity - last->size)
-        return last;
+    if (round->blocks.count) {
+        struct pc_buffer *last = &round->blocks.at[round->blocks.count - 1];
+        if (size < last->capacity - last->size)
+            return last;
+    }
     struct pc_buffer block = {.arena = &o->arena};
     if (o->spare_blocks.count)
         block = o->spare_blocks.at[--o->spare_blocks.count];

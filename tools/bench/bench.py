@@ -67,7 +67,7 @@ class Bench:
 
     def cells(self, row: Row) -> list[str]:
         ours, theirs = self.cost(row.ours), self.cost(row.baseline)
-        our_time, their_time = (cost and (cost.wall if row.by_wall_time else cost.cpu) for cost in (ours, theirs))
+        our_time, their_time = seconds(row, ours), seconds(row, theirs)
         ratio = their_time / our_time if our_time and their_time else None
         if ratio and row.least_ratio and ratio < row.least_ratio:
             self.missed.append(f"{row.name}: the ratio is {ratio:.3g}, and should be {row.least_ratio:.3g} or more")
@@ -75,6 +75,12 @@ class Bench:
             self.missed.append(f"{row.name}: takes {ours.megabytes:.0f} MB, and should take {row.most_megabytes}")
         megabytes = f"{ours.megabytes:.0f}" if ours else "-"
         return [row.ours.title, figure(our_time), megabytes, row.baseline.title, figure(their_time), figure(ratio)]
+
+
+def seconds(row: Row, cost: Cost | None) -> float | None:
+    if not cost:
+        return None
+    return cost.wall if row.by_wall_time else cost.cpu
 
 
 def figure(number: float | None) -> str:

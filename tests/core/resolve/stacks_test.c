@@ -24,7 +24,7 @@ static void test_random_samples_and_mappings_agree_with_a_model(void) {
         const size_t depth = 1 + (size_t)(pc_test_random(&seed) % DEEPEST);
         for (size_t i = 0; i < depth; i++) {
             const uint64_t page = pc_test_random(&seed) % PAGES;
-            pc_store_le64(&chain[i], (page + 1) * PAGE + 8);
+            chain[i] = (page + 1) * PAGE + 8;
             pc_buffer_printf(&want, library[process][page] ? "?@%u" : "?@?", library[process][page]);
             pc_buffer_char(&want, i + 1 < depth ? ';' : '\n');
         }
