@@ -16,6 +16,7 @@ struct pc_art_thread_state {
     pc_u64_vec earlier;  // The methods that were entered before the trace began, in the order of their exits.
     size_t earlier_left; // How many of those are still at the bottom of the stack.
     struct clock cpu, wall;
+    uint64_t last_ns[2]; // The wall times of its last two records, from the first pass.
 };
 
 void pc_art_replay_init(struct pc_art_replay *replay, struct pc_feed *feed, struct pc_art_tables *tables,
@@ -43,6 +44,9 @@ void pc_art_replay_begin_samples(struct pc_art_replay *replay, struct pc_art_clo
         clocks.has_wall ? pc_counted_event(job->profile, pc_bytes_str(PC_WALL_CLOCK), true) : 0;
     for (size_t i = 0; i < replay->threads.count; i++) {
         struct pc_art_thread_state *thread = &replay->threads.at[i];
+        // One late time is damage. A thread that goes on from there shows that the stated length is wrong.
+        if (PC_MIN(thread->last_ns[0], thread->last_ns[1]) > clocks.latest_ns)
+            replay->clocks.latest_ns = UINT64_MAX;
         thread->methods.count = 0;
         thread->earlier_left = thread->earlier.count;
         for (size_t k = thread->earlier.count; k-- > 0;)
@@ -175,6 +179,8 @@ void pc_art_replay(struct pc_art_replay *replay, const struct pc_art_record *rec
             thread = thread_of(replay, record);
         if (!thread)
             return;
+        thread->last_ns[0] = thread->last_ns[1];
+        thread->last_ns[1] = record->wall_ns;
         if (record->action == PC_ART_ENTER) {
             if (replay->makes_samples)
                 weigh(replay, thread, record);

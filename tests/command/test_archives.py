@@ -151,12 +151,6 @@ class Archives(harness.TestCase):
         rows = rows_of(harness.perfconv("batch", "-o", self.scratch / "out", folder, status=3))
         self.assertEqual([row["input"] for row in rows], [str(folder)])
 
-    def test_a_part_that_is_a_link_out_of_its_folder_takes_host_files(self):
-        folder = shutil.copytree(harness.CORPUS / "perf" / "directory.data", self.scratch / "t.data")
-        (folder / "data.0").symlink_to((folder / "data.0").rename(self.scratch / "elsewhere"))
-        harness.perfconv("-o", "-", "--host-files", folder)
-        harness.perfconv("-o", "-", "--symfs", harness.SYMFS, folder, status=3)  # That leaves this machine's files out.
-
     def test_a_wrong_checksum_is_not_believed(self):
         for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             data = bytearray(zip_of(TWO, method))

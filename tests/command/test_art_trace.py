@@ -100,6 +100,11 @@ class ArtTrace(harness.TestCase):
             trace.settings["elapsed-time-usec"] = "40"
             self.assertEqual(wall_us(trace.plain(), status=3), {(A,): 20})
 
+    def test_a_stated_length_that_the_records_contradict_is_ignored(self):
+        trace = trace_of((ENTER, 0, 10), (ENTER, 4, 10**9), (EXIT, 4, 10**9 + 5))
+        trace.settings["elapsed-time-usec"] = "40"
+        self.assertEqual(wall_us(trace.plain()), {(A,): 10**9 - 10, (B, A): 5})
+
     def test_exits_that_do_not_match(self):
         records = (ENTER, 0, 0), (ENTER, 4, 1), (ENTER, 8, 3), (EXIT, 12, 5), (EXIT, 4, 7), (EXIT, 0, 15)
         self.assertEqual(wall_us(trace_of(*records).plain(), status=3), {(A,): 9, (B, A): 2, (C, B, A): 4})
