@@ -8,11 +8,7 @@
 import {query} from '../../tests/viewers/trace_processor.mjs';
 
 const QUERIES = {
-  perfetto: [
-    'select utid, callsite_id, count(*) from perf_sample group by utid, callsite_id',
-    `select c.id, c.parent_id, f.name, m.name module from stack_profile_callsite c
-       join stack_profile_frame f on f.id = c.frame_id join stack_profile_mapping m on m.id = f.mapping`,
-  ],
+  perfetto: ['select utid, callsite_id, count(*) from perf_sample group by utid, callsite_id'],
   // It makes a slice of each call, and knows no samples.
   'art-trace': ['select track_id, depth, name, count(*), sum(dur) from slice group by track_id, depth, name'],
 };
