@@ -16,6 +16,7 @@
     X(bpftrace) \
     X(perf_script) \
     X(folded) \
+    X(cpuprofile) \
     X(firefox) \
     X(speedscope) \
     X(perfetto) \
