@@ -12,9 +12,22 @@ from pathlib import Path
 
 # From the top down. A file may include from its own floor and from those below it.
 FLOORS = (
-    "core/api/ core/job/ formats/ core/view/ core/aggregate/ core/synthesize/ core/transform/ core/resolve/ "
-    "core/unwind/ core/symbols/ core/options/ core/model/ core/io/ core/base/ core/os/"
-).split()
+    "core/api/",
+    "core/job/",
+    "formats/",
+    "core/view/",
+    "core/aggregate/",
+    "core/synthesize/",
+    "core/transform/",
+    "core/resolve/",
+    "core/unwind/",
+    "core/symbols/",
+    "core/options/",
+    "core/model/",
+    "core/io/",
+    "core/base/",
+    "core/os/",
+)
 
 # The command converts through the public header, and takes only plumbing from inside the library.
 COMMAND = "tools/perfconv/"
@@ -41,7 +54,7 @@ def floor_of(path: str) -> int:
 def may_include(path: str, header: str) -> bool:
     if path.startswith(COMMAND):
         return header.startswith(COMMAND_MAY_INCLUDE)
-    if not header.startswith(tuple(FLOORS)):
+    if not header.startswith(FLOORS):
         return False
     if path.startswith("formats/") and header.startswith("formats/") and not header.startswith(SHARED_BY_FORMATS):
         return path.split("/")[1] == header.split("/")[1]  # Formats never meet.
