@@ -81,6 +81,7 @@ class TestCase(harness.TestCase):
         report = self.scratch / "report.json"
         limits = ["--max-memory", str(32 * 2**20 + 4096 * self.size), "--symfs", str(self.symfs)]
         path = self.write("input", data)
+        (self.scratch / "out").unlink(missing_ok=True)  # A view may not replace a recording.
         harness.perfconv(path, "-o", self.scratch / "out", "--report", report, *limits, *options, status=status)
         parsed: dict[str, Any] = json.loads(report.read_text())
         return parsed

@@ -121,7 +121,7 @@ class Expansions(awkward.TestCase):
     def test_forks_whose_dumps_need_every_mapping(self):
         parent = [build.mmap(b"/" + b"d" * 3000 + b"%d" % page, page) for page in range(1, 50)]
         children = [task(FORK, t, 1, t) + build.sample_with_dump(PAGE, pid=t, time=t) for t in range(2, 50)]
-        self.check_expansion(recording(parent + children, attrs=build.WITH_DUMPS), "--to", "simpleperf")
+        self.check_expansion(recording(parent + children, attrs=build.WITH_DUMPS), "--to", "hiperf")
 
     def test_many_events_and_many_updates(self):
         updates = (record(build.EVENT_TYPE) + record(build.SWITCH)) * 1000

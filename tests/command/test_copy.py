@@ -55,9 +55,13 @@ class Copies(harness.TestCase):
                         self.assertEqual(samples(copy), samples(source, "--symfs", harness.SYMFS))
 
     def test_raw_copies_without_names(self):
-        copy = self.copy(DEMO, "perf", "--raw", "--symfs", harness.SYMFS)
+        copy = self.copy(DEMO, "perf", "--raw")
         self.assertEqual(list(self.scratch.iterdir()), [copy])
         self.assertEqual(translation.features(copy), translation.features(DEMO))
+
+    def test_raw_heeds_a_place_that_the_user_names(self):
+        copy = self.copy(DEMO, "perf", "--raw", "--symfs", harness.SYMFS)
+        self.assertEqual(samples(copy, "--raw"), samples(DEMO, "--raw", "--symfs", harness.SYMFS))
 
     def test_a_copy_of_a_copy_is_the_same(self):
         piped = self.write("piped", harness.perfconv("--to", "perf", DEMO).stdout)

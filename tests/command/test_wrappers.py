@@ -32,7 +32,7 @@ def damaged(content, kind, rng):
 class Wrappers(harness.TestCase):
     def specimens(self):
         for name in harness.formats("read"):
-            files = [path for path in (harness.CORPUS / name).iterdir() if path.is_file() and path.suffix != ".json"]
+            files = harness.recordings(name) or list((harness.CORPUS / name).iterdir())
             path = min(files, key=lambda path: abs(path.stat().st_size - 40000))
             content = path.read_bytes()
             yield name, gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
