@@ -18,7 +18,8 @@ struct pc_replay;
 /** Appends a frame as a stack holds it. Called once for each frame that is used. */
 typedef void pc_replay_frame_encoder(struct pc_replay *replay, uint32_t frame, struct pc_buffer *out);
 /** `stack` is the encoded frames, from the leaf on. */
-typedef void pc_replay_sample_writer(struct pc_replay *replay, const struct pc_sample *sample, struct pc_bytes stack);
+typedef void pc_replay_sample_writer(struct pc_replay *replay, const struct pc_sample *sample,
+                                     struct pc_bytes stack);
 
 /** Embedded in a writer's own struct; see PC_OUTER. */
 struct pc_replay {
@@ -33,8 +34,9 @@ struct pc_replay {
     uint64_t clock_ns;
 };
 
-void pc_replay_init(struct pc_replay *replay, struct pc_job *job, struct pc_sink *sink, struct pc_arena *arena,
-                    pc_replay_frame_encoder *encode_frame, pc_replay_sample_writer *write_sample);
+void pc_replay_init(struct pc_replay *replay, struct pc_job *job, struct pc_sink *sink,
+                    struct pc_arena *arena, pc_replay_frame_encoder *encode_frame,
+                    pc_replay_sample_writer *write_sample);
 /** Fails on negative values, and if splitting would pass the limit on unpacked size. */
 void pc_replay_run(struct pc_replay *replay);
 /** The thread, with id 0 if nothing at all is known of it: other tools need one. */

@@ -29,7 +29,8 @@ static uint32_t add_lane(struct pc_tracks *tracks, const struct pc_sample *sampl
         recording = (uint32_t)tracks->start_ns.count;
         pc_map_put(tracks->arena, &tracks->recording_ids, thread->recording, 0, recording);
     }
-    if (!PC_VEC_PUSH(tracks->arena, &tracks->lanes, (struct pc_lane){.cpu = sample->cpu, .recording = recording - 1}))
+    if (!PC_VEC_PUSH(tracks->arena, &tracks->lanes,
+                     (struct pc_lane){.cpu = sample->cpu, .recording = recording - 1}))
         return 0;
     uint32_t lane = (uint32_t)tracks->lanes.count - 1;
     pc_map_put(tracks->arena, &tracks->lane_ids, lane_key(tracks, thread, sample->cpu), thread->recording,
@@ -73,7 +74,8 @@ static int compare_tracks(const void *left, const void *right) {
     return (a->lane > b->lane) - (a->lane < b->lane);
 }
 
-bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, struct pc_arena *arena, bool by_cpu) {
+bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, struct pc_arena *arena,
+                    bool by_cpu) {
     *tracks = (struct pc_tracks){.profile = profile, .arena = arena, .by_cpu = by_cpu};
     size_t count = tracks->profile->timeline.count;
     uint32_t *track_of = pc_arena_resize(tracks->arena, NULL, count + 1, sizeof *track_of);

@@ -33,7 +33,8 @@ struct pc_tracks {
 };
 
 /** Builds the lanes and tracks of the profile's timeline. Returns pc_ok(). */
-bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, struct pc_arena *arena, bool by_cpu);
+bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, struct pc_arena *arena,
+                    bool by_cpu);
 /** The lane of a sample or switch; 0 if that thread or CPU has no samples. */
 uint32_t pc_tracks_lane(const struct pc_tracks *tracks, uint32_t thread, int32_t cpu);
 /** The time since the start of the lane's own recording, as the clocks of a merge have nothing in common. */

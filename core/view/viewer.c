@@ -71,7 +71,7 @@ uint64_t pc_viewer_address(const struct pc_profile *profile, uint32_t frame_id, 
     return pc_frame_vaddr(profile, frame) - (frame->address - pc_frame_instruction(frame));
 }
 
-double pc_viewer_convert(struct pc_job *job, int64_t weight, double factor) {
+static double convert(struct pc_job *job, int64_t weight, double factor) {
     double converted = (double)weight * factor;
     if (fabs(converted) > 0x1p63)
         pc_fail(job->ctx, PC_E_UNSUPPORTED,
@@ -81,7 +81,7 @@ double pc_viewer_convert(struct pc_job *job, int64_t weight, double factor) {
 
 double pc_viewer_milliseconds(struct pc_job *job, int64_t weight, struct pc_unit unit) {
     const double scale = (double)unit.scale; // Dividing by a whole number rounds least.
-    return scale < 1e6 ? (double)weight / (1e6 / scale) : pc_viewer_convert(job, weight, scale / 1e6);
+    return scale < 1e6 ? (double)weight / (1e6 / scale) : convert(job, weight, scale / 1e6);
 }
 
 uint32_t pc_viewer_label_frame(struct pc_job *job, struct pc_bytes label) {

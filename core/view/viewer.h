@@ -26,9 +26,7 @@ uint32_t pc_viewer_process_name(const struct pc_profile *profile, uint32_t threa
  *  if the frame's function is shown in another build or tier than the frame's own. */
 uint64_t pc_viewer_address(const struct pc_profile *profile, uint32_t frame_id, uint32_t module);
 
-/** `weight` times `factor`, for writing it in another unit. Fails the job if that is too large to write. */
-double pc_viewer_convert(struct pc_job *job, int64_t weight, double factor);
-/** Likewise, for a unit of time. */
+/** For a unit of time. Fails the job if the result is too large to write. */
 double pc_viewer_milliseconds(struct pc_job *job, int64_t weight, struct pc_unit unit);
 
 /** Adds a frame that is only a label. */

@@ -1,7 +1,7 @@
 // Turns the profile's stacks into rows of the frame and stack tables.
 //
-// The stack table is a prefix tree, whose keys are rows of the frame table. Each inlined call has a row of its
-// own there, with the address of its frame and a greater inline depth.
+// The stack table is a prefix tree, whose keys are rows of the frame table. Each inlined call has a row of
+// its own there, with the address of its frame and a greater inline depth.
 #pragma once
 
 #include "formats/firefox/state.h"
