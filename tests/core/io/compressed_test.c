@@ -71,7 +71,7 @@ static struct pc_bytes read_recording(void) {
 /** Noise stays off the last four bytes: a gzip file that ends in noise looks like one that was cut. */
 static void damage(uint8_t *data, size_t size, uint64_t *seed) {
     REQUIRE(size > 4);
-    const size_t at = pc_test_random(seed) % size;
+    const size_t at = (size_t)(pc_test_random(seed) % size);
     const size_t hole = (size_t)1 << pc_test_random(seed) % 11;
     const uint64_t kind = pc_test_random(seed) % 4;
     if (kind == 0)
