@@ -145,6 +145,13 @@ static const char *set_count(void *field, const struct pc_option *option, struct
     return NULL;
 }
 
+static const char *set_share(double *field, struct pc_bytes text) {
+    if (!pc_parse_decimal(text, field) || *field > 100)
+        return "a number from 0 to 100";
+    *field = *field > 0 ? *field : -1;
+    return NULL;
+}
+
 /** Returns NULL, or what the value should have been, such as "a whole number". */
 static const char *set_field(struct pc_option_setter *setter, const struct pc_option *option,
                              const char *value) {
@@ -176,6 +183,8 @@ static const char *set_field(struct pc_option_setter *setter, const struct pc_op
         return NULL;
     case PC_OPTION_SIZE64:
         return unless(pc_parse_size(text, UINT64_MAX, field), "a size, such as 512M");
+    case PC_OPTION_SHARE:
+        return set_share(field, text);
     case PC_OPTION_THRESHOLD:
         options->has_fail_above = true;
         return unless(pc_parse_decimal(text, &options->fail_above), "a number, such as 2.5");

@@ -31,7 +31,11 @@ const struct pc_option pc_option_table[] = {
     OPTION("--from", "FORMAT", STRING, from, "the input's format (default: detected)", READ),
     OPTION("--to", "FORMAT", STRING, to, "the output's format (default: what its extension means, else pprof)",
            WRITE(WRITING_JOBS)),
-    FLAG("--json", json, "info, dump and diff: write JSON", WRITE(ALL_JOBS & ~PC_JOB_CONVERT), .info.formats = "top"),
+    FLAG("--json", json, "info, dump, top and diff: write JSON", WRITE(ALL_JOBS), .info.formats = "top"),
+    FLAG("--redact", redact, "leave out stack memory, registers, payloads, the command, host, device, folders and "
+         "kernel addresses", WRITE(WRITING_JOBS), ENDS_COPY),
+    OPTION("--metadata", "FILE", STRING, metadata, "columns for each input, such as its device, in JSON Lines",
+           NAME, PATHS, ENDS_COPY),
     FLAG("--raw", raw, "stacks as recorded: nothing hidden, merged, added or weighted", NAME),
     FLAG("--strict", strict, "fail on damage, and on any lost sample, frame or name", READ),
     FLAG("--salvage-unverified", salvage_unverified,
@@ -92,7 +96,8 @@ const struct pc_option pc_option_table[] = {
 
 #undef GROUP
 #define GROUP "Filters"
-#define FILTER(names, value, kind, field, help) OPTION(names, value, kind, field, help, TRANSFORM, ENDS_COPY)
+#define SELECT .stage = PC_STAGE_TRANSFORM, .info.jobs = NAMING_JOBS, ENDS_COPY
+#define FILTER(names, value, kind, field, help) OPTION(names, value, kind, field, help, SELECT)
     FILTER("--event", "NAME", STRINGS, events, "only this event"),
     FILTER("--pid --include-pid --pids", "IDS", IDS, include_pids, "only these processes, such as 12,40-45"),
     FILTER("--tid --include-tid --tids", "IDS", IDS, include_tids, "only these threads"),
@@ -110,8 +115,8 @@ const struct pc_option pc_option_table[] = {
     FILTER("--ignore", "REGEX", STRINGS, ignore, "no stacks with a function that matches"),
     FILTER("--time", "START,END", TIME, time_start_ns,
            "only these seconds, counted from the first sample; either may be left out"),
-    OPTION("--filter-file", "FILE", STRING, filter_file, "time ranges, in simpleperf's format",
-           TRANSFORM, PATHS, ENDS_COPY),
+    FILTER("--where", "COLUMN=VALUE", STRINGS, where, "only recordings with this value, such as app_version=42"),
+    OPTION("--filter-file", "FILE", STRING, filter_file, "time ranges, in simpleperf's format", SELECT, PATHS),
 
 #undef GROUP
 #define GROUP "For some formats"
@@ -123,8 +128,29 @@ const struct pc_option pc_option_table[] = {
     FLAG("--percpu-samples", percpu_samples, "firefox: a track for each CPU", WRITE_AS("firefox")),
     FLAG("--annotate-frames", annotate_frames, "folded: the suffixes _[k], _[j] and _[i]", WRITE_AS("folded")),
     FLAG("--each-sample", each_sample, "jsonl: a row for each sample, in place of sums", WRITE_AS("jsonl")),
-    OPTION("--rows", "N", COUNT, rows, "top and diff: the length of the table",
-           WRITE(WRITING_JOBS), .info.formats = "top", .least = 1),
+    OPTION("--label", "KEY=VALUE", STRINGS, labels, "pprof: add a label to every sample", WRITE_AS("pprof")),
+    FLAG("--standard-types", standard_types, "pprof: one CPU event, as samples/count and cpu/nanoseconds",
+         WRITE_AS("pprof")),
+
+#undef GROUP
+#define GROUP "Tables"
+#define TABLES WRITE(WRITING_JOBS), .info.formats = "top"
+    OPTION("--sort", "self|total", CHOICE, sort, "the weight to sort by", TABLES, .least = PC_SORT_SELF),
+    OPTION("--by", "WHAT", STRING, by,
+           "a row for each function (the default), line, file, module, thread or process, or for each value of a "
+           "recording's column, such as device", TABLES),
+    OPTION("--rows", "N", COUNT, rows, "the length of the table", TABLES, .least = 1),
+    OPTION("--callers", "REGEX", STRING, callers, "who calls the functions that match", WRITE_AS("top")),
+    OPTION("--callees", "REGEX", STRING, callees, "what the functions that match call", WRITE_AS("top")),
+    FLAG("--tree", tree, "the call tree", WRITE_AS("top")),
+    OPTION("--min-percent", "PERCENT", SHARE, min_percent, "leave out what weighs less", WRITE_AS("top")),
+    OPTION("--source", "REGEX", STRING, source, "the source of the functions that match, with weights",
+           WRITE_AS("top")),
+    OPTION("--source-dir", "DIR", STRINGS, source_dirs, "look for source files under DIR", WRITE_AS("top"), PATHS),
+    FLAG("--csv", csv, "write CSV, as an output named .csv does", TABLES),
+    FLAG("--markdown", markdown, "write Markdown, as an output named .md does", TABLES),
+    OPTION("--width", "COLUMNS", COUNT, width, "shorten names so that rows fit (default: a terminal's width)", TABLES),
+    FLAG("--full-names", full_names, "never shorten a name", TABLES),
 
 #undef GROUP
 #define GROUP "For diff"
@@ -189,6 +215,8 @@ bool pc_option_is_set(const struct pc_option *option, const struct pc_options *o
         return *(const uint32_t *)field != 0;
     case PC_OPTION_SIZE64:
         return *(const uint64_t *)field != 0;
+    case PC_OPTION_SHARE:
+        return *(const double *)field != 0;
     case PC_OPTION_THRESHOLD:
         return options->has_fail_above;
     case PC_OPTION_TIME:

@@ -2,9 +2,8 @@
 //
 // `struct pc_options` is the only store. A row ties one of its fields to the names, the form of value and the
 // help that the command has for it, and says what the option bears on. Setting by name, the checks before a
-// job,
-// --help, the manual page and the shells' completions all follow from the rows. So a new option is one field
-// and one row.
+// job, --help, the manual page and the shells' completions all follow from the rows. So a new option is one
+// field and one row.
 #pragma once
 
 #include "core/base/context.h"
@@ -20,6 +19,7 @@ enum pc_option_kind {
     PC_OPTION_THREADS, // unsigned; the value 0 stands for the number of cores.
     PC_OPTION_SIZE32,
     PC_OPTION_SIZE64,
+    PC_OPTION_SHARE,     // double, in percent. The value 0 is stored as -1, since 0 means the default.
     PC_OPTION_THRESHOLD, // `fail_above` and `has_fail_above`.
     PC_OPTION_TIME,      // `time_start_ns` and `time_end_ns`.
     /* Lists, to which each use adds. */
@@ -29,7 +29,7 @@ enum pc_option_kind {
     PC_OPTION_IDS,         // struct pc_ranges
 };
 
-/** The part of a job that an option acts in. `dump` only reads, and `info` neither transforms nor writes. */
+/** The part of a job that an option acts in. `dump` only reads; `info` also names and filters. */
 enum pc_option_stage {
     PC_STAGE_READ,      // Taking the input apart, and the limits on that.
     PC_STAGE_NAME,      // Unwinding, and finding names.

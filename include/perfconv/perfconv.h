@@ -95,6 +95,8 @@ enum pc_offcpu_mode {
 
 enum pc_granularity { PC_BY_ADDRESS = 0, PC_BY_LINE = 1, PC_BY_FUNCTION = 2 };
 
+enum pc_sort { PC_SORT_DEFAULT = 0, PC_SORT_SELF = 1, PC_SORT_TOTAL = 2 };
+
 struct pc_progress {
     uint64_t bytes_read;  /**< Of the current input. */
     uint64_t bytes_total; /**< 0 if unknown. */
@@ -104,8 +106,8 @@ struct pc_progress {
  *  names differ. pc_converter_set() goes by the command's names. A list of strings ends in NULL, and a
  * pattern is a regular expression. Start from PC_OPTIONS_INIT. */
 struct pc_options {
-    size_t
-        size; /**< Of this struct. With less than that of release 1.0.0, every job fails with PC_E_USAGE. */
+    /** Of this struct. With less than that of release 1.0.0, every job fails with PC_E_USAGE. */
+    size_t size;
 
     const char *from; /**< NULL: detected from the content. */
     const char *to;   /**< NULL: what the output's extension means, else "pprof". */
@@ -160,7 +162,7 @@ struct pc_options {
     bool each_sample;     /**< jsonl: one row a sample. */
     bool percpu_samples;  /**< firefox: a track for each CPU, not for each thread. */
     bool annotate_frames; /**< folded: the suffixes _[k], _[j] and _[i]. */
-    bool json;            /**< info, dump and diff. */
+    bool json;            /**< info, dump, top and diff. */
     uint32_t rows;        /**< top and diff: the length of the table. */
 
     /* diff. */
@@ -190,7 +192,27 @@ struct pc_options {
     const char *proguard_dir;
     const char *const *name_caches; /**< ArkTS: the obfuscator's nameCache.json. */
     const char *const *source_maps; /**< ArkTS: the compiler's sourceMaps.map. */
-    double fail_above;              /**< In percent of the base's total. */
+    const char *const *where;       /**< Each is "COLUMN=VALUE". */
+    const char *metadata;           /**< A file in JSON Lines. */
+    const char *const *labels;      /**< pprof: each is "KEY=VALUE". */
+    bool standard_types;            /**< pprof: the types samples/count and cpu/nanoseconds. */
+    bool redact;
+    bool time_is_absolute; /**< `time_start_ns` and `time_end_ns` are on the recording's own clock. */
+
+    /* Tables, since 1.1. */
+    bool csv;
+    bool markdown;
+    bool tree;
+    bool full_names;
+    enum pc_sort sort;
+    uint32_t width; /**< In columns; 0: rows are as long as their names. */
+    const char *by;
+    const char *callers; /**< A pattern, as are the next two. */
+    const char *callees;
+    const char *source;
+    const char *const *source_dirs;
+    double min_percent; /**< 0: the default; below 0: nothing is pruned. */
+    double fail_above;  /**< In percent of the base's total. */
 };
 
 #define PC_OPTIONS_INIT \
@@ -329,10 +351,16 @@ PC_API void pc_converter_cancel(struct pc_converter *converter);
 PC_API enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_input *const *inputs,
                                            size_t count, struct pc_output *output,
                                            struct pc_report **report_out);
-/** Writes what changed: a table, or the format that `to` names ("pprof" or "flamegraph"). */
+/** Writes what changed: a table, or the format that `to` names ("pprof", "flamegraph" or "svg"). */
 PC_API enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input *base,
                                         struct pc_input *changed, struct pc_output *output,
                                         struct pc_report **report_out);
+/** The same, with several runs of a program on a side. They are averaged, and how they vary tells what is
+ *  noise. */
+PC_API enum pc_status pc_converter_diff_runs(struct pc_converter *converter, struct pc_input *const *base,
+                                             size_t base_count, struct pc_input *const *changed,
+                                             size_t changed_count, struct pc_output *output,
+                                             struct pc_report **report_out);
 /** Writes what is in the input, and how healthy it is. */
 PC_API enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input *input,
                                         struct pc_output *output, struct pc_report **report_out);
