@@ -49,7 +49,7 @@ class Describing(harness.TestCase):
         fields = set(re.findall(r"(\w+)[,;]", body))
         table = (harness.ROOT / "core/options/table.c").read_text()
         without_a_row = {field for field in fields if not re.search(rf", {field},", table)}
-        self.assertEqual(without_a_row, {"size", "user", "progress_user", "time_end_ns", "has_fail_above"})
+        self.assertEqual(without_a_row, {"size", "user", "progress_user", "time_end_ns", "time_is_absolute", "has_fail_above"})
 
     def test_the_manual_names_each_field_whose_name_is_not_its_options(self):
         table = (harness.ROOT / "core/options/table.c").read_text()
@@ -89,6 +89,8 @@ class Refusing(harness.TestCase):
             ("--kallsyms a --kallsyms b", "takes one value"),
             ("--time 0,1 --time 2,3", "takes one value"),
             ("--each-sample", "needs --to with one of: jsonl"),
+            ("--label a=b -o out.folded", "no effect on folded"),
+            ("--source-dir .", "no effect on pprof"),
             ("--rows 3 -o out.folded", "no effect on folded"),
             ("--to perf -z --decompress", "contradict"),
             *((f"--no-files {option}", "forbidden by --no-files") for option in ("--symdir .", "--debuginfod")),
@@ -105,7 +107,10 @@ class Refusing(harness.TestCase):
             ["diff", DEMO, DEMO, DEMO],
             ["diff", DEMO, DEMO, "--fail-above", "many"],
             ["diff", DEMO, DEMO, "--json", "--to", "pprof"],
-            ["info", DEMO, "--pid", "1"],
+            ["dump", DEMO, "--pid", "1"],
+            ["top", DEMO, "--to", "pprof"],
+            ["top", DEMO, "--label", "a=b"],
+            ["diff", DEMO, DEMO, "--rows", "3", "-o", self.scratch / "x.html"],
             ["batch", "-0", "-o", self.scratch, DEMO],
             ["dump", DEMO, DEMO],
             ["formats", DEMO],
@@ -138,6 +143,22 @@ class Spelling(harness.TestCase):
     def test_a_name_after_two_dashes_is_an_input(self):
         self.write("--raw", DEMO.read_bytes())
         self.assertEqual(perfconv("--", "--raw", cwd=self.scratch).stdout, self.output(DEMO))
+
+    def test_top_is_short_for_to_top(self):
+        self.assertEqual(self.output("top", DEMO, "--rows", "3"), self.output("--to", "top", DEMO, "--rows", "3"))
+        perfconv("top", DEMO, "-o", self.scratch / "table.json")
+        self.assertEqual((self.scratch / "table.json").read_bytes(), self.output("--to", "top", "--json", DEMO))
+
+    def test_a_file_named_top_is_an_input(self):
+        table = self.output("top", DEMO)
+        self.write("top", b"")
+        self.assertEqual(perfconv("top", DEMO, cwd=self.scratch).stdout, table)
+        self.write("top", DEMO.read_bytes())
+        result = perfconv("top", cwd=self.scratch)
+        self.assertEqual(result.stdout, self.output(DEMO))
+        self.assertIn(b"top is a file here", result.stderr)
+        for name in ("top", "./top"):
+            self.assertEqual(perfconv("top", name, cwd=self.scratch).stdout, table)
 
     def test_id_lists(self):
         first, second, *_, last = sorted({tid for tid, _ in self.threads()})

@@ -163,6 +163,14 @@ static void dispatch(struct job *job) {
         run_once(job);
 }
 
+/** In columns; 0 unless a table goes to a terminal. */
+static uint32_t table_width(const struct pc_cli_settings *settings) {
+    if (!settings->writes_table || !pc_cli_is_standard(settings->output) ||
+        !pc_cli_is_terminal(PC_CLI_STDOUT))
+        return 0;
+    return pc_cli_terminal_columns();
+}
+
 void pc_cli_run_job(struct pc_cli_results *results) {
     const struct pc_cli_settings *settings = results->summary->settings;
     struct job job = {.settings = settings, .results = results, .summary = results->summary};
@@ -172,6 +180,7 @@ void pc_cli_run_job(struct pc_cli_results *results) {
     struct pc_options options = *settings->options;
     options.progress = job.bar.enabled ? on_progress : NULL;
     options.progress_user = &job;
+    options.width = options.width ? options.width : table_width(settings);
     job.converter = pc_converter_create(&options);
 
     if (job.converter && PC_VEC_RESIZE(&job.memory.arena, &job.inputs, settings->inputs.count)) {

@@ -24,8 +24,8 @@ static enum pc_cli_exit describe(struct pc_cli_settings *settings) {
     return pc_ok(&settings->memory.ctx) && pc_cli_print(pc_buffer_view(text)) ? PC_EXIT_OK : PC_EXIT_FAILED;
 }
 
-static void tell_of_ignored_options(const struct pc_cli_settings *settings) {
-    for (struct pc_bytes rest = pc_buffer_view(&settings->ignored); rest.size && !settings->quiet;) {
+static void say_remarks(const struct pc_cli_settings *settings) {
+    for (struct pc_bytes rest = pc_buffer_view(&settings->remarks); rest.size && !settings->quiet;) {
         struct pc_bytes line = pc_text_split(&rest, '\n');
         pc_cli_say("%.*s", (int)line.size, (const char *)line.data);
     }
@@ -39,7 +39,7 @@ static enum pc_cli_exit run(const struct pc_cli_settings *settings) {
     struct pc_cli_results results;
     pc_cli_results_init(&results, &summary);
     if (summary.status == PC_EXIT_OK) {
-        tell_of_ignored_options(settings);
+        say_remarks(settings);
         if (settings->command == PC_CLI_BATCH) {
             pc_cli_run_batch(&summary);
         } else {

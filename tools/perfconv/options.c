@@ -9,9 +9,15 @@ const struct pc_cli_command_row pc_cli_commands[] = {
      .summary = "convert a recording, or merge several",
      .examples = "  perfconv perf.data -o profile.pb.gz\n"
                  "  perfconv perf.data --symdir app/build -o flame.html\n"
-                 "  perfconv --to top --comm RenderThread perf.data\n"
                  "  perfconv --to perf android.data -o linux.data\n"
                  "  perf record -g -o - ./program | perfconv --to firefox -o profile.json.gz\n"},
+    {.command = PC_CLI_TOP,
+     .word = "top",
+     .operands = "[options] [INPUT...]",
+     .summary = "where the time goes, as a table",
+     .examples = "  perfconv top --sort total --comm RenderThread perf.data\n",
+     .format = "top",
+     .yields_to_file = true},
     {.command = PC_CLI_INFO,
      .word = "info",
      .operands = "[--json] INPUT...",
@@ -42,7 +48,7 @@ const struct pc_cli_command_row pc_cli_commands[] = {
 };
 
 enum {
-    NAMES = PC_CLI_CONVERT | PC_CLI_BATCH | PC_CLI_INFO | PC_CLI_DIFF | PC_CLI_PERF_TO_PROFILE,
+    NAMES = PC_CLI_CONVERT | PC_CLI_TOP | PC_CLI_BATCH | PC_CLI_INFO | PC_CLI_DIFF | PC_CLI_PERF_TO_PROFILE,
     READS = NAMES | PC_CLI_DUMP,
     ALL = READS | PC_CLI_FORMATS,
 };
@@ -94,7 +100,10 @@ static struct pc_cli_option from_library(const struct pc_option_info *info) {
         commands &= ~(unsigned)PC_CLI_BATCH;
     if (info == pc_option_find("to") || info->formats) // That command writes only pprof.
         commands &= ~(unsigned)PC_CLI_PERF_TO_PROFILE;
-    return (struct pc_cli_option){.id = PC_CLI_OPTION_OF_LIBRARY, .commands = commands, .info = *info};
+    struct pc_cli_option option = {.id = PC_CLI_OPTION_OF_LIBRARY, .commands = commands, .info = *info};
+    if (commands & PC_CLI_CONVERT && info != pc_option_find("to") && pc_cli_option_acts_on(&option, "top"))
+        option.commands |= PC_CLI_TOP;
+    return option;
 }
 
 bool pc_cli_option_at(size_t index, struct pc_cli_option *out) {

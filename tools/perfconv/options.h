@@ -16,6 +16,7 @@ enum pc_cli_command {
     PC_CLI_BATCH = 1 << 4,
     PC_CLI_FORMATS = 1 << 5,
     PC_CLI_PERF_TO_PROFILE = 1 << 6,
+    PC_CLI_TOP = 1 << 7,
 };
 
 struct pc_cli_command_row {
@@ -24,6 +25,8 @@ struct pc_cli_command_row {
     const char *operands;
     const char *summary;
     const char *examples;
+    const char *format;  // The one that it writes, if it is short for --to.
+    bool yields_to_file; // A file that has its word as a name is an input.
 };
 
 /** Ends in a row whose `word` is NULL. */

@@ -17,7 +17,7 @@ struct parser {
     char **words; // Those still to come; ends in NULL.
     // simpleperf's scripts name inputs with -i alone, so there a list goes on to the next option.
     bool long_lists;
-    PC_VEC(struct use) uses; // Of the options that are no lists.
+    PC_VEC(struct use) uses;
 };
 
 PC_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *format, ...) {
@@ -80,10 +80,10 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
                   const char *value) {
     struct pc_cli_settings *settings = parser->settings;
     const struct use use = {.option = *option, .name = name, .value = value};
-    if (!option->info.is_list) {
+    if (!option->info.is_list)
         refuse_second_value(parser, &use);
+    if (option->id != PC_CLI_OPTION_INPUT)
         PC_VEC_PUSH(parser->arena, &parser->uses, use);
-    }
     switch (option->id) {
     case PC_CLI_OPTION_OF_LIBRARY:
         set_in_library(settings, &use);
@@ -116,7 +116,7 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
         settings->null_separated = true;
         break;
     case PC_CLI_OPTION_IGNORED:
-        pc_buffer_printf(&settings->ignored, "%s is %s\n", name, option->info.help);
+        pc_buffer_printf(&settings->remarks, "%s is %s\n", name, option->info.help);
         break;
     }
 }
@@ -189,6 +189,19 @@ static void take_short_options(struct parser *parser, const char *word) {
     }
 }
 
+/** Whether the first word names a file to read. An empty file is what the shell leaves for `> top`, and no
+ * one merges a file with itself, as `perfconv top top` would. */
+static bool begins_with_file(char **words) {
+    struct pc_os_status first, other;
+    if (!pc_os_status(*words, &first) || first.kind == PC_OS_FOLDER ||
+        (first.kind == PC_OS_REGULAR && !first.size))
+        return false;
+    while (*++words)
+        if (pc_os_status(*words, &other) && pc_os_same_file(&first, &other))
+            return false;
+    return true;
+}
+
 static void take_command(struct parser *parser, const char *program) {
     const char *slash = strrchr(program, '/');
     if (strcmp(slash ? slash + 1 : program, "perf_to_profile") == 0) {
@@ -197,11 +210,18 @@ static void take_command(struct parser *parser, const char *program) {
         return;
     }
     for (const struct pc_cli_command_row *row = pc_cli_commands; row->word && *parser->words; row++) {
-        if (*row->word && strcmp(row->word, *parser->words) == 0) {
-            parser->settings->command = row->command;
-            parser->words++;
+        if (!*row->word || strcmp(row->word, *parser->words) != 0)
+            continue;
+        if (row->yields_to_file && begins_with_file(parser->words)) {
+            pc_buffer_printf(&parser->settings->remarks, "%s is a file here, so it is read as an input\n",
+                             row->word);
             return;
         }
+        parser->settings->command = row->command;
+        parser->words++;
+        if (row->format)
+            pc_converter_set(parser->settings->converter, "to", row->format);
+        return;
     }
 }
 
@@ -263,12 +283,25 @@ static const char *target_name(const struct pc_cli_settings *settings) {
         return NULL;
     if (settings->command != PC_CLI_DIFF)
         return format ? format->name : "pprof";
-    bool is_drawn = format && (strcmp(format->name, "pprof") == 0 || strcmp(format->name, "flamegraph") == 0);
-    return is_drawn ? format->name : "top";
+    // The library refuses a format that cannot show a difference.
+    const bool name_suits_table =
+        !format || (format->for_terminal && !format->readable) ||
+        (!to && settings->options->json && pc_bytes_starts(pc_bytes_str(format->name), "json"));
+    return name_suits_table ? "top" : format->name;
 }
 
-static void check_uses(const struct parser *parser) {
-    const char *target = target_name(parser->settings);
+static bool is_named_json(const char *path) {
+    return pc_bytes_ends(pc_bytes_str(path), ".json") || pc_bytes_ends(pc_bytes_str(path), ".json.gz");
+}
+
+static void settle_table(struct pc_cli_settings *settings, const char *target) {
+    settings->writes_table = target && strcmp(target, "top") == 0 && settings->command != PC_CLI_BATCH;
+    if (settings->writes_table && is_named_json(settings->output) && !settings->options->csv &&
+        !settings->options->markdown)
+        pc_converter_set(settings->converter, "json", NULL);
+}
+
+static void check_uses(const struct parser *parser, const char *target) {
     for (size_t i = 0; target && i < parser->uses.count; i++) {
         const struct use *use = &parser->uses.at[i];
         if (pc_cli_option_acts_on(&use->option, target))
@@ -286,7 +319,7 @@ bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **arg
     *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT,
                                          .converter = pc_converter_create(NULL),
                                          .recipe = {.arena = arena},
-                                         .ignored = {.arena = arena}};
+                                         .remarks = {.arena = arena}};
     pc_cli_scratch_init(&settings->memory);
     if (!settings->converter)
         return false;
@@ -300,7 +333,9 @@ bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **arg
     take_words(&parser);
     add_defaults(settings);
     check_operands(settings);
-    check_uses(&parser);
+    const char *target = target_name(settings);
+    check_uses(&parser, target);
+    settle_table(settings, target);
     return pc_ok(&settings->memory.ctx);
 }
 

@@ -18,12 +18,12 @@ struct pc_cli_settings {
     const char *output; // NULL if none was named.
     const char *report;
     bool quiet, help, version, force, null_separated;
+    bool writes_table;      // Of top or diff.
     double timeout_seconds; // 0 if there is none.
 
-    struct pc_buffer recipe; // The version, and the options that bear on an output's bytes.
-    struct pc_buffer
-        ignored;      // A line for each option that is accepted only for the sake of other tools' scripts.
-    char error[1024]; // The first fault in the command line, or "".
+    struct pc_buffer recipe;  // The version, and the options that bear on an output's bytes.
+    struct pc_buffer remarks; // Lines on how the command line was read, such as that an option is ignored.
+    char error[1024];         // The first fault in the command line, or "".
 };
 
 /** The settings borrow from `argv`. After a fault it goes on, to find --report. False if memory was short;
