@@ -2,10 +2,9 @@
 //
 // This file writes the rows that belong to one recording: its own, and its samples. catalog.h writes the rows
 // that recordings share.
+#include "core/model/columns.h"
 #include "core/model/format.h"
 #include "formats/jsonl/catalog.h"
-
-enum { SCHEMA_VERSION = 1 };
 
 struct writer {
     const struct pc_profile *profile;
@@ -28,42 +27,15 @@ static void add_string(struct writer *writer, const char *key, uint32_t string) 
     pc_jsonl_add_text(&writer->json, key, pc_profile_text(writer->profile, string));
 }
 
-static void write_recording(struct pc_json *json, const struct pc_input_info *input) {
-    pc_jsonl_begin_row(json, "recordings");
-    pc_json_string(json, "id", input->digest);
-    pc_json_uint(json, "schema_version", SCHEMA_VERSION);
-    pc_json_string(json, "format", input->format);
-    pc_json_string(json, "status", input->damaged || input->salvaged ? "damaged" : "ok");
-    pc_json_uint(json, "samples_read", input->samples_read);
-    pc_json_uint(json, "samples_lost", input->samples_lost);
-    add_unless_zero(json, "start_ns", pc_input_wall_start_ns(input));
-    add_unless_zero(json, "duration_ns", pc_input_duration_ns(input));
-    for (enum pc_metadata_key key = 0; key < PC_META_COUNT; key++)
-        pc_json_string(json, pc_metadata_name(key), input->metadata.text[key]);
-    pc_json_bool(json, "salvaged", input->salvaged);
-    pc_json_open(json, "meta", '[');
-    for (size_t i = 0; i < input->metadata.other.count; i++) {
-        pc_json_open(json, NULL, '{');
-        pc_json_string(json, "key", input->metadata.other.at[i].key);
-        pc_json_string(json, "value", input->metadata.other.at[i].value);
-        pc_json_close(json, '}');
-    }
-    pc_json_close(json, ']');
-    pc_jsonl_end_row(json);
-}
-
-/** A merge that is read again is the recordings that it was made of, and itself only for any other samples.
- */
-static void write_input(struct pc_json *json, const struct pc_input_info *input, struct pc_sink *sink) {
-    uint64_t in_parts = 0;
-    for (size_t i = 0; i < input->parts.count && pc_sink_step(sink); i++) {
-        write_recording(json, &input->parts.at[i]);
-        in_parts = pc_saturating_add(in_parts, input->parts.at[i].samples_read);
-    }
-    if (input->parts.count == 0 || input->samples_read > in_parts) {
-        struct pc_input_info rest = *input;
-        rest.samples_read -= in_parts;
-        write_recording(json, &rest);
+static void write_recordings(struct writer *writer, struct pc_arena *arena, struct pc_sink *sink) {
+    struct pc_recording_rows rows;
+    pc_recording_rows_init(&rows, arena, writer->profile);
+    for (size_t i = 0; i < rows.list.count && pc_sink_step(sink); i++) {
+        if (!rows.list.at[i].digest) // It stands in for the inputs where --where selects none.
+            continue;
+        pc_jsonl_begin_row(&writer->json, "recordings");
+        pc_recording_columns_json(&writer->json, &rows.list.at[i]);
+        pc_jsonl_end_row(&writer->json);
     }
 }
 
@@ -128,8 +100,7 @@ static void write_jsonl(struct pc_job *job, struct pc_sink *sink) {
     struct writer writer = {.profile = profile, .json = {.out = &sink->out}};
     pc_jsonl_catalog_init(&writer.catalog, job, &arena, &writer.json);
 
-    for (size_t i = 0; i < profile->inputs.count && pc_sink_step(sink); i++)
-        write_input(&writer.json, &profile->inputs.at[i], sink);
+    write_recordings(&writer, &arena, sink);
     for (size_t i = 0; i < profile->totals.count && pc_sink_step(sink); i++) {
         begin_samples(&writer, &profile->totals.at[i]);
         pc_jsonl_end_row(&writer.json);
