@@ -4,7 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_NOTES_OF_A_KIND = 48, MOST_UNNAMED_MODULES = 1000, MOST_NOTE_BYTES = 2048 };
+enum {
+    MOST_NOTES_OF_A_KIND = 48,
+    MOST_FINDINGS_OF_A_CODE = 1000,
+    MOST_UNNAMED_MODULES = 1000,
+    MOST_NOTE_BYTES = 2048
+};
 
 struct pc_report *pc_report_create(void) {
     struct pc_report *report = calloc(1, sizeof *report);
@@ -95,6 +100,37 @@ void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, ui
                                  .count = 1});
 }
 
+/** Whether the finding is there already, or so many of its code that another would tell nothing. */
+static bool has_enough(const struct pc_report *report, const struct pc_finding *wanted) {
+    size_t others = 0;
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct pc_finding *known = &report->findings.at[i];
+        if (known->code != wanted->code)
+            continue;
+        if (strcmp(known->text, wanted->text) == 0 && strcmp(known->input, wanted->input) == 0)
+            return true;
+        others++;
+    }
+    return others >= MOST_FINDINGS_OF_A_CODE;
+}
+
+void pc_report_finding(struct pc_report *report, enum pc_finding_code code, const char *input,
+                       const char *advice, const char *format, ...) {
+    char text[MOST_NOTE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    pc_message_vprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    pc_os_lock(&report->lock);
+    if (!has_enough(report, &(struct pc_finding){.code = code, .input = input, .text = text}))
+        PC_VEC_PUSH(&report->arena, &report->findings,
+                    (struct pc_finding){.code = code,
+                                        .input = keep(report, input),
+                                        .text = keep(report, text),
+                                        .advice = keep(report, advice)});
+    pc_os_unlock(&report->lock);
+}
+
 void pc_report_left_out(struct pc_report *report, enum pc_left_out kind, const char *name, const char *why) {
     pc_os_lock(&report->lock);
     struct pc_left_out_input input = {.name = keep(report, name), .why = keep(report, why)};
@@ -107,8 +143,8 @@ static uint64_t hash_of(const struct pc_report *report, const char *path, const 
     return pc_hash_bytes(hash, build_id, strnlen(build_id, MOST_NOTE_BYTES));
 }
 
-static struct pc_unnamed_module *find_unnamed(struct pc_report *report, const char *path,
-                                              const char *build_id) {
+struct pc_unnamed_module *pc_report_find_unnamed(struct pc_report *report, const char *path,
+                                                 const char *build_id) {
     for (uint32_t row = report->unnamed_index.count; row < report->unnamed.count; row++) {
         const struct pc_unnamed_module *added = &report->unnamed.at[row];
         pc_index_add(&report->arena, &report->unnamed_index, hash_of(report, added->path, added->build_id),
@@ -127,7 +163,7 @@ static struct pc_unnamed_module *find_unnamed(struct pc_report *report, const ch
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module) {
     pc_os_lock(&report->lock);
     struct pc_unnamed_module *same =
-        find_unnamed(report, module->path, module->build_id ? module->build_id : "");
+        pc_report_find_unnamed(report, module->path, module->build_id ? module->build_id : "");
     if (same)
         same->addresses += module->addresses;
     else if (report->unnamed.count >= MOST_UNNAMED_MODULES)
@@ -168,9 +204,17 @@ static int compare_notes(const void *left, const void *right) {
     return order ? order : strcmp(a->text, b->text);
 }
 
+static int compare_findings(const void *left, const void *right) {
+    const struct pc_finding *a = left, *b = right;
+    int order = ORDER(a->code, b->code);
+    order = order ? order : strcmp(a->input, b->input);
+    return order ? order : strcmp(a->text, b->text);
+}
+
 static int compare_unnamed(const void *left, const void *right) {
     const struct pc_unnamed_module *a = left, *b = right;
-    int order = ORDER(b->addresses, a->addresses);
+    int order = ORDER(b->percent, a->percent);
+    order = order ? order : ORDER(b->addresses, a->addresses);
     order = order ? order : strcmp(a->path, b->path);
     return order ? order : strcmp(a->build_id, b->build_id);
 }
@@ -180,8 +224,19 @@ void pc_report_sort(struct pc_report *report) {
     report->unnamed_index = (struct pc_index){0};
     if (report->notes.count)
         qsort(report->notes.at, report->notes.count, sizeof *report->notes.at, compare_notes);
+    if (report->findings.count)
+        qsort(report->findings.at, report->findings.count, sizeof *report->findings.at, compare_findings);
     if (report->unnamed.count)
         qsort(report->unnamed.at, report->unnamed.count, sizeof *report->unnamed.at, compare_unnamed);
+}
+
+const char *pc_finding_code_name(enum pc_finding_code code) {
+    static const char *const names[PC_FINDING_CODES] = {
+        [PC_FINDING_NO_CALL_CHAINS] = "no-call-chains", [PC_FINDING_BROKEN_STACKS] = "broken-stacks",
+        [PC_FINDING_CUT_STACKS] = "cut-stacks",         [PC_FINDING_LOST_SAMPLES] = "lost-samples",
+        [PC_FINDING_FEW_SAMPLES] = "few-samples",       [PC_FINDING_UNUSED_OPTION] = "unused-option",
+    };
+    return names[code];
 }
 
 const char *pc_unnamed_reason_name(enum pc_unnamed_reason reason) {

@@ -30,6 +30,35 @@ struct pc_note {
     uint64_t count;
 };
 
+/** The numbers and their names are stable: a new one goes at the end. */
+enum pc_finding_code {
+    PC_FINDING_NO_CALL_CHAINS = 0,
+    PC_FINDING_BROKEN_STACKS = 1,
+    PC_FINDING_CUT_STACKS = 2,
+    PC_FINDING_LOST_SAMPLES = 3,
+    PC_FINDING_FEW_SAMPLES = 4,
+    PC_FINDING_UNUSED_OPTION = 5,
+    PC_FINDING_CODES
+};
+
+/** Something that makes the result misleading, though nothing is damaged (docs/health.md). */
+struct pc_finding {
+    enum pc_finding_code code;
+    const char *input;  // The one that it is about; "" if it is about the job.
+    const char *text;   // What is wrong. It may quote the input, so it has to be escaped.
+    const char *advice; // What mends it.
+};
+
+/** What only the reader and the unwinder can see of the input that is being read. They add to it, and it is
+ *  cleared when the next input is opened. */
+struct pc_observations {
+    uint64_t throttles;        // How often the kernel paused sampling.
+    uint64_t lost_in_recorder; // Of the lost samples, those that did not fit the recorder's own buffer.
+    uint64_t short_dumps;      // Samples whose unwinding ran off the end of their stack dump.
+    /* The samples that have each of these. */
+    uint64_t stack_dumps, registers, payloads;
+};
+
 enum pc_unnamed_reason {
     PC_UNNAMED_NOT_FOUND,
     PC_UNNAMED_BUILD_ID_DIFFERS,
@@ -44,6 +73,7 @@ struct pc_unnamed_module {
     enum pc_unnamed_reason reason;
     const char *advice;
     uint64_t addresses; // Distinct ones without a name.
+    double percent;     // Of the main event's weight: the samples that were taken at those addresses.
 };
 
 enum pc_left_out {
@@ -70,6 +100,8 @@ struct pc_report {
     const char *input_name;          // Borrowed, while an input is being read; else NULL.
     struct pc_sample_counts samples; // `dropped` follows from the notes.
     PC_VEC(struct pc_note) notes;
+    PC_VEC(struct pc_finding) findings; // All are there once the last input has been read.
+    struct pc_observations observed;
     PC_VEC(struct pc_unnamed_module) unnamed;
     struct pc_index unnamed_index; // Of the rows, from 1. Sorting them drops it.
     uint64_t unnamed_unlisted;     // Modules beyond those.
@@ -99,19 +131,27 @@ void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t c
 PC_PRINTF(4, 5)
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
                       const char *format, ...);
-/** These two copy the strings. */
+/** These three copy the strings. */
+PC_PRINTF(5, 6)
+void pc_report_finding(struct pc_report *report, enum pc_finding_code code, const char *input,
+                       const char *advice, const char *format, ...);
 void pc_report_left_out(struct pc_report *report, enum pc_left_out kind, const char *name, const char *why);
 void pc_report_unnamed(struct pc_report *report, const struct pc_unnamed_module *module);
+/** The row of a module that was reported, or NULL. Not while other threads use the report. */
+struct pc_unnamed_module *pc_report_find_unnamed(struct pc_report *report, const char *path,
+                                                 const char *build_id);
 
 /** Fails the context if the report holds something that `strict` forbids. */
 void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx);
-/** Puts notes and modules in an order that does not depend on which thread was first. */
+/** Puts notes, findings and modules in an order that does not depend on which thread was first. */
 void pc_report_sort(struct pc_report *report);
-/** The lines of the summary that tell of the notes. */
+/** The lines of the summary that tell of the findings and the notes. */
 void pc_report_describe_notes(const struct pc_report *report, struct pc_buffer *out);
-/** The members of the JSON object that list the notes and the modules without names. */
+/** The members of the JSON object that list the findings, the notes and the modules without names. */
 void pc_report_notes_json(const struct pc_report *report, struct pc_json *json);
 /** Takes the outcome from the context, and renders the texts. */
 void pc_report_finish(struct pc_report *report, const struct pc_context *ctx);
 
+/** Such as "no-call-chains". */
+const char *pc_finding_code_name(enum pc_finding_code code);
 const char *pc_unnamed_reason_name(enum pc_unnamed_reason reason);

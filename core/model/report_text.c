@@ -39,7 +39,32 @@ static void describe_note(const struct pc_note *note, struct pc_buffer *out) {
     pc_buffer_char(out, '\n');
 }
 
+static void describe_finding(const struct pc_finding *finding, struct pc_buffer *out) {
+    pc_buffer_printf(out, "  %s: ", pc_finding_code_name(finding->code));
+    if (*finding->input) {
+        add_text(out, finding->input);
+        pc_buffer_str(out, ": ");
+    }
+    add_text(out, finding->text);
+    pc_buffer_str(out, "; ");
+    add_text(out, finding->advice);
+    pc_buffer_char(out, '\n');
+}
+
+static void describe_findings(const struct pc_report *report, struct pc_buffer *out) {
+    size_t seen[PC_FINDING_CODES] = {0};
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct pc_finding *finding = &report->findings.at[i];
+        if (++seen[finding->code] <= NOTES_SHOWN_OF_A_KIND)
+            describe_finding(finding, out);
+        else if (seen[finding->code] == NOTES_SHOWN_OF_A_KIND + 1)
+            pc_buffer_printf(out, "  %s: more; --report FILE lists all\n",
+                             pc_finding_code_name(finding->code));
+    }
+}
+
 void pc_report_describe_notes(const struct pc_report *report, struct pc_buffer *out) {
+    describe_findings(report, out);
     size_t seen[PC_NOTE_KINDS] = {0};
     for (size_t i = 0; i < report->notes.count; i++) {
         const struct pc_note *note = &report->notes.at[i];
@@ -122,7 +147,23 @@ static void note_json(const struct pc_note *note, struct pc_json *json) {
     pc_json_close(json, '}');
 }
 
+static void findings_json(const struct pc_report *report, struct pc_json *json) {
+    pc_json_open(json, "findings", '[');
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct pc_finding *finding = &report->findings.at[i];
+        pc_json_open(json, NULL, '{');
+        pc_json_string(json, "code", pc_finding_code_name(finding->code));
+        if (*finding->input)
+            pc_json_string(json, "input", finding->input);
+        pc_json_string(json, "text", finding->text);
+        pc_json_string(json, "advice", finding->advice);
+        pc_json_close(json, '}');
+    }
+    pc_json_close(json, ']');
+}
+
 void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) {
+    findings_json(report, json);
     for (enum pc_note_kind kind = 0; kind < PC_NOTE_KINDS; kind++) {
         pc_json_open(json, kinds[kind].key, '[');
         for (size_t i = 0; i < report->notes.count; i++)
@@ -138,6 +179,7 @@ void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) 
         pc_json_string(json, "build_id", *module->build_id ? module->build_id : NULL);
         pc_json_string(json, "reason", pc_unnamed_reason_name(module->reason));
         pc_json_uint(json, "addresses", module->addresses);
+        pc_json_fixed(json, "percent", module->percent, 2);
         pc_json_string(json, "advice", module->advice);
         pc_json_close(json, '}');
     }
