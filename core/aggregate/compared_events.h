@@ -5,9 +5,7 @@
 // since page faults that stayed the same say nothing about CPU time.
 #pragma once
 
-#include "core/model/job.h"
-
-enum { PC_BASE, PC_CHANGED, PC_SIDES };
+#include "core/aggregate/runs.h"
 
 /** The weight of one event on each side. */
 struct pc_event_sums {

@@ -7,6 +7,8 @@
 #include "core/job/retry.h"
 #include "core/options/check.h"
 
+#include <stdlib.h>
+
 static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) {
     if (!pc_pipeline_begin(pipeline, converter ? &converter->workspace : NULL) || !converter)
         return false;
@@ -51,16 +53,31 @@ enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_in
     return pc_pipeline_end(&pipeline, report_out);
 }
 
+enum pc_status pc_converter_diff_runs(struct pc_converter *converter, struct pc_input *const *base,
+                                      size_t base_count, struct pc_input *const *changed,
+                                      size_t changed_count, struct pc_output *output,
+                                      struct pc_report **report_out) {
+    struct pc_pipeline pipeline;
+    const size_t count = base_count + changed_count;
+    struct pc_input **inputs = (struct pc_input **)calloc(PC_MAX(count, 1), sizeof *inputs);
+    for (size_t i = 0; inputs && i < count; i++)
+        inputs[i] = i < base_count ? base[i] : changed[i - base_count];
+    do {
+        if (!begin(&pipeline, converter))
+            continue;
+        if (!inputs)
+            pc_fail(pipeline.job.ctx, PC_E_NOMEM, "out of memory");
+        else if (guard(&pipeline.job, output, inputs, count, false))
+            pc_job_diff(&pipeline, inputs, base_count, count, output);
+    } while (inputs && pc_job_retry(&pipeline, inputs, count, output));
+    free((void *)inputs);
+    return pc_pipeline_end(&pipeline, report_out);
+}
+
 enum pc_status pc_converter_diff(struct pc_converter *converter, struct pc_input *base,
                                  struct pc_input *changed, struct pc_output *output,
                                  struct pc_report **report_out) {
-    struct pc_pipeline pipeline;
-    struct pc_input *const inputs[] = {base, changed};
-    do {
-        if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, PC_COUNT(inputs), false))
-            pc_job_diff(&pipeline, base, changed, output);
-    } while (pc_job_retry(&pipeline, inputs, PC_COUNT(inputs), output));
-    return pc_pipeline_end(&pipeline, report_out);
+    return pc_converter_diff_runs(converter, &base, 1, &changed, 1, output, report_out);
 }
 
 enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input *input,

@@ -1,13 +1,12 @@
-// Conversions and comparisons: from the inputs, through the transforms, into a writer.
+// Conversions: from the inputs, through the transforms, into a writer.
 #include "core/aggregate/collect.h"
-#include "core/aggregate/diff.h"
 #include "core/job/detect.h"
 #include "core/job/jobs.h"
 #include "core/job/merge.h"
 #include "core/job/trial.h"
 #include "core/options/table.h"
 
-static const char *path_of(const struct pc_output *output) {
+const char *pc_output_path(const struct pc_output *output) {
     return output && output->kind == PC_OUTPUT_PATH ? output->name : NULL;
 }
 
@@ -16,18 +15,15 @@ static bool read_open_input(struct pc_pipeline *p, struct pc_stage *last) {
     return pc_pipeline_close_input(p, false);
 }
 
-/** After the last input. `boundary` is as for pc_collector_finish(). */
-static void finish_collecting(struct pc_pipeline *p, struct pc_collector *collector, size_t *boundary) {
+void pc_job_finish_collecting(struct pc_pipeline *p, struct pc_collector *collector) {
     pc_pipeline_end_inputs(p);
     if (collector && pc_ok(p->job.ctx)) {
         pc_profile_trim(p->job.profile);
-        pc_collector_finish(collector, p->needs.one_event, boundary);
+        pc_collector_finish(collector, p->needs.one_event, &(size_t){0});
         pc_report_enforce_strict(p->job.report, p->job.ctx); // Before anything reaches a pipe.
     }
     pc_collector_destroy(collector);
 }
-
-/* ---- Converting ---- */
 
 static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
                           struct pc_input *const *inputs, size_t count) {
@@ -39,7 +35,7 @@ static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
         }
         read_open_input(p, pc_collector_stage(collector));
     }
-    finish_collecting(p, collector, &(size_t){0});
+    pc_job_finish_collecting(p, collector);
     if (pc_ok(p->job.ctx))
         target->write(&p->job, p->sink);
 }
@@ -84,7 +80,7 @@ void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_
     if (count == 0)
         pc_fail(p->job.ctx, PC_E_USAGE, "there is no input");
     const struct pc_format *target =
-        pc_choose_writer(p->workspace->formats, p->job.ctx, p->job.options->to, path_of(output));
+        pc_choose_writer(p->workspace->formats, p->job.ctx, p->job.options->to, pc_output_path(output));
     if (!target || count == 0 || !pc_pipeline_open_output(p, output))
         return;
     p->job.report->target = target->info.name;
@@ -92,64 +88,5 @@ void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_
     needs.recording = target->open_writer != NULL;
     pc_pipeline_plan(p, needs);
     (target->open_writer ? write_recording : write_profile)(p, target, inputs, count);
-    pc_pipeline_commit(p);
-}
-
-/* ---- Comparing ---- */
-
-/** The format that draws a difference, or NULL for the table. */
-static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
-                                                        const struct pc_output *output) {
-    struct pc_context *ctx = p->job.ctx;
-    const char *to = p->job.options->to;
-    const struct pc_format *target = to ? pc_choose_writer(p->workspace->formats, ctx, to, NULL)
-                                        : pc_writer_by_extension(p->workspace->formats, path_of(output));
-    const bool name_suits_table =
-        !target || p->job.options->json || (target->info.for_terminal && !target->info.readable);
-    if (!to && (!pc_check_not_a_picture(ctx, path_of(output)) ||
-                (name_suits_table && !(target && target->write_difference))))
-        return NULL;
-    if (target && !target->write_difference)
-        pc_fail(ctx, PC_E_USAGE, "a difference cannot be written as %s; it is a table, pprof or flamegraph",
-                target->info.name);
-    return target && target->write_difference ? target : NULL;
-}
-
-/** A side is one profile, or the merge of an archive's. */
-static bool collect_side(struct pc_pipeline *p, struct pc_collector *collector, struct pc_input *input) {
-    const size_t inputs_before = p->job.profile->inputs.count;
-    p->input_of_digest = (struct pc_map){0}; // A recording may be on both sides.
-    for (size_t next = 0; pc_merge_open_next(p, &input, 1, &next);)
-        read_open_input(p, pc_collector_stage(collector));
-    if (pc_ok(p->job.ctx) && p->job.profile->inputs.count == inputs_before)
-        pc_fail(p->job.ctx, PC_E_CORRUPT, "%s: none of its profiles can be read", input->name);
-    return pc_ok(p->job.ctx);
-}
-
-/** Collects both into the profile. Returns how many of its totals are the base's. */
-static size_t collect_sides(struct pc_pipeline *p, struct pc_input *base, struct pc_input *changed) {
-    struct pc_collector *collector = pc_collector_create(&p->job);
-    size_t boundary = 0;
-    if (collector && collect_side(p, collector, base)) {
-        boundary = pc_collector_divide(collector);
-        collect_side(p, collector, changed);
-    }
-    finish_collecting(p, collector, &boundary);
-    return boundary;
-}
-
-void pc_job_diff(struct pc_pipeline *p, struct pc_input *base, struct pc_input *changed,
-                 struct pc_output *output) {
-    const struct pc_format *target = choose_difference_writer(p, output);
-    if (!pc_ok(p->job.ctx) || !pc_pipeline_open_output(p, output))
-        return;
-    p->job.report->target = target ? target->info.name : NULL;
-    p->job.merging = true;
-    pc_pipeline_plan(p, target ? target->needs : (struct pc_needs){0});
-    size_t base_totals = collect_sides(p, base, changed);
-    if (pc_ok(p->job.ctx))
-        pc_diff_judge(&p->job, base_totals);
-    if (pc_ok(p->job.ctx))
-        (target ? target->write_difference : pc_diff_write_table)(&p->job, base_totals, p->sink);
     pc_pipeline_commit(p);
 }

@@ -1,13 +1,15 @@
 // The kinds of job. Each takes a pipeline that has begun, and leaves any failure in its context.
 #pragma once
 
+#include "core/aggregate/collect.h"
 #include "core/job/pipeline.h"
 
 /** Converts one input, or merges several. */
 void pc_job_convert(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t count,
                     struct pc_output *output);
-void pc_job_diff(struct pc_pipeline *pipeline, struct pc_input *base, struct pc_input *changed,
-                 struct pc_output *output);
+/** Each of the `count` inputs is a run. The first `base_count` are the base's. */
+void pc_job_diff(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t base_count,
+                 size_t count, struct pc_output *output);
 void pc_job_info(struct pc_pipeline *pipeline, struct pc_input *input, struct pc_output *output);
 void pc_job_dump(struct pc_pipeline *pipeline, struct pc_input *input, struct pc_output *output);
 
@@ -15,3 +17,10 @@ void pc_job_walk_samples(struct pc_pipeline *pipeline, struct pc_input *input,
                          bool (*visit)(void *user, const struct pc_sample_info *), void *user);
 void pc_job_walk_items(struct pc_pipeline *pipeline, struct pc_input *input, pc_item_visitor *visit,
                        void *user);
+
+/* ---- What converting and comparing share ---- */
+
+/** NULL unless the output is a file with a name. */
+const char *pc_output_path(const struct pc_output *output);
+/** After the last input. It destroys the collector, which may be NULL. */
+void pc_job_finish_collecting(struct pc_pipeline *pipeline, struct pc_collector *collector);

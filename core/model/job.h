@@ -58,7 +58,8 @@ struct pc_job {
     struct pc_plan plan;
     struct pc_report *report;
     struct pc_profile *profile;
-    bool merging; // There are several inputs.
+    bool merging;               // There are several inputs.
+    const struct pc_runs *runs; // Of a comparison (core/aggregate/runs.h); else NULL.
 };
 
 /** The input that is being read. */

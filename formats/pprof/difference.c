@@ -1,5 +1,6 @@
 #include "formats/pprof/difference.h"
 
+#include "core/aggregate/runs.h"
 #include "core/model/identity.h"
 #include "formats/pprof/form.h"
 
@@ -44,6 +45,7 @@ void pc_pprof_write_matched_difference(struct pc_job *job, size_t base_totals, s
     struct pc_arena arena = {.ctx = job->ctx};
     name_by_identity(job, &arena, base_totals);
     pc_arena_release(&arena);
+    pc_average_runs(job);
     if (pc_ok(job->ctx))
         pc_pprof_write_difference(job, base_totals, sink);
 }
