@@ -107,7 +107,10 @@ struct pc_report {
     uint64_t unnamed_unlisted;     // Modules beyond those.
     pc_left_out_inputs left_out[PC_LEFT_OUT_KINDS];
     uint64_t damage_count;
-    bool unverified; // Samples were kept that damage to a compressed stream may have changed.
+    bool unverified;        // Samples were kept that damage to a compressed stream may have changed.
+    pc_u32_vec symdir_uses; // For each --symdir, the number of inputs that it had something for.
+    const char *columns;    // Members of a JSON object that describe the job's one recording; or NULL.
+    bool selects_nothing;   // `where` took none of the inputs.
     double worst_regression;
     enum pc_gate gate;
     char gate_message[1024]; // Printable.

@@ -223,6 +223,12 @@ static void report_json(const struct pc_report *report, struct pc_json *json) {
     pc_json_uint(json, "dropped", report->samples.dropped);
     pc_json_uint(json, "lost", report->samples.lost);
     pc_json_close(json, '}');
+    if (report->selects_nothing)
+        pc_json_bool(json, "selected", false);
+    if (report->columns) {
+        pc_json_key(json, NULL);
+        pc_buffer_str(json->out, report->columns);
+    }
     pc_report_notes_json(report, json);
     left_out_json(&report->left_out[PC_LEFT_OUT_FAILED], "failed_inputs", "error", json);
     left_out_json(&report->left_out[PC_LEFT_OUT_COPY], "copies", "copy_of", json);
