@@ -114,7 +114,8 @@ const struct pc_option pc_option_table[] = {
     FILTER("--focus", "REGEX", STRINGS, focus, "only stacks with a function that matches"),
     FILTER("--ignore", "REGEX", STRINGS, ignore, "no stacks with a function that matches"),
     FILTER("--time", "START,END", TIME, time_start_ns,
-           "only these seconds, counted from the first sample; either may be left out"),
+           "only this span, such as 1.5s,1800ms after the first sample, or timestamps as perf script prints them; "
+           "either end may be left out"),
     FILTER("--where", "COLUMN=VALUE", STRINGS, where, "only recordings with this value, such as app_version=42"),
     OPTION("--filter-file", "FILE", STRING, filter_file, "time ranges, in simpleperf's format", SELECT, PATHS),
 

@@ -133,6 +133,7 @@ static const char *describe(struct pc_unwinder *u, enum pc_unwind_end end) {
 }
 
 void pc_unwinder_report(struct pc_unwinder *unwinder) {
+    unwinder->job->report->observed.short_dumps += unwinder->ends[PC_UNWIND_DUMP_TOO_SHORT];
     for (enum pc_unwind_end end = PC_UNWIND_COMPLETE + 1; end < PC_UNWIND_ENDS; end++) {
         if (unwinder->ends[end])
             pc_report_note(unwinder->job->report, PC_NOTE_UNWIND, unwinder->ends[end], "%s",
