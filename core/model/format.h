@@ -76,4 +76,7 @@ struct pc_format {
     /** Draws what changed: the first `base_totals` of the profile's totals are the base's. */
     void (*write_difference)(struct pc_job *job, size_t base_totals, struct pc_sink *sink);
     struct pc_needs needs; // Of `write` and `write_difference`.
+    /** Before a conversion reads anything: refuses options that it cannot follow, and fits `needs` to them.
+     */
+    void (*prepare)(struct pc_job *job, struct pc_needs *needs);
 };
