@@ -17,7 +17,8 @@ foreach(schema ${schemas})
 endforeach()
 
 # formats/FORMAT/NAME.js gives "formats/FORMAT/NAME.js.inc": its bytes, as an initialiser.
-file(GLOB assets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS formats/*/*.html formats/*/*.css formats/*/*.js)
+file(GLOB assets RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS formats/*/*.html formats/*/*.css formats/*/*.js
+     formats/*/*/*.css formats/*/*/*.js)
 foreach(asset ${assets})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${asset})
   file(READ ${asset} bytes HEX)

@@ -8,12 +8,9 @@ export default [
   require('@eslint/js').configs.recommended,
   {rules: {eqeqeq: 'error', 'no-var': 'error', 'prefer-const': ['error', {destructuring: 'all'}]}},
   {
-    // The page joins these into one script, so each uses names of the others. tsc checks those.
-    files: ['formats/flamegraph/*.js'],
-    languageOptions: {sourceType: 'script'},
+    files: ['formats/flamegraph/**/*.js'],
+    languageOptions: {globals: globals.browser},
     rules: {
-      'no-undef': 'off',
-      'no-unused-vars': ['error', {vars: 'local'}],
       // Text from a recording must never become markup or code.
       'no-eval': 'error',
       'no-new-func': 'error',
