@@ -20,10 +20,14 @@ void pc_cli_use_huge_pages(void);
 bool pc_cli_is_terminal(int fd);
 /** A descriptor for writing if `path` is a terminal, such as /dev/tty; else -1. */
 int pc_cli_open_terminal(const char *path);
-/** Of the terminal on standard error. */
+unsigned pc_cli_columns_of(int fd);
 unsigned pc_cli_terminal_columns(void);
 /** Whether standard input is a pipe or a file. */
 bool pc_cli_input_is_redirected(void);
+
+/** Starts `program` from PATH with one argument, through no shell, and does not wait for it. Without
+ * `program`, the system opens the file `argument` as a double click would. False with `errno` set. */
+bool pc_cli_start_program(const char *program, const char *argument);
 
 /** Until the next call, SIGINT, SIGTERM and SIGHUP cancel these converters and interrupt system calls. */
 void pc_cli_cancel_on_signal(struct pc_converter *const *converters, size_t count);

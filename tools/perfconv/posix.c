@@ -6,8 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -123,6 +126,32 @@ void pc_cli_use_huge_pages(void) {
 #endif
 }
 
+bool pc_cli_start_program(const char *program, const char *argument) {
+#ifdef __APPLE__
+    extern char **environ;
+    const char *const words[] = {program ? program : "open", argument, NULL};
+#else
+    const char *const words[] = {program ? program : "xdg-open", argument, NULL};
+#endif
+    char *arguments[sizeof words / sizeof *words];
+    memcpy(arguments, words, sizeof words); // They are only read, though their type lacks `const`.
+    // The program would inherit the signals that pc_cli_prepare_process() ignores.
+    sigset_t ignored;
+    sigemptyset(&ignored);
+    sigaddset(&ignored, SIGPIPE);
+    sigaddset(&ignored, SIGXFSZ);
+    posix_spawnattr_t attributes;
+    if ((errno = posix_spawnattr_init(&attributes)) != 0)
+        return false;
+    posix_spawnattr_setsigdefault(&attributes, &ignored);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    pid_t child = 0;
+    const int cause = posix_spawnp(&child, words[0], NULL, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    errno = cause;
+    return cause == 0;
+}
+
 /* ---- Terminals ---- */
 
 bool pc_cli_is_terminal(int fd) {
@@ -141,8 +170,12 @@ int pc_cli_open_terminal(const char *path) {
 }
 
 unsigned pc_cli_terminal_columns(void) {
+    return pc_cli_columns_of(STDERR_FILENO);
+}
+
+unsigned pc_cli_columns_of(int fd) {
     struct winsize window = {0};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+    return ioctl(fd, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
 }
 
 bool pc_cli_input_is_redirected(void) {

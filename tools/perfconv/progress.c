@@ -47,7 +47,7 @@ void pc_cli_progress_show(struct pc_cli_progress *bar, uint64_t done, uint64_t t
     if (total)
         pc_buffer_printf(&line.text, " of %" PRIu64, total >> shift);
     pc_buffer_printf(&line.text, bar->counts_bytes ? " MiB read" : " files");
-    size_t room = strlen(ERASE) + pc_cli_terminal_columns() - 1; // A line that wraps cannot be erased.
+    size_t room = strlen(ERASE) + pc_cli_columns_of(PC_CLI_STDERR) - 1; // A line that wraps cannot be erased.
     pc_cli_write(PC_CLI_STDERR, pc_bytes_first(pc_buffer_view(&line.text), room));
     pc_cli_scratch_deinit(&line);
 }
