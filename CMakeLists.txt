@@ -22,12 +22,17 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Exports.cmake)
 include(cmake/Generated.cmake)
 
 # What all of our own C is compiled with.
 add_library(perfconv_flags INTERFACE)
 target_compile_definitions(perfconv_flags INTERFACE _XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
-target_compile_options(perfconv_flags INTERFACE
+if(WIN32) # The printf() of Windows rounds in other ways than the rest of the world's.
+  target_compile_definitions(perfconv_flags INTERFACE __USE_MINGW_ANSI_STDIO=1)
+endif()
+# A fused multiply-add rounds differently, and only some processors have it.
+target_compile_options(perfconv_flags INTERFACE -ffp-contract=off
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
   -Wcast-qual -Wvla -Wundef $<$<BOOL:${PERFCONV_WERROR}>:-Werror>)
 
@@ -38,19 +43,23 @@ target_include_directories(perfconv_inside SYSTEM INTERFACE ${PERFCONV_GENERATED
 target_compile_definitions(perfconv_inside INTERFACE ${PERFCONV_FEATURES})
 target_link_libraries(perfconv_inside INTERFACE perfconv_flags)
 
-# The library and the command each have one file of this name, which holds all their calls to the system.
-set(system posix)
+# The files of this name, in core/os and in tools/perfconv, hold all the calls to the system.
+if(WIN32)
+  set(system windows)
+else()
+  set(system posix)
+endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS core/*.c formats/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/core/os/[^/]*$")
-list(APPEND library_sources core/os/${system}.c)
-add_library(perfconv_objects OBJECT ${library_sources} ${PERFCONV_GENERATED_SOURCES})
+file(GLOB system_sources CONFIGURE_DEPENDS core/os/${system}*.c)
+add_library(perfconv_objects OBJECT ${library_sources} ${system_sources} ${PERFCONV_GENERATED_SOURCES})
 set_target_properties(perfconv_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 target_link_libraries(perfconv_objects PRIVATE perfconv_inside)
 
 # perfconv_add_library(TARGET STATIC|SHARED NAME): the library, which its users link as perfconv::NAME.
 function(perfconv_add_library target kind name)
-  add_library(${target} ${kind} $<TARGET_OBJECTS:perfconv_objects>)
+  add_library(${target} ${kind} $<TARGET_OBJECTS:perfconv_objects> ${PERFCONV_OBJECTS})
   add_library(perfconv::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME perfconv EXPORT_NAME ${name})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -61,21 +70,16 @@ perfconv_add_library(perfconv_static STATIC static)
 if(PERFCONV_SHARED)
   perfconv_add_library(perfconv_shared SHARED perfconv)
   set_target_properties(perfconv_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-  # Hidden visibility covers our own code, but not a static library that is linked in, such as libiberty.
-  if(APPLE)
-    target_link_options(perfconv_shared PRIVATE LINKER:-exported_symbol,_pc_*)
-  else()
-    target_link_options(perfconv_shared PRIVATE LINKER:--exclude-libs,ALL)
-  endif()
+  perfconv_export_only_api(perfconv_shared)
 endif()
 
 # Linked statically, so that it starts fast and runs from anywhere.
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tools/perfconv/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/posix\\.c$")
+list(FILTER command_sources EXCLUDE REGEX "/(posix|windows|wasm)\\.c$")
 add_executable(perfconv ${command_sources} tools/perfconv/${system}.c)
 add_executable(perfconv::command ALIAS perfconv)
 set_target_properties(perfconv PROPERTIES EXPORT_NAME command)
-target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside Threads::Threads)
+target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside)
 file(CREATE_LINK perfconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)
 
 if(PERFCONV_INSTALL)

@@ -1,0 +1,20 @@
+# perfconv_export_only_api(TARGET): makes a shared library export the functions of the public header and nothing else.
+# Hidden visibility covers our own C, but not a static library or assembly that is linked in, and Windows lacks it.
+function(perfconv_export_only_api target)
+  set(header ${PROJECT_SOURCE_DIR}/include/perfconv/perfconv.h)
+  set(file ${PROJECT_BINARY_DIR}/exports)
+  if(WIN32)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "\nPC_API [^(]+" names "${text}")
+    list(TRANSFORM names REPLACE "^.*[ *\n]" "")
+    list(JOIN names "\n" names)
+    file(CONFIGURE OUTPUT ${file}.def CONTENT "EXPORTS\n${names}\n")
+    target_sources(${target} PRIVATE ${file}.def)
+  elseif(NOT APPLE)
+    file(CONFIGURE OUTPUT ${file}.map CONTENT "{ global: pc_*; local: *; };\n")
+    target_link_options(${target} PRIVATE LINKER:--version-script,${file}.map)
+  elseif(NOT CMAKE_CROSSCOMPILING) # zig's linker lacks this option. With it, all that we link is compiled as hidden.
+    target_link_options(${target} PRIVATE LINKER:-exported_symbol,_pc_*)
+  endif()
+endfunction()
