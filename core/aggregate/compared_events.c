@@ -15,10 +15,6 @@ static const char *name_of(const struct chooser *c, uint32_t event) {
     return pc_profile_cstr(c->profile, c->profile->events.at[event].name);
 }
 
-static const char *side_name(int side) {
-    return side == PC_BASE ? "base" : "new";
-}
-
 /** The side's event of that name and unit, or 0. It is another row if only one side counts its samples. */
 static uint32_t like_event(const struct chooser *c, uint32_t event, int side) {
     const struct pc_event_type *type = &c->profile->events.at[event];
@@ -47,7 +43,7 @@ static void fail_for_missing(const struct chooser *c, const char *event, int sid
     pc_fail(c->job->ctx, PC_E_UNSUPPORTED,
             "the gate cannot judge: the %s input has no samples of %s, but of %s; record both alike, or name "
             "an event that both have with --event",
-            side_name(side), event, name_of(c, best_event(c, side, false)));
+            pc_side_name(side), event, name_of(c, best_event(c, side, false)));
 }
 
 /** Whether any of the compared events goes by that name, in any spelling. */
@@ -101,7 +97,14 @@ static void choose_main(const struct chooser *c, bool warns, pc_event_pair_vec *
         add_like(c, event, out);
 }
 
-void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *sums, bool warns,
+static void add_other_shared(const struct chooser *c, pc_event_pair_vec *out) {
+    const uint32_t main = out->at[0].of[PC_BASE];
+    for (uint32_t event = 1; event < c->profile->events.count; event++)
+        if (event != main && is_shared(c, event))
+            add_like(c, event, out);
+}
+
+void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *sums, bool every,
                                struct pc_arena *arena, pc_event_pair_vec *out) {
     struct chooser c = {.job = job, .profile = job->profile, .sums = sums, .arena = arena};
     for (uint32_t event = 1; event < c.profile->events.count; event++)
@@ -115,7 +118,7 @@ void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *s
         .of = {[PC_BASE] = best_event(&c, PC_BASE, false), [PC_CHANGED] = best_event(&c, PC_CHANGED, false)}};
     if (!own.of[PC_BASE] || !own.of[PC_CHANGED]) {
         const char *other = name_of(&c, own.of[PC_BASE] | own.of[PC_CHANGED]);
-        const char *side = side_name(own.of[PC_BASE] ? PC_CHANGED : PC_BASE);
+        const char *side = pc_side_name(own.of[PC_BASE] ? PC_CHANGED : PC_BASE);
         if (!*other && names_events)
             pc_fail(job->ctx, PC_E_UNSUPPORTED,
                     "neither input has samples to compare for --event %s; `perfconv info` lists their events",
@@ -128,10 +131,12 @@ void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *s
     if (names_events)
         choose_named(&c, out);
     else
-        choose_main(&c, warns, out);
+        choose_main(&c, !every, out);
+    if (every && !names_events && out->count)
+        add_other_shared(&c, out);
     if (out->count || !pc_ok(job->ctx))
         return;
-    if (warns)
+    if (!every)
         pc_report_note(job->report, PC_NOTE_WARNING, 0,
                        "the inputs have no event in common, so shares of %s are compared with shares of %s",
                        name_of(&c, own.of[PC_BASE]), name_of(&c, own.of[PC_CHANGED]));

@@ -20,6 +20,7 @@ struct pc_event_pair {
 typedef PC_VEC(struct pc_event_pair) pc_event_pair_vec;
 
 /** `sums` has an item for each event. Fails the context if a side has no samples, and for a gate also if a
- *  side lacks an event. With `warns` it tells the report of a fallback. */
-void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *sums, bool warns,
+ *  side lacks an event. With `every`, all other events that both sides have follow; without, the report is
+ * told of a fallback. */
+void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *sums, bool every,
                                struct pc_arena *arena, pc_event_pair_vec *out);

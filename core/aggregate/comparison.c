@@ -1,35 +1,51 @@
 #include "core/aggregate/comparison.h"
 
+#include "core/aggregate/compared_events.h"
 #include "core/aggregate/main_event.h"
+#include "core/aggregate/noise.h"
+#include "core/aggregate/run_sums.h"
 #include "core/base/text.h"
 
 #include <math.h>
-
-/** How often chance alone may make any function of a comparison seem to have grown. */
-#define FALSE_ALARM_RATE 0.05
 
 struct comparer {
     struct pc_job *job;
     const struct pc_profile *profile;
     struct pc_arena *arena;
-    size_t base_totals;
+    bool warns;
     struct pc_event_sums *sums; // By event.
-    struct pc_identities identities;
+    uint32_t *totals;           // Indexes of the profile's, in order of event.
+    size_t *event_start;        // Where each event's begin there, and where the last one's end.
+    struct pc_identities *identities;
+    struct pc_map thread_names, real_names;
 
     /* Of the current comparison. */
     struct pc_comparison *comparison;
-    PC_VEC(struct pc_function_change) changes; // Beside the identities.
-    pc_u32_vec counted_as;                     // Beside the identities: another row, or 0 for itself.
-    pc_u32_vec last_chain, last_stack;         // Plus 1, so that a recursive function counts once.
+    struct pc_row_keys keys;
+    pc_function_change_vec rows; // Beside the identities, and perhaps shorter.
+    struct pc_map pooled_into;   // From a row to the one that it counts as.
+    pc_u32_vec frame_rows;
 };
 
-static int side_of(const struct comparer *c, size_t total) {
-    return total < c->base_totals ? PC_BASE : PC_CHANGED;
-}
-
-static void add_weight(struct pc_weight *to, struct pc_weight weight) {
-    to->sum += weight.sum;
-    to->variance += weight.variance;
+/** Sums the events of each side, and sorts the totals by event. */
+static bool index_events(struct comparer *c) {
+    const struct pc_profile *profile = c->profile;
+    c->sums = pc_arena_array(c->arena, profile->events.count, sizeof *c->sums);
+    c->event_start = pc_arena_array(c->arena, profile->events.count + 1, sizeof *c->event_start);
+    c->totals = pc_arena_array(c->arena, profile->totals.count, sizeof *c->totals);
+    if (!c->sums || !c->event_start || !c->totals)
+        return false;
+    for (size_t i = 0; i < profile->totals.count; i++) {
+        const struct pc_total *total = &profile->totals.at[i];
+        c->sums[total->event].of[i < c->job->runs->base_totals ? PC_BASE : PC_CHANGED] +=
+            (double)total->period;
+        c->event_start[total->event]++;
+    }
+    for (size_t event = 1; event <= profile->events.count; event++)
+        c->event_start[event] += c->event_start[event - 1];
+    for (size_t i = profile->totals.count; i-- > 0;)
+        c->totals[--c->event_start[profile->totals.at[i].event]] = (uint32_t)i;
+    return true;
 }
 
 /* ---- How many samples ---- */
@@ -63,25 +79,52 @@ static double usual_period(const struct comparer *c, uint32_t event, int side) {
                : period;
 }
 
-/** Sums the side's totals by stack, and counts its samples. */
-static void weigh_stacks(struct comparer *c, int side, struct pc_weight *by_stack) {
+/* ---- The runs of a side ---- */
+
+static void find_runs(struct comparer *c, int side) {
+    struct pc_comparison_side *out = &c->comparison->sides[side];
+    const pc_run_vec *runs = &c->job->runs->of[side];
+    const uint32_t *at = c->totals + c->event_start[out->event],
+                   *end = c->totals + c->event_start[out->event + 1];
+    for (size_t i = 0; i < runs->count; i++) {
+        while (at < end && *at < runs->at[i].first_total)
+            at++;
+        struct pc_compared_run run = {.run = &runs->at[i], .totals = at};
+        for (; at < end && *at < runs->at[i].end_total; at++, run.total_count++)
+            run.sum += (double)c->profile->totals.at[*at].period;
+        if (run.sum > 0)
+            PC_VEC_PUSH(c->arena, &out->runs, run);
+    }
+    if (c->warns && out->runs.count < runs->count)
+        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
+                       "the %s side is the mean of the %zu of its %zu runs that have samples of %s",
+                       pc_side_name(side), out->runs.count, runs->count,
+                       pc_profile_cstr(c->profile, c->profile->events.at[out->event].name));
+}
+
+/** Sums the side, and counts its samples. */
+static void weigh_side(struct comparer *c, int side) {
     struct pc_comparison_side *out = &c->comparison->sides[side];
     const bool counted = c->profile->events.at[out->event].counted;
     const uint32_t counting = counted ? 0 : counting_event(c, out->event, side);
-    const double usual = counted ? 1 : usual_period(c, out->event, side);
+    out->usual_period = counted ? 1 : usual_period(c, out->event, side);
     out->samples = counted ? 0 : counting ? c->sums[counting].of[side] : -1;
-    for (size_t i = 0; i < c->profile->totals.count; i++) {
-        const struct pc_total *total = &c->profile->totals.at[i];
-        if (total->event != out->event || side_of(c, i) != side)
-            continue;
-        double sum = (double)total->period;
-        double period = counted && total->count > 0 ? sum / (double)total->count : usual;
-        struct pc_weight weight = {.sum = sum, .variance = fabs(sum * period)};
-        add_weight(&by_stack[total->stack], weight);
-        add_weight(&out->total, weight);
-        // A counter that was read along has no samples of its own, but at least one went into each total.
-        out->samples += counted ? (double)PC_MAX(total->count, 1) : 0;
+    struct pc_tally tally = {0};
+    double sum = 0, squares = 0;
+    for (size_t run = 0; run < out->runs.count; run++) {
+        const struct pc_compared_run *it = &out->runs.at[run];
+        for (size_t i = 0; i < it->total_count; i++) {
+            const struct pc_total *total = &c->profile->totals.at[it->totals[i]];
+            pc_tally_add(&tally, out, run, pc_weight_of_total(c->profile, out, it->totals[i]));
+            // A counter that was read along has no samples of its own, but at least one went into each total.
+            out->samples += counted ? (double)PC_MAX(total->count, 1) : 0;
+            out->has_callers |= c->profile->chains.at[c->profile->stacks.at[total->stack].callers].depth > 0;
+        }
+        sum += it->sum;
+        squares += it->sum * it->sum;
     }
+    out->total = pc_tally_mean(tally, out);
+    out->effective_runs = sum * sum / squares;
 }
 
 /* ---- Names ---- */
@@ -99,19 +142,11 @@ static bool is_real_name(struct pc_bytes name) {
              (name.size >= 12 && pc_text_number(name, 16, &address)));
 }
 
-/** The rows of the identities grow as frames are asked for. */
-static struct pc_frame_functions functions_of(struct comparer *c, uint32_t frame) {
-    struct pc_frame_functions functions = pc_functions_of_frame(&c->identities, frame);
-    size_t count = c->identities.rows.count;
-    bool fits =
-        count <= c->changes.count ||
-        (PC_VEC_RESIZE(c->arena, &c->counted_as, count) && PC_VEC_RESIZE(c->arena, &c->last_chain, count) &&
-         PC_VEC_RESIZE(c->arena, &c->last_stack, count) && PC_VEC_RESIZE(c->arena, &c->changes, count));
-    return fits ? functions : (struct pc_frame_functions){0};
-}
-
-static uint32_t row_of(const struct comparer *c, uint32_t function) {
-    return c->counted_as.at[function] ? c->counted_as.at[function] : function;
+static bool has_real_name(struct comparer *c, uint32_t row) {
+    const uint32_t name = c->identities->rows.at[row].name;
+    if (!pc_map_get(&c->real_names, name, 0))
+        pc_map_put(c->arena, &c->real_names, name, 0, 1 + is_real_name(pc_profile_text(c->profile, name)));
+    return pc_map_get(&c->real_names, name, 0) == 2;
 }
 
 /** The function that a sample is judged to have a name by. A thread always waits in the kernel's scheduler,
@@ -122,224 +157,154 @@ static uint32_t telling_function(struct comparer *c, struct pc_stack stack, bool
     for (uint32_t i = 0; may_wait && i < callers.depth; i++)
         if (pc_frame_category(c->profile, &c->profile->frames.at[frame]) == PC_CATEGORY_KERNEL)
             frame = callers.frames[i];
-    struct pc_frame_functions functions = functions_of(c, frame);
+    struct pc_frame_functions functions = pc_functions_of_frame(c->identities, frame);
     return functions.count ? functions.at[functions.count - 1] : 0;
+}
+
+static void weigh_unnamed(struct comparer *c, struct pc_comparison_side *side) {
+    const bool may_wait = pc_event_includes_waits(c->profile, side->event);
+    for (size_t run = 0; run < side->runs.count; run++) {
+        struct pc_compared_run *it = &side->runs.at[run];
+        for (size_t i = 0; i < it->total_count && pc_ok(c->job->ctx); i++) {
+            const struct pc_total *total = &c->profile->totals.at[it->totals[i]];
+            const uint32_t row = telling_function(c, c->profile->stacks.at[total->stack], may_wait);
+            if (total->period > 0 && (!row || !has_real_name(c, row) || c->identities->rows.at[row].is_label))
+                it->unnamed += (double)total->period;
+        }
+    }
 }
 
 /* ---- Summing by function ---- */
 
-static void add_to_callers(struct comparer *c, int side, uint32_t chain, struct pc_weight weight) {
-    const struct pc_chain callers = c->profile->chains.at[chain];
-    c->comparison->sides[side].has_callers |= callers.depth > 0;
-    for (uint32_t i = 0; i < callers.depth; i++) {
-        struct pc_frame_functions functions = functions_of(c, callers.frames[i]);
-        for (size_t k = 0; k < functions.count; k++) {
-            uint32_t row = row_of(c, functions.at[k]);
-            if (c->last_chain.at[row] != chain + 1)
-                add_weight(&c->changes.at[row].with_callees[side], weight);
-            c->last_chain.at[row] = chain + 1;
-        }
-    }
+static uint32_t counted_as(const struct comparer *c, uint32_t row) {
+    const uint32_t pool = pc_map_get(&c->pooled_into, row, 0);
+    return pool ? pool : row;
 }
 
-/** After add_to_callers() for the stack's chain. */
-static void add_to_leaf(struct comparer *c, int side, uint32_t id, struct pc_weight weight) {
-    const struct pc_stack stack = c->profile->stacks.at[id];
-    struct pc_frame_functions functions = functions_of(c, stack.leaf);
-    for (size_t k = 0; k < functions.count; k++) {
-        uint32_t row = row_of(c, functions.at[k]);
-        if (c->last_chain.at[row] != stack.callers + 1 && c->last_stack.at[row] != id + 1)
-            add_weight(&c->changes.at[row].with_callees[side], weight);
-        c->last_stack.at[row] = id + 1;
-        if (k + 1 == functions.count)
-            add_weight(&c->changes.at[row].self[side], weight);
-    }
+static struct pc_frame_functions rows_of_frame(struct pc_row_keys *keys, uint32_t frame) {
+    struct comparer *c = PC_OUTER(keys, struct comparer, keys);
+    const struct pc_frame_functions functions = pc_functions_of_frame(c->identities, frame);
+    if (!c->pooled_into.count || !PC_VEC_RESIZE(c->arena, &c->frame_rows, functions.count))
+        return functions;
+    for (size_t i = 0; i < functions.count; i++)
+        c->frame_rows.at[i] = counted_as(c, functions.at[i]);
+    return (struct pc_frame_functions){.at = c->frame_rows.at, .count = functions.count};
 }
 
-/** Most stacks share their callers with others, so each chain is walked once, for all of its stacks. */
-static void sum_side(struct comparer *c, int side, const struct pc_weight *by_stack) {
-    const struct pc_profile *profile = c->profile;
-    struct pc_arena scratch = {.ctx = c->job->ctx};
-    uint32_t *first = pc_arena_array(&scratch, profile->chains.count, sizeof *first); // A stack plus 1.
-    uint32_t *next = pc_arena_array(&scratch, profile->stacks.count, sizeof *next);
-    for (uint32_t stack = 0; first && next && stack < profile->stacks.count; stack++) {
-        if (by_stack[stack].variance > 0) {
-            next[stack] = first[profile->stacks.at[stack].callers];
-            first[profile->stacks.at[stack].callers] = stack + 1;
-        }
+/** `pools` has the number of functions in each. Those of libc that only start a thread are not worth a doubt.
+ */
+static void note_nameless_modules(struct comparer *c, int side, const struct pc_map *pools) {
+    const double least_percent = 0.5;
+    const uint32_t least_functions = 10;
+    struct pc_comparison_side *out = &c->comparison->sides[side];
+    uint32_t heaviest = 0;
+    for (uint32_t row = 1; row < c->rows.count; row++) {
+        const uint32_t functions = pc_map_get(pools, row, (uint32_t)side);
+        if (!functions)
+            continue;
+        out->nameless_modules += functions >= least_functions ||
+                                 pc_share(c->comparison, c->rows.at[row].self, side) >= least_percent;
+        if (!heaviest || c->rows.at[row].self[side].sum > c->rows.at[heaviest].self[side].sum)
+            heaviest = row;
     }
-    for (size_t row = 0; row < c->changes.count; row++)
-        c->last_chain.at[row] = c->last_stack.at[row] = 0;
-    for (uint32_t chain = 0; first && next && chain < profile->chains.count; chain++) {
-        if (chain % 4096 == 0 && !pc_poll(c->job->ctx))
-            break;
-        struct pc_weight weight = {0};
-        for (uint32_t at = first[chain]; at; at = next[at - 1])
-            add_weight(&weight, by_stack[at - 1]);
-        if (first[chain])
-            add_to_callers(c, side, chain, weight);
-        for (uint32_t at = first[chain]; at; at = next[at - 1])
-            add_to_leaf(c, side, at - 1, by_stack[at - 1]);
-    }
-    pc_arena_release(&scratch);
-}
-
-static void sum_sides(struct comparer *c, struct pc_weight *const by_stack[PC_SIDES]) {
-    for (size_t row = 0; row < c->changes.count; row++)
-        c->changes.at[row] = (struct pc_function_change){0};
-    for (int side = 0; side < PC_SIDES; side++)
-        sum_side(c, side, by_stack[side]);
+    out->nameless_module = c->identities->rows.at[heaviest].module;
+    if (heaviest && c->warns)
+        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
+                       "a module that has names on one side only is compared as a whole, such as %s",
+                       pc_profile_cstr(c->profile, c->identities->rows.at[heaviest].name));
 }
 
 /** Where one side has no name at all in a module and the other has, each of those functions would seem new
  *  or gone. So they count as the module's code without a name. Returns whether there are any. */
-static bool pool_modules_without_names(struct comparer *c, bool warns) {
-    struct pc_map unnamed = {0}, named = {0}; // Rows, by home and side.
-    const struct pc_identity *rows = c->identities.rows.at;
-    for (uint32_t row = 1; row < c->changes.count; row++)
-        for (uint32_t side = 0; side < PC_SIDES; side++)
-            if (rows[row].module && c->changes.at[row].with_callees[side].sum > 0)
-                pc_map_put(c->arena, rows[row].function ? &named : &unnamed, rows[row].home, side, row);
-    uint32_t example = 0;
-    for (uint32_t row = 1; row < c->changes.count; row++) {
-        for (uint32_t side = 0; rows[row].function && side < PC_SIDES; side++)
-            if (pc_map_get(&unnamed, rows[row].home, side) && !pc_map_get(&named, rows[row].home, side))
-                c->counted_as.at[row] = pc_map_get(&unnamed, rows[row].home, side);
-        if (c->counted_as.at[row] && !example)
-            example = c->counted_as.at[row];
-    }
-    if (example && warns)
-        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
-                       "a module that has names on one side only is compared as a whole, such as %s",
-                       pc_profile_cstr(c->profile, rows[example].name));
-    return example != 0;
-}
-
-static void describe_functions(struct comparer *c) {
-    struct pc_map thread_names = {0}, real_names = {0};
-    for (size_t id = 0; id < c->profile->threads.count; id++)
-        pc_map_put(c->arena, &thread_names, c->profile->threads.at[id].name, 0, 1);
-    for (size_t row = 1; row < c->changes.count; row++) {
-        struct pc_function_change *change = &c->changes.at[row];
-        const struct pc_identity function = change->function = c->identities.rows.at[row];
-        if (!pc_map_get(&real_names, function.name, 0))
-            pc_map_put(c->arena, &real_names, function.name, 0,
-                       1 + is_real_name(pc_profile_text(c->profile, function.name)));
-        change->has_name = pc_map_get(&real_names, function.name, 0) == 2;
-        change->is_thread =
-            function.is_label || (!function.module && pc_map_get(&thread_names, function.name, 0));
-        if (change->with_callees[PC_BASE].variance > 0 || change->with_callees[PC_CHANGED].variance > 0)
-            PC_VEC_PUSH(c->arena, &c->comparison->functions, *change);
-    }
-}
-
-static void weigh_unnamed(struct comparer *c, int side, const struct pc_weight *by_stack) {
-    struct pc_comparison_side *out = &c->comparison->sides[side];
-    bool may_wait = pc_event_includes_waits(c->profile, out->event);
-    for (uint32_t stack = 0; stack < c->profile->stacks.count && pc_ok(c->job->ctx); stack++) {
-        if (by_stack[stack].sum <= 0)
-            continue;
-        uint32_t row = telling_function(c, c->profile->stacks.at[stack], may_wait);
-        if (!row || !c->changes.at[row].has_name || c->changes.at[row].function.is_label)
-            out->unnamed += by_stack[stack].sum;
-    }
-}
-
-/** Testing many functions gives chance many tries, so each test gets a part of the false alarms (Bonferroni).
- *  A function with too few samples to ever pass its test is no try. */
-static double sigmas_for(const struct pc_comparison *comparison) {
-    double tests = 0;
-    for (size_t i = 0; i < comparison->functions.count; i++) {
-        const struct pc_function_change *function = &comparison->functions.at[i];
-        const struct pc_weight tested[] = {function->self[PC_CHANGED], function->with_callees[PC_CHANGED]};
-        for (size_t k = tested[0].sum == tested[1].sum; k < PC_COUNT(tested); k++)
-            tests += tested[k].sum * tested[k].sum > PC_LEAST_SIGMAS * PC_LEAST_SIGMAS * tested[k].variance;
-    }
-    int steps = 0;
-    while (tests * erfc((PC_LEAST_SIGMAS + steps * 0.05) / sqrt(2)) / 2 > FALSE_ALARM_RATE)
-        steps++;
-    return PC_LEAST_SIGMAS + steps * 0.05;
-}
-
-static void compare_event(struct comparer *c, bool warns) {
+static bool pool_modules_without_names(struct comparer *c) {
     struct pc_arena scratch = {.ctx = c->job->ctx};
-    struct pc_weight *by_stack[PC_SIDES];
-    for (int side = 0; side < PC_SIDES; side++)
-        by_stack[side] = pc_arena_array(&scratch, c->profile->stacks.count, sizeof *by_stack[side]);
-    if (by_stack[PC_BASE] && by_stack[PC_CHANGED]) {
-        for (int side = 0; side < PC_SIDES; side++)
-            weigh_stacks(c, side, by_stack[side]);
-        c->changes.count = c->counted_as.count = c->last_chain.count = c->last_stack.count = 0;
-        sum_sides(c, by_stack);
-        if (!c->job->plan.exact_names && pool_modules_without_names(c, warns))
-            sum_sides(c, by_stack);
-        describe_functions(c);
-        for (int side = 0; side < PC_SIDES; side++)
-            weigh_unnamed(c, side, by_stack[side]);
-        c->comparison->sigmas = sigmas_for(c->comparison);
+    struct pc_map unnamed = {0}, named = {0}; // Rows, by home and side.
+    struct pc_map pools = {0};                // By row and side.
+    const struct pc_identity *rows = c->identities->rows.at;
+    for (uint32_t row = 1; row < c->rows.count; row++)
+        for (uint32_t side = 0; side < PC_SIDES; side++)
+            if (rows[row].module && c->rows.at[row].with_callees[side].sum > 0)
+                pc_map_put(&scratch, rows[row].function ? &named : &unnamed, rows[row].home, side, row);
+    for (uint32_t row = 1; row < c->rows.count; row++) {
+        for (uint32_t side = 0; rows[row].function && side < PC_SIDES; side++) {
+            const uint32_t pool = pc_map_get(&unnamed, rows[row].home, side);
+            if (pool && !pc_map_get(&named, rows[row].home, side) &&
+                pc_has_samples(c->rows.at[row].with_callees)) {
+                pc_map_put(c->arena, &c->pooled_into, row, 0, pool);
+                pc_map_put(&scratch, &pools, pool, side, pc_map_get(&pools, pool, side) + 1);
+            }
+        }
     }
+    for (int side = 0; side < PC_SIDES && pools.count; side++)
+        note_nameless_modules(c, side, &pools);
     pc_arena_release(&scratch);
+    return c->pooled_into.count > 0;
 }
 
-void pc_compare(struct pc_job *job, size_t base_totals, bool warns, struct pc_arena *arena,
-                pc_comparison_vec *out) {
-    const struct pc_profile *profile = job->profile;
-    struct comparer c = {.job = job, .profile = profile, .arena = arena, .base_totals = base_totals};
-    c.sums = pc_arena_array(arena, profile->events.count, sizeof *c.sums);
-    if (!c.sums)
+static void describe_functions(struct comparer *c, size_t identity_count) {
+    struct pc_comparison *out = c->comparison;
+    for (uint32_t row = 1; row < c->rows.count; row++) {
+        struct pc_function_change change = c->rows.at[row];
+        if (!pc_has_samples(change.with_callees))
+            continue;
+        change.function = c->identities->rows.at[row];
+        change.has_name = has_real_name(c, row);
+        change.is_thread = change.function.is_label ||
+                           (!change.function.module && pc_map_get(&c->thread_names, change.function.name, 0));
+        if (PC_VEC_PUSH(c->arena, &out->functions, change))
+            pc_map_put(c->arena, &out->function_of_identity, row, 0, (uint32_t)out->functions.count);
+    }
+    for (uint32_t row = 1; c->pooled_into.count && row < identity_count; row++) {
+        const uint32_t number = pc_map_get(&out->function_of_identity, counted_as(c, row), 0);
+        if (number)
+            pc_map_put(c->arena, &out->function_of_identity, row, 0, number);
+    }
+}
+
+static void compare_event(struct comparer *c) {
+    struct pc_comparison *comparison = c->comparison;
+    for (int side = 0; side < PC_SIDES; side++)
+        find_runs(c, side);
+    if (!pc_ok(c->job->ctx))
         return;
-    for (size_t i = 0; i < profile->totals.count; i++)
-        c.sums[profile->totals.at[i].event].of[side_of(&c, i)] += (double)profile->totals.at[i].period;
+    for (int side = 0; side < PC_SIDES; side++) {
+        weigh_side(c, side);
+        weigh_unnamed(c, &comparison->sides[side]);
+    }
+    pc_map_clear(c->arena, &c->pooled_into);
+    pc_sum_rows(c->job, comparison, &c->keys, c->arena, &c->rows);
+    const size_t identity_count = c->rows.count;
+    if (!c->job->plan.exact_names && pool_modules_without_names(c))
+        pc_sum_rows(c->job, comparison, &c->keys, c->arena, &c->rows);
+    describe_functions(c, identity_count);
+    pc_judge_noise(comparison, c->arena);
+}
+
+void pc_compare(struct pc_job *job, enum pc_compared_events which, struct pc_arena *arena,
+                pc_comparison_vec *out) {
+    struct comparer c = {.job = job,
+                         .profile = job->profile,
+                         .arena = arena,
+                         .warns = which == PC_COMPARE_CHOSEN,
+                         .identities = PC_NEW(arena, struct pc_identities),
+                         .keys = {.of_frame = rows_of_frame}};
+    if (!c.identities || !index_events(&c))
+        return;
     pc_event_pair_vec pairs = {0};
-    pc_choose_compared_events(job, c.sums, warns, arena, &pairs);
-    pc_identities_init_comparison(&c.identities, job, arena, base_totals);
+    pc_choose_compared_events(job, c.sums, which == PC_COMPARE_EVERY, arena, &pairs);
+    pc_identities_init_comparison(c.identities, job, arena, job->runs->base_totals);
+    for (size_t id = 0; id < c.profile->threads.count; id++)
+        pc_map_put(arena, &c.thread_names, c.profile->threads.at[id].name, 0, 1);
     for (size_t i = 0; i < pairs.count && pc_ok(job->ctx); i++) {
         struct pc_comparison comparison = {
             .sides =
                 {[PC_BASE].event = pairs.at[i].of[PC_BASE], [PC_CHANGED].event = pairs.at[i].of[PC_CHANGED]},
             .has_like_events = pairs.at[i].is_like,
-            .by_share = job->options->normalize || !pairs.at[i].is_like};
+            .by_share = job->options->normalize || !pairs.at[i].is_like,
+            .identities = c.identities};
         c.comparison = &comparison;
-        compare_event(&c, warns);
-        PC_VEC_PUSH(arena, out, comparison);
+        compare_event(&c);
+        if (pc_ok(job->ctx))
+            PC_VEC_PUSH(arena, out, comparison);
     }
-}
-
-/* ---- Noise ---- */
-
-double pc_share(const struct pc_comparison *comparison, const struct pc_weight weights[PC_SIDES], int side) {
-    return 100 * weights[side].sum / comparison->sides[side].total.sum;
-}
-
-double pc_share_change(const struct pc_comparison *comparison, const struct pc_weight weights[PC_SIDES]) {
-    return pc_share(comparison, weights, PC_CHANGED) - pc_share(comparison, weights, PC_BASE);
-}
-
-/** Samples of unequal periods count as fewer (Kish's effective sample size). */
-static double effective_samples(const struct pc_comparison *comparison, int side) {
-    struct pc_weight total = comparison->sides[side].total;
-    return total.sum * total.sum / total.variance;
-}
-
-double pc_share_variance(const struct pc_comparison *comparison, double share) {
-    return fmax(share * (1 - share), 0) *
-           (1 / effective_samples(comparison, PC_BASE) + 1 / effective_samples(comparison, PC_CHANGED));
-}
-
-/** The test for two proportions. */
-bool pc_share_change_is_noise(const struct pc_comparison *comparison,
-                              const struct pc_weight weights[PC_SIDES]) {
-    const double rounding = 1e-9; // A share of 100% on both sides has no variance to hide it.
-    double samples = 0, in_function = 0;
-    for (int side = 0; side < PC_SIDES; side++) {
-        samples += effective_samples(comparison, side);
-        in_function += effective_samples(comparison, side) * pc_share(comparison, weights, side) / 100;
-    }
-    return fabs(pc_share_change(comparison, weights)) / 100 <=
-           comparison->sigmas * sqrt(pc_share_variance(comparison, in_function / samples)) + rounding;
-}
-
-bool pc_sum_change_is_noise(const struct pc_weight weights[PC_SIDES], double sigmas) {
-    double change = weights[PC_CHANGED].sum - weights[PC_BASE].sum;
-    return change * change <= sigmas * sigmas * (weights[PC_BASE].variance + weights[PC_CHANGED].variance);
 }

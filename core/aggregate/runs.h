@@ -19,7 +19,8 @@ typedef PC_VEC(struct pc_run) pc_run_vec;
 
 struct pc_runs {
     pc_run_vec of[PC_SIDES];
-    size_t base_totals; // How many of the totals are the base's.
+    size_t base_totals;        // How many of the totals are the base's.
+    bool lost_input[PC_SIDES]; // Some of the side's input was damaged, or could not be read at all.
 };
 
 /** "base" or "new". */

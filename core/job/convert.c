@@ -86,6 +86,8 @@ void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_
     p->job.report->target = target->info.name;
     struct pc_needs needs = target->needs;
     needs.recording = target->open_writer != NULL;
+    if (target->prepare)
+        target->prepare(&p->job, &needs);
     pc_pipeline_plan(p, needs);
     (target->open_writer ? write_recording : write_profile)(p, target, inputs, count);
     pc_pipeline_commit(p);

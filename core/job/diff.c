@@ -1,34 +1,57 @@
 // Comparisons: the runs of both sides are collected into one profile, judged, and written as a table or by a
 // format that can draw a difference.
-#include "core/aggregate/diff.h"
-#include "core/aggregate/runs.h"
+#include "core/view/diff.h"
 #include "core/job/detect.h"
 #include "core/job/jobs.h"
 #include "core/job/merge.h"
+#include "core/view/diff_table.h"
+
+static bool is_table(const struct pc_format *format) {
+    return format->info.for_terminal && !format->info.readable;
+}
 
 /** The format that draws a difference, or NULL for the table. */
 static const struct pc_format *choose_difference_writer(struct pc_pipeline *p,
                                                         const struct pc_output *output) {
     struct pc_context *ctx = p->job.ctx;
-    const char *to = p->job.options->to;
+    const struct pc_options *options = p->job.options;
     const struct pc_format *target =
-        to ? pc_choose_writer(p->workspace->formats, ctx, to, NULL)
-           : pc_writer_by_extension(p->workspace->formats, pc_output_path(output));
-    const bool name_suits_table =
-        !target || p->job.options->json || (target->info.for_terminal && !target->info.readable);
-    if (!to && (!pc_check_not_a_picture(ctx, pc_output_path(output)) ||
-                (name_suits_table && !(target && target->write_difference))))
+        options->to ? pc_choose_writer(p->workspace->formats, ctx, options->to, NULL)
+                    : pc_writer_by_extension(p->workspace->formats, pc_output_path(output));
+    if (target && target->write_difference)
+        return target;
+    if (!options->to && !pc_check_not_a_picture(ctx, pc_output_path(output)))
         return NULL;
-    if (target && !target->write_difference)
-        pc_fail(ctx, PC_E_USAGE, "a difference cannot be written as %s; it is a table, pprof or flamegraph",
+    const bool asks_for_table =
+        options->to ? strcmp(options->to, "top") == 0
+                    : options->json || options->csv || options->markdown || (target && is_table(target));
+    if (target && !asks_for_table)
+        pc_fail(ctx, PC_E_USAGE,
+                "a difference cannot be written as %s; it is a table, pprof, flamegraph or svg",
                 target->info.name);
-    return target && target->write_difference ? target : NULL;
+    return NULL;
+}
+
+static uint64_t losses_of(const struct pc_report *report) {
+    return report->damage_count + report->left_out[PC_LEFT_OUT_FAILED].count;
+}
+
+static void fail_for_empty_side(struct pc_job *job, int side, bool lost_input, const char *only_input) {
+    if (job->options->where && job->options->where[0] && !lost_input)
+        pc_fail(job->ctx, PC_E_UNSUPPORTED, "--where selects no recording of the %s side",
+                pc_side_name(side));
+    else if (only_input)
+        pc_fail(job->ctx, PC_E_CORRUPT, "%s: none of its profiles can be read", only_input);
+    else
+        pc_fail(job->ctx, PC_E_CORRUPT, "none of the %s side's inputs can be read", pc_side_name(side));
 }
 
 /** Each input is a run: one profile, or the merge of an archive's. */
 static void collect_side(struct pc_pipeline *p, struct pc_collector *collector,
-                         struct pc_input *const *inputs, size_t count, pc_run_vec *runs) {
+                         struct pc_input *const *inputs, size_t count, struct pc_runs *all, int side) {
     struct pc_profile *profile = p->job.profile;
+    pc_run_vec *runs = &all->of[side];
+    const uint64_t losses_before = losses_of(p->job.report);
     p->input_of_digest = (struct pc_map){0}; // A recording may be on both sides.
     for (size_t next = 0, last = 0; pc_merge_open_next(p, inputs, count, &next); last = next) {
         const struct pc_run run = {.first_total = profile->totals.count,
@@ -40,8 +63,9 @@ static void collect_side(struct pc_pipeline *p, struct pc_collector *collector,
         runs->at[runs->count - 1].end_total = pc_collector_divide(collector);
         runs->at[runs->count - 1].end_input = profile->inputs.count;
     }
-    if (pc_ok(p->job.ctx) && runs->count == 0 && count == 1)
-        pc_fail(p->job.ctx, PC_E_CORRUPT, "%s: none of its profiles can be read", inputs[0]->name);
+    all->lost_input[side] = losses_of(p->job.report) > losses_before;
+    if (pc_ok(p->job.ctx) && runs->count == 0)
+        fail_for_empty_side(&p->job, side, all->lost_input[side], count == 1 ? inputs[0]->name : NULL);
 }
 
 static void collect_sides(struct pc_pipeline *p, struct pc_input *const *inputs, size_t base_count,
@@ -52,12 +76,24 @@ static void collect_sides(struct pc_pipeline *p, struct pc_input *const *inputs,
     if (!collector)
         return;
     p->job.runs = runs;
-    collect_side(p, collector, inputs, base_count, &runs->of[PC_BASE]);
+    collect_side(p, collector, inputs, base_count, runs, PC_BASE);
     runs->base_totals = profile->totals.count;
     const uint32_t base_event = profile->main_event;
-    collect_side(p, collector, inputs + base_count, count - base_count, &runs->of[PC_CHANGED]);
+    collect_side(p, collector, inputs + base_count, count - base_count, runs, PC_CHANGED);
     pc_job_finish_collecting(p, collector);
     profile->main_event = base_event;
+}
+
+/** `target` is NULL for the table. */
+static void judge_and_write(struct pc_pipeline *p, const struct pc_format *target) {
+    struct pc_arena arena = {.ctx = p->job.ctx};
+    pc_comparison_vec comparisons = {0};
+    pc_diff_judge(&p->job, &arena, &comparisons);
+    if (pc_ok(p->job.ctx) && !target)
+        pc_diff_write_table(&p->job, &comparisons, p->sink);
+    pc_arena_release(&arena);
+    if (pc_ok(p->job.ctx) && target)
+        target->write_difference(&p->job, p->job.runs->base_totals, p->sink);
 }
 
 void pc_job_diff(struct pc_pipeline *p, struct pc_input *const *inputs, size_t base_count, size_t count,
@@ -70,12 +106,11 @@ void pc_job_diff(struct pc_pipeline *p, struct pc_input *const *inputs, size_t b
     p->job.report->target = target ? target->info.name : NULL;
     p->job.merging = true;
     struct pc_needs needs = target ? target->needs : (struct pc_needs){0};
-    needs.one_event = false; // Which events are compared is known only once both sides are read.
+    needs.one_event = false;      // Which events are compared is known only once both sides are read.
+    needs.single_samples = false; // A difference has no time axis.
     pc_pipeline_plan(p, needs);
     collect_sides(p, inputs, base_count, count);
     if (pc_ok(p->job.ctx))
-        pc_diff_judge(&p->job, p->job.runs->base_totals);
-    if (pc_ok(p->job.ctx))
-        (target ? target->write_difference : pc_diff_write_table)(&p->job, p->job.runs->base_totals, p->sink);
+        judge_and_write(p, target);
     pc_pipeline_commit(p);
 }

@@ -126,7 +126,7 @@ class Numbers(harness.TestCase):
         for inputs in ([waits, script(WORK, pid=8)], [script(WORK, pid=8), waits]):
             self.assertTrue(self.top(*inputs).startswith("cpu-clock: 0.400 ms"))
             table = perfconv("diff", self.scratch / "input0", self.scratch / "input1").stdout
-            self.assertIn(b"New:  200000 cpu-clock ns (+0.00%)", table)
+            self.assertIn(b"New:  0.200 ms of cpu-clock (+0.00%)", table)
 
     def test_a_table_takes_little_memory_for_the_other_sample_types(self):
         # Half a million values would take 16 MB as totals, and as much again for their index.

@@ -1,5 +1,5 @@
 // The gate on simulated runs: samples are drawn at random from a known program.
-#include "core/aggregate/diff.h"
+#include "core/view/diff.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -78,7 +78,11 @@ static struct result judge(struct program base, struct program changed, double t
     run(job.profile, &base, seed);
     size_t base_totals = job.profile->totals.count;
     run(job.profile, &changed, seed);
-    pc_diff_judge(&job, base_totals);
+    struct pc_run sides[] = {{.end_total = base_totals},
+                             {.first_total = base_totals, .end_total = job.profile->totals.count}};
+    job.runs = &(struct pc_runs){.of = {{.at = &sides[0], .count = 1}, {.at = &sides[1], .count = 1}},
+                                 .base_totals = base_totals};
+    pc_diff_judge(&job, &job.profile->arena, &(pc_comparison_vec){0});
     CHECK_STR(ctx->error, "");
     struct result result = {.gate = job.report->gate,
                             .message = pc_arena_printf(pc_test_arena(), "%s", job.report->gate_message)};
@@ -120,7 +124,7 @@ static void test_many_slower_callees_are_found_in_their_caller(void) {
     CHECK_STR(
         judge(base, changed, 5, false, NULL).message,
         "the gate fails: in cpu-clock, the total grew by 25%, and group with its callees grew by 25% of the "
-        "base's total, which is above 5%");
+        "base's total, which is above 5%. 100% of that growth is on the call path main > group");
     CHECK_CONTAINS(judge(base, changed, 5, true, NULL).message,
                    "the share of group with its callees grew by 15");
 }
@@ -129,10 +133,11 @@ static void test_a_longer_run_fails_unless_normalized(void) {
     const struct program base = program_of(2000), changed = program_of(3200);
     CHECK_INT(failures(base, changed, 5, false), ROUNDS);
     CHECK(failures(base, changed, 5, true) <= 1);
-    CHECK_STR(judge(base, changed, 5, false, NULL).message,
-              "the gate fails: in cpu-clock, the total grew by 60%, which is above 5%. All functions grew "
-              "alike, so "
-              "the run may only have been longer; --normalize compares shares");
+    CHECK_STR(
+        judge(base, changed, 5, false, NULL).message,
+        "the gate fails: in cpu-clock, the total grew by 60%, and main with its callees grew by 60% of the "
+        "base's total, which is above 5%. No function's share grew much beyond noise, so the run may only "
+        "have been longer; --normalize compares shares");
     CHECK_INT(judge(changed, base, 0, false, NULL).gate, PC_GATE_PASSED);
 }
 

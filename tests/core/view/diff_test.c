@@ -1,4 +1,5 @@
-#include "core/aggregate/diff.h"
+#include "core/view/diff.h"
+#include "core/view/diff_table.h"
 #include "tests/support/transform_fixture.h"
 
 struct outcome {
@@ -14,10 +15,19 @@ static struct outcome diff(struct pc_options options, const char *base, const ch
     size_t base_totals = fixture.job.profile->totals.count;
     transform_fixture_feed(&fixture, changed);
 
-    struct pc_sink *sink = pc_sink_open(&fixture.ctx, &(struct pc_output){.kind = PC_OUTPUT_MEMORY});
+    struct pc_sink *sink =
+        pc_sink_open(&fixture.ctx, &(struct pc_output){.kind = PC_OUTPUT_MEMORY, .name = "table"});
     REQUIRE(sink);
-    pc_diff_judge(&fixture.job, base_totals);
-    pc_diff_write_table(&fixture.job, base_totals, sink);
+    struct pc_run sides[] = {{.end_total = base_totals},
+                             {.first_total = base_totals, .end_total = fixture.job.profile->totals.count}};
+    fixture.job.runs = &(struct pc_runs){.of = {{.at = &sides[0], .count = 1}, {.at = &sides[1], .count = 1}},
+                                         .base_totals = base_totals};
+    struct pc_arena arena = {.ctx = &fixture.ctx};
+    pc_comparison_vec comparisons = {0};
+    pc_diff_judge(&fixture.job, &arena, &comparisons);
+    if (pc_ok(&fixture.ctx))
+        pc_diff_write_table(&fixture.job, &comparisons, sink);
+    pc_arena_release(&arena);
     struct outcome outcome = {
         .table = pc_arena_text(pc_test_arena(), sink->out.data, sink->out.size),
         .error = pc_arena_printf(pc_test_arena(), "%s", fixture.ctx.error),
@@ -39,15 +49,16 @@ static const char after[] =
 
 static void test_table(void) {
     struct outcome outcome = diff(DEFAULTS, before, after);
-    CHECK_STR(outcome.table,
-              "Base: 1000 samples\n"
-              "New:  991 samples (-0.90%)\n\n"
-              "         Change           Base            New   Points    Base%     New%    Function\n"
-              "           +200            100            300   +20.27   10.00%   30.27%    slow\n"
-              "             +1              0              1    +0.10    0.00%    0.10%  ~ [x.so]\n"
-              "            -10            700            690    -0.37   70.00%   69.63%  ~ steady\n"
-              "           -200            200              0   -20.00   20.00%    0.00%    gone\n"
-              "\n~ The change is within sampling noise.\n");
+    CHECK_STR(outcome.table, "Base: 1000 samples\n"
+                             "New:  991 samples (-0.90%)\n\n"
+                             "Change  Base  New  Points   Base%    New%     Function\n"
+                             "  +200   100  300  +20.27  10.00%  30.27%     slow\n"
+                             "    +1     0    1   +0.10   0.00%   0.10%  ~  [x.so]\n"
+                             "   -10   700  690   -0.37  70.00%  69.63%  ~  steady\n"
+                             "  -200   200    0  -20.00  20.00%   0.00%     gone\n"
+                             "\n~ The change is within sampling noise.\n"
+                             "\nSlower: slow grew by 20% of the base's total. 100% of that growth is on the "
+                             "call path main > slow\n");
     CHECK(outcome.worst_regression == 20); // 200 more, of 1000.
 }
 
@@ -57,12 +68,14 @@ static void test_json_of_the_greatest_changes(void) {
              SAMPLES "100: a\n" SAMPLES "100: b", SAMPLES "300: a\n" SAMPLES "100: b")
             .table,
         "{\"worst_regression\":25.0000,\"events\":[{"
-        "\"base\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":200},"
-        "\"new\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":400},\"normalized\":true,\"functions\":["
-        "{"
+        "\"base\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":200,\"runs\":1},"
+        "\"new\":{\"event\":\"samples\",\"unit\":\"count\",\"total\":400,\"runs\":1},\"normalized\":true,"
+        "\"warnings\":[],\"cause\":{\"name\":\"a\",\"with_callees\":false,\"growth\":25.0000,"
+        "\"path\":[\"a\"],\"path_percent\":100.0000},\"functions\":[{"
         "\"name\":\"a\",\"base\":200,\"new\":300,\"change\":100,\"change_is_noise\":false,"
         "\"base_share\":50.0000,\"new_share\":75.0000,\"points\":25.0000,\"points_are_noise\":false,"
-        "\"base_with_callees\":200,\"new_with_callees\":300,\"module\":null,\"file\":null}]}]}\n");
+        "\"base_with_callees\":200,\"new_with_callees\":300,\"change_with_callees\":100,"
+        "\"change_with_callees_is_noise\":false,\"module\":null,\"file\":null}]}]}\n");
 }
 
 static void test_noise_goes_by_samples_and_not_by_periods(void) {
@@ -101,7 +114,7 @@ static void test_which_events_are_compared(void) {
     CHECK(strstr(table, "Base: 2 page-faults") && strstr(table, "\nBase: 3 cpu-cycles\nNew:  5 cpu-cycles"));
 
     struct outcome unlike = diff(DEFAULTS, before, "cpu-clock 1/1 t 1 5000: slow");
-    CHECK_CONTAINS(unlike.table, "New:  5000 cpu-clock ns\nThe base is scaled");
+    CHECK_CONTAINS(unlike.table, "New:  0.005 ms of cpu-clock\nThe base is scaled");
     CHECK_CONTAINS(unlike.notes, "shares of samples are compared with shares of cpu-clock");
     CHECK_CONTAINS(diff(DEFAULTS, before, "").error, "the new input has no samples");
 }

@@ -1,0 +1,43 @@
+#include "core/view/diff.h"
+
+#include "core/aggregate/comparison.h"
+#include "core/aggregate/gate.h"
+#include "core/aggregate/inlining.h"
+#include "core/view/diff_words.h"
+
+/** A profile that was saved from a damaged recording lacks samples as that did, so it damages a gate alike.
+ */
+static void report_if_salvaged(struct pc_job *job, const struct pc_input_info *input) {
+    static const char text[] = "it was salvaged from a damaged recording, so samples may be missing";
+    if (!input->salvaged)
+        return;
+    if (job->options->has_fail_above) {
+        job->report->input_name = input->name;
+        pc_report_damage(job->report, job->ctx, PC_NO_OFFSET, text);
+        job->report->input_name = NULL;
+    } else {
+        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s: %s", input->name, text);
+    }
+}
+
+static void judge_gate(struct pc_job *job, const pc_comparison_vec *comparisons, struct pc_arena *arena) {
+    struct pc_buffer message = {.arena = arena};
+    const struct pc_comparison *failed = pc_gate_judge(job, comparisons);
+    if (failed)
+        pc_describe_gate_failure(job, failed, &message);
+    else if (job->report->gate == PC_GATE_PASSED)
+        pc_describe_gate_pass(job, comparisons, &message);
+    pc_message_printf(job->report->gate_message, sizeof job->report->gate_message, "%s",
+                      pc_buffer_cstr(&message));
+}
+
+void pc_diff_judge(struct pc_job *job, struct pc_arena *arena, pc_comparison_vec *out) {
+    for (size_t i = 0; i < job->profile->inputs.count; i++)
+        report_if_salvaged(job, &job->profile->inputs.at[i]);
+    pc_align_inlined_calls(job, job->runs->base_totals);
+    pc_compare(job, PC_COMPARE_CHOSEN, arena, out);
+    if (pc_ok(job->ctx))
+        job->report->worst_regression = pc_worst_regression(out);
+    if (pc_ok(job->ctx) && job->options->has_fail_above)
+        judge_gate(job, out, arena);
+}
