@@ -4,6 +4,7 @@
 #include "core/api/converter.h"
 #include "core/api/registry.h"
 #include "core/job/detect.h"
+#include "core/job/folders.h"
 #include "core/job/retry.h"
 #include "core/options/check.h"
 
@@ -47,10 +48,23 @@ enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_in
                                     size_t count, struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
     do {
-        if (begin(&pipeline, converter) && guard(&pipeline.job, output, inputs, count, true))
-            pc_job_convert(&pipeline, inputs, count, output);
+        pc_input_vec files = {0};
+        if (begin(&pipeline, converter) &&
+            pc_expand_folders(&pipeline, inputs, count, pipeline.job.options->keep_going, &files) &&
+            guard(&pipeline.job, output, files.at, files.count, true))
+            pc_job_convert(&pipeline, files.at, files.count, output);
     } while (pc_job_retry(&pipeline, inputs, count, output));
     return pc_pipeline_end(&pipeline, report_out);
+}
+
+static void diff(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t base_count,
+                 size_t count, struct pc_output *output) {
+    pc_input_vec files = {0};
+    pc_expand_folders(pipeline, inputs, base_count, false, &files);
+    const size_t base_files = files.count;
+    if (pc_expand_folders(pipeline, inputs + base_count, count - base_count, false, &files) &&
+        guard(&pipeline->job, output, files.at, files.count, false))
+        pc_job_diff(pipeline, files.at, base_files, files.count, output);
 }
 
 enum pc_status pc_converter_diff_runs(struct pc_converter *converter, struct pc_input *const *base,
@@ -67,8 +81,8 @@ enum pc_status pc_converter_diff_runs(struct pc_converter *converter, struct pc_
             continue;
         if (!inputs)
             pc_fail(pipeline.job.ctx, PC_E_NOMEM, "out of memory");
-        else if (guard(&pipeline.job, output, inputs, count, false))
-            pc_job_diff(&pipeline, inputs, base_count, count, output);
+        else
+            diff(&pipeline, inputs, base_count, count, output);
     } while (inputs && pc_job_retry(&pipeline, inputs, count, output));
     free((void *)inputs);
     return pc_pipeline_end(&pipeline, report_out);
@@ -84,8 +98,10 @@ enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input
                                  struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
     do {
-        if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
-            pc_job_info(&pipeline, input, output);
+        pc_input_vec files = {0};
+        if (begin(&pipeline, converter) && pc_expand_folders(&pipeline, &input, 1, true, &files) &&
+            guard(&pipeline.job, output, files.at, files.count, false))
+            pc_job_info(&pipeline, files.at, files.count, output);
     } while (pc_job_retry(&pipeline, &input, 1, output));
     return pc_pipeline_end(&pipeline, report_out);
 }
@@ -102,8 +118,10 @@ enum pc_status pc_converter_walk_samples(struct pc_converter *converter, struct 
                                          bool (*visit)(void *user, const struct pc_sample_info *), void *user,
                                          struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
-        pc_job_walk_samples(&pipeline, input, visit, user);
+    pc_input_vec files = {0};
+    if (begin(&pipeline, converter) &&
+        pc_expand_folders(&pipeline, &input, 1, pipeline.job.options->keep_going, &files))
+        pc_job_walk_samples(&pipeline, files.at, files.count, visit, user);
     return pc_pipeline_end(&pipeline, report_out);
 }
 

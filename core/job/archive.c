@@ -52,13 +52,11 @@ static void note_damage(struct pc_archive *archive, const char *name, uint64_t o
 
 /* ---- Finding the profiles ---- */
 
-/** An app is a zip file too, of thousands of resources and no profile. */
-static bool is_app(const char *name) {
+bool pc_archive_is_app(const char *name) {
     return pc_zip_is_package_name(pc_bytes_str(name)) && !pc_bytes_ends(pc_bytes_str(name), ".zip");
 }
 
-/** A list of names and numbers, such as /proc/vmstat in a bug report, reads as folded stacks of one frame. */
-static bool is_doubtful(const struct pc_format *format, enum pc_match match, struct pc_bytes head) {
+bool pc_archive_doubts(const struct pc_format *format, enum pc_match match, struct pc_bytes head) {
     return match < PC_MATCH_LIKELY ||
            (strcmp(format->info.name, "folded") == 0 && !pc_text_contains(head, ";"));
 }
@@ -77,7 +75,7 @@ static bool take(struct pc_archive *archive, struct found found, struct pc_sourc
     }
     if (!found.format)
         return false;
-    if (!archive->only && is_doubtful(found.format, match, head)) {
+    if (!archive->only && pc_archive_doubts(found.format, match, head)) {
         archive->doubtful = found;
         return false;
     }
@@ -120,7 +118,7 @@ static void search_member(struct pc_archive *archive, struct found found, struct
     }
     // Damage to a profile is judged when that is read, where it costs no more than that profile.
     struct pc_source *source = pc_member_open(outer, &found.member, found.name, PC_UNVERIFIED_KEEP);
-    if (source && pc_is_archive(source) && !is_app(found.name))
+    if (source && pc_is_archive(source) && !pc_archive_is_app(found.name))
         search_inner(archive, &found, source, depth + 1);
     else if (source && (source = pc_encoded_open(source)) && !take(archive, found, source))
         pass_over(archive, source);

@@ -19,6 +19,12 @@
 struct pc_archive *pc_archive_create(const struct pc_job *job, const struct pc_format *const *formats,
                                      const struct pc_input *input, struct pc_source *source);
 
+/** An app is a zip file too, of thousands of resources and no profile. */
+bool pc_archive_is_app(const char *name);
+/** Whether a match is too weak for one file among many. A list of names and numbers, such as /proc/vmstat in
+ * a bug report, reads as folded stacks of one frame. */
+bool pc_archive_doubts(const struct pc_format *format, enum pc_match match, struct pc_bytes head);
+
 /** Such as "bugreport.zip/FS/data/app.trace". It is the archive's own text, and no path to open. */
 const char *pc_archive_full_name(const struct pc_archive *archive, size_t index);
 const struct pc_input *pc_archive_input(const struct pc_archive *archive);

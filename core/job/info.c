@@ -1,21 +1,26 @@
 // `info`: reads an input as it was recorded, and writes what core/aggregate/info.c has counted.
 #include "core/job/info_output.h"
 #include "core/job/jobs.h"
+#include "core/job/selection.h"
+#include "core/job/trial.h"
 
 /** Describes the next profile of the input that was entered. */
 static void inspect(struct pc_pipeline *p) {
     struct pc_info *info = pc_info_create(&p->job);
-    if (info && pc_pipeline_open_next(p)) {
+    if (info && pc_pipeline_open_next(p) && pc_trial_is_selected(p)) {
         pc_pipeline_feed(p, &(struct pc_feed){.job = &p->job, .next = &info->stage, .rules = &info->rules});
         if (pc_pipeline_close_input(p, true)) {
+            pc_selection_report_metadata(p->selection, p->job.report);
             pc_info_finish(info);
+            if (!p->job.options->json && (p->sink->flushed_bytes || p->sink->out.size))
+                pc_buffer_char(&p->sink->out, '\n');
             (p->job.options->json ? pc_info_write_json : pc_info_write_text)(info, &p->sink->out);
         }
     }
     pc_arena_destroy(info);
 }
 
-/** What decides the outcome of the job. The other notes are in the description. */
+/** What decides the outcome of the job, and the findings. The other notes are in the description. */
 static void add_to_report(struct pc_job *job, const struct pc_report *part) {
     struct pc_report *report = job->report;
     report->format = report->format ? report->format : part->format;
@@ -32,29 +37,41 @@ static void add_to_report(struct pc_job *job, const struct pc_report *part) {
             pc_report_note(report, note->kind, note->count, "%s", note->text);
     }
     report->input_name = NULL;
+    for (size_t i = 0; i < part->findings.count; i++) {
+        const struct pc_finding *finding = &part->findings.at[i];
+        pc_report_finding(report, finding->code, finding->input, finding->advice, "%s", finding->text);
+    }
 }
 
-/** A description has the totals of the job's profile and report, so each profile of an archive gets its own.
- * As with several inputs, one that cannot be read does not keep the others from being described. */
+/** Turns the failure of one input among several into damage in `report`. */
+static void step_over_failure(const struct pc_job *job, struct pc_report *report) {
+    const int status = atomic_load(&job->ctx->status);
+    const bool is_unreadable = status == PC_E_IO && report == job->report;
+    if (job->options->strict ||
+        !(is_unreadable || status == PC_E_FORMAT || status == PC_E_CORRUPT || status == PC_E_UNSUPPORTED))
+        return;
+    const char *error = pc_arena_text(&report->arena, job->ctx->error, strlen(job->ctx->error));
+    pc_context_recover(job->ctx);
+    pc_report_damage(report, job->ctx, PC_NO_OFFSET, "%s", error);
+}
+
+/** A description has the totals of the job's profile and report, so each of several profiles gets its own.
+ * One that cannot be read does not keep the others from being described. */
 static void inspect_apart(struct pc_pipeline *p) {
     struct pc_job *job = &p->job;
     const struct pc_job whole = *job;
     struct pc_report *report = pc_report_create();
     struct pc_profile *profile = pc_profile_create(job->ctx);
     if (report && profile) {
+        report->input_name = whole.report->input_name;
+        job->report->input_name = NULL;
         job->report = report;
         job->profile = profile;
         p->damage_before = 0;
         inspect(p);
         pc_pipeline_leave_input(p);
         *job = whole;
-        const int status = atomic_load(&job->ctx->status);
-        if (!job->options->strict &&
-            (status == PC_E_FORMAT || status == PC_E_CORRUPT || status == PC_E_UNSUPPORTED)) {
-            const char *error = pc_arena_text(&report->arena, job->ctx->error, strlen(job->ctx->error));
-            pc_context_recover(job->ctx);
-            pc_report_damage(report, job->ctx, PC_NO_OFFSET, "%s", error);
-        }
+        step_over_failure(job, report);
         add_to_report(job, report);
     } else {
         pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
@@ -63,15 +80,21 @@ static void inspect_apart(struct pc_pipeline *p) {
     pc_report_destroy(report);
 }
 
-void pc_job_info(struct pc_pipeline *p, struct pc_input *input, struct pc_output *output) {
+void pc_job_info(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
+                 struct pc_output *output) {
     pc_pipeline_plan(p, (struct pc_needs){.only_counts = true});
     if (!pc_pipeline_open_output(p, output))
         return;
-    if (pc_pipeline_enter(p, input) == 1)
-        inspect(p);
-    for (bool is_first = true; pc_pipeline_has_next(p) && pc_sink_step(p->sink); is_first = false) {
-        pc_buffer_str(&p->sink->out, is_first || p->job.options->json ? "" : "\n");
-        inspect_apart(p);
+    for (size_t i = 0; i < count && pc_sink_step(p->sink); i++) {
+        const size_t profiles = pc_pipeline_enter(p, inputs[i]);
+        if (count == 1 && profiles == 1) {
+            inspect(p);
+        } else if (count > 1 && profiles == 0) {
+            pc_pipeline_leave_input(p);
+            step_over_failure(&p->job, p->job.report);
+        }
+        while (pc_pipeline_has_next(p) && pc_sink_step(p->sink))
+            inspect_apart(p);
     }
     pc_pipeline_commit(p);
 }

@@ -10,10 +10,11 @@ void pc_job_convert(struct pc_pipeline *pipeline, struct pc_input *const *inputs
 /** Each of the `count` inputs is a run. The first `base_count` are the base's. */
 void pc_job_diff(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t base_count,
                  size_t count, struct pc_output *output);
-void pc_job_info(struct pc_pipeline *pipeline, struct pc_input *input, struct pc_output *output);
+void pc_job_info(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t count,
+                 struct pc_output *output);
 void pc_job_dump(struct pc_pipeline *pipeline, struct pc_input *input, struct pc_output *output);
 
-void pc_job_walk_samples(struct pc_pipeline *pipeline, struct pc_input *input,
+void pc_job_walk_samples(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t count,
                          bool (*visit)(void *user, const struct pc_sample_info *), void *user);
 void pc_job_walk_items(struct pc_pipeline *pipeline, struct pc_input *input, pc_item_visitor *visit,
                        void *user);

@@ -5,6 +5,8 @@
 #include "core/job/archive.h"
 #include "core/job/detect.h"
 #include "core/job/sections.h"
+#include "core/job/selection.h"
+#include "core/model/columns.h"
 #include "core/model/command_line.h"
 #include "core/resolve/resolver.h"
 
@@ -22,6 +24,7 @@ bool pc_pipeline_begin(struct pc_pipeline *pipeline, struct pc_workspace *worksp
         return pc_fail(job->ctx, PC_E_NOMEM, "out of memory");
     job->report->strict = job->options->strict;
     job->profile = pc_profile_create(job->ctx);
+    pipeline->selection = pc_selection_create(workspace);
     return pc_check_reader_name(workspace->formats, job->ctx, job->options->from) && pc_poll(job->ctx);
 }
 
@@ -50,6 +53,26 @@ static void leave_archive(struct pc_pipeline *pipeline) {
     pipeline->next_profile = pipeline->end_profile = 0;
 }
 
+/** A job of one recording has its columns in the report, and so in a batch's row. */
+static void report_columns(const struct pc_pipeline *pipeline) {
+    const struct pc_job *job = &pipeline->job;
+    struct pc_report *report = job->report;
+    if (job->merging || job->profile->inputs.count != 1 || report->selects_nothing)
+        return;
+    struct pc_input_info recording = *pc_job_input(job);
+    const struct pc_bytes command =
+        pc_command_without_arguments(pc_bytes_str(recording.metadata.text[PC_META_COMMAND]));
+    recording.metadata.text[PC_META_COMMAND] = NULL;
+    pc_metadata_set(&report->arena, &recording.metadata, PC_META_COMMAND, command);
+    if (pipeline->needs.records) { // A copy counts only in the report.
+        recording.samples_read = report->samples.read;
+        recording.samples_lost = report->samples.lost;
+    }
+    struct pc_buffer members = {.arena = &report->arena};
+    pc_recording_columns_for_report(&(struct pc_json){.out = &members}, &recording);
+    report->columns = pc_buffer_cstr(&members);
+}
+
 enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **report_out) {
     struct pc_job *job = &pipeline->job;
     if (report_out)
@@ -60,6 +83,9 @@ enum pc_status pc_pipeline_end(struct pc_pipeline *pipeline, struct pc_report **
     pc_sink_close(pipeline->sink);
     pc_pipeline_leave_input(pipeline);
     leave_archive(pipeline);
+    if (pc_ok(job->ctx) && job->report->target)
+        report_columns(pipeline);
+    pc_selection_destroy(pipeline->selection);
     pc_profile_destroy(job->profile);
     if (job->report && report_out)
         pc_report_finish(job->report, job->ctx);
@@ -80,6 +106,7 @@ bool pc_pipeline_open_output(struct pc_pipeline *pipeline, struct pc_output *out
 }
 
 bool pc_pipeline_commit(struct pc_pipeline *pipeline) {
+    pc_selection_report(pipeline->selection, pipeline->job.report);
     pc_report_enforce_strict(pipeline->job.report, pipeline->job.ctx);
     return pc_ok(pipeline->job.ctx) && pc_sink_commit(pipeline->sink);
 }
@@ -155,7 +182,7 @@ bool pc_pipeline_open_next(struct pc_pipeline *pipeline) {
         return false;
     pc_source_track(pipeline->source, &pipeline->workspace->progress);
     char digest[33] = "";
-    if (pipeline->needs.digests)
+    if (pipeline->needs.digests || pc_selection_needs_ids(pipeline->selection))
         pc_source_digest(pipeline->source, digest);
     pipeline->source = pc_encoded_open(pipeline->source);
     if (!pc_ok(job->ctx))
@@ -165,7 +192,11 @@ bool pc_pipeline_open_next(struct pc_pipeline *pipeline) {
         job->report->format = pipeline->format->info.name;
     if (pipeline->format && pipeline->archive)
         pipeline->source = pc_archive_append_companions(pipeline->archive, index, pipeline->source);
-    return pipeline->format && pipeline->source && add_input(pipeline, digest);
+    if (!pipeline->format || !pipeline->source)
+        return false;
+    pc_selection_begin_input(pipeline->selection, pipeline->source->name,
+                             pipeline->archive ? pc_archive_input(pipeline->archive)->name : NULL);
+    return add_input(pipeline, digest);
 }
 
 static void name_frame(void *symbolizer, struct pc_frame *frame) {
@@ -180,7 +211,9 @@ static void set_recording(struct pc_feed *feed, const struct pc_recording *recor
 /** `reader` is NULL for a profile format. */
 static void read_with_symbols(struct pc_pipeline *pipeline, struct pc_feed *feed,
                               struct pc_recording_reader *reader) {
-    const struct pc_recording *recording = reader ? reader->recording : NULL;
+    struct pc_recording *recording = reader ? reader->recording : NULL;
+    if (recording) // --proguard-dir goes by the app and its version.
+        pc_selection_supply(pipeline->selection, &recording->arena, &recording->metadata);
     struct pc_symbolizer *symbolizer =
         pc_symbolizer_create(feed->job, pipeline->workspace->binaries, recording, pipeline->source->path);
     if (!symbolizer)
@@ -202,6 +235,7 @@ static void read_with_symbols(struct pc_pipeline *pipeline, struct pc_feed *feed
 
 void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed) {
     struct pc_job *job = &pipeline->job;
+    pc_selection_begin_feed(pipeline->selection, feed);
     if (pipeline->format->next_section)
         pc_source_make_seekable(pipeline->source);
     struct pc_recording_reader *reader = NULL;
@@ -224,6 +258,7 @@ void pc_pipeline_feed(struct pc_pipeline *pipeline, struct pc_feed *feed) {
             reader->close(reader);
     }
     pc_sections_deinit(&sections);
+    pc_selection_end_feed(pipeline->selection, feed);
 }
 
 void pc_pipeline_read(struct pc_pipeline *pipeline, struct pc_stage *last) {
@@ -280,7 +315,17 @@ bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool may_be_empty) {
     return pc_ok(job->ctx);
 }
 
+/** Writers count on an input, if only on one without samples. */
+static void stand_in_for_inputs(struct pc_job *job) {
+    PC_VEC_PUSH(&job->profile->arena, &job->profile->inputs,
+                (struct pc_input_info){.name = "no recording",
+                                       .format = job->report->format ? job->report->format : ""});
+}
+
 void pc_pipeline_end_inputs(struct pc_pipeline *pipeline) {
+    pc_selection_report(pipeline->selection, pipeline->job.report);
+    if (pc_selection_is_empty(pipeline->selection))
+        stand_in_for_inputs(&pipeline->job);
     if (pipeline->transforms && pc_ok(pipeline->job.ctx))
         pc_transforms_report(pipeline->transforms);
     pc_transforms_destroy(pipeline->transforms);

@@ -14,6 +14,7 @@ struct pc_pipeline {
     struct pc_job job;
     struct pc_workspace *workspace;
     struct pc_transforms *transforms;
+    struct pc_selection *selection; // NULL without --where and --metadata.
     struct pc_needs needs;
     struct pc_sink *sink;
     struct pc_map input_of_digest; // In a merge.

@@ -72,7 +72,7 @@ static void visit_sample(struct pc_stage *stage, const struct pc_sample *sample,
         pc_fail(walk->job->ctx, PC_E_CANCELLED, "cancelled");
 }
 
-void pc_job_walk_samples(struct pc_pipeline *p, struct pc_input *input,
+void pc_job_walk_samples(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
                          bool (*visit)(void *user, const struct pc_sample_info *), void *user) {
     pc_pipeline_plan(p, (struct pc_needs){.exact_addresses = true});
     struct sample_walk walk = {
@@ -81,7 +81,7 @@ void pc_job_walk_samples(struct pc_pipeline *p, struct pc_input *input,
         .job = &p->job,
         .visit = visit,
         .user = user};
-    for (size_t next = 0; pc_merge_open_next(p, &input, 1, &next);) {
+    for (size_t next = 0; pc_merge_open_next(p, inputs, count, &next);) {
         pc_pipeline_read(p, &walk.stage);
         pc_pipeline_close_input(p, false);
     }

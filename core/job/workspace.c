@@ -1,6 +1,7 @@
 #include "core/job/workspace.h"
 
 #include "core/base/pool.h"
+#include "core/job/metadata_file.h"
 
 /** Any thread may ask. While one is in the caller's callback, the others go on without. */
 static bool go_on(void *user) {
@@ -38,6 +39,7 @@ bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *c
 }
 
 void pc_workspace_deinit(struct pc_workspace *workspace) {
+    pc_metadata_file_destroy(workspace->metadata);
     pc_binary_cache_destroy(workspace->binaries);
     pc_pool_destroy(workspace->ctx.pool);
     pc_surroundings_deinit(&workspace->surroundings);

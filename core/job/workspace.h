@@ -10,8 +10,9 @@ struct pc_workspace {
     const struct pc_format *const *formats; // Ends in NULL.
     struct pc_options options;
     struct pc_surroundings surroundings;
-    struct pc_context ctx;            // Its failure is cleared as each job begins.
-    struct pc_binary_cache *binaries; // NULL until the first job, unless it is shared.
+    struct pc_context ctx;             // Its failure is cleared as each job begins.
+    struct pc_binary_cache *binaries;  // NULL until the first job, unless it is shared.
+    struct pc_metadata_file *metadata; // What the option of that name gave the last job; or NULL.
 
     /* For a job that is tried again (retry.h). */
     bool binaries_were_fresh; // When the job began.

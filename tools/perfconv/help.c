@@ -44,6 +44,13 @@ static void add_group(struct pc_buffer *out, const char *group, unsigned command
     }
 }
 
+static bool library_has_group(const char *group) {
+    const struct pc_option_info *info = NULL;
+    for (size_t i = 0; (info = pc_option_at(i)) && strcmp(info->group, group) != 0;)
+        i++;
+    return info != NULL;
+}
+
 /** The library's groups come first, each with the command's own options of that group. */
 static void add_options(struct pc_buffer *out, unsigned commands) {
     const char *last = "";
@@ -51,11 +58,10 @@ static void add_options(struct pc_buffer *out, unsigned commands) {
     for (size_t i = 0; (info = pc_option_at(i)); last = info->group, i++)
         if (strcmp(info->group, last) != 0)
             add_group(out, info->group, commands);
-    last = pc_option_at(0)->group; // The command's table begins with this one too.
     struct pc_cli_option own;
     for (size_t i = 0; pc_cli_option_at(i, &own) && own.id != PC_CLI_OPTION_OF_LIBRARY;
          last = own.info.group, i++)
-        if (strcmp(own.info.group, last) != 0)
+        if (strcmp(own.info.group, last) != 0 && !library_has_group(own.info.group))
             add_group(out, own.info.group, commands);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/os/thread.h"
 #include "files.h"
+#include "folders.h"
 #include "naming.h"
 #include "platform.h"
 #include "progress.h"
@@ -14,6 +15,7 @@ struct job {
     struct pc_cli_summary *summary;
     struct pc_converter *converter;
     PC_VEC(struct pc_input *) inputs;
+    size_t not_selected; // The inputs of info of which --where took nothing.
     struct pc_cli_progress bar;
     struct pc_cli_terminal terminal;
     struct pc_os_mutex screen; // The library's threads may report progress while one of them writes.
@@ -45,9 +47,22 @@ static struct pc_output *open_output(struct job *job, const char *path) {
     return pc_cli_output_to(path);
 }
 
+/** A description has its own notes. But those on a folder are in none, and neither is it that --where selects
+ * none of all the inputs. */
+static void say_what_info_left_out(struct job *job, size_t input, const struct pc_report *report) {
+    const bool selects_nothing = pc_cli_selects_nothing(report);
+    job->not_selected += selects_nothing;
+    const bool is_worth_saying = selects_nothing ? job->not_selected == job->inputs.count
+                                                 : pc_cli_is_folder(job->settings->inputs.at[input]);
+    const char *text = pc_report_summary(report);
+    if (is_worth_saying && *text && !job->settings->quiet && pc_report_outcome(report) == PC_OUTCOME_OK)
+        pc_cli_say_later(job->summary, "%s", text + strspn(text, " "));
+}
+
 /** Runs the command on the inputs from `first` on; info takes only that one. Returns whether it succeeded. */
 static bool run_into(struct job *job, size_t first, struct pc_output *output) {
     struct pc_input **inputs = job->inputs.at + first;
+    const size_t base_count = job->settings->base_count;
     struct pc_report *report = NULL;
     enum pc_status status = PC_OK;
     if (job->settings->command == PC_CLI_INFO)
@@ -55,10 +70,13 @@ static bool run_into(struct job *job, size_t first, struct pc_output *output) {
     else if (job->settings->command == PC_CLI_DUMP)
         status = pc_converter_dump(job->converter, inputs[0], output, &report);
     else if (job->settings->command == PC_CLI_DIFF)
-        status = pc_converter_diff(job->converter, inputs[0], inputs[1], output, &report);
+        status = pc_converter_diff_runs(job->converter, inputs, base_count, inputs + base_count,
+                                        job->inputs.count - base_count, output, &report);
     else
         status = pc_converter_convert(job->converter, inputs, job->inputs.count, output, &report);
     pc_cli_progress_erase(&job->bar);
+    if (job->settings->command == PC_CLI_INFO && status == PC_OK)
+        say_what_info_left_out(job, first, report);
     pc_cli_summarize(job->summary, status, report, output);
     return status == PC_OK;
 }
@@ -90,7 +108,8 @@ static bool open_own_output(struct job *job) {
     if (job->settings->options->no_files && !pc_cli_is_standard(job->settings->output))
         pc_fail(&job->memory.ctx, PC_E_USAGE, "%s: files are forbidden by the options",
                 job->settings->output);
-    if (pc_cli_guard(output, &job->memory.ctx, job->settings))
+    if (pc_cli_guard(output, &job->memory.ctx, job->settings) &&
+        pc_cli_guard_folders(output, &job->memory.ctx, job->settings))
         return true;
     pc_cli_fail_to_write(job->summary, &job->memory.ctx, output);
     return false;
@@ -104,14 +123,15 @@ static void run_infos(struct job *job) {
     struct pc_context *ctx = &job->memory.ctx;
     struct pc_output *output = job->results->output, *one = pc_output_to_memory();
     struct pc_buffer *text = &job->memory.text;
-    bool any = false;
+    bool any = false, has_text = false;
     for (size_t i = 0; i < job->inputs.count && pc_ok(ctx) && !pc_cli_interrupted(); i++) {
         if (!run_into(job, i, one))
             continue;
         struct pc_bytes description = {0};
         description.data = pc_output_data(one, &description.size);
-        pc_buffer_str(text, any && !settings->options->json ? "\n" : "");
+        pc_buffer_str(text, has_text && description.size && !settings->options->json ? "\n" : "");
         pc_buffer_bytes(text, description);
+        has_text |= description.size != 0;
         any = true;
         if (output->kind == PC_OUTPUT_FD && pc_cli_write_output(output, ctx, pc_buffer_view(text), false))
             text->size = 0;
@@ -168,7 +188,7 @@ static uint32_t table_width(const struct pc_cli_settings *settings) {
     if (!settings->writes_table || !pc_cli_is_standard(settings->output) ||
         !pc_cli_is_terminal(PC_CLI_STDOUT))
         return 0;
-    return pc_cli_terminal_columns();
+    return pc_cli_columns_of(PC_CLI_STDOUT);
 }
 
 void pc_cli_run_job(struct pc_cli_results *results) {

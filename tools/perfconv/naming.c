@@ -36,10 +36,13 @@ const char *pc_cli_name_here(struct pc_arena *arena, const char *input, const st
     size_t start = end;
     while (start && path[start - 1] != '/')
         start--;
+    struct pc_bytes stem = pc_bytes_of(path + start, end - start);
+    if (strspn(path + start, ".") >= stem.size) // Such as ".", which would give a hidden file.
+        stem = pc_bytes_str("profile");
     struct pc_buffer name = {.arena = arena};
     for (unsigned number = 1; number == 1 || (pc_ok(arena->ctx) && !is_free(&name)); number++) {
         name.size = 0;
-        pc_buffer_add(&name, path + start, end - start);
+        pc_buffer_bytes(&name, stem);
         if (number > 1)
             pc_buffer_printf(&name, ".%u", number);
         add_extension(&name, format);

@@ -53,22 +53,24 @@ enum {
     ALL = READS | PC_CLI_FORMATS,
 };
 
-#define OPTION(id_, names_, value_, commands_, help_) \
+#define ROW(id_, names_, value_, commands_, help_, is_list_) \
     { \
         .id = PC_CLI_OPTION_##id_, .commands = (commands_), .info = { \
             .names = (names_), \
             .value = (value_), \
             .help = (help_), \
             .group = GROUP, \
-            .is_list = PC_CLI_OPTION_##id_ == PC_CLI_OPTION_INPUT \
+            .is_list = (is_list_) \
         } \
     }
+#define OPTION(...) ROW(__VA_ARGS__, false)
+#define LIST(...) ROW(__VA_ARGS__, true)
 
 // clang-format off
 static const struct pc_cli_option own_options[] = {
 #define GROUP "Input and output"
-    OPTION(INPUT, "-i --input --record-file", "FILE", READS,
-           "an input; - is standard input (default: standard input if it is a pipe or a file, else perf.data)"),
+    LIST(INPUT, "-i --input --record-file", "FILE", READS,
+         "an input, or a folder of them; - is standard input (default: standard input if it is a pipe or a file, else perf.data)"),
     OPTION(OUTPUT, "-o --output --output-file", "FILE", READS,
            "where to write; for batch, a folder (default: standard output)"),
     OPTION(REPORT, "--report", "FILE", READS & ~PC_CLI_BATCH, "write the whole report as JSON, also on failure"),
@@ -77,7 +79,12 @@ static const struct pc_cli_option own_options[] = {
     OPTION(HELP, "-h --help", NULL, ALL, "print this help"),
     OPTION(VERSION, "-V --version", NULL, ALL, "print the version, and what was built in"),
 #undef GROUP
+#define GROUP "For diff"
+    LIST(BASE, "--base", "FILE", PC_CLI_DIFF, "a run, or a folder of runs, before the change; runs are averaged"),
+    LIST(NEW, "--new", "FILE", PC_CLI_DIFF, "the same, after the change"),
+#undef GROUP
 #define GROUP "For batch"
+    LIST(INCLUDE, "--include", "GLOB", PC_CLI_BATCH, "only inputs whose path ends like this, such as '*.data'"),
     OPTION(TIMEOUT, "--timeout", "SECONDS", PC_CLI_BATCH, "give up on an input after this long"),
     OPTION(NULL_SEPARATED, "-0 --null", NULL, PC_CLI_BATCH, "paths on standard input end in NUL"),
 #undef GROUP

@@ -1,6 +1,7 @@
 #include "results.h"
 
 #include "files.h"
+#include "folders.h"
 #include "terminal.h"
 
 #include <errno.h>
@@ -39,7 +40,8 @@ void pc_cli_results_init(struct pc_cli_results *results, struct pc_cli_summary *
         pc_cli_same_output(path, settings->output))
         pc_fail(&ctx, PC_E_USAGE, "%s is also the output; name another file", path);
     results->report = pc_cli_output_to(path);
-    if (!pc_cli_guard(results->report, &ctx, settings) || !has_place(results->report, &ctx))
+    if (!pc_cli_guard(results->report, &ctx, settings) ||
+        !pc_cli_guard_folders(results->report, &ctx, settings) || !has_place(results->report, &ctx))
         give_up_report(results, &ctx);
 }
 

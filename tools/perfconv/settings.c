@@ -1,6 +1,7 @@
 // Takes the command line apart. getopt_long() would not do: it knows neither `_` for `-` nor lists.
 #include "settings.h"
 
+#include "batch/glob.h"
 #include "platform.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ struct parser {
     // simpleperf's scripts name inputs with -i alone, so there a list goes on to the next option.
     bool long_lists;
     PC_VEC(struct use) uses;
+    pc_name_vec base, changed; // Of --base and --new.
 };
 
 PC_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *format, ...) {
@@ -47,6 +49,14 @@ static void set_timeout(struct pc_cli_settings *settings, const struct use *use)
     settings->timeout_seconds = strtod(use->value, &end); // The command never leaves the C locale.
     if (end == use->value || *end || use->value[strspn(use->value, "0123456789.")])
         fault(settings, "%s takes a number, such as 2.5, not '%s'", use->name, use->value);
+}
+
+static void add_include(struct pc_cli_settings *settings, const struct use *use) {
+    struct pc_cli_glob *glob = *use->value ? pc_cli_glob_create(&settings->memory.arena, use->value) : NULL;
+    if (glob)
+        PC_VEC_PUSH(&settings->memory.arena, &settings->includes, glob);
+    else
+        fault(settings, "%s takes a pattern such as '*.data', not '%s'", use->name, use->value);
 }
 
 static void set_in_library(struct pc_cli_settings *settings, const struct use *use) {
@@ -90,6 +100,15 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
         break;
     case PC_CLI_OPTION_INPUT:
         add_input(settings, value);
+        break;
+    case PC_CLI_OPTION_BASE:
+        PC_VEC_PUSH(parser->arena, &parser->base, value);
+        break;
+    case PC_CLI_OPTION_NEW:
+        PC_VEC_PUSH(parser->arena, &parser->changed, value);
+        break;
+    case PC_CLI_OPTION_INCLUDE:
+        add_include(settings, &use);
         break;
     case PC_CLI_OPTION_OUTPUT:
         set_path(settings, &settings->output, &use);
@@ -158,9 +177,12 @@ static void take_option(struct parser *parser, const struct pc_cli_option *optio
     } else if (!is_value(*parser->words)) {
         fault(parser->settings, "%s needs a value: %s", name, option->info.value);
     } else {
+        // What the shell makes of `--base old/*.data` are all runs.
+        const bool is_side = option->id == PC_CLI_OPTION_BASE || option->id == PC_CLI_OPTION_NEW;
         do {
             apply(parser, option, name, *parser->words++);
-        } while (parser->long_lists && option->info.is_list && *parser->words && !is_option(*parser->words));
+        } while ((parser->long_lists || is_side) && option->info.is_list && *parser->words &&
+                 !is_option(*parser->words));
     }
 }
 
@@ -241,6 +263,26 @@ static void take_words(struct parser *parser) {
 
 /* ---- The whole ---- */
 
+/** The inputs of diff are two operands, or what --base and --new name. Operands may stand for one of those.
+ */
+static void join_sides(struct parser *parser) {
+    struct pc_cli_settings *settings = parser->settings;
+    const pc_name_vec operands = settings->inputs;
+    if (!parser->base.count && !parser->changed.count) {
+        settings->base_count = operands.count == 2;
+        return;
+    }
+    if (operands.count && parser->base.count && parser->changed.count)
+        fault(settings, "is %s a run of --base or of --new?", operands.at[0]);
+    const pc_name_vec *sides[] = {parser->base.count ? &parser->base : &operands,
+                                  parser->changed.count ? &parser->changed : &operands};
+    settings->inputs = (pc_name_vec){0};
+    settings->base_count = sides[0]->count;
+    for (size_t side = 0; side < PC_COUNT(sides); side++)
+        for (size_t i = 0; i < sides[side]->count; i++)
+            add_input(settings, sides[side]->at[i]);
+}
+
 static void add_defaults(struct pc_cli_settings *settings) {
     if (!settings->inputs.count && settings->command != PC_CLI_FORMATS) {
         if (pc_cli_input_is_redirected())
@@ -259,8 +301,8 @@ static void check_operands(struct pc_cli_settings *settings) {
         dashes += pc_cli_is_standard(settings->inputs.at[i]);
     if (dashes > 1)
         fault(settings, "standard input can be read only once");
-    if (settings->command == PC_CLI_DIFF && count != 2)
-        fault(settings, "diff takes two inputs, BASE and NEW");
+    if (settings->command == PC_CLI_DIFF && (!settings->base_count || settings->base_count == count))
+        fault(settings, "diff takes two inputs, BASE and NEW; or --base FILE... --new FILE...");
     if (settings->command == PC_CLI_DUMP && count != 1)
         fault(settings, "dump takes one input");
     if (settings->command == PC_CLI_FORMATS && count)
@@ -331,6 +373,7 @@ bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **arg
     take_command(&parser, argc ? argv[0] : "");
     parser.long_lists = names_inputs_by_option(parser.words);
     take_words(&parser);
+    join_sides(&parser);
     add_defaults(settings);
     check_operands(settings);
     const char *target = target_name(settings);

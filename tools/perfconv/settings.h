@@ -15,6 +15,8 @@ struct pc_cli_settings {
     struct pc_converter *converter;   // Holds the library's options; NULL if memory was short.
     const struct pc_options *options; // The converter's.
     pc_name_vec inputs;
+    size_t base_count; // For diff: so many of the inputs are the base, and the others are new.
+    PC_VEC(struct pc_cli_glob *) includes;
     const char *output; // NULL if none was named.
     const char *report;
     bool quiet, help, version, force, null_separated;

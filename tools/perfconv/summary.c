@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "core/base/text.h"
 #include "core/io/sink_output.h"
 #include "terminal.h"
 
@@ -19,6 +20,16 @@ void pc_cli_summary_deinit(struct pc_cli_summary *summary) {
 struct pc_bytes pc_cli_report_json(const struct pc_report *report) {
     const char *json = pc_report_json(report);
     return pc_bytes_of(json, strcspn(json, "\n"));
+}
+
+/* Within a JSON string every quote is escaped, so no text from a recording can look like these. */
+
+bool pc_cli_selects_nothing(const struct pc_report *report) {
+    return pc_text_contains(pc_cli_report_json(report), "\"selected\":false");
+}
+
+bool pc_cli_has_unused_option(struct pc_bytes json) {
+    return pc_text_contains(json, "\"code\":\"unused-option\"");
 }
 
 void pc_cli_failure_json(struct pc_buffer *out, const char *error, const struct pc_report *partial) {

@@ -35,5 +35,9 @@ void pc_cli_say_summary(const struct pc_cli_summary *summary);
 
 /** A report's JSON object, without a line end. */
 struct pc_bytes pc_cli_report_json(const struct pc_report *report);
-/** Writes the like for a failure that the library has no report of. `partial` may be NULL. */
+/** Whether --where has selected none of the job's inputs. */
+bool pc_cli_selects_nothing(const struct pc_report *report);
+/** Whether a report's JSON has the finding that an option matched nothing. */
+bool pc_cli_has_unused_option(struct pc_bytes json);
+/** Writes such an object for a failure that the library has no report of. `partial` may be NULL. */
 void pc_cli_failure_json(struct pc_buffer *out, const char *error, const struct pc_report *partial);

@@ -20,10 +20,12 @@ struct batch {
     struct pc_cli_journal journal;
     struct pc_cli_queue found, converted;
     atomic_bool rows_failed, ran_out_of_memory; // Either stops the batch.
+    uint64_t not_included;
 
     /* The publisher's. */
     bool outputs_failed;
     uint64_t by_outcome[PC_OUTCOME_FAILED + 1], skipped, finished, total;
+    uint64_t not_selected, with_unused_option;
     struct pc_cli_progress bar;
 };
 
@@ -70,6 +72,13 @@ static void work(void *argument) {
 }
 
 static void publish_one(struct batch *batch, struct pc_cli_item *item) {
+    if (item->is_not_selected) {
+        batch->not_selected++;
+        batch->total -= batch->total > 1;
+        pc_cli_item_destroy(item);
+        return;
+    }
+    batch->with_unused_option += pc_cli_has_unused_option(pc_buffer_view(&item->report));
     struct pc_bytes row = pc_cli_publish(item, &batch->journal);
     pc_cli_progress_make_way(&batch->bar);
     if (!pc_ok(&item->memory.ctx))
@@ -135,7 +144,7 @@ static bool run_workers(struct batch *batch) {
         pc_converter_assume_no_new_binaries(converters[0]);
     pc_cli_cancel_on_signal(converters, count);
     if (count)
-        pc_cli_visit_inputs(settings, add_found, batch);
+        batch->not_included = pc_cli_visit_inputs(settings, add_found, batch);
     pc_cli_queue_close(&batch->found);
     for (size_t i = 0; i < count; i++)
         pc_task_wait(&seats[i].task);
@@ -220,13 +229,32 @@ static bool complete_plan(struct batch *batch) {
     return pc_ok(&batch->memory.ctx);
 }
 
+static void say_counts(struct batch *batch) {
+    const uint64_t *counts = batch->by_outcome;
+    struct pc_buffer *text = &batch->memory.text;
+    pc_buffer_printf(
+        text, "%" PRIu64 " sound, %" PRIu64 " damaged, %" PRIu64 " failed; %" PRIu64 " %s done already",
+        counts[PC_OUTCOME_OK], counts[PC_OUTCOME_DAMAGED], counts[PC_OUTCOME_FAILED], batch->skipped,
+        batch->skipped == 1 ? "was" : "were");
+    if (batch->not_included)
+        pc_buffer_printf(text, "; %" PRIu64 " left out by --include", batch->not_included);
+    if (batch->not_selected)
+        pc_buffer_printf(text, "; %" PRIu64 " left out by --where", batch->not_selected);
+    pc_cli_say("%s", pc_buffer_cstr(text));
+    if (batch->with_unused_option)
+        pc_cli_say("unused-option: an option matched nothing in %" PRIu64
+                   " of them; the rows' findings say which",
+                   batch->with_unused_option);
+}
+
 static void conclude(struct batch *batch, struct pc_cli_summary *summary) {
     const uint64_t *counts = batch->by_outcome;
     pc_cli_progress_erase(&batch->bar);
     if (!summary->settings->quiet && !batch->rows_failed)
-        pc_cli_say(
-            "%" PRIu64 " sound, %" PRIu64 " damaged, %" PRIu64 " failed; %" PRIu64 " were done already",
-            counts[PC_OUTCOME_OK], counts[PC_OUTCOME_DAMAGED], counts[PC_OUTCOME_FAILED], batch->skipped);
+        say_counts(batch);
+    if (!batch->finished && (batch->not_selected || batch->not_included))
+        pc_cli_say("unused-option: %s matches none of the inputs",
+                   batch->not_selected ? "--where" : "--include");
     if (!pc_ok(&batch->journal.memory.ctx))
         pc_cli_fail(summary, PC_EXIT_FAILED, "%s", batch->journal.memory.ctx.error);
     else if (batch->outputs_failed)

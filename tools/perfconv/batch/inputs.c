@@ -2,107 +2,50 @@
 
 #include "core/io/container.h"
 #include "core/io/lines.h"
-#include "core/io/links.h"
-#include "core/io/staging_area.h"
-#include "links.h"
+#include "glob.h"
 #include "tools/perfconv/files.h"
 #include "tools/perfconv/platform.h"
 
-#include <errno.h>
-
 struct walk {
     const struct pc_cli_settings *settings;
-    pc_cli_input_visitor *visit;
+    pc_folder_visitor *visit;
     void *user;
     struct pc_os_status output;
     bool output_is_here;
     bool stopped;
-    const char *root;            // The folder that the user named, and that is being walked.
-    char path[PC_OS_PATH_BYTES]; // Where the walk is.
+    uint64_t not_included;
 };
 
 static void offer(struct walk *walk, const char *path, const char *problem) {
     walk->stopped = !walk->visit(walk->user, path, problem) || pc_cli_interrupted();
 }
 
-static bool holds(const char *folder, const char *name) {
-    char path[PC_OS_PATH_BYTES];
-    struct pc_os_status status;
-    return pc_path_printf(path, "%s/%s", folder, name) && pc_os_link_status(path, &status);
+static bool is_included(const struct pc_cli_settings *settings, const char *path) {
+    for (size_t i = 0; i < settings->includes.count; i++)
+        if (pc_cli_glob_matches(settings->includes.at[i], path))
+            return true;
+    return settings->includes.count == 0;
 }
 
-static bool look_for_part(void *found, const char *name) {
-    const char *digits = pc_bytes_starts(pc_bytes_str(name), "data.") ? name + strlen("data.") : "";
-    *(bool *)found = *digits && digits[strspn(digits, "0123456789")] == '\0';
-    return !*(bool *)found;
-}
-
-/** Any of data.0, data.1 and so on, since a damaged recording may lack the first. */
-static bool holds_part(const char *folder) {
-    bool found = false;
-    pc_os_list(folder, look_for_part, &found);
-    return found;
-}
-
-/** Offers a file or a directory recording, and returns false for any other folder. */
-static bool offer_unless_folder(struct walk *walk, const char *path, struct pc_os_status *status) {
-    if (!pc_os_status(path, status))
-        offer(walk, path, PC_ERRNO_TEXT(errno));
-    else if (status->kind == PC_OS_OTHER)
-        offer(walk, path, "not a regular file"); // A FIFO could keep a worker waiting past any timeout.
-    else if (status->kind == PC_OS_REGULAR ||    // `perf record --threads` and `--kcore` write folders.
-             (holds(path, "data") && (holds_part(path) || holds(path, "kcore_dir"))))
-        offer(walk, path, NULL);
-    else
-        return false;
-    return true;
-}
-
-static void visit_folder(struct walk *walk);
-
-static void visit_found(struct walk *walk) {
-    struct pc_os_status status = {0};
-    bool is_link = pc_os_link_status(walk->path, &status) && status.kind == PC_OS_LINK;
-    if (status.kind != PC_OS_REGULAR && pc_bytes_ends(pc_bytes_str(walk->path), ".symfs"))
-        return; // X.symfs is a part of X.
-    if (is_link && !pc_link_stays_within(walk->path, walk->root))
-        offer(walk, walk->path,
-              "it is a symbolic link that leads out of the folder of inputs, and is not followed");
-    // The walk gets to a linked folder by its own name, and links could lead in circles.
-    else if (!offer_unless_folder(walk, walk->path, &status) && !is_link &&
-             !pc_os_same_file(&status, &walk->output))
-        visit_folder(walk);
-}
-
-static bool visit_entry(void *user, const char *name) {
+/** A folder that cannot be listed may hold what is wanted, so that is told of in any case. */
+static bool offer_if_included(void *user, const char *path, const char *problem) {
     struct walk *walk = user;
-    size_t length = strlen(walk->path), start = length + (walk->path[length - 1] != '/');
-    if (start + strlen(name) >= sizeof walk->path) {
-        offer(walk, walk->path, PC_ERRNO_TEXT(ENAMETOOLONG));
-    } else {
-        walk->path[start - 1] = '/';
-        memcpy(walk->path + start, name, strlen(name) + 1);
-        visit_found(walk);
-        walk->path[length] = '\0';
-    }
-    return !walk->stopped;
-}
-
-/** The longest path that the system takes bounds the recursion. */
-static void visit_folder(struct walk *walk) {
-    if (!pc_os_list(walk->path, visit_entry, walk) && !walk->stopped)
-        offer(walk, walk->path, PC_ERRNO_TEXT(errno));
+    struct pc_os_status status;
+    if (is_included(walk->settings, path) ||
+        (problem && (!pc_os_link_status(path, &status) || status.kind == PC_OS_FOLDER)))
+        offer(walk, path, problem);
+    else
+        walk->not_included++;
+    return !walk->stopped && !pc_cli_interrupted();
 }
 
 static void visit_named(struct walk *walk, const char *path) {
     struct pc_os_status status;
-    walk->root = path;
-    if (offer_unless_folder(walk, path, &status))
-        return;
-    if (pc_os_same_file(&status, &walk->output) || (walk->output_is_here && *path != '/'))
+    if (pc_os_status(path, &status) && status.kind == PC_OS_FOLDER && !pc_is_directory_recording(path) &&
+        (pc_os_same_file(&status, &walk->output) || (walk->output_is_here && *path != '/')))
         offer(walk, path, "outputs would land among this folder's inputs; give -o another folder");
-    else if (pc_path_printf(walk->path, "%s", path))
-        visit_folder(walk);
+    else
+        walk->stopped = !pc_folder_walk(path, &walk->output, offer_if_included, walk);
 }
 
 /** A list may be saved with a byte order mark, or gzipped. It may also come from a program that waits for
@@ -150,7 +93,7 @@ static void visit_listed(struct walk *walk) {
     pc_cli_scratch_deinit(&scratch);
 }
 
-void pc_cli_visit_inputs(const struct pc_cli_settings *settings, pc_cli_input_visitor *visit, void *user) {
+uint64_t pc_cli_visit_inputs(const struct pc_cli_settings *settings, pc_folder_visitor *visit, void *user) {
     struct walk walk = {.settings = settings, .visit = visit, .user = user};
     struct pc_os_status here;
     walk.output_is_here = pc_os_status(settings->output, &walk.output) && pc_os_status(".", &here) &&
@@ -161,6 +104,7 @@ void pc_cli_visit_inputs(const struct pc_cli_settings *settings, pc_cli_input_vi
         else
             visit_named(&walk, settings->inputs.at[i]);
     }
+    return walk.not_included;
 }
 
 bool pc_cli_inputs_are_streamed(const struct pc_cli_settings *settings) {

@@ -1,7 +1,7 @@
 #include "item.h"
 
+#include "core/io/folder.h"
 #include "core/io/staging_area.h"
-#include "links.h"
 #include "tools/perfconv/files.h"
 #include "tools/perfconv/naming.h"
 #include "tools/perfconv/summary.h"
@@ -130,6 +130,7 @@ static void take_result(const struct pc_cli_worker *worker, struct pc_cli_item *
     } else {
         item->outcome = pc_report_outcome(report);
         pc_buffer_bytes(&item->report, pc_cli_report_json(report));
+        item->is_not_selected = pc_cli_selects_nothing(report);
         item->cannot_be_written =
             status == PC_E_IO &&
             ((item->output && pc_cli_is_fault_of_run(item->output->error)) || tells_of_full_disk(report));
@@ -214,7 +215,7 @@ static bool process_file(struct pc_cli_worker *worker, struct pc_cli_item *item,
 void pc_cli_process(struct pc_cli_worker *worker, struct pc_cli_item *item, pc_cli_item_taker *take,
                     void *user) {
     const char *problem =
-        item->problem ? item->problem : pc_cli_find_escaping_link(&item->memory.arena, item->input);
+        item->problem ? item->problem : pc_find_escaping_link(&item->memory.arena, item->input);
     if (problem) {
         struct pc_os_status status;
         item->is_refused =

@@ -24,6 +24,7 @@ struct pc_cli_item {
     /* Set by a worker. */
     enum pc_outcome outcome;
     bool skipped;
+    bool is_not_selected;      // By --where. It gets no output and no row.
     bool is_refused;           // It failed for what it is, and so would in an empty folder too.
     bool cannot_be_written;    // It failed for a fault of the whole run's, such as a full disk.
     struct pc_buffer report;   // A JSON object.
