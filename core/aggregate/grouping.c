@@ -138,15 +138,18 @@ static uint32_t row_of_source(struct pc_grouping *grouping, uint32_t function, u
     return add_row(grouping, key, line, group);
 }
 
-/** `call` is one of a frame's, and `function` its row of the identities. */
+uint32_t pc_file_of_call(const struct pc_grouping *grouping, uint32_t function, struct pc_inlined call) {
+    const struct pc_grouping_state *s = grouping->state;
+    const uint32_t own_file = s->profile->functions.at[call.function].file;
+    const uint32_t file = own_file ? own_file : grouping->identities.rows.at[function].file;
+    const uint32_t same = pc_map_get(&s->same_file, file, 0);
+    return same ? same : file;
+}
+
 static uint32_t row_of_call(struct pc_grouping *grouping, uint32_t function, struct pc_inlined call) {
     struct pc_grouping_state *s = grouping->state;
     const struct pc_identity *identity = &grouping->identities.rows.at[function];
-    const uint32_t own_file = s->profile->functions.at[call.function].file;
-    uint32_t file = own_file ? own_file : identity->file;
-    if (pc_map_get(&s->same_file, file, 0))
-        file = pc_map_get(&s->same_file, file, 0);
-
+    const uint32_t file = pc_file_of_call(grouping, function, call);
     if (grouping->by == PC_GROUP_BY_LINE && file && call.line)
         return row_of_source(grouping, function, file, call.line);
     if (grouping->by == PC_GROUP_BY_FILE && file)
@@ -156,11 +159,6 @@ static uint32_t row_of_call(struct pc_grouping *grouping, uint32_t function, str
     const uint64_t key = (uint64_t)KEY_FUNCTION << 32 | function;
     const uint32_t known = pc_map_get(&s->row_by_key, key, 0);
     return known ? known : add_row(grouping, key, 0, group_of_function(grouping, function));
-}
-
-static struct pc_inlined outermost_call(const struct pc_profile *profile, uint32_t id) {
-    const struct pc_frame *frame = &profile->frames.at[id];
-    return (struct pc_inlined){.function = frame->function, .line = frame->line, .inner = frame->inlined};
 }
 
 struct pc_frame_functions pc_groups_of_frame(struct pc_grouping *grouping, uint32_t frame) {
@@ -180,7 +178,7 @@ struct pc_frame_functions pc_groups_of_frame(struct pc_grouping *grouping, uint3
         return none;
     if (!s->first_of_frame.at[frame]) {
         const size_t first = s->frame_rows.count;
-        struct pc_inlined call = outermost_call(s->profile, frame);
+        struct pc_inlined call = pc_outermost_call(s->profile, frame);
         for (size_t i = 0; i < functions.count; i++, call = s->profile->inlined.at[call.inner]) {
             const uint32_t row = row_of_call(grouping, functions.at[i], call);
             if (!row || !PC_VEC_PUSH(s->arena, &s->frame_rows, row))
@@ -206,7 +204,7 @@ static void find_files_of_frame(struct file_finder *f, uint32_t frame, uint32_t 
     if (f->last_of_frame[frame] == recording)
         return;
     f->last_of_frame[frame] = recording;
-    for (struct pc_inlined call = outermost_call(f->profile, frame);;
+    for (struct pc_inlined call = pc_outermost_call(f->profile, frame);;
          call = f->profile->inlined.at[call.inner]) {
         const uint32_t file = f->profile->functions.at[call.function].file;
         if (file && !pc_map_get(&f->seen, file, recording) &&
@@ -331,6 +329,7 @@ void pc_grouping_init(struct pc_grouping *grouping, struct pc_job *job, struct p
         pc_identities_init(&grouping->identities, job, arena, PC_BY_IDENTITY);
     if (grouping->by == PC_GROUP_BY_MODULE)
         find_modules_of_one_name(grouping);
-    else if (grouping->by != PC_GROUP_BY_FUNCTION && s->has_several_recordings && !job->plan.exact_names)
+    else if ((grouping->by != PC_GROUP_BY_FUNCTION || job->options->source) && s->has_several_recordings &&
+             !job->plan.exact_names)
         match_files(s, base_totals);
 }

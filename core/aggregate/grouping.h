@@ -61,6 +61,15 @@ struct pc_frame_functions pc_groups_of_frame(struct pc_grouping *grouping, uint3
 /** For the other kinds. May add a row; 0 only after a failure. */
 uint32_t pc_group_of_thread(struct pc_grouping *grouping, uint32_t thread);
 
+/** A frame's real function and its line, in the form of the inlined calls that `inner` leads to. */
+static inline struct pc_inlined pc_outermost_call(const struct pc_profile *profile, uint32_t id) {
+    const struct pc_frame *frame = &profile->frames.at[id];
+    return (struct pc_inlined){.function = frame->function, .line = frame->line, .inner = frame->inlined};
+}
+
+/** The source file of one of a frame's calls, whose row of the identities is `function`; a string, or 0. */
+uint32_t pc_file_of_call(const struct pc_grouping *grouping, uint32_t function, struct pc_inlined call);
+
 /** What a row is called in a heading, such as "Function", and in a sentence, such as "functions". */
 const char *pc_grouping_heading(const struct pc_grouping *grouping);
 const char *pc_grouping_noun(const struct pc_grouping *grouping, bool is_plural);

@@ -5,6 +5,8 @@
 #include "core/view/sheet_styles.h"
 #include "core/view/viewer.h"
 
+#include <math.h>
+
 /** `extension` is in lower case, and may be followed by ".gz". */
 static bool has_extension(const char *path, const char *extension) {
     struct pc_bytes name = pc_bytes_str(path);
@@ -152,13 +154,18 @@ void pc_format_weight(struct pc_job *job, struct pc_buffer *out, int64_t value, 
     }
 }
 
-void pc_format_mean(struct pc_buffer *out, double value, struct pc_unit unit, bool is_change) {
+static void add_mean(struct pc_buffer *out, double value, struct pc_unit unit, bool is_change,
+                     unsigned decimals) {
     const bool is_time = unit.dimension == PC_UNIT_TIME;
     if (is_change)
         pc_buffer_char(out, value < 0 ? '-' : '+');
     value = is_change && value < 0 ? -value : value;
-    pc_buffer_fixed(out, is_time ? value * (double)unit.scale / 1e6 : value, is_time ? 3 : 0);
+    pc_buffer_fixed(out, is_time ? value * (double)unit.scale / 1e6 : value, is_time ? 3 : decimals);
     pc_buffer_str(out, is_time ? " ms" : "");
+}
+
+void pc_format_mean(struct pc_buffer *out, double value, struct pc_unit unit, bool is_change) {
+    add_mean(out, value, unit, is_change, 0);
 }
 
 void pc_sheet_weight(struct pc_sheet *sheet, int64_t value, struct pc_unit unit) {
@@ -172,10 +179,12 @@ void pc_sheet_weight(struct pc_sheet *sheet, int64_t value, struct pc_unit unit)
 
 void pc_sheet_mean(struct pc_sheet *sheet, double value, struct pc_unit unit, bool is_change) {
     const size_t start = sheet->number.size;
+    const unsigned decimals =
+        unit.dimension != PC_UNIT_TIME && value != floor(value) ? sheet->mean_decimals : 0;
     if (pc_sheet_is_for_people(sheet->style))
-        pc_format_mean(&sheet->number, value, unit, is_change);
+        add_mean(&sheet->number, value, unit, is_change, decimals);
     else
-        pc_buffer_fixed(&sheet->number, value, 0);
+        pc_buffer_fixed(&sheet->number, value, decimals);
     add_number(sheet, start);
 }
 

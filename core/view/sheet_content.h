@@ -26,9 +26,9 @@ struct pc_column {
     const char *key;     // For programs; likewise.
     const char *group;   // For people: a title over the neighbouring columns that have it.
     enum pc_column_kind kind;
-    bool is_main;        // It says what the row is, so it gets most of the width, and comes first in CSV.
-    unsigned drop_order; // Where the width is short, columns go from the highest number down; 0 stays.
-    unsigned least_width;
+    bool is_main;         // It says what the row is, so it gets most of the width, and comes first in CSV.
+    unsigned drop_order;  // Where the width is short, columns go from the highest number down; 0 stays.
+    unsigned least_width; // Of a number, where there is room; of a name, where there is not.
 };
 
 struct pc_cell {
@@ -42,7 +42,8 @@ struct pc_sheet {
     struct pc_job *job;
     struct pc_sink *sink;
     enum pc_sheet_style style;
-    size_t width;         // 0 if nothing is shortened.
+    size_t width;           // 0 if nothing is shortened.
+    unsigned mean_decimals; // Set by the caller, for a mean that is neither a time nor a whole number.
     struct pc_json *json; // For that style, set by the caller: each row becomes an object in its open array.
 
     PC_VEC(struct pc_column) columns; // Those that this style shows.

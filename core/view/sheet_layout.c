@@ -18,8 +18,8 @@ static bool can_shrink(const struct pc_column *column) {
 
 static size_t natural_width(const struct pc_sheet *sheet, size_t index) {
     const struct pc_column *column = &sheet->columns.at[index];
-    size_t width =
-        PC_MAX(pc_text_width(pc_bytes_str(column->heading)), sheet->width ? 1 : column->least_width);
+    size_t width = PC_MAX(pc_text_width(pc_bytes_str(column->heading)),
+                          sheet->width || can_shrink(column) ? 1 : column->least_width);
     for (size_t i = index; i < sheet->cells.count; i += sheet->columns.count) {
         const struct pc_cell *cell = &sheet->cells.at[i];
         const size_t own = pc_text_width(cell->text);
@@ -30,7 +30,9 @@ static size_t natural_width(const struct pc_sheet *sheet, size_t index) {
 }
 
 static size_t least_width(const struct pc_column *column, size_t width, size_t of_main) {
-    return !can_shrink(column) ? width : PC_MIN(width, column->is_main ? of_main : LEAST_NAME_WIDTH);
+    return !can_shrink(column)
+               ? width
+               : PC_MIN(width, PC_MAX(column->is_main ? of_main : LEAST_NAME_WIDTH, column->least_width));
 }
 
 /** The width of a row whose names are as short as they may be. */
@@ -60,8 +62,8 @@ static void share_room(const struct pc_sheet *sheet, size_t *widths) {
     for (size_t i = 0; i < sheet->columns.count; i++)
         if (sheet->columns.at[i].is_main)
             wanted_by_main = widths[i] - least_width(&sheet->columns.at[i], widths[i], LEAST_NAME_WIDTH);
-    size_t kept_for_main =
-        PC_MIN(PC_MIN(wanted_by_main, spare), GOOD_MAIN_WIDTH - LEAST_NAME_WIDTH + spare / 2);
+    size_t kept_for_main = PC_MIN(PC_MIN(wanted_by_main, spare),
+                                  PC_MAX(GOOD_MAIN_WIDTH + PC_COLUMN_GAP - LEAST_NAME_WIDTH, spare * 2 / 3));
     for (int is_main = 0; is_main < 2; is_main++, kept_for_main = 0) {
         for (size_t i = 0; i < sheet->columns.count; i++) {
             if (sheet->columns.at[i].is_main != is_main)

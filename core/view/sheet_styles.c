@@ -127,6 +127,10 @@ void pc_write_markdown_prose(struct pc_buffer *out, struct pc_bytes text) {
     put_words(out, text, false);
 }
 
+void pc_write_markdown_code(struct pc_buffer *out, struct pc_bytes text) {
+    put_code_span(out, text, false);
+}
+
 static void put_markdown_cell(struct pc_buffer *out, const struct pc_column *column, struct pc_cell cell) {
     if (column->kind == PC_COLUMN_NUMBER || column->kind == PC_COLUMN_WORD) {
         put_words(out, cell.text, true);

@@ -15,3 +15,5 @@ void pc_sheet_write_json_row(struct pc_sheet *sheet);
 /** With a `width` of 0 it stays one line. */
 void pc_write_wrapped(struct pc_buffer *out, struct pc_bytes text, size_t width);
 void pc_write_markdown_prose(struct pc_buffer *out, struct pc_bytes text);
+/** A printable name as one code span, outside a table. */
+void pc_write_markdown_code(struct pc_buffer *out, struct pc_bytes text);
