@@ -237,6 +237,8 @@ const char *transform_fixture_finish(struct transform_fixture *fixture) {
     struct pc_buffer notes = {.arena = pc_test_arena()};
     for (size_t i = 0; i < report->notes.count; i++)
         pc_buffer_printf(&notes, "%" PRIu64 " %s\n", report->notes.at[i].count, report->notes.at[i].text);
+    for (size_t i = 0; i < report->findings.count; i++)
+        pc_buffer_printf(&notes, "%s; %s\n", report->findings.at[i].text, report->findings.at[i].advice);
     fixture->notes = pc_buffer_cstr(&notes);
     free_job(fixture);
     return pc_buffer_cstr(&fixture->result);
