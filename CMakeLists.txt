@@ -80,7 +80,12 @@ add_executable(perfconv ${command_sources} tools/perfconv/${system}.c)
 add_executable(perfconv::command ALIAS perfconv)
 set_target_properties(perfconv PROPERTIES EXPORT_NAME command)
 target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside)
-file(CREATE_LINK perfconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)
+if(WIN32)
+  target_link_libraries(perfconv PRIVATE shell32)
+  set(PERFCONV_PERF_TO_PROFILE OFF) # Making a link takes a privilege there.
+else()
+  file(CREATE_LINK perfconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)
+endif()
 
 if(PERFCONV_INSTALL)
   include(cmake/Install.cmake)

@@ -1,7 +1,5 @@
 #include "core/io/file.h"
 
-#include "core/base/text.h"
-
 #include <errno.h>
 #include <stdlib.h>
 
@@ -122,23 +120,4 @@ bool pc_file_list(struct pc_arena *arena, const char *path, pc_name_vec *out) {
     if (out->count > first)
         qsort(out->at + first, out->count - first, sizeof *out->at, compare_names);
     return pc_ok(arena->ctx);
-}
-
-const char *pc_path_under(struct pc_arena *arena, const char *root, struct pc_bytes path) {
-    struct pc_buffer joined = {.arena = arena};
-    pc_buffer_str(&joined, root);
-    size_t floor = joined.size;
-    for (struct pc_bytes rest = pc_bytes_until_nul(path); rest.size;) {
-        struct pc_bytes part = pc_text_split(&rest, '/');
-        if (pc_bytes_is(part, "..")) {
-            while (joined.size > floor && joined.data[--joined.size] != '/') {
-            }
-        } else if (part.size && !pc_bytes_is(part, ".")) {
-            pc_buffer_char(&joined, '/');
-            pc_buffer_bytes(&joined, part);
-        }
-    }
-    const char *result = pc_ok(arena->ctx) ? pc_arena_text(arena, joined.data, joined.size) : "";
-    pc_arena_free(arena, joined.data);
-    return result;
 }

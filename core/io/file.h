@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-#include "core/os/file.h"
+#include "core/io/path.h"
 #include "core/os/system.h"
 
 /** Opens a regular file for reading; never a device, and never waits on a FIFO. Returns -1 with
@@ -23,6 +23,3 @@ bool pc_file_is_directory(struct pc_context *ctx, const char *path);
 typedef PC_VEC(const char *) pc_name_vec;
 /** Appends the names in a directory, without . and .., sorted. False with `errno` set. */
 bool pc_file_list(struct pc_arena *arena, const char *path, pc_name_vec *out);
-
-/** `root`/`path`, with the . and .. in `path` resolved so that it cannot lead above `root`. */
-const char *pc_path_under(struct pc_arena *arena, const char *root, struct pc_bytes path);

@@ -5,25 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
-
-bool pc_path_printf(char out[static PC_OS_PATH_BYTES], const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(out, PC_OS_PATH_BYTES, format, arguments);
-    va_end(arguments);
-    if (length >= 0 && length < PC_OS_PATH_BYTES)
-        return true;
-    out[0] = '\0';
-    errno = ENAMETOOLONG;
-    return false;
-}
-
-int pc_path_folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
-}
 
 void pc_staging_area_init(struct pc_staging_area *area) {
     area->fd = -1;
@@ -55,17 +37,17 @@ static enum attempt try_to_claim(struct pc_staging_area *area) {
     if (!is_new && pc_os_link_status(area->path, &named) &&
         (named.kind != PC_OS_FOLDER || named.owner != pc_os_user_id()))
         return FOREIGN;
-    int fd = pc_os_open_folder(area->path);
+    int fd = pc_os_lock_folder(area->path, &opened);
     if (fd < 0) {
         int cause = errno;
-        if (is_new)
+        if (is_new && cause != EBUSY)
             pc_os_remove(area->path);
         errno = cause;
-        return cause == ENOENT ? BUSY : FAILED;
+        return cause == ENOENT || cause == EBUSY ? BUSY : FAILED;
     }
     // The run that had the lock may have removed the folder since we opened it.
-    if (pc_os_try_lock(fd) && pc_os_open_status(fd, &opened) && pc_os_link_status(area->path, &named) &&
-        pc_os_same_file(&opened, &named) && (is_new || opened.owner == pc_os_user_id())) {
+    if (pc_os_link_status(area->path, &named) && pc_os_same_file(&opened, &named) &&
+        (is_new || opened.owner == pc_os_user_id())) {
         area->fd = fd;
         return CLAIMED;
     }

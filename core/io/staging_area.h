@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/base/context.h"
-#include "core/os/file.h"
+#include "core/io/path.h"
 
 /** Set up by pc_staging_area_init(). */
 struct pc_staging_area {
@@ -24,8 +24,3 @@ bool pc_staging_area_exists(const struct pc_staging_area *area);
 bool pc_staging_area_claim(struct pc_staging_area *area, struct pc_context *ctx, bool waits);
 /** Removes the area if it is empty, and unlocks it. Does nothing unless it is claimed. */
 void pc_staging_area_release(struct pc_staging_area *area);
-
-/** Formats a path. False, with `errno` set, if it is too long. */
-PC_PRINTF(2, 3) bool pc_path_printf(char out[static PC_OS_PATH_BYTES], const char *format, ...);
-/** The length of the part of `path` up to and with its last slash. */
-int pc_path_folder_length(const char *path);

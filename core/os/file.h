@@ -1,11 +1,12 @@
 // Files and folders, as the operating system has them.
 //
 // core/os is the only part of the library that includes a system header. Each system implements the headers
-// of this folder in one file, such as posix.c, so a port touches nothing else. These functions know no budget
-// and no job: most code wants core/io/file.h, which obeys `no_files` and cancellation.
+// of this folder in files of its name, such as posix.c, so a port touches nothing else. These functions know
+// no budget and no job: most code wants core/io/file.h, which obeys `no_files` and cancellation.
 //
 // A file is an int descriptor, as in the public API. A function that fails returns false, -1 or NULL, and
-// sets `errno`. Paths are in UTF-8 or the system's own bytes, with `/` between their parts.
+// sets `errno`. Paths are in UTF-8 or the system's own bytes, with `/` between their parts; core/io/path.h
+// takes them apart.
 #pragma once
 
 #include <stdbool.h>
@@ -13,6 +14,12 @@
 #include <stdint.h>
 
 enum { PC_OS_PATH_BYTES = 4096 };
+
+#ifdef _WIN32
+#define PC_OS_HAS_WINDOWS_PATHS true
+#else
+#define PC_OS_HAS_WINDOWS_PATHS false
+#endif
 
 enum pc_os_file_kind { PC_OS_REGULAR, PC_OS_FOLDER, PC_OS_LINK, PC_OS_OTHER };
 
@@ -40,6 +47,8 @@ bool pc_os_link_status(const char *path, struct pc_os_status *out);
 bool pc_os_open_status(int fd, struct pc_os_status *out);
 /** The number by which a file system tells apart the files that have had one inode. Not all have one. */
 bool pc_os_inode_generation(int fd, uint32_t *out);
+/** False if the file was found only because the file system ignores the case of its name. */
+bool pc_os_has_exact_name(const char *path);
 /** The absolute path without links, `.` or `..`. The file has to exist. */
 bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]);
 enum { PC_OS_NO_DESCRIPTOR = -1, PC_OS_FOREIGN_DESCRIPTOR = -2 };
@@ -64,8 +73,9 @@ int pc_os_open_to_append(const char *path);
 int pc_os_open_to_overwrite(const char *path, unsigned mode);
 /** For reading, and for writing at the end. Creates the file if need be, and follows no link. */
 int pc_os_open_log(const char *path, unsigned mode);
-/** Follows no link. */
-int pc_os_open_folder(const char *path);
+/** Locks a folder, following no link, until the descriptor is closed or the process ends. Fails with EBUSY if
+ * someone else has the lock. The descriptor is on the folder's file system, but need not be the folder's. */
+int pc_os_lock_folder(const char *path, struct pc_os_status *status_out);
 /** For reading and writing. Fails with EEXIST if the name is taken. The umask narrows `mode`. */
 int pc_os_create(const char *path, unsigned mode);
 /** A private scratch file in `folder`, which goes when it is closed. */
@@ -93,7 +103,7 @@ void pc_os_start_sync(int fd);
 bool pc_os_sync(int fd);
 /** Waits until all of the file system that `fd` is on is on disk. Not all systems can. */
 bool pc_os_sync_file_system(int fd);
-/** Locks a file or folder until `fd` is closed or the process ends. False if someone else has the lock. Where
+/** Locks a file until `fd` is closed or the process ends. False if someone else has the lock. Where
  *  the file system has no locks, there is nothing to wait for, and the answer is true. */
 bool pc_os_try_lock(int fd);
 

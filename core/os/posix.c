@@ -20,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -88,6 +89,19 @@ bool pc_os_inode_generation(int fd, uint32_t *out) {
     *out = 0;
     errno = ENOTSUP;
     return false;
+#endif
+}
+
+bool pc_os_has_exact_name(const char *path) {
+#ifdef __APPLE__
+    // realpath() spells each name as it is stored. If it differs in more than case, that was a link.
+    char real[PATH_MAX];
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *stored = realpath(path, real) ? strrchr(real, '/') + 1 : name;
+    return strcmp(name, stored) == 0 || strcasecmp(name, stored) != 0;
+#else
+    (void)path;
+    return true;
 #endif
 }
 
@@ -215,8 +229,13 @@ int pc_os_open_log(const char *path, unsigned mode) {
     return open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC | O_NOCTTY, mode);
 }
 
-int pc_os_open_folder(const char *path) {
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+int pc_os_lock_folder(const char *path, struct pc_os_status *status_out) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || (pc_os_try_lock(fd) && pc_os_open_status(fd, status_out)))
+        return fd;
+    close(fd);
+    errno = EBUSY;
+    return -1;
 }
 
 int pc_os_create(const char *path, unsigned mode) {
@@ -514,6 +533,21 @@ unsigned pc_os_core_count(void) {
 
 char *pc_os_working_folder(void) {
     return getcwd(NULL, 0);
+}
+
+char *pc_os_temporary_folder(void) {
+    // The shell of an Android or OpenHarmony device has only the second, and a bare container has neither.
+    static const char *const folders[] = {"/tmp", "/data/local/tmp", "."};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (access(folders[i], W_OK | X_OK) == 0)
+            return strdup(folders[i]);
+    return NULL;
+}
+
+bool pc_os_copy_variable(const char *name, char **out) {
+    const char *value = getenv(name);
+    *out = value && *value ? strdup(value) : NULL;
+    return *out || !value || !*value;
 }
 
 bool pc_os_is_host(const char *name, const char *release) {

@@ -46,6 +46,19 @@ uint32_t pc_os_user_id(void);
 unsigned pc_os_core_count(void);
 /** To be freed; NULL if it cannot be told. */
 char *pc_os_working_folder(void);
+/** Where temporary files go unless the user says otherwise. To be freed; NULL if there is no such place. */
+char *pc_os_temporary_folder(void);
+/** Stores a copy of an environment variable, to be freed; or NULL if it is empty or not set. False if memory
+ * is short. */
+bool pc_os_copy_variable(const char *name, char **out);
+
+/* Elsewhere than on Linux, no path in a recording means a file of this machine. */
+#ifdef __linux__
+#define PC_OS_IS_LINUX true
+#else
+#define PC_OS_IS_LINUX false
+#endif
+
 /** Whether this machine has that host name and kernel release. */
 bool pc_os_is_host(const char *name, const char *release);
 /** The ELF image that Linux maps into every process, or NULL. */

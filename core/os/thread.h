@@ -7,7 +7,7 @@
 /* These hold the system's own objects, whose headers stay out of the rest of the library. None may be moved.
  */
 struct pc_os_thread {
-    uint64_t opaque[2];
+    uint64_t opaque[3];
 };
 struct pc_os_mutex {
     uint64_t opaque[8];

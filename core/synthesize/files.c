@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <utf8proc.h>
+
 bool pc_placed_files_init(struct pc_placed_files *files, struct pc_job *job, struct pc_arena *arena,
                           const struct pc_target_rules *rules) {
     *files = (struct pc_placed_files){
@@ -41,13 +43,27 @@ static struct pc_placed_file adapt_path(struct pc_placed_files *files, uint32_t 
                                    .by_address = target.by_address};
 }
 
+static void add_without_case(struct pc_buffer *out, struct pc_bytes text) {
+    while (text.size) {
+        utf8proc_int32_t code = 0;
+        const utf8proc_ssize_t length = utf8proc_iterate(text.data, (utf8proc_ssize_t)text.size, &code);
+        uint8_t upper[4] = {text.data[0]};
+        pc_buffer_add(out, upper,
+                      length < 0 ? 1 : (size_t)utf8proc_encode_char(utf8proc_toupper(code), upper));
+        text = pc_bytes_after(text, length < 0 ? 1 : (size_t)length);
+    }
+}
+
 /** The path without empty and "." parts. Paths with the same key would be the same file in OUT.symfs. */
 static struct pc_bytes path_key(struct pc_placed_files *files) {
     files->key.size = 0;
     for (struct pc_bytes rest = pc_buffer_view(&files->path); rest.size;) {
         struct pc_bytes part = pc_text_split(&rest, '/');
         if (part.size && !pc_bytes_is(part, ".")) {
-            pc_buffer_bytes(&files->key, part);
+            if (files->rules->paths_become_files)
+                add_without_case(&files->key, part);
+            else
+                pc_buffer_bytes(&files->key, part);
             pc_buffer_char(&files->key, '/');
         }
     }

@@ -42,6 +42,7 @@ struct pc_target_rules {
     bool fork_always_copies;      // A new process gets its parent's mappings, on top of any that its pid has.
     bool needs_thread_names;      // A thread without a name would take another's, or not be shown.
     bool excludes_kernel_start;   // The first address of a kernel mapping is not in it.
+    bool paths_become_files;      // So they have to differ in more than case, which Windows and macOS ignore.
     uint64_t lowest_address;      // Anything below is taken for padding.
     size_t max_path_bytes;
 };

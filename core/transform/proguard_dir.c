@@ -28,7 +28,8 @@ const char *pc_proguard_dir_find(const struct pc_job *job, struct pc_arena *aren
                                           : "which does not state both its app and its version");
         return NULL;
     }
-    const char *folder = pc_arena_printf(arena, "%s/%s/%s", job->options->proguard_dir, package, version);
+    const char *folder = pc_path_under(arena, job->options->proguard_dir,
+                                       pc_bytes_str(pc_arena_printf(arena, "%s/%s", package, version)));
     for (size_t i = 0; i < PC_COUNT(names); i++) {
         const char *path = pc_arena_printf(arena, "%s/%s", folder, names[i]);
         const int fd = pc_file_open(job->ctx, path, NULL);

@@ -39,7 +39,7 @@ SHARED_BY_FORMATS = ("formats/json_profile/", "formats/perfdata/", "formats/repo
 # The registry is the table that core/api declares.
 EXCEPTIONS = {("formats/registry.c", "core/api/registry.h")}
 
-MAY_USE_THE_SYSTEM = ("core/os/", "tools/perfconv/posix.c")
+MAY_USE_THE_SYSTEM = ("core/os/", "tools/perfconv/posix.c", "tools/perfconv/windows.c")
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|stdalign|stdarg|stdatomic|stdbool|stddef|stdint|stdio"
     r"|stdlib|string|time|bzlib|lzma|pcre2|utf8proc|xxhash|zlib|zstd|zstd_errors)\.h"

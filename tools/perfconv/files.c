@@ -81,7 +81,7 @@ bool pc_cli_make_parents(const char *path) {
     if (!pc_path_printf(partial, "%s", path))
         return false;
     int cause = 0;
-    for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    for (char *slash = partial; (slash = strpbrk(slash + 1, PC_PATH_SEPARATORS));) {
         *slash = '\0';
         if (!pc_os_make_folder(partial, 0777) && errno != EEXIST && !cause)
             cause = errno;

@@ -100,6 +100,11 @@ void pc_cli_prepare_process(void) {
     handle(SIGXFSZ, SIG_IGN);
 }
 
+char **pc_cli_arguments(int *argc, char **argv) { // NOLINT(readability-non-const-parameter)
+    (void)argc;
+    return argv;
+}
+
 void pc_cli_keep_freed_memory(void) {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 4 << 20);
@@ -126,15 +131,12 @@ void pc_cli_use_huge_pages(void) {
 #endif
 }
 
-bool pc_cli_start_program(const char *program, const char *argument) {
+bool pc_cli_start_command(const char *const *words) {
 #ifdef __APPLE__
     extern char **environ;
-    const char *const words[] = {program ? program : "open", argument, NULL};
-#else
-    const char *const words[] = {program ? program : "xdg-open", argument, NULL};
 #endif
-    char *arguments[sizeof words / sizeof *words];
-    memcpy(arguments, words, sizeof words); // They are only read, though their type lacks `const`.
+    char *const *arguments;
+    memcpy(&arguments, &words, sizeof words); // They are only read, though their type lacks `const`.
     // The program would inherit the signals that pc_cli_prepare_process() ignores.
     sigset_t ignored;
     sigemptyset(&ignored);
@@ -152,6 +154,14 @@ bool pc_cli_start_program(const char *program, const char *argument) {
     return cause == 0;
 }
 
+bool pc_cli_open_file(const char *path) {
+#ifdef __APPLE__
+    return pc_cli_start_command((const char *const[]){"open", path, NULL});
+#else
+    return pc_cli_start_command((const char *const[]){"xdg-open", path, NULL});
+#endif
+}
+
 /* ---- Terminals ---- */
 
 bool pc_cli_is_terminal(int fd) {
@@ -167,10 +177,6 @@ int pc_cli_open_terminal(const char *path) {
         return fd;
     close(fd);
     return -1;
-}
-
-unsigned pc_cli_terminal_columns(void) {
-    return pc_cli_columns_of(STDERR_FILENO);
 }
 
 unsigned pc_cli_columns_of(int fd) {

@@ -9,18 +9,9 @@
 
 enum { LONGEST_ID_FILE_BYTES = 64 };
 
-const char *pc_path_without_last_slashes(struct pc_arena *arena, const char *path) {
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    return pc_arena_text(arena, path, length);
-}
-
 static bool leads_into(const char *folder, const char *link) {
     char target[PC_OS_PATH_BYTES];
-    const size_t length = strlen(folder);
-    return pc_os_real_path(link, target) && strncmp(target, folder, length) == 0 &&
-           (target[length] == '/' || !target[length]);
+    return pc_os_real_path(link, target) && pc_path_is_within(target, folder);
 }
 
 // Each link is judged before anything behind it is looked at, and one that leads nowhere counts as leading

@@ -15,6 +15,3 @@ const char *pc_input_folder(struct pc_job *job, struct pc_arena *arena, const st
 /** Whether `path`, which begins with `folder` and has no `..`, exists and stays within it. Warns if a link
  * leads out. */
 bool pc_input_folder_confines(struct pc_job *job, const char *folder, const char *path);
-
-/** A recording may be a folder, and be given as "perf.data/". */
-const char *pc_path_without_last_slashes(struct pc_arena *arena, const char *path);

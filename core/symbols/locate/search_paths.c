@@ -28,7 +28,10 @@ static bool may_follow(struct pc_search_paths *paths, const struct pc_root *root
 
 bool pc_root_open(struct pc_search_paths *paths, const struct pc_root *root, const char *path,
                   struct pc_byte_range *out) {
-    return may_follow(paths, root, path) && pc_byte_range_of_file(paths->arena->ctx, path, out);
+    if (!may_follow(paths, root, path) || !pc_byte_range_of_file(paths->arena->ctx, path, out))
+        return false;
+    errno = ENOENT;
+    return pc_os_has_exact_name(path); // On the device, libFoo.so and libfoo.so are two files.
 }
 
 bool pc_root_has_folder(struct pc_search_paths *paths, const struct pc_root *root, const char *path) {
@@ -58,7 +61,8 @@ const char *pc_build_id_path(struct pc_arena *arena, const char *folder, const c
 
 const char *pc_search_paths_absolute(struct pc_search_paths *paths, const char *path) {
     const char *folder = paths->job->surroundings->working_folder;
-    return folder && *path && *path != '/' ? pc_arena_printf(paths->arena, "%s/%s", folder, path) : path;
+    return folder && *path && pc_path_is_relative(path) ? pc_arena_printf(paths->arena, "%s/%s", folder, path)
+                                                        : path;
 }
 
 static const char *folder_under(struct pc_search_paths *paths, const struct pc_root *root, const char *folder,
@@ -104,13 +108,16 @@ static void add_host(struct pc_search_paths *paths) {
                                      .path = pc_search_paths_absolute(paths, "binary_cache"),
                                      .is_indexed = true});
     struct pc_root root = {.kind = PC_ROOT_HOST, .path = ""};
-    root.debug_files = folder_under(paths, &root, "", "usr/lib/debug");
+    root.debug_files = PC_OS_IS_LINUX ? folder_under(paths, &root, "", "usr/lib/debug") : NULL;
     if (surroundings->perf_build_id_folder)
         root.perf_cache = folder_under(
             paths, &root, pc_search_paths_absolute(paths, surroundings->perf_build_id_folder), ".build-id");
     if (!root.perf_cache)
         root.perf_cache = folder_under(paths, &root, surroundings->home, ".debug/.build-id");
-    PC_VEC_PUSH(paths->arena, &paths->roots, root);
+    if (!PC_OS_IS_LINUX) // Only perf's cache can be of use, so nothing is looked for outside it.
+        root.path = root.perf_cache;
+    if (root.path)
+        PC_VEC_PUSH(paths->arena, &paths->roots, root);
 }
 
 static void list_roots(struct pc_search_paths *paths) {
@@ -164,9 +171,10 @@ bool pc_search_paths_side_file(struct pc_search_paths *paths, struct pc_bytes pa
     if (!paths->input_path || !options->host_files || options->symfs)
         return false;
     const char *input = pc_path_without_last_slashes(paths->arena, paths->input_path);
-    const char *slash = strrchr(input, '/');
+    const int length = pc_path_folder_length(input);
+    const int without_slash = length - (length && pc_path_is_separator(input[length - 1]));
     const struct pc_root beside = {.kind = PC_ROOT_HOST,
-                                   .path = slash ? pc_arena_text(paths->arena, input, (size_t)(slash - input))
-                                                 : "."};
+                                   .path = length ? pc_arena_text(paths->arena, input, (size_t)without_slash)
+                                                  : "."};
     return open_plain_or_gzipped(paths, &beside, name, out);
 }
