@@ -100,16 +100,19 @@ bool pc_within_limit(struct pc_context *ctx, enum pc_limit limit, uint64_t value
         most = limits->unpacked_bytes, what = "bytes in temporary files", option = "--max-unpacked";
         break;
     case PC_LIMIT_STACK_DEPTH:
-        most = limits->stack_depth, what = "frames in a stack", option = "--max-stack-depth";
+        most = limits->stack_depth, what = most == 1 ? "frame in a stack" : "frames in a stack",
+        option = "--max-stack-depth";
         break;
     case PC_LIMIT_NAME:
-        most = limits->name_bytes, what = "bytes in a name", option = "--max-name-length";
+        most = limits->name_bytes, what = most == 1 ? "byte in a name" : "bytes in a name",
+        option = "--max-name-length";
         break;
     case PC_LIMIT_EVENTS:
-        most = limits->events, what = "kinds of event", option = "--max-events";
+        most = limits->events, what = most == 1 ? "kind of event" : "kinds of event", option = "--max-events";
         break;
     case PC_LIMIT_NESTING:
-        most = limits->nesting, what = "layers of compression", option = "--max-nesting";
+        most = limits->nesting, what = most == 1 ? "layer of compression" : "layers of compression",
+        option = "--max-nesting";
         break;
     }
     return value <= most || pc_fail_at(ctx, PC_E_LIMIT, offset,

@@ -1,5 +1,6 @@
 #include "formats/pprof/comments.h"
 
+#include "core/base/plural.h"
 #include "core/base/text.h"
 #include "core/model/command_line.h"
 #include "formats/text/names.h"
@@ -53,7 +54,8 @@ static void add_metadata(struct list *list, const struct pc_input_info *input, s
             add_once(list, pc_buffer_view(&list->text));
     }
     list->text.size = 0;
-    pc_buffer_printf(&list->text, "The recorder lost %" PRIu64 " samples", input->samples_lost);
+    pc_buffer_printf(&list->text, "The recorder lost %" PRIu64 " sample%s", input->samples_lost,
+                     pc_plural(input->samples_lost));
     if (input->samples_lost && list->comments->count < most)
         add_once(list, pc_buffer_view(&list->text));
 }

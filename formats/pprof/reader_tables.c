@@ -1,5 +1,6 @@
 #include "formats/pprof/reader_tables.h"
 
+#include "core/base/plural.h"
 #include "formats/pprof/form.h"
 #include "formats/pprof/reader_resume.h"
 #include "proto/pprof.pb-c.h"
@@ -253,10 +254,12 @@ static void load_strings(struct pc_pprof_tables *tables, bool known_to_be_cut) {
         size_t skipped = pc_pprof_find_resumption(ctx, rest);
         if (skipped < rest.size)
             pc_report_damage(tables->feed->job->report, ctx, at,
-                             "a field is broken; skipped %zu bytes to the next sound one", skipped);
+                             "a field is broken; skipped %zu byte%s to the next sound one", skipped,
+                             pc_plural(skipped));
         else if (rest.size && !known_to_be_cut)
             pc_report_damage(tables->feed->job->report, ctx, at,
-                             "the file is cut short or broken; skipped %zu bytes to the end", skipped);
+                             "the file is cut short or broken; skipped %zu byte%s to the end", skipped,
+                             pc_plural(skipped));
         at += skipped;
     }
     if (tables->strings.count == 0)

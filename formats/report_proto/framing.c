@@ -98,8 +98,9 @@ static bool recover(struct pc_report *report, struct pc_source *source) {
     bool is_cut = rest.size < LEAD_BYTES || (message_size(rest) != 0 && !whole_record_size(source));
     bool found = skip_damage(source);
     if (found || !is_cut)
-        pc_report_damage(report, source->ctx, start, "%" PRIu64 " bytes that are no record were skipped",
-                         source->offset - start);
+        pc_report_damage(report, source->ctx, start, "%" PRIu64 " %s skipped", source->offset - start,
+                         source->offset - start == 1 ? "byte that is no record was"
+                                                     : "bytes that are no record were");
     else if (!source->wrapper_damage)
         pc_report_damage(report, source->ctx, start, "the file is cut short");
     return found;
