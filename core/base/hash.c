@@ -29,17 +29,21 @@ static bool is_crowded(uint32_t count, uint32_t mask) {
     return count >= mask - mask / 4;
 }
 
-static void *zeroed_slots(struct pc_arena *arena, size_t count, size_t slot_bytes) {
-    void *slots = pc_arena_resize(arena, NULL, count, slot_bytes);
-    return slots ? memset(slots, 0, count * slot_bytes) : NULL;
-}
+/* A table grows in place, since fresh memory is dear: the block is extended, and each entry is taken out and
+ * put back. Entries that had wrapped around to the front can land just past the old end, so the pass goes on
+ * up to the first free slot there. */
 
-/** Zeroed slots for a larger table, with its mask. */
-static void *more_slots(struct pc_arena *arena, uint32_t *mask, size_t slot_bytes) {
-    size_t count =
-        *mask >> 30 ? SIZE_MAX : PC_MAX(((size_t)*mask + 1) * (*mask < FEW_SLOTS ? 4 : 2), FIRST_SLOTS);
-    *mask = (uint32_t)count - 1;
-    return zeroed_slots(arena, count, slot_bytes);
+/** Extends the block with zeroed slots, and updates the mask. NULL on failure, with the old block intact. */
+static void *more_slots(struct pc_arena *arena, void *slots, uint32_t *mask, size_t slot_bytes) {
+    const size_t old_count = slots ? (size_t)*mask + 1 : 0;
+    const size_t count =
+        *mask >> 30 ? SIZE_MAX : PC_MAX(old_count * (*mask < FEW_SLOTS ? 4 : 2), FIRST_SLOTS);
+    uint8_t *grown = pc_arena_resize(arena, slots, count, slot_bytes);
+    if (grown) {
+        memset(grown + old_count * slot_bytes, 0, (count - old_count) * slot_bytes);
+        *mask = (uint32_t)count - 1;
+    }
+    return grown;
 }
 
 static void index_place(struct pc_index *index, struct pc_index_slot slot) {
@@ -49,19 +53,25 @@ static void index_place(struct pc_index *index, struct pc_index_slot slot) {
     index->slots[at] = slot;
 }
 
-bool pc_index_add(struct pc_arena *arena, struct pc_index *index, uint64_t hash, uint32_t id) {
-    if (is_crowded(index->count, index->mask)) {
-        struct pc_index grown = *index;
-        grown.slots = more_slots(arena, &grown.mask, sizeof *grown.slots);
-        if (!grown.slots)
-            return false;
-        for (uint32_t i = 0; index->slots && i <= index->mask; i++)
-            if (index->slots[i].id)
-                index_place(&grown, index->slots[i]);
-        pc_arena_free(arena, index->slots);
-        *index = grown;
+static bool grow_index(struct pc_arena *arena, struct pc_index *index) {
+    const uint32_t old_mask = index->mask;
+    struct pc_index_slot *slots = more_slots(arena, index->slots, &index->mask, sizeof *slots);
+    if (!slots)
+        return false;
+    index->slots = slots;
+    for (uint32_t i = 0; i <= old_mask || (i <= index->mask && slots[i].id); i++) {
+        const struct pc_index_slot slot = slots[i];
+        slots[i].id = 0;
+        if (slot.id)
+            index_place(index, slot);
     }
-    index_place(index, (struct pc_index_slot){(uint32_t)hash, id});
+    return true;
+}
+
+bool pc_index_add(struct pc_arena *arena, struct pc_index *index, uint64_t hash, uint32_t id) {
+    if (is_crowded(index->count, index->mask) && !grow_index(arena, index))
+        return false;
+    index_place(index, (struct pc_index_slot){.hash = (uint32_t)hash, .id = id});
     index->count++;
     return true;
 }
@@ -73,24 +83,31 @@ static struct pc_map_slot *map_slot(const struct pc_map *map, uint64_t key, uint
     return &map->slots[at];
 }
 
-bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32_t subkey, uint32_t value) {
-    if (value == 0)
+static void put_back(struct pc_map *map, uint32_t at) {
+    const struct pc_map_slot slot = map->slots[at];
+    map->slots[at].value = 0;
+    if (slot.value)
+        *map_slot(map, slot.key, slot.subkey) = slot;
+}
+
+static bool grow_map(struct pc_arena *arena, struct pc_map *map) {
+    const uint32_t old_mask = map->mask;
+    struct pc_map_slot *slots = more_slots(arena, map->slots, &map->mask, sizeof *slots);
+    if (!slots)
         return false;
-    if (is_crowded(map->count, map->mask)) {
-        struct pc_map grown = *map;
-        grown.seed = arena->ctx->seed;
-        grown.slots = more_slots(arena, &grown.mask, sizeof *grown.slots);
-        if (!grown.slots)
-            return false;
-        for (uint32_t i = 0; map->slots && i <= map->mask; i++)
-            if (map->slots[i].value)
-                *map_slot(&grown, map->slots[i].key, map->slots[i].subkey) = map->slots[i];
-        pc_arena_free(arena, map->slots);
-        *map = grown;
-    }
+    map->seed = map->slots ? map->seed : arena->ctx->seed;
+    map->slots = slots;
+    for (uint32_t i = 0; i <= old_mask || (i <= map->mask && slots[i].value); i++)
+        put_back(map, i);
+    return true;
+}
+
+bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32_t subkey, uint32_t value) {
+    if (value == 0 || (is_crowded(map->count, map->mask) && !grow_map(arena, map)))
+        return false;
     struct pc_map_slot *slot = map_slot(map, key, subkey);
     map->count += slot->value == 0;
-    *slot = (struct pc_map_slot){key, subkey, value};
+    *slot = (struct pc_map_slot){.key = key, .subkey = subkey, .value = value};
     return true;
 }
 
@@ -99,19 +116,18 @@ void pc_map_clear(struct pc_arena *arena, struct pc_map *map) {
     *map = (struct pc_map){0};
 }
 
-void pc_map_keep(struct pc_arena *arena, struct pc_map *map,
-                 bool (*is_wanted)(const void *user, uint32_t subkey), const void *user) {
-    struct pc_map kept = {.seed = map->seed, .mask = map->mask};
-    kept.slots = map->slots ? zeroed_slots(arena, (size_t)map->mask + 1, sizeof *kept.slots) : NULL;
-    if (!kept.slots)
+void pc_map_keep(struct pc_map *map, bool (*is_wanted)(const void *user, uint32_t subkey), const void *user) {
+    if (!map->slots)
         return;
-    for (uint32_t i = 0; i <= map->mask; i++) {
-        const struct pc_map_slot slot = map->slots[i];
-        if (slot.value && is_wanted(user, slot.subkey)) {
-            *map_slot(&kept, slot.key, slot.subkey) = slot;
-            kept.count++;
+    uint32_t start = 0; // No run of entries goes through a free slot.
+    while (map->slots[start].value)
+        start++;
+    for (uint32_t i = 1; i <= map->mask; i++) {
+        const uint32_t at = (start + i) & map->mask;
+        if (map->slots[at].value && !is_wanted(user, map->slots[at].subkey)) {
+            map->slots[at].value = 0;
+            map->count--;
         }
+        put_back(map, at);
     }
-    pc_arena_free(arena, map->slots);
-    *map = kept;
 }

@@ -111,5 +111,4 @@ bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32
 /** Empties the map, and frees its memory. */
 void pc_map_clear(struct pc_arena *arena, struct pc_map *map);
 /** Removes the entries whose subkey is not wanted. */
-void pc_map_keep(struct pc_arena *arena, struct pc_map *map,
-                 bool (*is_wanted)(const void *user, uint32_t subkey), const void *user);
+void pc_map_keep(struct pc_map *map, bool (*is_wanted)(const void *user, uint32_t subkey), const void *user);

@@ -124,7 +124,7 @@ bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out
 
 /* ---- Writing ---- */
 
-enum { PIECE_BYTES = 1 << 20, MOST_PIECES = 8 };
+enum { PIECE_BYTES = 256 << 10, MOST_PIECES = 16 };
 
 /** Everything that its task needs is allocated beforehand, since arenas are for one thread. */
 struct piece {

@@ -2,7 +2,8 @@
 
 enum {
     FLAG_BITS = 32 - PC_GENERATION_BITS,
-    COLD_CALLERS = 24, // Those nearer the root are in the CPU's cache anyway.
+    FEWEST_RECENT_BITS = 10,
+    MOST_RECENT_BITS = 14,
     FEWEST_SWEPT_FRAMES = 1 << 18,
 };
 
@@ -13,15 +14,6 @@ void pc_frames_init(struct pc_frames *frames, struct pc_threads *threads, struct
 }
 
 /* ---- Scopes ---- */
-
-/** Where the addresses at some point of a chain are looked up, and what kind of address they are. */
-struct scope {
-    uint64_t context;
-    int32_t server;
-    uint32_t frame_flags;
-    bool may_be_return_address; // Despite `frame_flags`.
-    uint32_t key;               // Of its frames in a cache.
-};
 
 static uint32_t scope_key(uint32_t generation, uint32_t frame_flags) {
     return generation << FLAG_BITS | frame_flags / PC_FRAME_RETURN_ADDRESS;
@@ -44,15 +36,16 @@ void pc_frames_note_kernel_change(struct pc_frames *frames) {
     pc_map_clear(frames->threads->arena, &frames->joint_generations);
 }
 
-static inline struct scope scope_of(struct pc_frames *frames, const struct pc_process *process,
-                                    uint64_t context, int32_t server, uint32_t frame_flags) {
+static inline struct pc_scope scope_of(struct pc_frames *frames, struct pc_process *process, uint64_t context,
+                                       int32_t server, uint32_t frame_flags) {
     uint32_t generation = context == PC_CONTEXT_USER ? process->space.generation : frames->kernel->generation;
     if (server || (context != PC_CONTEXT_USER && context != PC_CONTEXT_KERNEL))
         generation = joint_generation(frames, process, context, server);
-    return (struct scope){.context = context,
-                          .server = server,
-                          .frame_flags = frame_flags,
-                          .key = scope_key(generation, frame_flags)};
+    return (struct pc_scope){.process = process,
+                             .context = context,
+                             .server = server,
+                             .frame_flags = frame_flags,
+                             .key = scope_key(generation, frame_flags)};
 }
 
 /* ---- Addresses that are new ---- */
@@ -69,7 +62,7 @@ static void check_call_site(struct pc_frames *frames, struct pc_frame *frame) {
 }
 
 /** Gives the frame the mapping that holds `address` in this scope, if there is one. */
-static void find_mapping(struct pc_frames *frames, struct pc_process *owner, const struct scope *scope,
+static void find_mapping(struct pc_frames *frames, struct pc_process *owner, const struct pc_scope *scope,
                          uint64_t address, struct pc_frame *frame) {
     struct pc_address_spaces *spaces = &frames->threads->spaces;
     if (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)
@@ -80,7 +73,7 @@ static void find_mapping(struct pc_frames *frames, struct pc_process *owner, con
     }
 }
 
-void pc_frames_finish(struct pc_frames *frames) {
+static void name_new_addresses(struct pc_frames *frames) {
     const size_t count = frames->new_count;
     frames->new_count = 0;
     if (count == 0)
@@ -95,15 +88,17 @@ void pc_frames_finish(struct pc_frames *frames) {
     for (size_t i = 0; i < count; i++) {
         const struct pc_new_address *waiting = &frames->new_addresses[i];
         *waiting->out = ids[i];
-        pc_map_put(frames->threads->arena, &waiting->cache->frames, frames->new_frames[i].address,
-                   waiting->key, ids[i]);
+        pc_map_put(frames->threads->arena, &frames->known, frames->new_frames[i].address, waiting->key,
+                   ids[i]);
     }
 }
 
-static void add_address(struct pc_frames *frames, struct pc_frame_cache *cache, struct pc_process *process,
-                        const struct scope *scope, uint64_t address, uint32_t *out) {
+static void add_new_address(struct pc_frames *frames, const struct pc_waiting_address *waiting) {
     const struct pc_plan *plan = &frames->threads->feed->job->plan;
-    struct pc_process *owner = scope->server ? pc_threads_process(frames->threads, scope->server) : process;
+    const struct pc_scope *scope = &waiting->scope;
+    const uint64_t address = waiting->address;
+    struct pc_process *owner =
+        scope->server ? pc_threads_process(frames->threads, scope->server) : scope->process;
     if (!owner)
         return;
     owner->is_server |= scope->server != 0;
@@ -119,32 +114,64 @@ static void add_address(struct pc_frames *frames, struct pc_frame_cache *cache, 
     if (scope->may_be_return_address && plan->keeps_stacks)
         check_call_site(frames, frame);
     frames->new_addresses[frames->new_count++] =
-        (struct pc_new_address){.out = out, .cache = cache, .key = scope->key, .pid = owner->pid};
+        (struct pc_new_address){.out = waiting->out, .key = scope->key, .pid = owner->pid};
     if (frames->new_count == PC_GROUP_ROWS)
-        pc_frames_finish(frames);
+        name_new_addresses(frames);
+}
+
+/* ---- Addresses that may be known ---- */
+
+/** It needs no seed: addresses that are chosen to collide only take the next step. */
+static inline struct pc_map_slot *recent_slot(struct pc_map_slot *recent, unsigned bits, uint64_t address,
+                                              uint32_t key) {
+    return &recent[(address + key) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - bits)];
+}
+
+static void look_up_waiting(struct pc_frames *frames) {
+    for (size_t i = 0; i < frames->waiting_count; i++) {
+        const struct pc_waiting_address *waiting = &frames->waiting[i];
+        const uint32_t key = waiting->scope.key;
+        *waiting->out = pc_map_get(&frames->known, waiting->address, key);
+        if (*waiting->out)
+            *recent_slot(frames->recent, frames->recent_bits, waiting->address, key) =
+                (struct pc_map_slot){.key = waiting->address, .subkey = key, .value = *waiting->out};
+        else
+            add_new_address(frames, waiting);
+    }
+    frames->waiting_count = 0;
+}
+
+static inline void find_frame(struct pc_frames *frames, const struct pc_scope *scope, uint64_t address,
+                              uint32_t *out) {
+    const struct pc_map_slot *slot = recent_slot(frames->recent, frames->recent_bits, address, scope->key);
+    *out = slot->value;
+    if (slot->key == address && slot->subkey == scope->key)
+        return;
+    if (frames->waiting_count == PC_WAITING_ADDRESSES)
+        look_up_waiting(frames);
+    pc_map_prefetch(&frames->known, address, scope->key);
+    frames->waiting[frames->waiting_count++] =
+        (struct pc_waiting_address){.address = address, .out = out, .scope = *scope};
+}
+
+void pc_frames_finish(struct pc_frames *frames) {
+    look_up_waiting(frames);
+    name_new_addresses(frames);
 }
 
 /* ---- Stacks ---- */
 
-static inline void find_frame(struct pc_frames *frames, struct pc_frame_cache *cache,
-                              struct pc_process *process, const struct scope *scope, uint64_t address,
-                              uint32_t *out) {
-    *out = pc_map_get(&cache->frames, address, scope->key);
-    if (!*out)
-        add_address(frames, cache, process, scope, address, out);
-}
-
 void pc_frames_leaf(struct pc_frames *frames, struct pc_process *process, const struct pc_raw_stack *raw,
                     uint32_t *out) {
-    const struct scope scope = scope_of(frames, process, raw->leaf_context, raw->leaf_server, 0);
-    find_frame(frames, &frames->leaves, process, &scope, raw->leaf, out);
+    const struct pc_scope scope = scope_of(frames, process, raw->leaf_context, raw->leaf_server, 0);
+    find_frame(frames, &scope, raw->leaf, out);
 }
 
-static struct scope scope_of_callers(struct pc_frames *frames, const struct pc_process *process,
-                                     const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
+static struct pc_scope scope_of_callers(struct pc_frames *frames, struct pc_process *process,
+                                        const struct pc_raw_stack *raw, uint64_t context, int32_t server) {
     const struct pc_quirks *quirks = frames->threads->quirks;
     bool unwound = raw->unwound && context == PC_CONTEXT_USER;
-    struct scope scope =
+    struct pc_scope scope =
         scope_of(frames, process, context, server,
                  unwound || quirks->callers_point_into_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
     scope.may_be_return_address = quirks->callers_may_be_return_addresses && !unwound;
@@ -155,14 +182,14 @@ size_t pc_frames_callers(struct pc_frames *frames, struct pc_process *process, c
                          uint32_t *out) {
     const struct pc_quirks *quirks = frames->threads->quirks;
     const uint64_t lowest = quirks->low_addresses_are_padding ? 2 : 0;
-    struct scope callers = scope_of_callers(frames, process, raw, raw->leaf_context, raw->leaf_server),
-                 interrupted = callers;
-    const struct scope *scope = &callers;
+    struct pc_scope callers = scope_of_callers(frames, process, raw, raw->leaf_context, raw->leaf_server),
+                    interrupted = callers;
+    const struct pc_scope *scope = &callers;
     size_t depth = 0;
     for (size_t i = 0, entries = raw->callers.size / 8; i < entries; i++) {
         uint64_t entry = pc_load_le64(raw->callers.data + 8 * i);
         if (entry >= lowest && entry < PC_CONTEXT_FIRST) {
-            find_frame(frames, &frames->callers, process, scope, entry, &out[depth++]);
+            find_frame(frames, scope, entry, &out[depth++]);
             scope = &callers;
         } else if (entry >= PC_CONTEXT_FIRST) {
             bool is_known =
@@ -186,42 +213,30 @@ size_t pc_frames_callers(struct pc_frames *frames, struct pc_process *process, c
     return depth;
 }
 
-void pc_frames_prefetch_leaf(const struct pc_frames *frames, const struct pc_process *process,
-                             const struct pc_raw_stack *raw) {
-    const struct pc_address_space *space =
-        raw->leaf_context == PC_CONTEXT_KERNEL ? frames->kernel : &process->space;
-    pc_map_prefetch(&frames->leaves.frames, raw->leaf, scope_key(space->generation, 0));
-}
-
-/** It takes every caller for one in the process. The kernel's are few, and mostly in the CPU's cache. */
-void pc_frames_prefetch_callers(const struct pc_frames *frames, const struct pc_process *process,
-                                const struct pc_raw_stack *raw) {
-    const bool within_call = raw->unwound || frames->threads->quirks->callers_point_into_call;
-    const uint32_t key =
-        scope_key(process->space.generation, within_call ? PC_FRAME_CALLER : PC_FRAME_RETURN_ADDRESS);
-    for (size_t i = 0; i < PC_MIN(raw->callers.size / 8, COLD_CALLERS); i++)
-        pc_map_prefetch(&frames->callers.frames, pc_load_le64(raw->callers.data + 8 * i), key);
-}
-
 /* ---- Memory ---- */
 
 static bool is_current(const void *spaces, uint32_t key) {
     return pc_generation_is_current(spaces, key >> FLAG_BITS);
 }
 
-/** Each time that the cache has doubled, it drops what it has of address spaces that have changed or ended.
+/** Each time that the table has doubled, it drops what it has of address spaces that have changed or ended.
  */
-static void sweep(struct pc_frames *frames, struct pc_frame_cache *cache) {
-    if ((uint64_t)cache->frames.mask * sizeof(struct pc_map_slot) > frames->most_bytes)
-        pc_map_clear(frames->threads->arena, &cache->frames);
-    else if (cache->frames.count / 2 > PC_MAX(cache->count_after_sweep, FEWEST_SWEPT_FRAMES))
-        pc_map_keep(frames->threads->arena, &cache->frames, is_current, &frames->threads->spaces);
+static void sweep(struct pc_frames *frames) {
+    if ((uint64_t)frames->known.mask * sizeof(struct pc_map_slot) > frames->most_bytes)
+        pc_map_clear(frames->threads->arena, &frames->known);
+    else if (frames->known.count / 2 > PC_MAX(frames->count_after_sweep, FEWEST_SWEPT_FRAMES))
+        pc_map_keep(&frames->known, is_current, &frames->threads->spaces);
     else
         return;
-    cache->count_after_sweep = cache->frames.count;
+    frames->count_after_sweep = frames->known.count;
 }
 
-void pc_frames_sweep(struct pc_frames *frames) {
-    sweep(frames, &frames->leaves);
-    sweep(frames, &frames->callers);
+bool pc_frames_prepare(struct pc_frames *frames) {
+    sweep(frames);
+    const unsigned bits = frames->known.count >> MOST_RECENT_BITS ? MOST_RECENT_BITS : FEWEST_RECENT_BITS;
+    if (bits > frames->recent_bits) {
+        frames->recent = pc_arena_array(frames->threads->arena, (size_t)1 << bits, sizeof *frames->recent);
+        frames->recent_bits = frames->recent ? bits : 0;
+    }
+    return frames->recent;
 }

@@ -36,8 +36,6 @@ static struct pc_fingerprint key_of(const struct pc_stack_request *request, uint
 
 static void find_leaves(struct pc_stacks *stacks, struct group *g) {
     for (size_t i = 0; i < g->count; i++)
-        pc_frames_prefetch_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw);
-    for (size_t i = 0; i < g->count; i++)
         pc_frames_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw, &g->leaf_frames[i]);
     pc_frames_finish(&stacks->frames);
     pc_feed_leaves(stacks->feed, g->leaf_frames, g->count, g->leaves);
@@ -55,7 +53,6 @@ static void find_known_chains(struct pc_stacks *stacks, struct group *g) {
         if (!slot->generation) {
             g->missing[g->missing_count++] = i;
             g->missing_entries += 1 + g->requests[i].raw.callers.size / 8;
-            pc_frames_prefetch_callers(&stacks->frames, g->requests[i].process, &g->requests[i].raw);
         }
     }
 }
@@ -112,8 +109,7 @@ void pc_stacks_resolve(struct pc_stacks *stacks, const struct pc_stack_request *
         pc_frames_note_kernel_change(&stacks->frames);
         pc_chain_cache_clear(&stacks->chains);
     }
-    pc_frames_sweep(&stacks->frames);
-    if (count == 0 || !pc_chain_cache_reserve(&stacks->chains, count))
+    if (count == 0 || !pc_frames_prepare(&stacks->frames) || !pc_chain_cache_reserve(&stacks->chains, count))
         return;
     struct group group; // Each step fills its own part; zeroing it all would be dear for a group of one.
     group.requests = requests;

@@ -46,16 +46,15 @@ static struct pc_bytes with_deferred_part(struct pc_perf_samples *s, struct pc_b
 /** perf's chain includes the leaf. If it has no frame, or a context that perf does not follow, the sample's
  * ip is the whole stack (add_callchain_ip in perf's util/machine.c). */
 static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
-    size_t leaf_at = chain.size;
+    size_t leaf_at = 0;
     uint64_t leaf_context = PC_CONTEXT_USER;
+    for (; leaf_at < chain.size && pc_load_le64(chain.data + leaf_at) >= PC_CONTEXT_FIRST; leaf_at += 8)
+        leaf_context = pc_load_le64(chain.data + leaf_at);
     for (size_t at = 0; at < chain.size; at += 8) {
-        uint64_t entry = pc_load_le64(chain.data + at);
-        if (entry < PC_CONTEXT_FIRST)
-            leaf_at = PC_MIN(leaf_at, at);
-        else if (entry != PC_CONTEXT_KERNEL && entry != PC_CONTEXT_USER && entry != PC_CONTEXT_NOWHERE)
+        const uint64_t entry = pc_load_le64(chain.data + at);
+        if (entry >= PC_CONTEXT_FIRST && entry != PC_CONTEXT_KERNEL && entry != PC_CONTEXT_USER &&
+            entry != PC_CONTEXT_NOWHERE)
             return;
-        else if (at < leaf_at)
-            leaf_context = entry;
     }
     if (leaf_at < chain.size) {
         sample->leaf = pc_load_le64(chain.data + leaf_at);

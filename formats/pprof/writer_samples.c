@@ -11,7 +11,7 @@ enum {
     KEY_LOCATIONS = 1 << 3 | PC_WIRE_BYTES,
     KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
 };
-enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 5, PREFETCH_DISTANCE = 8 };
+enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 4, PREFETCH_DISTANCE = 8 };
 enum { COLD_CALLERS = 6 }; // Those nearer the root are in the CPU's cache anyway.
 
 struct byte_range {
@@ -27,7 +27,8 @@ struct encoder {
     struct pc_buffer encoded_labels, text;
     byte_ranges of_thread, of_labels;
     struct pc_pprof_pools pools;
-    uint32_t chain; // The one in `callers`.
+    uint32_t *location_ids; // By frame: see encode_location(). 0 until it is needed.
+    uint32_t chain;         // The one in `callers`.
     struct pc_buffer callers, values;
     int64_t *sums;
 };
@@ -105,31 +106,32 @@ static struct byte_range encoded(struct encoder *e, byte_ranges *cache, uint32_t
 
 /* ---- Samples ---- */
 
-/** As pc_varint_store(), but it needs room for 8 bytes. It does not branch on the length, which a CPU could
- *  not predict from one id to the next. */
-static inline uint8_t *store_id(uint8_t *to, uint64_t id) {
-    const unsigned more_bytes = (unsigned)(63 - __builtin_clzll(id | 1)) / 7;
-    id += id & ~UINT64_C(0x7f);
-    id += id & ~UINT64_C(0x7fff);
-    id += id & ~UINT64_C(0x7fffff);
-    id += id & ~UINT64_C(0x7fffffff);
-    pc_store_le64(to, id | UINT64_C(0x80808080) >> (32 - 8 * more_bytes));
-    return to + more_bytes + 1;
+/** Numbers the frame's location, and returns that as a varint, with the first byte lowest. */
+static uint32_t encode_location(struct encoder *e, uint32_t frame) {
+    const uint32_t number = pc_number_of(e->tables->arena, &e->tables->locations, frame);
+    uint8_t bytes[PC_VARINT_MAX_BYTES] = {0};
+    if (pc_varint_store(bytes, number) > bytes + LARGEST_ID_BYTES)
+        pc_fail(e->tables->arena->ctx, PC_E_LIMIT, "more than 2^28 distinct locations");
+    return e->location_ids[frame] = pc_load_le32(bytes);
+}
+
+/** It does not branch on the length, which a CPU could not predict from one id to the next. */
+static inline uint8_t *store_location(struct encoder *e, const uint32_t *ids, uint8_t *to, uint32_t frame) {
+    const uint32_t varint = ids[frame] ? ids[frame] : encode_location(e, frame);
+    pc_store_le32(to, varint);
+    return to + LARGEST_ID_BYTES - (unsigned)__builtin_clz(varint | 1) / 8;
 }
 
 static void encode_callers(struct encoder *e, uint32_t id) {
     const struct pc_chain chain = e->profile->chains.at[id];
-    struct pc_numbering *locations = &e->tables->locations;
-    const uint32_t *numbers = locations->number_of.at; // It covers all frames, and so does not move.
+    const uint32_t *ids = e->location_ids;
     e->chain = id;
     e->callers.size = 0;
-    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES + sizeof(uint64_t));
+    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES);
     if (!to)
         return;
-    for (size_t i = 0; i < chain.depth; i++) {
-        const uint32_t number = numbers[chain.frames[i]];
-        to = store_id(to, number ? number : pc_numbering_add(e->tables->arena, locations, chain.frames[i]));
-    }
+    for (size_t i = 0; i < chain.depth; i++)
+        to = store_location(e, ids, to, chain.frames[i]);
     e->callers.size = (size_t)(to - e->callers.data);
 }
 
@@ -151,9 +153,9 @@ static void write_sample(struct encoder *e, const struct pc_total *total) {
     struct pc_stack stack = e->profile->stacks.at[total->stack];
     if (stack.callers != e->chain)
         encode_callers(e, stack.callers);
-    uint8_t leaf[sizeof(uint64_t)];
-    const uint32_t leaf_number = pc_number_of(e->tables->arena, &e->tables->locations, stack.leaf);
-    const size_t leaf_bytes = stack.leaf ? (size_t)(store_id(leaf, leaf_number) - leaf) : 0;
+    uint8_t leaf[LARGEST_ID_BYTES];
+    const size_t leaf_bytes =
+        stack.leaf ? (size_t)(store_location(e, e->location_ids, leaf, stack.leaf) - leaf) : 0;
     uint8_t *values_end = e->values.data;
     for (size_t i = 0; i < e->columns->count; i++) {
         values_end = pc_varint_store(values_end, (uint64_t)e->sums[i]);
@@ -212,7 +214,7 @@ static inline void add_values(struct encoder *e, const struct pc_total *total) {
 __attribute__((always_inline)) static inline void prefetch_samples(const struct encoder *e,
                                                                    const uint32_t *order) {
     const struct pc_profile *profile = e->profile;
-    const uint32_t *numbers = e->tables->locations.number_of.at;
+    const uint32_t *numbers = e->location_ids;
     __builtin_prefetch(&profile->totals.at[order[3 * PREFETCH_DISTANCE]]);
     __builtin_prefetch(&profile->stacks.at[profile->totals.at[order[2 * PREFETCH_DISTANCE]].stack]);
     const struct pc_stack stack = profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE]].stack];
@@ -238,7 +240,8 @@ void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_ppro
     pc_pprof_pools_init(&e.pools, e.profile, arena);
     pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
     const uint32_t *order = order_by_callers(arena, e.profile);
-    if (!order || !e.sums || !PC_VEC_COVER(arena, &tables->locations.number_of, e.profile->frames.count) ||
+    e.location_ids = pc_arena_array(arena, e.profile->frames.count, sizeof *e.location_ids);
+    if (!order || !e.sums || !e.location_ids ||
         !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
         return;
     const struct pc_total *totals = e.profile->totals.at;

@@ -145,6 +145,8 @@ static void count_fields(struct pc_perfdata_reader *reader, const struct pc_wire
     struct pc_wire_attr *attr = &reader->container->attrs.at[sample->attr];
     struct pc_omissions *omissions = &reader->omissions;
     attr->samples++;
+    reader->job->report->observed.stack_dumps += sample->stack.size != 0;
+    reader->job->report->observed.registers += sample->regs.size != 0;
     omissions->samples_with_branches += sample->branches.size != 0;
     // If an attr asks for raw data and its event has none, the kernel writes 4 bytes of padding.
     omissions->samples_with_raw_data += sample->raw.size > 4;
@@ -163,13 +165,16 @@ void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const 
     out->cpu = sample->cpu;
     out->time_ns = sample->time >= FIRST_DUMMY_TIME ? 0 : sample->time;
     count_fields(reader, sample);
-    out->sample = (struct pc_sample_event){.period = sample->period,
-                                           .leaf = sample->ip,
-                                           .leaf_context = mode == PC_MISC_KERNEL ? PC_CONTEXT_KERNEL
-                                                           : mode == PC_MISC_USER ? PC_CONTEXT_USER
-                                                                                  : PC_CONTEXT_NOWHERE,
-                                           .payload.raw = sample->raw,
-                                           .payload.raw_big_endian = container->header.big_endian};
+    static const struct pc_sample_event
+        blank; // gcc clears a literal with an instruction that is slow to start.
+    out->sample = blank;
+    out->sample.period = sample->period;
+    out->sample.leaf = sample->ip;
+    out->sample.leaf_context = mode == PC_MISC_KERNEL ? PC_CONTEXT_KERNEL
+                               : mode == PC_MISC_USER ? PC_CONTEXT_USER
+                                                      : PC_CONTEXT_NOWHERE;
+    out->sample.payload.raw = sample->raw;
+    out->sample.payload.raw_big_endian = container->header.big_endian;
     if (sample->abi)
         out->sample.payload.dump =
             (struct pc_stack_dump){.abi = sample->abi == 1 ? 1 : 2,

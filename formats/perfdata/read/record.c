@@ -146,8 +146,11 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     if ((fields & ~FIXED_FIELDS) == PC_FIELD_CALLCHAIN) {
         struct pc_cursor rest = pc_cursor_over(pc_bytes_after(bytes, layout.fixed_bytes), big_endian);
         out->chain = pc_cursor_array(&rest, pc_cursor_u64(&rest), 8);
-        out->read = out->raw = out->branches = out->branch_counters = none;
-        out->regs = out->servers = out->stack = out->later = none;
+        // A chain of assignments would read each back from memory, and stall.
+        struct pc_bytes *const absent[] = {&out->read, &out->raw,     &out->branches, &out->branch_counters,
+                                           &out->regs, &out->servers, &out->stack,    &out->later};
+        for (size_t i = 0; i < PC_COUNT(absent); i++)
+            *absent[i] = none;
         out->abi = 0;
         out->used_bytes = bytes.size - rest.left;
         return !rest.failed;

@@ -6,6 +6,9 @@
 #include "core/io/json.h"
 #include "tests/support/test.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static void test_the_budget_holds_and_everything_is_returned(void) {
     struct pc_context ctx;
     pc_context_init(&ctx, &(struct pc_limits){.memory_bytes = 20 << 20});
@@ -39,6 +42,45 @@ static void test_tables_find_what_was_put(void) {
     }
     CHECK_INT(wrong, 0);
     CHECK_INT(pc_strings_find(arena, &strings, pc_bytes_str("absent")), 0);
+}
+
+/** Each seed puts other runs of entries across the end of the table, which growing in place has to undo. */
+static void test_tables_lose_nothing_as_they_grow(void) {
+    struct pc_arena *arena = pc_test_arena();
+    uint64_t random = 1;
+    unsigned lost = 0;
+    for (int round = 0; round < 300; round++) {
+        struct pc_index index = {0};
+        struct pc_map map = {0};
+        uint64_t keys[200];
+        for (uint32_t id = 1; id < PC_COUNT(keys); id++) {
+            keys[id] = pc_test_random(&random) | (id % 2 ? 0x3c : 0);
+            pc_index_add(arena, &index, keys[id], id);
+            pc_map_put(arena, &map, keys[id], 0, id);
+        }
+        for (uint32_t id = 1; id < PC_COUNT(keys); id++) {
+            struct pc_probe probe = pc_index_probe(&index, keys[id]);
+            lost += pc_probe_next(&probe) != id || pc_map_get(&map, keys[id], 0) != id;
+        }
+    }
+    CHECK_INT(lost, 0);
+}
+
+static void test_numbers_are_written_as_printf_does(void) {
+    struct pc_buffer text = {.arena = pc_test_arena()};
+    uint64_t random = 1;
+    unsigned wrong = 0;
+    for (uint64_t i = 0; i < 30000; i++) {
+        const uint64_t value = i < 10000 ? i * 10001 : pc_test_random(&random) * (UINT64_MAX / 3) >> i % 64;
+        char expected[48];
+        (void)snprintf(expected, sizeof expected, "%" PRIu64 " 0.%09u", value, (unsigned)i);
+        text.size = 0;
+        pc_buffer_uint(&text, value);
+        pc_buffer_char(&text, ' ');
+        pc_buffer_fixed(&text, (double)i / 1e9, 9);
+        wrong += !pc_bytes_is(pc_buffer_view(&text), expected);
+    }
+    CHECK_INT(wrong, 0);
 }
 
 static void test_sorting_is_stable(void) {
@@ -129,5 +171,6 @@ static void test_gzip_is_whole_and_the_same_each_time(void) {
 
 PC_TEST_MAIN(TEST(test_gzip_is_whole_and_the_same_each_time),
              TEST(test_the_budget_holds_and_everything_is_returned), TEST(test_tables_find_what_was_put),
+             TEST(test_tables_lose_nothing_as_they_grow), TEST(test_numbers_are_written_as_printf_does),
              TEST(test_sorting_is_stable), TEST(test_untrusted_text_stays_text), TEST(test_numbers),
              TEST(test_a_path_cannot_leave_its_root))

@@ -96,7 +96,7 @@ static void test_a_swept_map_keeps_what_is_wanted(void) {
     struct pc_map map = {0};
     for (uint32_t i = 1; i <= ENTRIES; i++)
         pc_map_put(pc_test_arena(), &map, i / 7, i, i);
-    pc_map_keep(pc_test_arena(), &map, is_even, NULL);
+    pc_map_keep(&map, is_even, NULL);
     unsigned right = 0;
     for (uint32_t i = 1; i <= ENTRIES; i++)
         right += pc_map_get(&map, i / 7, i) == (i % 2 ? 0 : i);
