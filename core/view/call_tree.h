@@ -3,6 +3,9 @@
 // A node is a path from the root, and is known by its parent and a key. The writer says which keys a frame
 // has: one for its function, say, and one for each inlined call. The stacks [main f] and [main g] give the
 // nodes main, main/f and main/g. The end of each chain and stack is cached, so each is walked only once.
+//
+// A large tree does not fit the CPU's cache, and each step down waits for the one before. So paths are best
+// followed in groups, which go down side by side.
 #pragma once
 
 #include "core/model/profile.h"
@@ -35,7 +38,7 @@ struct pc_call_tree {
 
     PC_VEC(struct pc_call_node) nodes; // Node 0 is the root, which is also what a failure gives.
     struct pc_map branches;            // Has the nodes that do not directly follow their parent.
-    pc_u32_vec keys;
+    pc_u32_vec keys, keys_of_walks;
     PC_VEC(struct pc_call_keys) by_frame;
     PC_VEC(struct pc_call_path) by_chain, by_stack;
 };
@@ -47,3 +50,6 @@ void pc_call_tree_init(struct pc_call_tree *tree, const struct pc_profile *profi
 uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t key);
 uint32_t pc_call_tree_frame(struct pc_call_tree *tree, uint32_t parent, uint32_t frame);
 uint32_t pc_call_tree_stack(struct pc_call_tree *tree, uint32_t parent, uint32_t stack);
+
+/** The same for up to PC_GROUP_ROWS stacks. Each of `nodes` is a parent, and is replaced by the end. */
+void pc_call_tree_stacks(struct pc_call_tree *tree, uint32_t *nodes, const uint32_t *stacks, size_t count);

@@ -88,7 +88,9 @@ static void write_tracepoint(struct pc_firefox *w, const struct pc_sample *sampl
     pc_json_string(&w->json, "type", "tracepoint");
     pc_json_bytes(&w->json, "fields", pc_profile_text(w->profile, sample->fields));
     pc_json_open(&w->json, "cause", '{');
-    pc_json_uint(&w->json, "stack", pc_firefox_stack(w, sample));
+    uint32_t stack = 0;
+    pc_firefox_stacks(w, &(size_t){(size_t)(sample - w->profile->timeline.at)}, 1, &stack);
+    pc_json_uint(&w->json, "stack", stack);
     pc_json_close(&w->json, '}');
 }
 

@@ -43,11 +43,20 @@ static uint32_t thread_node(struct pc_firefox *w, uint32_t thread) {
     return w->thread_nodes.at[thread];
 }
 
-uint32_t pc_firefox_stack(struct pc_firefox *w, const struct pc_sample *sample) {
-    uint32_t root = w->tracks.by_cpu && sample->thread ? thread_node(w, sample->thread) : 0;
-    uint32_t node = sample->stack ? pc_call_tree_stack(&w->tree, root, sample->stack)
-                                  : pc_call_tree_frame(&w->tree, root, pc_viewer_no_stack_frame(w->job));
-    if (node && sample->flags & PC_SAMPLE_OFF_CPU)
-        node = off_cpu_copy(w, node);
-    return node - 1;
+void pc_firefox_stacks(struct pc_firefox *w, const size_t *samples, size_t count, uint32_t *out) {
+    const struct pc_sample *timeline = w->profile->timeline.at;
+    uint32_t stacks[PC_GROUP_ROWS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_sample *sample = &timeline[samples[i]];
+        stacks[i] = sample->stack;
+        out[i] = w->tracks.by_cpu && sample->thread ? thread_node(w, sample->thread) : 0;
+    }
+    pc_call_tree_stacks(&w->tree, out, stacks, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t node =
+            stacks[i] ? out[i] : pc_call_tree_frame(&w->tree, out[i], pc_viewer_no_stack_frame(w->job));
+        if (node && timeline[samples[i]].flags & PC_SAMPLE_OFF_CPU)
+            node = off_cpu_copy(w, node);
+        out[i] = node - 1;
+    }
 }

@@ -98,8 +98,12 @@ static void write_own_track(struct pc_firefox *w, const struct pc_track *track) 
 
 static void write_samples(struct pc_firefox *w, const struct pc_track *track) {
     pc_firefox_begin_table(w, "samples", track->count);
-    PC_FIREFOX_COLUMN (w, "stack", i, track->count)
-        pc_json_uint(&w->json, NULL, pc_firefox_stack(w, sample_at(w, track, i)));
+    uint32_t stacks[PC_GROUP_ROWS];
+    PC_FIREFOX_COLUMN (w, "stack", i, track->count) {
+        if (i % PC_GROUP_ROWS == 0)
+            pc_firefox_stacks(w, track->samples + i, PC_MIN(track->count - i, PC_GROUP_ROWS), stacks);
+        pc_json_uint(&w->json, NULL, stacks[i % PC_GROUP_ROWS]);
+    }
     write_times(w, track);
     write_weights(w, track);
     pc_json_close(&w->json, '}');

@@ -1,20 +1,25 @@
 #include "formats/folded/sorted_lines.h"
 
+#include "formats/text/lines.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ENDS_LINE = 1, ENDING_BYTES = sizeof " 18446744073709551615" };
+enum { ENDING_BYTES = sizeof " 18446744073709551615" };
 
-void pc_sorted_lines_init(struct pc_sorted_lines *lines, struct pc_arena *arena) {
+void pc_sorted_lines_init(struct pc_sorted_lines *lines, const struct pc_profile *profile,
+                          struct pc_arena *arena, pc_call_tree_expander *expand) {
     *lines = (struct pc_sorted_lines){.arena = arena};
-    pc_call_tree_init(&lines->tree, NULL, arena, NULL); // We give it keys, and no frames.
+    pc_call_tree_init(&lines->tree, profile, arena, expand);
 }
 
-void pc_sorted_lines_add(struct pc_sorted_lines *lines, uint32_t parent, uint32_t name, uint64_t count) {
-    uint32_t node = pc_call_tree_child(&lines->tree, parent, name << 1 | ENDS_LINE);
-    if (node && PC_VEC_COVER(lines->arena, &lines->counts, node) &&
-        (lines->counts.at[node] += count) > INT64_MAX)
+void pc_sorted_lines_add(struct pc_sorted_lines *lines, uint32_t node, uint64_t count) {
+    if (!PC_VEC_COVER(lines->arena, &lines->counts, node))
+        return;
+    uint64_t *sum = &lines->counts.at[node];
+    *sum += count + !*sum;
+    if (*sum - 1 > INT64_MAX)
         pc_fail(lines->arena->ctx, PC_E_UNSUPPORTED, "the count of a folded stack does not fit in 63 bits");
 }
 
@@ -68,17 +73,26 @@ static struct links *link_children(struct pc_sorted_lines *lines) {
     return links;
 }
 
+static struct pc_bytes name_of(struct pc_sorted_lines *lines, uint32_t node) {
+    struct pc_bytes name = pc_strings_get(&lines->names, lines->tree.nodes.at[node].key);
+    if (lines->tree.nodes.at[node].parent || !pc_line_is_comment(name))
+        return name;
+    return pc_bytes_str(
+        pc_arena_printf(lines->arena, "_%.*s", (int)name.size - 1, (const char *)name.data + 1));
+}
+
 static void push_children(struct pc_sorted_lines *lines, const struct links *links, uint32_t parent,
                           size_t column, piece_vec *pending) {
     size_t start = pending->count;
     for (uint32_t node = links[parent].first_child; node; node = links[node].next_sibling) {
-        uint32_t key = lines->tree.nodes.at[node].key;
-        PC_VEC_PUSH(lines->arena, pending,
-                    (struct piece){.name = pc_strings_get(&lines->names, key >> 1),
-                                   .count = key & ENDS_LINE ? lines->counts.at[node] : 0,
-                                   .column = column,
-                                   .node = node,
-                                   .ends_line = key & ENDS_LINE});
+        struct piece piece = {.name = name_of(lines, node), .column = column, .node = node};
+        if (links[node].first_child)
+            PC_VEC_PUSH(lines->arena, pending, piece);
+        piece.ends_line = node < lines->counts.count && lines->counts.at[node];
+        if (piece.ends_line) {
+            piece.count = lines->counts.at[node] - 1;
+            PC_VEC_PUSH(lines->arena, pending, piece);
+        }
     }
     if (pending->count > start + 1)
         qsort(pending->at + start, pending->count - start, sizeof *pending->at, compare_descending);

@@ -7,7 +7,7 @@
 //            ├─ parse 7
 //            └─ parse; ── lex 2
 //
-// A name that ends a line is another node than the same name with callees, since " " sorts before ";".
+// A node that ends a line and also has callees is sorted twice, since " " comes before ";".
 #pragma once
 
 #include "core/base/strings.h"
@@ -17,18 +17,13 @@
 struct pc_sorted_lines {
     struct pc_arena *arena;
     struct pc_strings names;  // The caller interns them here. None may hold a semicolon.
-    struct pc_call_tree tree; // A key is twice a name, plus 1 at the end of a line.
-    pc_u64_vec counts;        // By node, for those that end a line.
+    struct pc_call_tree tree; // The caller adds the paths. Its keys are names.
+    pc_u64_vec counts;        // By node: 1 more than the count of the line that ends there, or 0.
 };
 
-void pc_sorted_lines_init(struct pc_sorted_lines *lines, struct pc_arena *arena);
-
-/** The node that continues `parent` with "name;". Node 0 is the start of every line. */
-static inline uint32_t pc_sorted_lines_descend(struct pc_sorted_lines *lines, uint32_t parent,
-                                               uint32_t name) {
-    return pc_call_tree_child(&lines->tree, parent, name << 1);
-}
-
-/** Adds to the count of the line that continues `parent` with "name count". */
-void pc_sorted_lines_add(struct pc_sorted_lines *lines, uint32_t parent, uint32_t name, uint64_t count);
+void pc_sorted_lines_init(struct pc_sorted_lines *lines, const struct pc_profile *profile,
+                          struct pc_arena *arena, pc_call_tree_expander *expand);
+/** Adds to the count of the line that ends at this node. */
+void pc_sorted_lines_add(struct pc_sorted_lines *lines, uint32_t node, uint64_t count);
+/** A line that would pass for a comment begins with "_" in place of its mark. */
 void pc_sorted_lines_write(struct pc_sorted_lines *lines, struct pc_sink *sink);

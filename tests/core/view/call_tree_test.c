@@ -48,14 +48,21 @@ static void test_random_stacks_have_one_path_each(void) {
     const uint32_t roots[] = {0, pc_call_tree_child(&tree, 0, INLINED_KEY + 1)};
     uint64_t random = 1;
     size_t wrong = 0;
-    for (int round = 0; round < 5000; round++) {
-        uint32_t frames[MAX_DEPTH];
-        size_t depth = (size_t)(pc_test_random(&random) % (MAX_DEPTH + 1));
-        for (size_t i = 0; i < depth; i++)
-            frames[i] = (uint32_t)(pc_test_random(&random) % FRAMES) + 1;
-        uint32_t root = roots[pc_test_random(&random) % PC_COUNT(roots)];
-        uint32_t node = pc_call_tree_stack(&tree, root, pc_profile_stack_of(profile, frames, depth));
-        wrong += !is_path_of(&tree, node, root, frames, depth);
+    for (int round = 0; round < 200; round++) {
+        const size_t count = 1 + (size_t)(pc_test_random(&random) % PC_GROUP_ROWS);
+        uint32_t frames[PC_GROUP_ROWS][MAX_DEPTH], stacks[PC_GROUP_ROWS], parents[PC_GROUP_ROWS],
+            nodes[PC_GROUP_ROWS];
+        size_t depths[PC_GROUP_ROWS];
+        for (size_t k = 0; k < count; k++) {
+            depths[k] = (size_t)(pc_test_random(&random) % (MAX_DEPTH + 1));
+            for (size_t i = 0; i < depths[k]; i++)
+                frames[k][i] = (uint32_t)(pc_test_random(&random) % FRAMES) + 1;
+            stacks[k] = pc_profile_stack_of(profile, frames[k], depths[k]);
+            nodes[k] = parents[k] = roots[pc_test_random(&random) % PC_COUNT(roots)];
+        }
+        pc_call_tree_stacks(&tree, nodes, stacks, count);
+        for (size_t k = 0; k < count; k++)
+            wrong += !is_path_of(&tree, nodes[k], parents[k], frames[k], depths[k]);
     }
     CHECK_INT(wrong, 0);
     CHECK(is_prefix_tree(&tree));
