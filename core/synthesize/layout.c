@@ -22,6 +22,10 @@ static bool in_zone(uint64_t zone, uint64_t address) {
     return address - zone < ZONE_BYTES;
 }
 
+bool pc_layout_is_made_up(uint64_t address) {
+    return in_zone(USER_ZONE, address) || in_zone(KERNEL_ZONE, address);
+}
+
 static struct pc_arena *arena_of(const struct pc_layout *layout) {
     return layout->files.arena;
 }
@@ -440,8 +444,11 @@ struct pc_placed_frame pc_layout_place(struct pc_layout *layout, uint32_t frame)
     }
     if (!placed.region)
         placed = make_up_for(layout, row, name);
-    if (PC_VEC_COVER(arena_of(layout), &layout->by_frame, frame))
+    if (PC_VEC_COVER(arena_of(layout), &layout->addresses, frame) &&
+        PC_VEC_COVER(arena_of(layout), &layout->by_frame, frame)) {
         layout->by_frame.at[frame] = placed;
+        layout->addresses.at[frame] = placed.address;
+    }
     return placed;
 }
 

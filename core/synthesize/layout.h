@@ -41,6 +41,7 @@ struct pc_layout {
     pc_setup_vec setup; // What the target has yet to be told.
     PC_VEC(struct pc_target_region) regions;
     PC_VEC(struct pc_placed_frame) by_frame;
+    pc_u64_vec addresses; // Those of `by_frame` alone, of which more fit the CPU's cache.
     struct pc_range_pool range_pool;
     struct pc_source_kernel source_kernel;
     uint64_t moved; // Real addresses that could not stay.
@@ -82,3 +83,6 @@ struct pc_address_range pc_layout_range(const struct pc_layout *layout, uint32_t
 struct pc_address_range pc_layout_real_range(const struct pc_layout *layout, uint32_t region);
 /** The kernel's mapping so far. While no frame is in the kernel, it is a range that none will be in. */
 struct pc_address_range pc_layout_kernel(const struct pc_layout *layout);
+
+/** Whether the address lies where only a translation puts code. */
+bool pc_layout_is_made_up(uint64_t address);

@@ -75,14 +75,12 @@ static bool expands_inlined_calls(const struct pc_synthesizer *s, const struct p
            s->views.job->plan.adds_frames;
 }
 
-static void place_frames(struct pc_synthesizer *s, const struct pc_sample *sample) {
-    const struct pc_profile *profile = s->views.job->profile;
-    struct pc_stack stack = profile->stacks.at[sample->stack];
-    struct pc_chain callers = profile->chains.at[stack.callers];
+static void place_frames(struct pc_synthesizer *s, struct pc_stack stack, bool expands) {
+    struct pc_chain callers = s->views.job->profile->chains.at[stack.callers];
     s->frames.count = 0;
-    if (!stack.leaf || !PC_VEC_RESERVE(s->views.arena, &s->frames, (size_t)callers.depth + 1))
+    if (!PC_VEC_RESERVE(s->views.arena, &s->frames, (size_t)callers.depth + 1))
         return;
-    if (expands_inlined_calls(s, sample)) {
+    if (expands) {
         s->expands_inlined_calls = true;
         add_with_inlined(s, stack.leaf);
         for (uint32_t i = 0; i < callers.depth; i++)
@@ -133,32 +131,69 @@ static void make_chain(struct pc_synthesizer *s, struct pc_placed_sample *out) {
     set_chain(out, start, chain.end);
 }
 
-/** Most stacks need nothing new: each frame has its place, and the process has that mapped. For those, this
- *  makes the chain in one pass. It returns false, with nothing changed, for any other. */
-static bool make_known_chain(struct pc_synthesizer *s, const struct pc_sample *sample, uint32_t generation,
-                             struct pc_placed_sample *out) {
-    const struct pc_profile *profile = s->views.job->profile;
-    const struct pc_stack stack = profile->stacks.at[sample->stack];
-    const struct pc_chain callers = profile->chains.at[stack.callers];
-    const struct pc_placed_frame *by_frame = s->layout.by_frame.at;
-    const struct pc_target_region *regions = s->layout.regions.at;
-    const size_t placed_count = s->layout.by_frame.count;
-    uint8_t *start = room_for_chain(s, (size_t)callers.depth + 1);
-    if (!start || !stack.leaf || expands_inlined_calls(s, sample))
+/** After `frames` were fitted to the process: notes if the stack's callers can be written as they are from
+ * now on. An address in no mapping cannot, since a later mapping may fill its gap. */
+static void settle_callers(struct pc_synthesizer *s, uint32_t chain, uint32_t generation) {
+    const struct pc_chain callers = s->views.job->profile->chains.at[chain];
+    const struct pc_placed_frame *placed = s->frames.at + 1;
+    uint32_t kernel_depth = 0;
+    for (uint32_t i = 0; i < callers.depth; i++) {
+        const struct pc_target_region *region = &s->layout.regions.at[placed[i].region];
+        if (placed[i].address != s->layout.addresses.at[callers.frames[i]] ||
+            (region->kernel ? kernel_depth++ != i : !region->file))
+            return;
+    }
+    if (PC_VEC_COVER(s->views.arena, &s->settled, chain))
+        s->settled.at[chain] =
+            (struct pc_settled_chain){.generation = generation, .kernel_depth = kernel_depth};
+}
+
+static uint8_t *store_addresses(uint8_t *to, const uint64_t *addresses, const uint32_t *frames,
+                                size_t count) {
+    for (size_t i = 0; i < count; i++)
+        pc_store_le64(to + i * sizeof(uint64_t), addresses[frames[i]]);
+    return to + count * sizeof(uint64_t);
+}
+
+/** Most samples have callers that an earlier one has settled, and then only the leaf needs a look. Returns
+ * false for any other. */
+static bool make_settled_chain(struct pc_synthesizer *s, struct pc_stack stack,
+                               struct pc_process_view *process, struct pc_placed_sample *out) {
+    if (stack.callers >= s->settled.count || s->settled.at[stack.callers].generation != process->generation)
         return false;
+    const struct pc_settled_chain settled = s->settled.at[stack.callers];
+    const struct pc_chain callers = s->views.job->profile->chains.at[stack.callers];
+    struct pc_placed_frame leaf = pc_layout_frame(&s->layout, stack.leaf);
+    pc_mapping_views_fit(&s->mappings, process, &leaf, 1);
+    uint8_t *start = room_for_chain(s, (size_t)callers.depth + 1);
+    if (!start || process->generation != settled.generation) // The leaf's mapping has replaced another.
+        return false;
+
+    const uint64_t *addresses = s->layout.addresses.at;
     struct chain chain = {.end = start};
-    for (uint32_t i = 0; i <= callers.depth; i++) {
-        const uint32_t frame = i ? callers.frames[i - 1] : stack.leaf;
-        if (frame >= placed_count)
-            return false;
-        const struct pc_placed_frame placed = by_frame[frame];
-        if (!placed.region ||
-            !pc_region_is_known_to_be_mapped(&regions[placed.region], generation, placed.address))
-            return false;
-        add_to_chain(&chain, placed.address, regions[placed.region].kernel);
+    add_to_chain(&chain, leaf.address, s->layout.regions.at[leaf.region].kernel);
+    for (uint32_t first = 0, end; first < callers.depth; first = end) {
+        const bool in_kernel = first < settled.kernel_depth;
+        end = in_kernel ? settled.kernel_depth : callers.depth;
+        add_to_chain(&chain, addresses[callers.frames[first]], in_kernel);
+        chain.end = store_addresses(chain.end, addresses, callers.frames + first + 1, end - first - 1);
     }
     set_chain(out, start, chain.end);
     return true;
+}
+
+static void place_stack(struct pc_synthesizer *s, const struct pc_sample *sample,
+                        struct pc_process_view *process, struct pc_placed_sample *out) {
+    const struct pc_stack stack = s->views.job->profile->stacks.at[sample->stack];
+    const bool expands = expands_inlined_calls(s, sample);
+    if (!stack.leaf || (!expands && make_settled_chain(s, stack, process, out)))
+        return;
+    place_frames(s, stack, expands);
+    if (pc_ok(s->views.job->ctx))
+        pc_mapping_views_fit(&s->mappings, process, s->frames.at, s->frames.count);
+    if (!expands && pc_ok(s->views.job->ctx))
+        settle_callers(s, stack.callers, process->generation);
+    make_chain(s, out);
 }
 
 static struct pc_placed_thread ids_of(const struct pc_synthesizer *s, uint32_t view) {
@@ -189,12 +224,7 @@ bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *samp
     struct pc_process_view *process = pc_mapping_views_process(&s->mappings, view);
     if (all_mappings)
         pc_mapping_views_complete(&s->mappings, process, job->profile->threads.at[sample->thread].pid);
-    if (!make_known_chain(s, sample, process->generation, out)) {
-        place_frames(s, sample);
-        if (s->frames.count && pc_ok(job->ctx))
-            pc_mapping_views_fit(&s->mappings, process, s->frames.at, s->frames.count);
-        make_chain(s, out);
-    }
+    place_stack(s, sample, process, out);
     return (out->count <= 1 || pc_expand(job->ctx, out->count - 1, MIN_RECORD_BYTES + out->chain.size)) &&
            pc_ok(job->ctx);
 }

@@ -11,6 +11,12 @@
 
 #include "core/synthesize/mappings.h"
 
+/** A chain of callers that all have their usual places, in mappings that a process has. */
+struct pc_settled_chain {
+    uint32_t generation;   // Of that process's mappings; 0 if the chain is not settled.
+    uint32_t kernel_depth; // So many are in the kernel, and they come first.
+};
+
 struct pc_synthesizer {
     /** A writer reads `layout.setup` and empties it after each call, and the files at the end. */
     struct pc_layout layout;
@@ -18,6 +24,7 @@ struct pc_synthesizer {
     struct pc_mapping_views mappings;
 
     PC_VEC(struct pc_placed_frame) frames;
+    PC_VEC(struct pc_settled_chain) settled; // By the profile's chain.
     struct pc_buffer chain;
     uint64_t clock_ns;
     uint64_t unsound_forks_and_exits, labelled;
