@@ -1,7 +1,7 @@
 #include "core/io/folder.h"
 
 #include "core/io/links.h"
-#include "core/io/staging_area.h"
+#include "core/io/path.h"
 #include "core/io/staging_manifest.h"
 #include "core/os/system.h"
 
@@ -74,7 +74,7 @@ static void visit_found(struct walk *walk) {
 
 static bool visit_entry(void *user, const char *name) {
     struct walk *walk = user;
-    size_t length = strlen(walk->path), start = length + (walk->path[length - 1] != '/');
+    size_t length = strlen(walk->path), start = length + (!pc_path_is_separator(walk->path[length - 1]));
     if (start + strlen(name) >= sizeof walk->path) {
         offer(walk, walk->path, PC_ERRNO_TEXT(ENAMETOOLONG));
     } else {

@@ -5,6 +5,7 @@
 #include "core/io/encoded.h"
 #include "core/io/file.h"
 #include "core/io/folder.h"
+#include "core/io/path.h"
 #include "core/job/archive.h"
 #include "core/job/detect.h"
 
@@ -224,11 +225,8 @@ static void expand(struct pc_pipeline *p, const char *root, bool goes_on, pc_inp
     pc_arena_release(&search.arena);
 }
 
-static bool is_side_folder(const char *path) {
-    struct pc_bytes name = pc_bytes_str(path);
-    while (pc_bytes_ends(name, "/"))
-        name.size--;
-    return pc_bytes_ends(name, ".symfs");
+static bool is_side_folder(struct pc_arena *arena, const char *path) {
+    return pc_bytes_ends(pc_bytes_str(pc_path_without_last_slashes(arena, path)), ".symfs");
 }
 
 bool pc_expand_folders(struct pc_pipeline *pipeline, struct pc_input *const *inputs, size_t count,
@@ -240,7 +238,7 @@ bool pc_expand_folders(struct pc_pipeline *pipeline, struct pc_input *const *inp
         if (!input || input->kind != PC_INPUT_PATH || !pc_file_is_directory(job->ctx, input->name) ||
             pc_is_directory_recording(input->name))
             PC_VEC_PUSH(&job->profile->arena, out, input);
-        else if (!is_side_folder(input->name))
+        else if (!is_side_folder(&job->profile->arena, input->name))
             expand(pipeline, input->name, goes_on, out);
         else if (i + 1 == count && out->count == count_before) // Else it came with `uploads/*`.
             pc_fail(job->ctx, PC_E_FORMAT, "%s: is a folder of names for the recording beside it; name that",

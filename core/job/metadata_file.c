@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/json_reader.h"
 #include "core/io/lines.h"
-#include "core/io/staging_area.h"
+#include "core/io/path.h"
 #include "core/model/columns.h"
 
 #include <inttypes.h>
@@ -66,7 +66,7 @@ static uint32_t add_input(struct pc_metadata_file *file, const char *path) {
     if (!tidy_path(strcmp(path, "-") == 0 ? "standard input" : path, tidy) || !*tidy)
         return 0;
     const bool exists =
-        (*tidy != '/' &&
+        (pc_path_is_relative(tidy) &&
          pc_path_printf(beside, "%.*s%s", pc_path_folder_length(file->path), file->path, tidy) &&
          find_real_path(file, beside, real)) ||
         find_real_path(file, tidy, real);

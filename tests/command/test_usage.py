@@ -8,7 +8,7 @@ from harness import DEMO, perfconv, to_pprof
 
 
 def option_names():
-    lines = re.findall(r"^  (-\S+(?: -\S+)*)", perfconv("--help").stdout.decode(), re.M)
+    lines = re.findall(r"^  (-\S+(?: -\S+)*)", perfconv("help", "all").stdout.decode(), re.M)
     return {name for line in lines for name in line.split(", ")}
 
 
@@ -33,6 +33,37 @@ class Describing(harness.TestCase):
         self.assertIn(b"--fail-above", text)
         self.assertNotIn(b"--timeout", text)
 
+    def test_short_helps_name_exactly_the_options_that_the_command_takes(self):
+        general = perfconv("help").stdout.decode()
+        self.assertEqual(general, perfconv("--help").stdout.decode())
+        self.assertLessEqual(len(general.splitlines()), 60)
+        every = set(re.findall(r"(?<![\w-])--[a-z-]+", general.split("\nOptions:")[1]))
+        every -= {"--output-file"}
+        self.assertGreater(len(every), 80)
+        for command in ("top", "open", "info", "dump", "diff", "batch"):
+            with self.subTest(command):
+                text = perfconv("help", command).stdout.decode()
+                self.assertEqual(text, perfconv(command, "--help").stdout.decode())
+                self.assertLessEqual(len(text.splitlines()), 45)
+                self.assertLessEqual(max(map(len, text.splitlines())), 80)
+                named = set(re.findall(r"(?<![\w-])--[a-z-]+", text.split("\nOptions:")[1]))
+                whole = perfconv("help", "all", command).stdout.decode()
+                explained = set(re.findall(r"--[a-z-]+", " ".join(re.findall(r"^  (-\S+(?: -\S+)*)", whole, re.M))))
+                self.assertEqual(named & every, explained & every)
+                for option in sorted(every - named)[::8]:
+                    self.assertIn(b"not an option of this command", perfconv(command, option, status=2).stderr)
+
+    def test_each_topic_has_help(self):
+        topics = re.findall(
+            r"^  ([a-z]+) +(--[a-z-]+)", perfconv("help").stdout.decode().split("More options")[1], re.M
+        )
+        self.assertIn(("filters", "--event"), topics)
+        for topic, option in topics:
+            with self.subTest(topic):
+                self.assertRegex(perfconv("help", topic).stdout.decode(), rf"(?m)^  (-\w, )?{option}\b")
+        for words in (["nothing"], ["all", "nothing"], ["top", "diff"]):
+            self.assertIn(b"no help on", perfconv("help", *words, status=2).stderr)
+
     def test_the_manual_names_every_option(self):
         manual = set(re.findall(r"`(-[\w-]+)", (harness.ROOT / "docs/command.md").read_text()))
         self.assertEqual(option_names() - manual, set())
@@ -49,7 +80,9 @@ class Describing(harness.TestCase):
         fields = set(re.findall(r"(\w+)[,;]", body))
         table = (harness.ROOT / "core/options/table.c").read_text()
         without_a_row = {field for field in fields if not re.search(rf", {field},", table)}
-        self.assertEqual(without_a_row, {"size", "user", "progress_user", "time_end_ns", "time_is_absolute", "has_fail_above"})
+        self.assertEqual(
+            without_a_row, {"size", "user", "progress_user", "time_end_ns", "time_is_absolute", "has_fail_above"}
+        )
 
     def test_the_manual_names_each_field_whose_name_is_not_its_options(self):
         table = (harness.ROOT / "core/options/table.c").read_text()

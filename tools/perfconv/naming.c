@@ -1,5 +1,6 @@
 #include "naming.h"
 
+#include "core/io/path.h"
 #include "core/os/file.h"
 #include "settings.h"
 
@@ -29,20 +30,14 @@ static bool is_free(struct pc_buffer *name) {
 }
 
 const char *pc_cli_name_here(struct pc_arena *arena, const char *input, const struct pc_format_info *format) {
-    const char *path = pc_cli_is_standard(input) ? "stdin" : input;
-    size_t end = strlen(path);
-    while (end && path[end - 1] == '/')
-        end--;
-    size_t start = end;
-    while (start && path[start - 1] != '/')
-        start--;
-    struct pc_bytes stem = pc_bytes_of(path + start, end - start);
-    if (strspn(path + start, ".") >= stem.size) // Such as ".", which would give a hidden file.
-        stem = pc_bytes_str("profile");
+    const char *path = pc_path_without_last_slashes(arena, pc_cli_is_standard(input) ? "stdin" : input);
+    const char *stem = path + pc_path_folder_length(path);
+    if (!stem[strspn(stem, ".")]) // Such as ".", which would give a hidden file.
+        stem = "profile";
     struct pc_buffer name = {.arena = arena};
     for (unsigned number = 1; number == 1 || (pc_ok(arena->ctx) && !is_free(&name)); number++) {
         name.size = 0;
-        pc_buffer_bytes(&name, stem);
+        pc_buffer_str(&name, stem);
         if (number > 1)
             pc_buffer_printf(&name, ".%u", number);
         add_extension(&name, format);
@@ -68,13 +63,14 @@ static void add_part(struct pc_buffer *name, const char *part, size_t length) {
 const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const char *input,
                               const struct pc_format_info *format) {
     size_t length = strlen(folder);
-    while (length && folder[length - 1] == '/')
+    while (length && pc_path_is_separator(folder[length - 1]))
         length--;
     struct pc_buffer name = {.arena = arena};
-    pc_buffer_printf(&name, "%.*s%s", (int)length, folder, *input == '/' ? "/_root" : "");
-    for (const char *part = input; *part; part += strspn(part, "/")) {
-        add_part(&name, part, strcspn(part, "/"));
-        part += strcspn(part, "/");
+    pc_buffer_printf(&name, "%.*s%s", (int)length, folder, pc_path_is_relative(input) ? "" : "/_root");
+    const char *ends = PC_OS_HAS_WINDOWS_PATHS ? "/\\:?" : "/"; // C:\a and \\?\C:\a both give _root/C/a.
+    for (const char *part = input; *part; part += strspn(part, ends)) {
+        add_part(&name, part, strcspn(part, ends));
+        part += strcspn(part, ends);
     }
     if (name.size == length) // The input is ".", a directory recording.
         pc_buffer_printf(&name, "/");

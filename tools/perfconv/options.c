@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "core/base/context.h"
+
 #include <string.h>
 
 const struct pc_cli_command_row pc_cli_commands[] = {
@@ -10,47 +12,73 @@ const struct pc_cli_command_row pc_cli_commands[] = {
      .examples = "  perfconv perf.data -o profile.pb.gz\n"
                  "  perfconv perf.data --symdir app/build -o flame.html\n"
                  "  perfconv --to perf android.data -o linux.data\n"
-                 "  perf record -g -o - ./program | perfconv --to firefox -o profile.json.gz\n"},
+                 "  perf record -g -o - ./program | perfconv --to firefox -o profile.json.gz\n",
+     .featured = "-o --to --symdir"},
     {.command = PC_CLI_TOP,
      .word = "top",
      .operands = "[options] [INPUT...]",
      .summary = "where the time goes, as a table",
-     .examples = "  perfconv top --sort total --comm RenderThread perf.data\n",
+     .examples = "  perfconv top --sort total --comm RenderThread perf.data\n"
+                 "  perfconv top --callers malloc perf.data\n"
+                 "  perfconv top --by device --where app_version=42 uploads\n",
+     .featured = "-o --sort --by --rows --callers --callees --tree --source --full-names",
      .format = "top",
+     .yields_to_file = true},
+    {.command = PC_CLI_OPEN,
+     .word = "open",
+     .operands = "[options] [INPUT...]",
+     .summary = "show the flame graph in your browser",
+     .examples = "  perfconv open perf.data --symdir app/build\n",
+     .featured = "--symdir --event --comm",
+     .format = "flamegraph",
      .yields_to_file = true},
     {.command = PC_CLI_INFO,
      .word = "info",
      .operands = "[--json] INPUT...",
      .summary = "what is in a recording, and its health",
-     .examples = "  perfconv info perf.data\n"},
+     .examples = "  perfconv info perf.data\n",
+     .featured = "--json --symdir"},
     {.command = PC_CLI_DUMP,
      .word = "dump",
      .operands = "[--json] INPUT",
      .summary = "every attr, feature and record",
-     .examples = "  perfconv dump perf.data | less\n"},
+     .examples = "  perfconv dump perf.data | less\n",
+     .featured = "-o --json"},
     {.command = PC_CLI_DIFF,
      .word = "diff",
      .operands = "[options] BASE NEW",
      .summary = "what changed between two profiles",
-     .examples = "  perfconv diff --fail-above 5 before.data after.data\n"},
+     .examples = "  perfconv diff --fail-above 5 before.data after.data\n"
+                 "  perfconv diff --sort total v41/ v42/ -o comment.md\n",
+     .featured = "-o --base --new --normalize --fail-above --sort --by"},
     {.command = PC_CLI_BATCH,
      .word = "batch",
      .operands = "-o DIR [INPUT...]",
      .summary = "many recordings, one output each",
      .examples = "  perfconv batch --timeout 60 -o profiles uploads > rows.jsonl\n"
-                 "  find uploads -name perf.data | perfconv batch --to jsonl -o tables\n"},
+                 "  find uploads -name perf.data | perfconv batch --to jsonl -o tables\n",
+     .featured = "-o --to --include --timeout -0 --metadata"},
     {.command = PC_CLI_FORMATS,
      .word = "formats",
      .operands = "",
      .summary = "what can be read and written",
-     .examples = "  perfconv formats\n"},
+     .examples = "  perfconv formats\n",
+     .featured = ""},
+    {.command = PC_CLI_HELP,
+     .word = "help",
+     .operands = "[COMMAND|TOPIC|all]",
+     .summary = "a command's options, a topic's, or all",
+     .examples = "  perfconv help filters\n",
+     .featured = "",
+     .yields_to_file = true},
     {.word = NULL},
 };
 
 enum {
-    NAMES = PC_CLI_CONVERT | PC_CLI_TOP | PC_CLI_BATCH | PC_CLI_INFO | PC_CLI_DIFF | PC_CLI_PERF_TO_PROFILE,
+    NAMES = PC_CLI_CONVERT | PC_CLI_TOP | PC_CLI_OPEN | PC_CLI_BATCH | PC_CLI_INFO | PC_CLI_DIFF |
+            PC_CLI_PERF_TO_PROFILE,
     READS = NAMES | PC_CLI_DUMP,
-    ALL = READS | PC_CLI_FORMATS,
+    ALL = READS | PC_CLI_FORMATS | PC_CLI_HELP,
 };
 
 #define ROW(id_, names_, value_, commands_, help_, is_list_) \
@@ -108,8 +136,9 @@ static struct pc_cli_option from_library(const struct pc_option_info *info) {
     if (info == pc_option_find("to") || info->formats) // That command writes only pprof.
         commands &= ~(unsigned)PC_CLI_PERF_TO_PROFILE;
     struct pc_cli_option option = {.id = PC_CLI_OPTION_OF_LIBRARY, .commands = commands, .info = *info};
-    if (commands & PC_CLI_CONVERT && info != pc_option_find("to") && pc_cli_option_acts_on(&option, "top"))
-        option.commands |= PC_CLI_TOP;
+    if (commands & PC_CLI_CONVERT && info != pc_option_find("to"))
+        for (const struct pc_cli_command_row *row = pc_cli_commands; row->word; row++)
+            option.commands |= row->format && pc_cli_option_acts_on(&option, row->format) ? row->command : 0;
     return option;
 }
 
@@ -143,6 +172,12 @@ bool pc_cli_find_option(const char *name, size_t size, struct pc_cli_option *out
     if (info)
         *out = from_library(info);
     return info != NULL;
+}
+
+bool pc_cli_option_is_among(const struct pc_cli_option *option, const char *names) {
+    char first[64] = {0};
+    memcpy(first, option->info.names, PC_MIN(strcspn(option->info.names, " "), sizeof first - 1));
+    return has_name(names, first);
 }
 
 bool pc_cli_option_acts_on(const struct pc_cli_option *option, const char *format) {

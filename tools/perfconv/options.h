@@ -17,6 +17,8 @@ enum pc_cli_command {
     PC_CLI_FORMATS = 1 << 5,
     PC_CLI_PERF_TO_PROFILE = 1 << 6,
     PC_CLI_TOP = 1 << 7,
+    PC_CLI_OPEN = 1 << 8,
+    PC_CLI_HELP = 1 << 9,
 };
 
 struct pc_cli_command_row {
@@ -25,8 +27,9 @@ struct pc_cli_command_row {
     const char *operands;
     const char *summary;
     const char *examples;
-    const char *format;  // The one that it writes, if it is short for --to.
-    bool yields_to_file; // A file that has its word as a name is an input.
+    const char *featured; // The options that its short help explains; it only names the others.
+    const char *format;   // The one that it writes, if it is short for --to.
+    bool yields_to_file;  // A file that has its word as a name is an input.
 };
 
 /** Ends in a row whose `word` is NULL. */
@@ -59,4 +62,6 @@ struct pc_cli_option {
 bool pc_cli_option_at(size_t index, struct pc_cli_option *out);
 /** `name` has its dashes, and `_` in it counts as `-`. */
 bool pc_cli_find_option(const char *name, size_t size, struct pc_cli_option *out);
+/** Whether its first name is one of `names`, which have spaces between them. */
+bool pc_cli_option_is_among(const struct pc_cli_option *option, const char *names);
 bool pc_cli_option_acts_on(const struct pc_cli_option *option, const char *format);

@@ -2,7 +2,9 @@
 #include "settings.h"
 
 #include "batch/glob.h"
+#include "core/io/path.h"
 #include "platform.h"
+#include "wildcards.h"
 
 #include <stdlib.h>
 
@@ -34,7 +36,7 @@ PC_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *
 /* ---- What an option does ---- */
 
 static void add_input(struct pc_cli_settings *settings, const char *path) {
-    PC_VEC_PUSH(&settings->memory.arena, &settings->inputs, path);
+    pc_cli_expand_wildcards(&settings->memory.arena, path, &settings->inputs);
 }
 
 static void set_path(struct pc_cli_settings *settings, const char **field, const struct use *use) {
@@ -102,10 +104,10 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
         add_input(settings, value);
         break;
     case PC_CLI_OPTION_BASE:
-        PC_VEC_PUSH(parser->arena, &parser->base, value);
+        pc_cli_expand_wildcards(parser->arena, value, &parser->base);
         break;
     case PC_CLI_OPTION_NEW:
-        PC_VEC_PUSH(parser->arena, &parser->changed, value);
+        pc_cli_expand_wildcards(parser->arena, value, &parser->changed);
         break;
     case PC_CLI_OPTION_INCLUDE:
         add_include(settings, &use);
@@ -225,8 +227,7 @@ static bool begins_with_file(char **words) {
 }
 
 static void take_command(struct parser *parser, const char *program) {
-    const char *slash = strrchr(program, '/');
-    if (strcmp(slash ? slash + 1 : program, "perf_to_profile") == 0) {
+    if (strcmp(program + pc_path_folder_length(program), "perf_to_profile") == 0) {
         parser->settings->command = PC_CLI_PERF_TO_PROFILE;
         pc_converter_set(parser->settings->converter, "to", "pprof");
         return;
@@ -240,6 +241,7 @@ static void take_command(struct parser *parser, const char *program) {
             return;
         }
         parser->settings->command = row->command;
+        parser->settings->word = row->word;
         parser->words++;
         if (row->format)
             pc_converter_set(parser->settings->converter, "to", row->format);
@@ -280,11 +282,11 @@ static void join_sides(struct parser *parser) {
     settings->base_count = sides[0]->count;
     for (size_t side = 0; side < PC_COUNT(sides); side++)
         for (size_t i = 0; i < sides[side]->count; i++)
-            add_input(settings, sides[side]->at[i]);
+            PC_VEC_PUSH(parser->arena, &settings->inputs, sides[side]->at[i]);
 }
 
 static void add_defaults(struct pc_cli_settings *settings) {
-    if (!settings->inputs.count && settings->command != PC_CLI_FORMATS) {
+    if (!settings->inputs.count && !(settings->command & (PC_CLI_FORMATS | PC_CLI_HELP))) {
         if (pc_cli_input_is_redirected())
             add_input(settings, "-");
         else if (settings->command != PC_CLI_BATCH)
@@ -311,6 +313,10 @@ static void check_operands(struct pc_cli_settings *settings) {
         fault(settings, "batch needs a folder to write to: -o DIR");
     if (settings->command == PC_CLI_BATCH && !count)
         fault(settings, "batch needs files, folders, or paths on standard input");
+    if (settings->command == PC_CLI_OPEN && settings->output && pc_cli_is_standard(settings->output))
+        fault(settings, "a browser needs a file; name one with -o, or leave that out");
+    if (settings->command == PC_CLI_OPEN && settings->options->no_files)
+        fault(settings, "a browser needs a file, which --no-files forbids");
     if (settings->null_separated && !dashes)
         fault(settings, "--null is for paths on standard input; add - to the inputs");
 }
@@ -359,6 +365,7 @@ static void check_uses(const struct parser *parser, const char *target) {
 bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **argv) {
     struct pc_arena *arena = &settings->memory.arena;
     *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT,
+                                         .word = "",
                                          .converter = pc_converter_create(NULL),
                                          .recipe = {.arena = arena},
                                          .remarks = {.arena = arena}};

@@ -12,6 +12,7 @@
 struct pc_cli_settings {
     struct pc_cli_scratch memory;
     enum pc_cli_command command;
+    const char *word;                 // The command's, or "".
     struct pc_converter *converter;   // Holds the library's options; NULL if memory was short.
     const struct pc_options *options; // The converter's.
     pc_name_vec inputs;

@@ -1,6 +1,6 @@
 #include "glob.h"
 
-#include <string.h>
+#include "core/io/path.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -41,8 +41,11 @@ struct pc_cli_glob *pc_cli_glob_create(struct pc_arena *arena, const char *patte
 }
 
 bool pc_cli_glob_matches(struct pc_cli_glob *glob, const char *path) {
-    size_t size = strlen(path);
-    while (size > 1 && path[size - 1] == '/')
+    char slashed[PC_OS_PATH_BYTES];
+    size_t size = 0;
+    for (; path[size] && size < sizeof slashed; size++)
+        slashed[size] = (char)(pc_path_is_separator(path[size]) ? '/' : path[size]);
+    while (size > 1 && slashed[size - 1] == '/')
         size--;
-    return pcre2_match(glob->code, (PCRE2_SPTR)path, size, 0, 0, glob->match, NULL) >= 0;
+    return pcre2_match(glob->code, (PCRE2_SPTR)slashed, size, 0, 0, glob->match, NULL) >= 0;
 }

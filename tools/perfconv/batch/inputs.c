@@ -2,6 +2,7 @@
 
 #include "core/io/container.h"
 #include "core/io/lines.h"
+#include "core/io/path.h"
 #include "glob.h"
 #include "tools/perfconv/files.h"
 #include "tools/perfconv/platform.h"
@@ -42,7 +43,7 @@ static bool offer_if_included(void *user, const char *path, const char *problem)
 static void visit_named(struct walk *walk, const char *path) {
     struct pc_os_status status;
     if (pc_os_status(path, &status) && status.kind == PC_OS_FOLDER && !pc_is_directory_recording(path) &&
-        (pc_os_same_file(&status, &walk->output) || (walk->output_is_here && *path != '/')))
+        (pc_os_same_file(&status, &walk->output) || (walk->output_is_here && pc_path_is_relative(path))))
         offer(walk, path, "outputs would land among this folder's inputs; give -o another folder");
     else
         walk->stopped = !pc_folder_walk(path, &walk->output, offer_if_included, walk);
