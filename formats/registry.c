@@ -21,6 +21,7 @@
     X(speedscope) \
     X(perfetto) \
     X(flamegraph) \
+    X(svg) \
     X(top) \
     X(jsonl) \
     /* A new format is one more line above. */

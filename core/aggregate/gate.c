@@ -58,20 +58,22 @@ static bool can_judge(struct pc_job *job, const struct pc_comparison *comparison
     return sees;
 }
 
-const struct pc_comparison *pc_gate_judge(struct pc_job *job, const pc_comparison_vec *comparisons) {
+const struct pc_comparison *pc_failing_event(const pc_comparison_vec *comparisons, double threshold) {
     const struct pc_comparison *failed = NULL;
-    double worst = job->options->fail_above;
-    bool sees = comparisons->count > 0;
     for (size_t i = 0; i < comparisons->count; i++) {
-        const struct pc_comparison *comparison = &comparisons->at[i];
-        sees &= can_judge(job, comparison);
-        const double growth = pc_worst_growth(pc_find_growth(comparison, comparison->by_share));
-        if (growth > worst) {
-            worst = growth;
-            failed = comparison;
-        }
+        const double growth =
+            pc_worst_growth(pc_find_growth(&comparisons->at[i], comparisons->at[i].by_share));
+        failed = growth > threshold ? &comparisons->at[i] : failed;
+        threshold = fmax(threshold, growth);
     }
+    return failed;
+}
+
+void pc_gate_judge(struct pc_job *job, const pc_comparison_vec *comparisons) {
+    bool sees = comparisons->count > 0;
+    for (size_t i = 0; i < comparisons->count; i++)
+        sees &= can_judge(job, &comparisons->at[i]);
     if (sees)
-        job->report->gate = failed ? PC_GATE_FAILED : PC_GATE_PASSED;
-    return sees ? failed : NULL;
+        job->report->gate =
+            pc_failing_event(comparisons, job->options->fail_above) ? PC_GATE_FAILED : PC_GATE_PASSED;
 }

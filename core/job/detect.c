@@ -174,14 +174,15 @@ const struct pc_format *pc_writer_by_extension(const struct pc_format *const *fo
 }
 
 bool pc_check_not_a_picture(struct pc_context *ctx, const char *output_path) {
-    static const char *const endings[] = {".svg", ".svgz", ".png", ".pdf", ".jpg", ".jpeg",
-                                          ".gif", ".webp", ".bmp", ".ps",  ".dot"};
+    static const char *const endings[] = {".svgz", ".png",  ".pdf", ".jpg", ".jpeg",
+                                          ".gif",  ".webp", ".bmp", ".ps",  ".dot"};
     const struct pc_bytes name = without_gz(pc_bytes_str(output_path));
     for (size_t i = 0; i < PC_COUNT(endings); i++)
         if (ends_in_any_case(name, pc_bytes_str(endings[i])))
-            return pc_fail(ctx, PC_E_USAGE,
-                           "%s: perfconv draws no %s; name a .html for a flame graph, or choose with --to",
-                           output_path, endings[i] + 1);
+            return pc_fail(
+                ctx, PC_E_USAGE,
+                "%s: perfconv draws no %s; name a .svg or .html for a flame graph, or choose with --to",
+                output_path, endings[i] + 1);
     return true;
 }
 

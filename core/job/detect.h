@@ -23,5 +23,5 @@ const struct pc_format *pc_choose_writer(const struct pc_format *const *formats,
 bool pc_check_reader_name(const struct pc_format *const *formats, struct pc_context *ctx, const char *from);
 /** The one format that the extension means, else NULL; it does not fail. `path` may be NULL. */
 const struct pc_format *pc_writer_by_extension(const struct pc_format *const *formats, const char *path);
-/** Fails for a name such as "flame.svg", under which no format of ours belongs. `output_path` may be NULL. */
+/** Fails for a name such as "flame.png", under which no format of ours belongs. `output_path` may be NULL. */
 bool pc_check_not_a_picture(struct pc_context *ctx, const char *output_path);

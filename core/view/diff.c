@@ -21,14 +21,14 @@ static void report_if_salvaged(struct pc_job *job, const struct pc_input_info *i
 }
 
 static void judge_gate(struct pc_job *job, const pc_comparison_vec *comparisons, struct pc_arena *arena) {
-    struct pc_buffer message = {.arena = arena};
-    const struct pc_comparison *failed = pc_gate_judge(job, comparisons);
-    if (failed)
-        pc_describe_gate_failure(job, failed, &message);
-    else if (job->report->gate == PC_GATE_PASSED)
-        pc_describe_gate_pass(job, comparisons, &message);
-    pc_message_printf(job->report->gate_message, sizeof job->report->gate_message, "%s",
-                      pc_buffer_cstr(&message));
+    struct pc_report *report = job->report;
+    struct pc_buffer reason = {.arena = arena};
+    pc_gate_judge(job, comparisons);
+    if (report->gate != PC_GATE_FAILED && report->gate != PC_GATE_PASSED)
+        return;
+    pc_describe_gate(&(struct pc_words){.job = job, .out = &reason}, comparisons);
+    pc_message_printf(report->gate_message, sizeof report->gate_message, "the gate %s: %s",
+                      report->gate == PC_GATE_FAILED ? "fails" : "passes", pc_buffer_cstr(&reason));
 }
 
 void pc_diff_judge(struct pc_job *job, struct pc_arena *arena, pc_comparison_vec *out) {

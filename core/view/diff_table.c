@@ -22,6 +22,7 @@ struct writer {
     const pc_comparison_vec *comparisons;
     struct pc_grouping *grouping; // NULL for functions.
     struct pc_buffer text;
+    struct pc_words words; // Into `text`.
 };
 
 static struct pc_diff_rows rows_of(struct writer *w, const struct pc_comparison *comparison) {
@@ -41,45 +42,43 @@ static unsigned decimals_of(const struct pc_comparison *comparison) {
 
 /* ---- For people ---- */
 
-static void write_note(struct writer *w) {
-    if (w->text.size)
-        pc_sheet_note(w->job, w->sink, pc_buffer_view(&w->text));
+/** Writes each line of `text` after `lead`, and empties it. */
+static void write_notes(struct writer *w, const char *lead) {
+    struct pc_buffer line = {.arena = &w->arena};
+    for (struct pc_bytes rest = pc_buffer_view(&w->text); rest.size; line.size = 0) {
+        pc_buffer_str(&line, lead);
+        pc_buffer_bytes(&line, pc_text_split(&rest, '\n'));
+        if (w->words.is_markdown)
+            pc_buffer_printf(&w->sink->out, "%s\n\n", pc_buffer_cstr(&line));
+        else
+            pc_sheet_note(w->job, w->sink, pc_buffer_view(&line));
+    }
     w->text.size = 0;
 }
 
 static void write_doubts(struct writer *w, const struct pc_comparison *comparison) {
-    struct pc_buffer doubts = {.arena = &w->arena};
-    pc_describe_doubts(w->job, comparison, &doubts);
-    for (struct pc_bytes rest = pc_buffer_view(&doubts); rest.size;) {
-        pc_buffer_str(&w->sink->out, w->style == PC_SHEET_MARKDOWN ? "> " : "");
-        pc_buffer_str(&w->text, "Warning: ");
-        pc_buffer_bytes(&w->text, pc_text_split(&rest, '\n'));
-        write_note(w);
-    }
-    if (doubts.size)
+    pc_describe_doubts(&w->words, comparison);
+    const bool has_any = w->text.size > 0;
+    write_notes(w, w->words.is_markdown ? "> **Warning:** " : "Warning: ");
+    if (has_any)
         pc_sheet_gap(w->job, w->sink);
 }
 
 static void write_verdict(struct writer *w) {
-    struct pc_bytes message = pc_bytes_str(w->job->report->gate_message);
-    if (!message.size)
+    if (!*w->job->report->gate_message)
         return;
-    pc_text_split(&message, ':');
-    pc_buffer_printf(&w->sink->out, "**The gate %s:** ",
-                     w->job->report->gate == PC_GATE_FAILED ? "fails" : "passes");
-    pc_sheet_note(w->job, w->sink, message);
+    pc_describe_gate(&w->words, w->comparisons);
+    write_notes(w, w->job->report->gate == PC_GATE_FAILED ? "**The gate fails:** " : "**The gate passes:** ");
 }
 
 static void write_heading(struct writer *w, const struct pc_diff_rows *rows) {
-    for (int side = 0; side < PC_SIDES; side++) {
-        pc_describe_side(w->job, &rows->comparison, side, &w->text);
-        write_note(w);
-    }
-    pc_buffer_str(&w->text, rows->comparison.by_share ? "The base is scaled to the new total." : "");
-    write_note(w);
+    pc_describe_side(&w->words, &rows->comparison, PC_BASE);
+    pc_buffer_char(&w->text, '\n');
+    pc_describe_side(&w->words, &rows->comparison, PC_CHANGED);
+    pc_buffer_str(&w->text, rows->comparison.by_share ? "\nThe base is scaled to the new total." : "");
     const bool has_callees = !w->grouping || pc_groups_are_code(w->grouping->by);
-    pc_buffer_str(&w->text, rows->with_callees && has_callees ? "Weights include callees." : "");
-    write_note(w);
+    pc_buffer_str(&w->text, rows->with_callees && has_callees ? "\nWeights include callees." : "");
+    write_notes(w, "");
     pc_sheet_gap(w->job, w->sink);
 }
 
@@ -113,6 +112,7 @@ static bool write_rows_for_people(struct writer *w, const struct pc_diff_rows *r
     const struct pc_unit unit = pc_event_unit(w->profile, comparison->sides[PC_CHANGED].event);
     struct pc_sheet sheet;
     pc_sheet_init(&sheet, w->job, w->sink);
+    sheet.mean_decimals = decimals_of(comparison);
     declare_columns_for_people(w, &sheet);
     bool any_noise = false;
     size_t name_bytes = 0;
@@ -141,28 +141,25 @@ static bool write_rows_for_people(struct writer *w, const struct pc_diff_rows *r
 }
 
 static void write_for_people(struct writer *w) {
-    for (size_t i = 0; i < w->comparisons->count; i++) {
+    const bool verdict_has_the_cause =
+        w->words.is_markdown && w->job->report->gate == PC_GATE_FAILED && w->comparisons->count == 1;
+    for (size_t i = 0; i < w->comparisons->count && pc_ok(w->job->ctx); i++) {
         const struct pc_comparison *comparison = &w->comparisons->at[i];
         const struct pc_diff_rows rows = rows_of(w, comparison);
-        const bool has_verdict = w->style == PC_SHEET_MARKDOWN && i == 0;
         if (i > 0)
             pc_sheet_gap(w->job, w->sink);
         write_doubts(w, comparison);
-        if (has_verdict)
+        if (w->words.is_markdown && i == 0)
             write_verdict(w);
         write_heading(w, &rows);
-        if (write_rows_for_people(w, &rows)) {
-            pc_sheet_gap(w->job, w->sink);
-            pc_buffer_printf(&w->text, "~ The change is within %s.", pc_noise_name(comparison));
-            write_note(w);
-        }
-        // A gate that fails on the only event has said so already.
-        if (w->job->report->gate != PC_GATE_FAILED || w->comparisons->count > 1 ||
-            w->style != PC_SHEET_MARKDOWN)
-            pc_describe_growth(w->job, comparison, &w->text);
+        if (write_rows_for_people(w, &rows))
+            pc_buffer_printf(&w->text, "%s The change is within %s.\n", w->words.is_markdown ? "`~`" : "~",
+                             pc_noise_name(comparison));
+        if (!verdict_has_the_cause)
+            pc_describe_growth(&w->words, comparison);
         if (w->text.size)
             pc_sheet_gap(w->job, w->sink);
-        write_note(w);
+        write_notes(w, "");
     }
 }
 
@@ -210,6 +207,7 @@ static void add_rows_for_programs(struct writer *w, const struct pc_comparison *
                                   struct pc_sheet *sheet) {
     const struct pc_diff_rows rows = rows_of(w, of_functions);
     const struct pc_comparison *comparison = &rows.comparison;
+    sheet->mean_decimals = decimals_of(comparison);
     for (size_t i = 0; i < rows.count && pc_ok(w->job->ctx); i++) {
         const struct pc_function_change *row = rows.at[i].weights;
         pc_sheet_text(sheet, rows.at[i].name);
@@ -251,7 +249,7 @@ static void write_json_sides(const struct writer *w, const struct pc_comparison 
 static void write_json_doubts(struct writer *w, const struct pc_comparison *comparison,
                               struct pc_json *json) {
     w->text.size = 0;
-    pc_describe_doubts(w->job, comparison, &w->text);
+    pc_describe_doubts(&w->words, comparison);
     pc_json_open(json, "warnings", '[');
     for (struct pc_bytes rest = pc_buffer_view(&w->text); rest.size;)
         pc_json_bytes(json, NULL, pc_text_split(&rest, '\n'));
@@ -314,6 +312,7 @@ void pc_diff_write_table(struct pc_job *job, const pc_comparison_vec *comparison
                        .style = pc_sheet_style_of(job, sink),
                        .comparisons = comparisons};
     w.text.arena = &w.arena;
+    w.words = (struct pc_words){.job = job, .out = &w.text, .is_markdown = w.style == PC_SHEET_MARKDOWN};
     struct pc_grouping grouping;
     if (pc_group_by_of(job->options->by) != PC_GROUP_BY_FUNCTION) {
         pc_grouping_init(&grouping, job, &w.arena, job->options->by, &job->runs->base_totals);

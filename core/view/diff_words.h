@@ -9,19 +9,23 @@
 void pc_describe_function(const struct pc_profile *profile, const struct pc_identity *function,
                           struct pc_buffer *out);
 
-/** Such as "Base: 395.500 ms of cpu-clock, the mean of 5 runs". */
-void pc_describe_side(const struct pc_job *job, const struct pc_comparison *comparison, int side,
-                      struct pc_buffer *out);
+/** Where sentences go. */
+struct pc_words {
+    struct pc_job *job;
+    struct pc_buffer *out;
+    bool is_markdown; // Names from an input become code spans.
+};
+
+/** Such as "Base: 395.500 ms of cpu-clock". */
+void pc_describe_side(const struct pc_words *words, const struct pc_comparison *comparison, int side);
 /** Appends a line for each reason to doubt the comparison: damage, names that one side lacks, unlike events.
  */
-void pc_describe_doubts(const struct pc_job *job, const struct pc_comparison *comparison,
-                        struct pc_buffer *out);
+void pc_describe_doubts(const struct pc_words *words, const struct pc_comparison *comparison);
 /** Which function grew, and on which call path; nothing if none did. */
-void pc_describe_growth(struct pc_job *job, const struct pc_comparison *comparison, struct pc_buffer *out);
+void pc_describe_growth(const struct pc_words *words, const struct pc_comparison *comparison);
+/** The reason for the verdict of a gate that has judged. For a pass it says how small a growth it could have
+ * seen. */
+void pc_describe_gate(const struct pc_words *words, const pc_comparison_vec *comparisons);
+
 /** What chance means for this comparison: "sampling noise", or more with several runs. */
 const char *pc_noise_name(const struct pc_comparison *comparison);
-
-void pc_describe_gate_failure(struct pc_job *job, const struct pc_comparison *failed, struct pc_buffer *out);
-/** It says how small a growth the gate could have seen. */
-void pc_describe_gate_pass(const struct pc_job *job, const pc_comparison_vec *comparisons,
-                           struct pc_buffer *out);

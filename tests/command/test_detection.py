@@ -27,7 +27,7 @@ class Detection(harness.TestCase):
         self.assertIn("was saved as text", self.refusal(self.write("perf.data", mangled)))
 
     def test_the_name_of_a_picture_is_refused_unless_the_format_is_named(self):
-        for name in ("flame.svg", "flame.PNG", "flame.svg.gz"):
+        for name in ("flame.pdf", "flame.PNG", "flame.png.gz"):
             out = self.scratch / name
             self.assertIn("draws no", self.refusal(harness.DEMO, "-o", out, status=2))
             self.assertIn("draws no", self.refusal("diff", harness.DEMO, harness.DEMO, "-o", out, status=2))

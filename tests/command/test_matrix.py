@@ -35,6 +35,7 @@ SAMPLES, PERIOD = 0, 1  # The places in an event's totals.
 # For each format that is not read back, what gives a total of its output, and which total that has to be.
 WEIGHERS = {name: (partial(sum_of_stacks, decode), PERIOD) for name, decode in DECODERS.items()}
 WEIGHERS |= {"jsonl": (jsonl_weight, PERIOD), "folded": (folded_weight, PERIOD), "top": (top_samples, SAMPLES)}
+WEIGHERS["svg"] = (top_samples, SAMPLES)  # Its heading counts them as the table's does.
 SYMFS = ["--symfs", harness.SYMFS]
 
 

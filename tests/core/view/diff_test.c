@@ -57,7 +57,7 @@ static void test_table(void) {
                              "   -10   700  690   -0.37  70.00%  69.63%  ~  steady\n"
                              "  -200   200    0  -20.00  20.00%   0.00%     gone\n"
                              "\n~ The change is within sampling noise.\n"
-                             "\nSlower: slow grew by 20% of the base's total. 100% of that growth is on the "
+                             "Slower: slow grew by 20% of the base's total. 100% of that growth is on the "
                              "call path main > slow\n");
     CHECK(outcome.worst_regression == 20); // 200 more, of 1000.
 }
