@@ -319,6 +319,8 @@ void pc_grouping_init(struct pc_grouping *grouping, struct pc_job *job, struct p
                                         (profile->inputs.count && profile->inputs.at[0].parts.count > 1),
                                     .text = {.arena = arena}};
 
+    if (!pc_groups_are_code(grouping->by) && job->options->no_thread_labels)
+        pc_fail(job->ctx, PC_E_USAGE, "--by %.64s needs what --no-thread-labels drops; leave out one", by);
     if (grouping->by == PC_GROUP_BY_COLUMN)
         find_values(grouping);
     if (!pc_groups_are_code(grouping->by))

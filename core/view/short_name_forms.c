@@ -44,7 +44,7 @@ static void add_cut(struct pc_buffer *out, struct pc_bytes text, size_t width, b
     }
     const size_t room = width - PC_MIN(width, GAP_WIDTH), at_end = keeps_start ? room / 3 : room;
     pc_buffer_bytes(out, pc_first_columns(text, room - at_end));
-    pc_buffer_str(out, GAP);
+    pc_buffer_add(out, GAP, PC_MIN(width, GAP_WIDTH));
     pc_buffer_bytes(out, last_columns(text, at_end));
 }
 
@@ -75,12 +75,16 @@ static size_t operator_size(struct pc_bytes text, size_t at) {
     if (text.data[at] != 'o' || !pc_bytes_starts(rest, "operator") ||
         (at && pc_is_word_byte(text.data[at - 1])))
         return 0;
-    size_t size = strlen("operator");
-    if (pc_bytes_starts(rest, "operator()") || pc_bytes_starts(rest, "operator[]"))
-        return size + 2;
-    while (size < rest.size && is_one_of(rest.data[size], "<>=!+-*/%&|^~,"))
-        size++;
-    return size == strlen("operator") ? 0 : size;
+    // Template arguments may follow at once, as in "operator*<float>", so only real operators will do.
+    static const char *const longest_first[] = {"<=>", "<<=", ">>=", "->*", "()", "[]", "<<",
+                                                ">>",  "->",  "++",  "--",  "&&", "||"};
+    const struct pc_bytes sign = pc_bytes_after(rest, strlen("operator"));
+    for (size_t i = 0; i < PC_COUNT(longest_first); i++)
+        if (pc_bytes_starts(sign, longest_first[i]))
+            return strlen("operator") + strlen(longest_first[i]);
+    if (!sign.size || !is_one_of(sign.data[0], "<>=!+-*/%&|^~,"))
+        return 0;
+    return strlen("operator") + 1 + pc_bytes_starts(pc_bytes_after(sign, 1), "=");
 }
 
 /** +1 for a bracket that opens, and -1 for one that closes. */
@@ -166,11 +170,13 @@ static bool parse(struct pc_bytes name, struct parsed *out) {
             out->parts[out->count - 1].parameters = rest;
             break;
         }
-        at += nesting_at(name, at) <= 0;
+        at += name.data[at] == ' ';
         out->count = 0;
         needs_parameters = true;
     }
-    return out->count && !needs_parameters;
+    const struct pc_bytes last = out->count ? out->parts[out->count - 1].stem : pc_bytes_str("");
+    return !needs_parameters && last.size &&
+           (pc_is_word_byte(last.data[0]) || is_one_of(last.data[0], "~'<{"));
 }
 
 /* ---- Putting it together ---- */
@@ -212,7 +218,8 @@ static void add_brief(struct pc_buffer *out, const struct parsed *parsed, struct
         pc_buffer_char(out, (char)text.data[at]);
         word = pc_is_word_byte(text.data[at]) ? word : out->size;
         levels -= nesting;
-        const size_t last = nesting > 0 && levels < 0 ? group_end(text, at) - 1 : 0;
+        size_t last = nesting > 0 && levels < 0 ? group_end(text, at) : 0;
+        last -= last && nesting_at(text, last - 1) < 0; // The closing bracket stays, if there is one.
         if (last > at + 1)
             pc_buffer_str(out, GAP);
         at = PC_MAX(at + 1, last);

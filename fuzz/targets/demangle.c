@@ -1,6 +1,8 @@
-// One mangled name, of C++ or Rust. What matters most is that it ends soon.
+// One mangled name, of C++ or Rust, which is then shortened for a table. What matters most is that it ends
+// soon.
 #include "core/symbols/demangle/demangle.h"
 #include "core/model/job.h"
+#include "core/view/short_name.h"
 
 #include <stdlib.h>
 
@@ -18,6 +20,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (done != (out.size > 0) || out.size > PC_DEMANGLE_MAX_BYTES)
             abort();
     }
+    struct pc_short_name names[] = {{.name = pc_bytes_of(data, size), .width = size % 40},
+                                    {.name = pc_buffer_view(&out), .width = size % 40}};
+    pc_shorten_names(&arena, PC_NAME_FUNCTION, names, PC_COUNT(names));
+    if (pc_bytes_equal(names[0].shown, names[1].shown) && !pc_bytes_equal(names[0].name, names[1].name))
+        abort();
     pc_arena_release(&arena);
     return 0;
 }

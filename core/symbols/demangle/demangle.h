@@ -14,6 +14,7 @@ bool pc_demangle(struct pc_buffer *out, struct pc_bytes name);
 /** As pc_demangle(), and also for names that those tools leave hard to read:
  *
  *      _Z3fooi$0123456789abcdef0123456789abcdef, _Z3fooi.llvm.123     foo(int), without the build's hash
+ *      read$0123456789abcdef0123456789abcdef, read@@GLIBC_2.2.5       read, without a hash or a version
  *      __Z3fooi                                                       foo(int); Mach-O adds an underscore
  *      _$LT$a..B$GT$::f::h0123456789abcdef                            <a::B>::f; perf prints Rust like this
  */
