@@ -182,9 +182,20 @@ static void take_cell(struct line *line, const char *column, struct pc_bytes val
         PC_VEC_PUSH(&line->arena, &line->cells, cell);
 }
 
+/** "App Version", from the head of a spreadsheet, is app_version. Other keys stay as they are. */
+static const char *column_for(struct pc_arena *arena, struct pc_bytes key) {
+    struct pc_buffer plain = {.arena = arena};
+    for (size_t i = 0; i < key.size; i++) {
+        const uint8_t c = key.data[i];
+        pc_buffer_char(&plain, (char)(c == ' ' || c == '-' ? '_' : c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c));
+    }
+    const char *name = pc_buffer_cstr(&plain);
+    const bool is_known = strcmp(name, "input") == 0 || key_named(name) < PC_META_COUNT;
+    return is_known ? name : pc_arena_text(arena, key.data, key.size);
+}
+
 static void read_member(struct line *line, struct pc_json_reader *json) {
-    const struct pc_bytes key = pc_text_trim(json->text);
-    const char *column = pc_arena_text(&line->arena, key.data, key.size);
+    const char *column = column_for(&line->arena, pc_text_trim(json->text));
     const enum pc_json_token token = pc_json_next(json);
     if (strcmp(column, "input") == 0) {
         if (token == PC_JSON_STRING && !line->input)

@@ -89,7 +89,9 @@ class Folders(harness.TestCase):
         self.write("up/a.data", DEMO.read_bytes())
         self.write("up/b.data", DEMO.read_bytes()[:20])
         self.assertIn(b"up/b.data", self.here("up", status=1).stderr)
-        self.assertEqual(to_pprof(self.scratch / "up", "--keep-going", status=3).events(), harness.expected_events(DEMO))
+        self.assertEqual(
+            to_pprof(self.scratch / "up", "--keep-going", status=3).events(), harness.expected_events(DEMO)
+        )
         self.assertEqual(len(self.here("info", "--json", "up", status=3).stdout.splitlines()), 1)
 
     def test_no_output_replaces_a_profile_in_the_folder_or_is_less_private(self):
@@ -120,6 +122,12 @@ class Folders(harness.TestCase):
         for arguments in ("--base old", "--new new", "old/1 --base old/2 --new new"):
             with self.subTest(arguments):
                 self.here("diff", *arguments.split(), status=2)
+
+    def test_batch_names_a_table_by_its_form(self):
+        self.write("up/a", "main;f 1\n")
+        for option, ending in (("--rows=9", "top.txt"), ("--json", "top.json"), ("--csv", "csv"), ("--markdown", "md")):
+            row = json.loads(self.here("batch", "up", "-o", "out", "--to", "top", option).stdout)
+            self.assertEqual(row["output"], f"out/up/a.{ending}")
 
     def test_batch_includes(self):
         names = ["up/a.data", "up/a.data.txt", "up/v1/b.data", "up/v1/x/c.data", "up/v11/d.data"]

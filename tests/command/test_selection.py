@@ -191,6 +191,7 @@ class Selection(harness.TestCase):
             text.replace("\n", "\r\n").encode("utf-16"),
             ("\n" + text.replace("\n", "\n \n  ")).encode(),
             text.rstrip().encode(),
+            text.replace("app_version", "App Version").replace("input", "Input").encode(),
             (text + text).encode(),
         ):
             with self.subTest(content[:20]):

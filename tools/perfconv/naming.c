@@ -60,8 +60,13 @@ static void add_part(struct pc_buffer *name, const char *part, size_t length) {
         pc_buffer_printf(name, "/%s%.*s", reserved ? "_" : "", (int)length, part);
 }
 
+/** NULL unless the options give a table another form than text. */
+static const char *table_extension(const struct pc_options *options) {
+    return options->json ? ".top.json" : options->csv ? ".csv" : options->markdown ? ".md" : NULL;
+}
+
 const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const char *input,
-                              const struct pc_format_info *format) {
+                              const struct pc_format_info *format, const struct pc_options *options) {
     size_t length = strlen(folder);
     while (length && pc_path_is_separator(folder[length - 1]))
         length--;
@@ -74,6 +79,9 @@ const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const 
     }
     if (name.size == length) // The input is ".", a directory recording.
         pc_buffer_printf(&name, "/");
-    add_extension(&name, format);
+    if (table_extension(options))
+        pc_buffer_str(&name, table_extension(options));
+    else
+        add_extension(&name, format);
     return pc_buffer_cstr(&name);
 }

@@ -8,4 +8,4 @@
 const char *pc_cli_name_here(struct pc_arena *arena, const char *input, const struct pc_format_info *format);
 /** A path under `folder` that mirrors the input's. Different files never share one. */
 const char *pc_cli_name_under(struct pc_arena *arena, const char *folder, const char *input,
-                              const struct pc_format_info *format);
+                              const struct pc_format_info *format, const struct pc_options *options);

@@ -17,7 +17,8 @@ struct pc_cli_item *pc_cli_item_create(const struct pc_cli_batch_plan *plan, con
     pc_cli_scratch_init(&item->memory);
     struct pc_arena *arena = &item->memory.arena;
     item->input = pc_arena_text(arena, input, strlen(input));
-    item->output_path = pc_cli_name_under(arena, plan->settings->output, input, plan->format);
+    item->output_path =
+        pc_cli_name_under(arena, plan->settings->output, input, plan->format, plan->settings->options);
     item->problem = problem ? pc_arena_text(arena, problem, strlen(problem)) : NULL;
     item->report = (struct pc_buffer){.arena = arena};
     if (pc_ok(&item->memory.ctx))
@@ -175,9 +176,9 @@ static struct pc_cli_item *process_member(struct pc_cli_worker *worker, const st
     struct pc_arena *arena = &item->memory.arena;
     const char *name = pc_archive_name(archive, index);
     item->member = pc_arena_text(arena, name, strlen(name));
-    item->output_path =
-        pc_cli_name_under(arena, plan->settings->output,
-                          pc_arena_printf(arena, "%s/%zu", whole->input, index + 1), plan->format);
+    item->output_path = pc_cli_name_under(arena, plan->settings->output,
+                                          pc_arena_printf(arena, "%s/%zu", whole->input, index + 1),
+                                          plan->format, plan->settings->options);
     item->stamp = whole->stamp;
     if (!recall(worker, item)) {
         struct pc_input *input = pc_input_from_archive(archive, index);
