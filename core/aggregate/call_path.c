@@ -190,7 +190,7 @@ struct pc_growth_path pc_find_growth_path(struct pc_job *job, const struct pc_co
     f.by_next = pc_arena_array(&f.arena, comparison->functions.count + 1, sizeof *f.by_next);
     const double growth = f.by_next ? start_walkers(&f, cause.with_callees) : 0;
     double held = growth, least = growth / 2;
-    if (growth > 0 && PC_VEC_PUSH(arena, &path.functions, f.cause - 1)) {
+    if (f.by_next && growth > 0 && PC_VEC_PUSH(arena, &path.functions, f.cause - 1)) {
         path.has_more_callers = !walk(&f, OUTWARDS, &held, &least, arena, &path.functions);
         for (size_t a = 0, b = path.functions.count - 1; a < b; a++, b--) {
             const uint32_t outer = path.functions.at[b];

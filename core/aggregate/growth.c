@@ -89,7 +89,7 @@ struct pc_cause pc_find_cause(const struct pc_comparison *comparison, double thr
     const struct pc_growth growth = pc_find_growth(comparison, comparison->by_share);
     if (fmax(growth.self, growth.with_callees) <= threshold)
         threshold = 0;
-    if (growth.self > threshold && growth.self >= growth.with_callees / 2)
+    if (growth.self > threshold && growth.self > growth.with_callees / 2)
         return (struct pc_cause){.function = growth.self_in, .growth = growth.self};
     return growth.with_callees_in ? narrowest_caller(comparison, growth, threshold) : (struct pc_cause){0};
 }

@@ -254,9 +254,27 @@ void pc_describe_growth(const struct pc_words *words, const struct pc_comparison
     pc_buffer_str(words->out, "Slower: ");
     add_cause(words, comparison, cause);
     add_path(words, comparison, cause);
+    add_worst_alone(words, comparison, cause);
 }
 
 /* ---- The gate ---- */
+
+/** For a total that grew although each function's part of that is within noise. */
+static void add_likeliest_cause(const struct pc_words *words, const struct pc_comparison *comparison) {
+    struct pc_cause cause = {0};
+    for (size_t i = 0; i < comparison->functions.count; i++) {
+        const struct pc_function_change *function = &comparison->functions.at[i];
+        const double growth =
+            100 * pc_weight_change(comparison, function->self) / comparison->sides[PC_BASE].total.sum;
+        if (growth > cause.growth)
+            cause = (struct pc_cause){.function = function, .growth = growth};
+    }
+    if (!cause.function)
+        return;
+    pc_buffer_str(words->out, ". No one function grew beyond noise; at the most, ");
+    add_cause(words, comparison, cause);
+    add_path(words, comparison, cause);
+}
 
 static void add_failure(const struct pc_words *words, const struct pc_comparison *failed) {
     const double threshold = words->job->options->fail_above;
@@ -284,6 +302,8 @@ static void add_failure(const struct pc_words *words, const struct pc_comparison
     }
     if (cause.function)
         add_path(words, failed, cause);
+    else
+        add_likeliest_cause(words, failed);
     if (all_grew_alike)
         pc_buffer_str(words->out,
                       ". No function's share grew much beyond noise, so the run may only have been longer; "

@@ -123,6 +123,16 @@ class Cause(Diff):
         message = self.failure({stack: 1000, "rest": 1000}, {stack: 2000, "rest": 1000})
         self.assertRegex(message, r"call path \.\.\. > .*step99 > leaf$")
 
+    def test_a_total_that_grew_within_each_functions_noise_still_names_one(self):
+        base = {f"f{i}": 100 for i in range(100)}
+        message = self.failure(base, dict.fromkeys(base, 110) | {"f7": 120})
+        self.assertIn("No one function grew beyond noise; at the most, f7 grew by 0.20%", message)
+
+    def test_unrelated_causes_name_the_greatest(self):
+        base = {"main;a": 1000, "main;b": 1000, "main;c": 1000, "main;d": 7000}
+        message = self.failure(base, base | {"main;a": 1900, "main;b": 2000, "main;c": 1900})
+        self.assertRegex(message, r"main with its callees grew by 28%.*By itself, b grew most: by 10%$")
+
     def test_nothing_grew(self):
         self.assertIsNone(self.event(SLOWED, SPREAD)["cause"])
         self.assertNotIn(b"Slower", self.diff(SLOWED, SPREAD).stdout)
