@@ -38,7 +38,9 @@ class Selection(harness.TestCase):
 
     def findings(self, *arguments):
         result = self.here(*arguments, "--report", "report")
-        found = [f for f in json.loads((self.scratch / "report").read_text())["findings"] if f["code"] == "unused-option"]
+        found = [
+            f for f in json.loads((self.scratch / "report").read_text())["findings"] if f["code"] == "unused-option"
+        ]
         self.assertEqual(b"unused-option" in result.stderr, bool(found))
         return [finding["text"] for finding in found]
 
@@ -104,7 +106,11 @@ class Selection(harness.TestCase):
             self.assertNotIn(b"unused-option", result.stderr)
 
     def test_wrong_conditions(self):
-        for condition, message in (("devise=x", "no column 'devise'"), ("device", "COLUMN=VALUE"), ("app>=1", "COLUMN=")):
+        for condition, message in (
+            ("devise=x", "no column 'devise'"),
+            ("device", "COLUMN=VALUE"),
+            ("app>=1", "COLUMN="),
+        ):
             with self.subTest(condition):
                 self.assertIn(message, self.here("up", "--where", condition, status=2).stderr.decode())
 
@@ -176,7 +182,9 @@ class Selection(harness.TestCase):
 
     def test_inputs_without_a_line_are_told(self):
         self.write("m", as_lines([{"input": "p/a", "app": "x"}]))
-        self.assertEqual(self.findings("up", "--metadata", "m"), ["--metadata m has no line for up/a or any other input"])
+        self.assertEqual(
+            self.findings("up", "--metadata", "m"), ["--metadata m has no line for up/a or any other input"]
+        )
         self.assertIn(b"has no line for up/a", self.here("info", "up/a", "--metadata", "m").stdout)
         self.assertIn(b"matched nothing in 3", self.here("batch", "up", "--metadata", "m", "-o", "out").stderr)
         self.write("m", as_lines([LINES[0] | {"status": "new"}]))
