@@ -62,12 +62,18 @@ static bool follows_from_samples(const char *column) {
     return false;
 }
 
+const char *pc_condition_value(struct pc_arena *arena, const struct pc_input_info *recording,
+                               const char *column, bool is_read) {
+    return is_read || !follows_from_samples(column) ? pc_recording_column(arena, recording, column) : NULL;
+}
+
 enum pc_verdict pc_conditions_judge(const pc_condition_vec *conditions, struct pc_arena *arena,
                                     const struct pc_input_info *recording, bool is_read) {
     enum pc_verdict verdict = PC_VERDICT_YES;
     for (size_t i = 0; i < conditions->count; i++) {
-        const char *column = conditions->at[i].column, *value = pc_recording_column(arena, recording, column);
-        if (!is_read && (!value || follows_from_samples(column)))
+        const char *column = conditions->at[i].column,
+                   *value = pc_condition_value(arena, recording, column, is_read);
+        if (!is_read && !value)
             verdict = PC_VERDICT_OPEN;
         else if (!passes(conditions, column, value))
             return PC_VERDICT_NO;

@@ -21,7 +21,10 @@ void pc_conditions_parse(pc_condition_vec *out, struct pc_arena *arena, const ch
 
 enum pc_verdict { PC_VERDICT_NO, PC_VERDICT_YES, PC_VERDICT_OPEN };
 
-/** Unless the recording `is_read` to its end, only the texts that it has so far count, and the verdict may be
- * open. */
+/** NULL if it is unknown. Unless the recording `is_read` to its end, so is a column that reading can change.
+ */
+const char *pc_condition_value(struct pc_arena *arena, const struct pc_input_info *recording,
+                               const char *column, bool is_read);
+/** Unless the recording `is_read`, the verdict may be open. */
 enum pc_verdict pc_conditions_judge(const pc_condition_vec *conditions, struct pc_arena *arena,
                                     const struct pc_input_info *recording, bool is_read);

@@ -116,11 +116,13 @@ void pc_selection_supply(const struct pc_selection *selection, struct pc_arena *
 /* ---- Choosing ---- */
 
 static void note_values(struct pc_selection *selection, struct pc_arena *scratch,
-                        const struct pc_input_info *recording) {
+                        const struct pc_input_info *recording, bool is_read) {
     for (size_t i = 0; i < selection->conditions.count && selection->values.rows.count <= MOST_VALUES_SHOWN;
          i++) {
         const char *column = selection->conditions.at[i].column;
-        const char *value = pc_recording_column(scratch, recording, column);
+        const char *value = pc_condition_value(scratch, recording, column, is_read);
+        if (!value && !is_read)
+            continue;
         pc_strings_intern(&selection->arena, &selection->values,
                           pc_bytes_str(value ? pc_arena_printf(scratch, "%s=%.80s", column, value)
                                              : pc_arena_printf(scratch, "no %s", column)));
@@ -138,7 +140,7 @@ static enum pc_verdict judge_one(struct pc_selection *selection, struct pc_input
     selection->chosen += verdict == PC_VERDICT_YES;
     selection->passed_over += verdict == PC_VERDICT_NO;
     if (verdict == PC_VERDICT_NO && !selection->options->redact)
-        note_values(selection, &scratch, &recording);
+        note_values(selection, &scratch, &recording, is_read);
     pc_arena_release(&scratch);
     return verdict;
 }

@@ -93,6 +93,8 @@ class Selection(harness.TestCase):
                 self.assertEqual(self.findings("up", "--to", target, *options), [told])
         self.assertEqual(self.here("up/a", "--to", "jsonl", *options).stdout, b"")
         self.assertEqual(self.findings("info", "up", *options), [told])
+        (text,) = self.findings("up", *options, "--where", "samples_read=1", "--where", "format=folded")
+        self.assertTrue(text.endswith("have app_version=41, app_version=42"), text)  # The inputs were not read.
         for target in recordings:
             self.assertIn(b"selects no recording", self.here("up", "--to", target, *options, status=1).stderr)
         self.assertIn(b"--where", self.here("diff", "up", "up", *options, status=1).stderr)

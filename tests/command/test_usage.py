@@ -123,6 +123,7 @@ class Refusing(harness.TestCase):
             ("--time 0,1 --time 2,3", "takes one value"),
             ("--each-sample", "needs --to with one of: jsonl"),
             ("--label a=b -o out.folded", "no effect on folded"),
+            ("--to top --csv --json", "contradict"),
             ("--source-dir .", "no effect on pprof"),
             ("--rows 3 -o out.folded", "no effect on folded"),
             ("--to perf -z --decompress", "contradict"),

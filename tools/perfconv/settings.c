@@ -343,6 +343,8 @@ static bool is_named_json(const char *path) {
 }
 
 static void settle_table(struct pc_cli_settings *settings, const char *target) {
+    if (settings->options->json + settings->options->csv + settings->options->markdown > 1)
+        fault(settings, "--json, --csv and --markdown contradict each other; choose one");
     settings->writes_table = target && strcmp(target, "top") == 0 && settings->command != PC_CLI_BATCH;
     if (settings->writes_table && is_named_json(settings->output) && !settings->options->csv &&
         !settings->options->markdown)
