@@ -6,8 +6,10 @@
 
 struct pc_stack_summary {
     uint32_t frames, named_frames, marks;
+    struct pc_stack_shape shape;
 };
 
+enum { MARK_BITS = 2, MARKS = (1 << MARK_BITS) - 1 };
 enum { IS_NAMED = 0x40, IS_KNOWN = 0x80 }; // Beside a frame's marks.
 
 /** All that a summary needs to know of a frame. */
@@ -24,26 +26,53 @@ static unsigned traits_of(struct pc_info *s, uint32_t id) {
 
 static void classify_leaves(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
                             struct pc_leaf *out) {
-    for (size_t i = 0; i < count; i++)
-        out[i] = (struct pc_leaf){.kind = traits_of(PC_OUTER(rules, struct pc_info, rules), frames[i])};
+    struct pc_info *s = PC_OUTER(rules, struct pc_info, rules);
+    for (size_t i = 0; i < count; i++) // Of the traits, only the marks are not told by the leaf's kind.
+        out[i] = (struct pc_leaf){.kind = pc_stack_ends_leaf_kind(&s->ends, frames[i]) << MARK_BITS |
+                                          (traits_of(s, frames[i]) & MARKS)};
 }
 
 static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
     (void)flags;
     struct pc_info *s = PC_OUTER(rules, struct pc_info, rules);
-    struct pc_stack_summary summary = {.frames = (uint32_t)depth};
+    struct pc_stack_summary summary = {.frames = (uint32_t)depth,
+                                       .shape = pc_shape_of_frames(&s->ends, frames, depth)};
     for (size_t i = 0; i < depth; i++) {
         const unsigned traits = traits_of(s, frames[i]);
         summary.named_frames += (traits & IS_NAMED) != 0;
         summary.marks |= traits & ~(unsigned)(IS_NAMED | IS_KNOWN);
     }
+    const struct pc_stack_shape shape = summary.shape;
+    const uint64_t modules = (uint64_t)shape.last_module << 32 | shape.unnamed_module;
+    const uint32_t manner = summary.marks << 8 | (uint32_t)shape.end << 1 | shape.has_callers;
+    uint32_t kind = pc_map_get(&s->summary_kinds, modules, manner);
+    if (!kind)
+        pc_map_put(&s->arena, &s->summary_kinds, modules, manner, kind = ++s->kind_count);
     const uint64_t key = (uint64_t)summary.frames << 32 | summary.named_frames;
-    uint32_t row = pc_map_get(&s->summary_rows, key, summary.marks);
+    uint32_t row = pc_map_get(&s->summary_rows, key, kind);
     if (!row && PC_VEC_PUSH(&s->arena, &s->summaries, summary)) {
         row = (uint32_t)s->summaries.count;
-        pc_map_put(&s->arena, &s->summary_rows, key, summary.marks, row);
+        pc_map_put(&s->arena, &s->summary_rows, key, kind, row);
     }
     return row;
+}
+
+/** `row` is from 1. */
+static struct pc_stack_summary summary_at(const struct pc_info *s, uint32_t row) {
+    return row && row <= s->summaries.count ? s->summaries.at[row - 1] : (struct pc_stack_summary){0};
+}
+
+static struct pc_stack_shape shape_at(void *info, uint32_t row) {
+    return summary_at(info, row).shape;
+}
+
+static uint32_t row_of_kept_stack(struct pc_info *s, uint32_t stack) {
+    if (!stack || !PC_VEC_COVER(&s->arena, &s->summary_of_stack, stack))
+        return 0;
+    if (!s->summary_of_stack.at[stack] &&
+        pc_stack_frames(s->job->profile, stack, &s->arena, &s->stack_frames))
+        s->summary_of_stack.at[stack] = summarize(&s->rules, s->stack_frames.at, s->stack_frames.count, 0);
+    return s->summary_of_stack.at[stack];
 }
 
 static void add_to_event(struct pc_info *s, const struct pc_sample *sample, uint64_t tally) {
@@ -60,9 +89,8 @@ static void add_to_event(struct pc_info *s, const struct pc_sample *sample, uint
 }
 
 static void add_stack(struct pc_info *s, const struct pc_sample *sample, uint64_t tally) {
-    const struct pc_stack_summary summary = sample->stack && sample->stack <= s->summaries.count
-                                                ? s->summaries.at[sample->stack - 1]
-                                                : (struct pc_stack_summary){0};
+    const struct pc_stack_summary summary =
+        summary_at(s, s->job->plan.keeps_stacks ? row_of_kept_stack(s, sample->stack) : sample->stack);
     s->cut_stacks += pc_marks_are_incomplete(&s->is_android, summary.marks, sample->flags) ? tally : 0;
     s->frames = pc_saturating_add(s->frames, pc_saturating_multiply(tally, summary.frames));
     s->named_frames = pc_saturating_add(s->named_frames, pc_saturating_multiply(tally, summary.named_frames));
@@ -110,8 +138,17 @@ struct pc_info *pc_info_create(struct pc_job *job) {
         s->stage = (struct pc_stage){
             .sample = count_sample, .change = count_change, .end_input = pc_stage_ignore_end};
         s->rules = (struct pc_frame_rules){.apply = summarize, .classify_leaves = classify_leaves};
+        pc_stack_ends_init(&s->ends, job->profile, &s->arena);
     }
     return s;
+}
+
+void pc_info_attach(struct pc_info *info, struct pc_feed *feed, struct pc_vitals *vitals) {
+    if (info->job->plan.keeps_stacks)
+        return;
+    feed->rules = &info->rules;
+    vitals->shape_of = shape_at;
+    vitals->shape_of_user = info;
 }
 
 static int busiest_first(const void *left, const void *right) {
@@ -126,5 +163,6 @@ void pc_info_finish(struct pc_info *info) {
         qsort(info->threads.at, info->threads.count, sizeof *info->threads.at, busiest_first);
     if (info->processes.count)
         qsort(info->processes.at, info->processes.count, sizeof *info->processes.at, busiest_first);
+    info->private_matter = pc_list_private_matter(info->job, &info->arena);
     pc_report_sort(info->job->report);
 }

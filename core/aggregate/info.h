@@ -2,10 +2,11 @@
 //
 // No stack is kept, so memory does not grow with the file. In place of the frame rules, each new stack is
 // reduced to a summary (its depth, how many frames have names, whether it reaches its thread's start), of
-// which there are few.
+// which there are few. Only under a filter that looks at stacks are they kept, and summarised afterwards.
 #pragma once
 
-#include "core/model/stream.h"
+#include "core/aggregate/private_matter.h"
+#include "core/transform/vitals.h"
 
 struct pc_info_event {
     uint64_t samples;
@@ -33,10 +34,16 @@ struct pc_info {
 
     PC_VEC(struct pc_stack_summary) summaries; // A sample's `stack` is one of these, from 1.
     PC_VEC(uint8_t) frame_marks;               // By frame; see pc_completeness_marks().
+    struct pc_stack_ends ends;
+    pc_u32_vec summary_of_stack, stack_frames; // If stacks are kept.
+    pc_private_items private_matter;           // After pc_info_finish().
     bool is_android;
-    struct pc_map summary_rows, thread_rows, process_rows;
+    uint32_t kind_count; // Of summaries, apart from their numbers of frames.
+    struct pc_map summary_kinds, summary_rows, thread_rows, process_rows;
 };
 
 /** pc_arena_destroy() ends it. */
 struct pc_info *pc_info_create(struct pc_job *job);
+/** Puts the summaries in the place of stacks, unless the plan keeps those. */
+void pc_info_attach(struct pc_info *info, struct pc_feed *feed, struct pc_vitals *vitals);
 void pc_info_finish(struct pc_info *info);

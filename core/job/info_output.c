@@ -24,11 +24,14 @@ static void add_text(struct pc_buffer *out, const char *text) {
     pc_text_printable(out, pc_bytes_str(text));
 }
 
-static void add_share(struct pc_buffer *out, uint64_t part, uint64_t whole) {
-    double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+static void add_percent(struct pc_buffer *out, double percent) {
     pc_buffer_fill(out, ' ', (size_t)(percent < 99.95) + (percent < 9.95));
     pc_buffer_fixed(out, percent, 1);
     pc_buffer_char(out, '%');
+}
+
+static void add_share(struct pc_buffer *out, uint64_t part, uint64_t whole) {
+    add_percent(out, whole ? 100.0 * (double)part / (double)whole : 0);
 }
 
 /** One line of the values that are known; PC_META_COUNT ends the list. */
@@ -84,7 +87,8 @@ static void describe_events(const struct pc_info *s, struct pc_buffer *out) {
         pc_buffer_str(out, pc_event_in_nanoseconds(profile, id) ? " (ns)\n" : "\n");
     }
     if (s->switches)
-        pc_buffer_printf(out, "  and %" PRIu64 " context switches\n", s->switches);
+        pc_buffer_printf(out, "  and %" PRIu64 " context switch%s\n", s->switches,
+                         s->switches == 1 ? "" : "es");
 }
 
 static void describe_busiest(const struct pc_info *s, bool threads, struct pc_buffer *out) {
@@ -105,22 +109,34 @@ static void describe_busiest(const struct pc_info *s, bool threads, struct pc_bu
 
 static void describe_unnamed(const struct pc_report *report, struct pc_buffer *out) {
     if (report->unnamed.count)
-        pc_buffer_printf(out, "\nModules with addresses that lack names (%" PRIu64 ")\n",
-                         report->unnamed.count + report->unnamed_unlisted);
+        pc_buffer_printf(
+            out, "\nModules with addresses that lack names (%" PRIu64 "), by their share of the weight\n",
+            report->unnamed.count + report->unnamed_unlisted);
     for (size_t i = 0; i < PC_MIN(report->unnamed.count, MODULES_SHOWN); i++) {
         const struct pc_unnamed_module *module = &report->unnamed.at[i];
+        pc_buffer_str(out, "  ");
+        add_percent(out, module->percent);
         pc_buffer_str(out, "  ");
         add_text(out, module->path);
         pc_buffer_printf(out, ": %" PRIu64 " %s, %s, build id ", module->addresses,
                          module->addresses == 1 ? "address" : "addresses",
                          pc_unnamed_reason_name(module->reason));
         add_text(out, *module->build_id ? module->build_id : "unknown");
-        pc_buffer_str(out, "\n      ");
+        pc_buffer_str(out, "\n          ");
         add_text(out, module->advice);
         pc_buffer_char(out, '\n');
     }
     if (report->unnamed.count > MODULES_SHOWN)
         pc_buffer_str(out, "  --json lists the others\n");
+}
+
+static void describe_private_matter(const pc_private_items *items, struct pc_buffer *out) {
+    pc_buffer_str(out, items->count ? "\nPrivate matter, which --redact leaves out of a conversion\n" : "");
+    for (size_t i = 0; i < items->count; i++) {
+        pc_buffer_str(out, "  ");
+        add_text(out, items->at[i].text);
+        pc_buffer_char(out, '\n');
+    }
 }
 
 void pc_info_write_text(const struct pc_info *info, struct pc_buffer *out) {
@@ -140,6 +156,7 @@ void pc_info_write_text(const struct pc_info *info, struct pc_buffer *out) {
                      info->frames);
     pc_report_describe_notes(report, out);
     describe_unnamed(report, out);
+    describe_private_matter(&info->private_matter, out);
 }
 
 /* ---- For programs ---- */
@@ -196,6 +213,17 @@ static void busiest_json(const struct pc_info *s, bool threads, struct pc_json *
     pc_json_close(json, ']');
 }
 
+static void private_matter_json(const pc_private_items *items, struct pc_json *json) {
+    pc_json_open(json, "private", '[');
+    for (size_t i = 0; i < items->count; i++) {
+        pc_json_open(json, NULL, '{');
+        pc_json_string(json, "code", items->at[i].code);
+        pc_json_string(json, "text", items->at[i].text);
+        pc_json_close(json, '}');
+    }
+    pc_json_close(json, ']');
+}
+
 void pc_info_write_json(const struct pc_info *info, struct pc_buffer *out) {
     struct pc_json json = {.out = out};
     pc_json_open(&json, NULL, '{');
@@ -205,9 +233,11 @@ void pc_info_write_json(const struct pc_info *info, struct pc_buffer *out) {
     busiest_json(info, true, &json);
     pc_json_uint(&json, "context_switches", info->switches);
     pc_json_uint(&json, "lost_samples", info->job->report->samples.lost);
+    pc_json_uint(&json, "throttles", info->job->report->observed.throttles);
     pc_json_uint(&json, "cut_stacks", info->cut_stacks);
     pc_json_uint(&json, "frames", info->frames);
     pc_json_uint(&json, "named_frames", info->named_frames);
+    private_matter_json(&info->private_matter, &json);
     pc_report_notes_json(info->job->report, &json);
     pc_json_close(&json, '}');
     pc_json_end_line(&json);

@@ -17,6 +17,7 @@ struct pc_counter {
     uint64_t config;
     uint64_t interval; // A period, or with `by_frequency` samples a second.
     bool by_frequency;
+    bool intervals_differ; // In a profile: attrs of this name had other intervals too.
     bool exclude_user, exclude_kernel;
     bool has_clockid;
     int32_t clockid;

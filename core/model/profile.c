@@ -294,6 +294,9 @@ uint32_t pc_profile_event(struct pc_profile *profile, const struct pc_event_type
     uint32_t name = event->name ? event->name : pc_profile_string(profile, pc_bytes_str("unknown"));
     uint64_t key = (uint64_t)name << 32 | event->unit;
     uint32_t id = pc_map_get(&profile->indexes->events, key, event->counted);
+    struct pc_counter *first = &profile->events.at[id].counter;
+    first->intervals_differ |= id && (first->interval != event->counter.interval ||
+                                      first->by_frequency != event->counter.by_frequency);
     if (id || !pc_within_limit(arena->ctx, PC_LIMIT_EVENTS, profile->events.count, PC_NO_OFFSET))
         return id;
     struct pc_event_type copy = *event;
@@ -347,6 +350,10 @@ uint64_t pc_input_wall_start_ns(const struct pc_input_info *input) {
     const struct pc_metadata *metadata = &input->metadata;
     const uint64_t whole_ns = input->has_times ? input->last_ns - input->first_ns : metadata->duration_ns;
     uint64_t start_ns = metadata->wall_start_ns;
+    // No machine has been up for 31 years, so such times are those of the wall clock, as with `-k realtime`.
+    if (!start_ns && input->has_times && input->first_ns >= UINT64_C(1000000000000000000) &&
+        input->first_ns <= INT64_MAX)
+        start_ns = input->first_ns;
     if (!start_ns && metadata->wall_end_ns > whole_ns)
         start_ns = metadata->wall_end_ns - whole_ns;
     return start_ns && input->has_times ? pc_saturating_add(start_ns, kept_from_ns(input) - input->first_ns)

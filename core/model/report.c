@@ -187,6 +187,8 @@ void pc_report_enforce_strict(struct pc_report *report, struct pc_context *ctx) 
                     note->offset, note->text);
         else if (note->kind == PC_NOTE_DAMAGE)
             pc_fail(ctx, PC_E_STRICT, "%s: %s (refused by --strict)", note->input, note->text);
+        else if ((note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_DEGRADED) && note->count == 1)
+            pc_fail(ctx, PC_E_STRICT, "would lose %s (only 1; refused by --strict)", note->text);
         else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_DEGRADED)
             pc_fail(ctx, PC_E_STRICT, "would lose %" PRIu64 " %s (refused by --strict)", note->count,
                     note->text);

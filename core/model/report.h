@@ -52,11 +52,11 @@ struct pc_finding {
 /** What only the reader and the unwinder can see of the input that is being read. They add to it, and it is
  *  cleared when the next input is opened. */
 struct pc_observations {
-    uint64_t throttles;        // How often the kernel paused sampling.
-    uint64_t lost_in_recorder; // Of the lost samples, those that did not fit the recorder's own buffer.
-    uint64_t short_dumps;      // Samples whose unwinding ran off the end of their stack dump.
+    uint64_t throttles;   // How often the kernel paused sampling.
+    uint64_t short_dumps; // Samples whose unwinding ran off the end of their stack dump.
+    uint64_t dump_bytes;  // The size of dumps that was asked for.
     /* The samples that have each of these. */
-    uint64_t stack_dumps, registers, payloads;
+    uint64_t call_chains, stack_dumps, registers, payloads;
 };
 
 enum pc_unnamed_reason {
@@ -108,7 +108,7 @@ struct pc_report {
     pc_left_out_inputs left_out[PC_LEFT_OUT_KINDS];
     uint64_t damage_count;
     bool unverified;        // Samples were kept that damage to a compressed stream may have changed.
-    pc_u32_vec symdir_uses; // For each --symdir, the number of inputs that it had something for.
+    pc_u32_vec symdir_uses; // For each --symdir, 1 once it has had something for an input.
     const char *columns;    // Members of a JSON object that describe the job's one recording; or NULL.
     bool selects_nothing;   // `where` took none of the inputs.
     double worst_regression;

@@ -31,9 +31,11 @@ static void describe_note(const struct pc_note *note, struct pc_buffer *out) {
     }
     if (note->offset != PC_NO_OFFSET)
         pc_buffer_printf(out, "offset %" PRIu64 ": ", note->offset);
-    if (note->kind != PC_NOTE_DAMAGE && note->count)
+    if (note->kind != PC_NOTE_DAMAGE && note->count > 1)
         pc_buffer_printf(out, "%" PRIu64 " ", note->count);
     add_text(out, note->text);
+    if (note->kind != PC_NOTE_DAMAGE && note->count == 1) // The text is in the plural.
+        pc_buffer_str(out, " (only 1)");
     if (note->kind == PC_NOTE_DAMAGE && note->count > 1)
         pc_buffer_printf(out, " (%" PRIu64 " times)", note->count);
     pc_buffer_char(out, '\n');
@@ -82,7 +84,12 @@ static void describe_unnamed(const struct pc_report *report, struct pc_buffer *o
     for (size_t i = 0; i < PC_MIN(report->unnamed.count, MODULES_SHOWN); i++) {
         pc_buffer_str(out, i ? ", " : " ");
         pc_text_printable(out, pc_text_basename(pc_bytes_str(report->unnamed.at[i].path)));
-        pc_buffer_printf(out, " (%s)", pc_unnamed_reason_name(report->unnamed.at[i].reason));
+        pc_buffer_str(out, " (");
+        if (report->unnamed.at[i].percent >= 0.05) {
+            pc_buffer_fixed(out, report->unnamed.at[i].percent, 1);
+            pc_buffer_str(out, "% of the weight, ");
+        }
+        pc_buffer_printf(out, "%s)", pc_unnamed_reason_name(report->unnamed.at[i].reason));
     }
     if (report->unnamed.count > MODULES_SHOWN)
         pc_buffer_printf(out, " and %" PRIu64 " more",
@@ -107,6 +114,13 @@ static void describe_left_out(const struct pc_report *report, enum pc_left_out k
                          inputs->count - NOTES_SHOWN_OF_A_KIND);
 }
 
+static bool has_finding(const struct pc_report *report, enum pc_finding_code code) {
+    for (size_t i = 0; i < report->findings.count; i++)
+        if (report->findings.at[i].code == code)
+            return true;
+    return false;
+}
+
 static void describe(const struct pc_report *report, struct pc_buffer *out) {
     const struct pc_sample_counts *samples = &report->samples;
     if (report->outcome == PC_OUTCOME_FAILED || !report->target) {
@@ -122,7 +136,7 @@ static void describe(const struct pc_report *report, struct pc_buffer *out) {
     if (report->unverified)
         pc_buffer_str(
             out, "  unverified: a compressed stream is damaged, and any of these samples may be wrong\n");
-    if (samples->lost)
+    if (samples->lost && !has_finding(report, PC_FINDING_LOST_SAMPLES))
         pc_buffer_printf(
             out, "  the recorder lost %" PRIu64 " more; record with a lower frequency or a larger buffer\n",
             samples->lost);
@@ -162,6 +176,20 @@ static void findings_json(const struct pc_report *report, struct pc_json *json) 
     pc_json_close(json, ']');
 }
 
+/** An option that did nothing is a slip in the command, which scripts look for among the warnings. */
+static void unused_options_json(const struct pc_report *report, struct pc_json *json) {
+    struct pc_buffer text = {.arena = json->out->arena};
+    for (size_t i = 0; i < report->findings.count; i++) {
+        const struct pc_finding *finding = &report->findings.at[i];
+        if (finding->code != PC_FINDING_UNUSED_OPTION)
+            continue;
+        text.size = 0;
+        pc_buffer_printf(&text, "%s; %s", finding->text, finding->advice);
+        pc_json_bytes(json, NULL, pc_buffer_view(&text));
+    }
+    pc_arena_free(text.arena, text.data);
+}
+
 void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) {
     findings_json(report, json);
     for (enum pc_note_kind kind = 0; kind < PC_NOTE_KINDS; kind++) {
@@ -169,6 +197,8 @@ void pc_report_notes_json(const struct pc_report *report, struct pc_json *json) 
         for (size_t i = 0; i < report->notes.count; i++)
             if (report->notes.at[i].kind == kind)
                 note_json(&report->notes.at[i], json);
+        if (kind == PC_NOTE_WARNING)
+            unused_options_json(report, json);
         pc_json_close(json, ']');
     }
     pc_json_open(json, "modules_without_names", '[');

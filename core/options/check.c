@@ -1,5 +1,6 @@
 #include "core/options/check.h"
 
+#include "core/base/text.h"
 #include "core/options/table.h"
 #include "core/options/values.h"
 
@@ -41,6 +42,16 @@ static void check_field(const struct pc_option *option, const struct pc_options 
         check_words(option, *(const char *const *const *)field, ctx);
 }
 
+static void check_label(const char *pair, struct pc_context *ctx) {
+    struct pc_bytes value = pc_bytes_str(pair);
+    const struct pc_bytes key = pc_text_split(&value, '=');
+    unsigned index = 0;
+    if (!key.size || !value.size) // pprof takes an empty text for no label.
+        pc_fail(ctx, PC_E_USAGE, "--label takes KEY=VALUE, such as service_name=shop, not '%s'", pair);
+    else if (pc_parse_choice(key, "pid|tid|thread|threadpool|process|recording", &index))
+        pc_fail(ctx, PC_E_USAGE, "--label %s: perfconv sets that label itself; take another key", pair);
+}
+
 static void check_without_files(const struct pc_options *options, struct pc_context *ctx) {
     const struct pc_option_info *option = NULL;
     if (!pc_options_path_at(options, 0, &option) && (options->debuginfod || options->host_files))
@@ -60,8 +71,13 @@ bool pc_options_check(const struct pc_options *options, struct pc_context *ctx) 
         pc_fail(ctx, PC_E_USAGE, "--time must end after it starts");
     if (options->has_fail_above ? !(options->fail_above >= 0) : options->fail_above != 0)
         pc_fail(ctx, PC_E_USAGE, "fail_above takes a number from 0 on, and needs has_fail_above");
+    if (options->json + options->csv + options->markdown > 1)
+        pc_fail(ctx, PC_E_USAGE, "%s and %s contradict each other; leave out one",
+                options->json ? "--json" : "--csv", options->markdown ? "--markdown" : "--csv");
     if (options->compress && options->decompress)
         pc_fail(ctx, PC_E_USAGE, "--compress and --decompress contradict each other; leave out one");
+    for (const char *const *pair = options->labels; pair && *pair; pair++)
+        check_label(*pair, ctx);
     if (options->no_files)
         check_without_files(options, ctx);
     return pc_ok(ctx);

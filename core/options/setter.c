@@ -189,8 +189,9 @@ static const char *set_field(struct pc_option_setter *setter, const struct pc_op
         options->has_fail_above = true;
         return unless(pc_parse_decimal(text, &options->fail_above), "a number, such as 2.5");
     case PC_OPTION_TIME:
-        return unless(pc_parse_time_range(text, &options->time_start_ns, &options->time_end_ns),
-                      "a start and a later end in seconds, such as 1.5,4");
+        return unless(pc_parse_time_range(text, &options->time_start_ns, &options->time_end_ns,
+                                          &options->time_is_absolute),
+                      "a start and a later end, in seconds or with units, such as 1.5,4 or 1.5s,1800ms");
     case PC_OPTION_STRINGS:
         add_string(setter, option, text);
         return unless(text.size != 0 || !option->names_paths, "a name");

@@ -49,21 +49,54 @@ bool pc_parse_size(struct pc_bytes text, uint64_t limit, uint64_t *out) {
     return true;
 }
 
-static bool parse_seconds(struct pc_bytes text, uint64_t *ns_out) {
-    double seconds = 0;
-    if (text.size && (!pc_parse_decimal(text, &seconds) || seconds > 1e10))
+/** In whole numbers, since a double cannot hold a timestamp to the nanosecond. */
+static bool parse_nanoseconds(struct pc_bytes text, uint64_t unit_ns, uint64_t *out) {
+    const struct pc_bytes whole = pc_text_split(&text, '.');
+    uint64_t count = 0, tenths = 0; // Of a nanosecond.
+    if (whole.size ? !pc_text_number(whole, 10, &count) || count > INT64_MAX / unit_ns : !text.size)
         return false;
-    double rounded_ns = seconds * 1e9 + 0.5;
-    *ns_out = (uint64_t)rounded_ns;
+    uint64_t place = unit_ns;
+    for (size_t i = 0; i < text.size; i++, place /= 10) {
+        if (!is_digit(text.data[i]))
+            return false;
+        tenths += place * (uint64_t)(text.data[i] - '0');
+    }
+    *out = count * unit_ns + (tenths + 5) / 10;
     return true;
 }
 
-bool pc_parse_time_range(struct pc_bytes text, uint64_t *start_ns_out, uint64_t *end_ns_out) {
+/** An empty text is 0. */
+static bool parse_time(struct pc_bytes text, uint64_t *ns_out, bool *is_marked_out) {
+    // A unit comes before those that it ends in. `perf script` prints a colon after a timestamp.
+    static const struct {
+        const char *name;
+        uint64_t ns;
+    } units[] = {
+        {"ns", 1},         {"us", 1000},         {"\xc2\xb5s", 1000}, {"\xce\xbcs", 1000},  {"ms", 1000000},
+        {"s", 1000000000}, {"min", 60000000000}, {"m", 60000000000},  {"h", 3600000000000}, {":", 1000000000},
+        {"", 1000000000}};
+    text = pc_text_trim(text);
+    *ns_out = 0;
+    if (!text.size)
+        return true;
+    *is_marked_out |= pc_bytes_starts(text, "@");
+    text = pc_bytes_after(text, pc_bytes_starts(text, "@"));
+    size_t unit = 0;
+    while (!pc_bytes_ends(text, units[unit].name))
+        unit++;
+    text.size -= strlen(units[unit].name);
+    return parse_nanoseconds(pc_text_trim(text), units[unit].ns, ns_out);
+}
+
+bool pc_parse_time_range(struct pc_bytes text, uint64_t *start_ns_out, uint64_t *end_ns_out,
+                         bool *is_absolute_out) {
     if (!pc_text_contains(text, ","))
         return false;
     struct pc_bytes start = pc_text_split(&text, ',');
-    return parse_seconds(start, start_ns_out) && parse_seconds(text, end_ns_out) &&
-           (text.size == 0 || *start_ns_out < *end_ns_out);
+    *is_absolute_out = false;
+    return parse_time(start, start_ns_out, is_absolute_out) &&
+           parse_time(text, end_ns_out, is_absolute_out) &&
+           (pc_text_trim(text).size == 0 || *start_ns_out < *end_ns_out);
 }
 
 bool pc_parse_id_range(struct pc_bytes text, struct pc_range *out) {

@@ -12,8 +12,10 @@
 bool pc_parse_decimal(struct pc_bytes text, double *out);
 /** At least 1 and below `limit`. K, M, G and T are powers of 1024, and may be followed by B or iB. */
 bool pc_parse_size(struct pc_bytes text, uint64_t limit, uint64_t *out);
-/** "START,END" in seconds. Either may be left out, and is then 0. */
-bool pc_parse_time_range(struct pc_bytes text, uint64_t *start_ns_out, uint64_t *end_ns_out);
+/** "START,END" in seconds, or with units such as ms. Either may be left out, and is then 0. An "@" before
+ * either makes both timestamps. */
+bool pc_parse_time_range(struct pc_bytes text, uint64_t *start_ns_out, uint64_t *end_ns_out,
+                         bool *is_absolute_out);
 /** "12" or "40-45". */
 bool pc_parse_id_range(struct pc_bytes text, struct pc_range *out);
 /** Finds `text` among `words`, which have `|` between them. */

@@ -5,6 +5,7 @@
 #include "core/symbols/functions.h"
 #include "core/symbols/locate/side_context.h"
 #include "core/symbols/lookup.h"
+#include "core/symbols/symdir_use.h"
 
 /** Where a mapping's latest name came from, and so its next most likely will. */
 struct likely_table {
@@ -227,6 +228,7 @@ void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
     const struct pc_loans *loans = &symbolizer->finder.loans;
     for (size_t i = 0; i < modules->modules.count; i++)
         pc_advise(modules, modules->modules.at[i]);
+    pc_count_symdir_uses(modules);
     bool has_named_damage = false;
     for (size_t i = 0; i < loans->binaries.count; i++)
         has_named_damage |= report_damage(symbolizer, loans->binaries.at[i]->binary);

@@ -125,9 +125,9 @@ void pc_arkts_restore(struct pc_arkts_restorer *restorer, struct pc_inlined *cal
 void pc_arkts_restorer_report(const struct pc_arkts_restorer *restorer) {
     const struct pc_job *job = restorer->job;
     if (pc_listed(job->options->source_maps) && !restorer->any_place)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
-                       "--source-map maps no file that was sampled; is it of another build?");
+        pc_report_finding(job->report, PC_FINDING_UNUSED_OPTION, "", "is it of another build?",
+                          "--source-map maps no file that was sampled");
     if (pc_listed(job->options->name_caches) && !restorer->any_name)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
-                       "--name-cache has no file that was sampled; is it of another build?");
+        pc_report_finding(job->report, PC_FINDING_UNUSED_OPTION, "", "is it of another build?",
+                          "--name-cache has no file that was sampled");
 }

@@ -1,6 +1,7 @@
 #include "core/transform/criterion.h"
 
 #include "core/base/text.h"
+#include "core/transform/stages.h"
 
 #include <inttypes.h>
 
@@ -29,9 +30,6 @@ size_t pc_selections_of(const struct pc_options *options, struct pc_selection ou
          .excludes = true,
          .texts = options->exclude_thread_names},
         {.option = "--cpu", .subject = PC_SUBJECT_CPU, .ids = options->cpus},
-        {.option = "--time",
-         .subject = PC_SUBJECT_TIME,
-         .is_given = options->time_start_ns || options->time_end_ns},
         {.option = "--filter-file",
          .subject = PC_SUBJECT_TIME_RANGES,
          .is_given = options->filter_file != NULL},
@@ -66,9 +64,6 @@ void pc_criterion_init(struct pc_criterion *criterion, struct pc_selection asked
     if (criterion->asked.subject == PC_SUBJECT_TIME_RANGES)
         pc_time_ranges_read(&criterion->time_ranges, arena,
                             &(struct pc_input){.kind = PC_INPUT_PATH, .name = options->filter_file});
-    else if (criterion->asked.subject == PC_SUBJECT_TIME && options->time_end_ns &&
-             options->time_end_ns <= options->time_start_ns)
-        pc_fail(job->ctx, PC_E_USAGE, "--time must end after it starts");
     else if (criterion->asked.subject != PC_SUBJECT_LEAF_MODULE)
         pc_patterns_init(&criterion->patterns, job, arena, criterion->asked.option, criterion->asked.texts,
                          false);
@@ -79,13 +74,6 @@ static bool has_id(struct pc_ranges ranges, int32_t id) {
         if (ranges.at[i].first <= id && id <= ranges.at[i].last)
             return true;
     return false;
-}
-
-static bool in_time(const struct pc_job *job, uint64_t time_ns) {
-    const struct pc_input_info *input = pc_job_input(job);
-    uint64_t since_ns = input->has_times && time_ns > input->first_ns ? time_ns - input->first_ns : 0;
-    return time_ns && since_ns >= job->options->time_start_ns &&
-           (!job->options->time_end_ns || since_ns < job->options->time_end_ns);
 }
 
 static const struct pc_frame *leaf_of(const struct pc_profile *profile, const struct pc_sample *sample) {
@@ -118,8 +106,6 @@ static bool matches(struct pc_criterion *criterion, const struct pc_sample *samp
         return pc_patterns_find(&criterion->patterns, thread->name) != 0;
     case PC_SUBJECT_CPU:
         return has_id(criterion->asked.ids, sample->cpu);
-    case PC_SUBJECT_TIME:
-        return in_time(criterion->job, sample->time_ns);
     case PC_SUBJECT_TIME_RANGES:
         return pc_time_ranges_hold(&criterion->time_ranges, thread->pid, thread->tid, sample->time_ns);
     case PC_SUBJECT_LEAF_MODULE:
@@ -138,6 +124,11 @@ bool pc_criterion_admits(struct pc_criterion *criterion, const struct pc_sample 
 static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sample *sample) {
     const struct pc_profile *profile = criterion->job->profile;
     const struct pc_thread *thread = &profile->threads.at[sample->thread];
+    // A job that keeps no stacks has other ids in their place, and no criterion that needs them.
+    const struct pc_sample *stacked = criterion->asked.subject >= PC_SUBJECT_LEAF_MODULE &&
+                                              criterion->asked.subject != PC_SUBJECT_EMPTY_STACK
+                                          ? sample
+                                          : &(struct pc_sample){0};
     const struct {
         uint32_t value, name;
     } rows[PC_SUBJECT_EMPTY_STACK + 1] = {
@@ -146,8 +137,8 @@ static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sa
         [PC_SUBJECT_TID] = {.value = (uint32_t)thread->tid, .name = thread->name},
         [PC_SUBJECT_THREAD_NAME] = {.value = thread->name},
         [PC_SUBJECT_CPU] = {.value = (uint32_t)sample->cpu},
-        [PC_SUBJECT_LEAF_MODULE] = {.value = leaf_path(profile, sample)},
-        [PC_SUBJECT_FUNCTION] = {.value = profile->functions.at[leaf_of(profile, sample)->function].name},
+        [PC_SUBJECT_LEAF_MODULE] = {.value = leaf_path(profile, stacked)},
+        [PC_SUBJECT_FUNCTION] = {.value = profile->functions.at[leaf_of(profile, stacked)->function].name},
     };
     pc_filter_statistics_add(&criterion->statistics, criterion->arena, rows[criterion->asked.subject].value,
                              criterion->asked.ids.count != 0, rows[criterion->asked.subject].name);
@@ -155,6 +146,7 @@ static void add_to_statistics(struct pc_criterion *criterion, const struct pc_sa
 
 bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *sample) {
     bool match = matches(criterion, sample);
+    criterion->any_sample = true;
     criterion->any_match |= match;
     if (!criterion->any_match)
         add_to_statistics(criterion, sample);
@@ -162,39 +154,23 @@ bool pc_criterion_judge(struct pc_criterion *criterion, const struct pc_sample *
 }
 
 void pc_criterion_set_window(const struct pc_criterion *criterion) {
-    const struct pc_options *options = criterion->job->options;
     struct pc_input_info *input = pc_job_input(criterion->job);
-    struct pc_time_span span = {.begin_ns = input->first_ns, .last_ns = input->last_ns};
-    if (!input->has_times)
+    if (!input->has_times || criterion->asked.subject != PC_SUBJECT_TIME_RANGES)
         return;
-    if (criterion->asked.subject == PC_SUBJECT_TIME) {
-        span.begin_ns = pc_saturating_add(input->first_ns, options->time_start_ns);
-        if (options->time_end_ns)
-            span.last_ns = pc_saturating_add(input->first_ns, options->time_end_ns - 1);
-    } else if (criterion->asked.subject == PC_SUBJECT_TIME_RANGES) {
-        span = pc_time_ranges_narrow(&criterion->time_ranges, span);
-    }
-    if (span.begin_ns > PC_MAX(input->first_ns, input->window_start_ns))
-        input->window_start_ns = span.begin_ns;
-    if (span.last_ns < input->last_ns && (!input->window_end_ns || span.last_ns < input->window_end_ns))
-        input->window_end_ns = span.last_ns + 1;
+    const struct pc_time_span span =
+        pc_time_ranges_narrow(&criterion->time_ranges,
+                              (struct pc_time_span){.begin_ns = input->first_ns, .last_ns = input->last_ns});
+    pc_narrow_window(input, span.begin_ns, span.last_ns);
 }
 
 static void warn_of_times(const struct pc_criterion *criterion) {
     const struct pc_input_info *input = pc_job_input(criterion->job);
-    struct pc_buffer text = {.arena = criterion->arena};
-    if (!input->has_times) {
-        pc_buffer_str(&text, "the input has no times");
-    } else if (criterion->asked.subject == PC_SUBJECT_TIME) {
-        pc_buffer_str(&text, "the recording lasts ");
-        pc_buffer_fixed(&text, (double)(input->last_ns - input->first_ns) / 1e9, 3);
-        pc_buffer_str(&text, " s");
-    } else {
-        pc_buffer_printf(&text, "the times run from %" PRIu64 " to %" PRIu64, input->first_ns,
-                         input->last_ns);
-    }
-    pc_report_note(criterion->job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s",
-                   criterion->asked.option, pc_buffer_cstr(&text));
+    const char *advice = input->has_times
+                             ? pc_arena_printf(criterion->arena, "the times run from %" PRIu64 " to %" PRIu64,
+                                               input->first_ns, input->last_ns)
+                             : "the input has no times";
+    pc_report_finding(criterion->job->report, PC_FINDING_UNUSED_OPTION, "", advice, "%s matches no sample",
+                      criterion->asked.option);
 }
 
 void pc_criterion_warn(struct pc_criterion *criterion) {
@@ -204,12 +180,12 @@ void pc_criterion_warn(struct pc_criterion *criterion) {
         [PC_SUBJECT_CPU] = "CPUs",           [PC_SUBJECT_LEAF_MODULE] = "modules",
         [PC_SUBJECT_FUNCTION] = "functions",
     };
-    if (criterion->any_match || criterion->asked.subject == PC_SUBJECT_EMPTY_STACK ||
-        !criterion->job->profile->inputs.count)
+    if (criterion->any_match || criterion->asked.subject == PC_SUBJECT_EMPTY_STACK || !criterion->any_sample)
         return;
     if (plurals[criterion->asked.subject])
         pc_filter_statistics_warn(&criterion->statistics, criterion->job, criterion->arena,
-                                  criterion->asked.option, plurals[criterion->asked.subject]);
+                                  criterion->asked.option, plurals[criterion->asked.subject],
+                                  pc_patterns_reading(&criterion->patterns));
     else
         warn_of_times(criterion);
 }

@@ -17,7 +17,6 @@ enum pc_subject {
     PC_SUBJECT_TID,
     PC_SUBJECT_THREAD_NAME,
     PC_SUBJECT_CPU,
-    PC_SUBJECT_TIME,
     PC_SUBJECT_TIME_RANGES,
     PC_SUBJECT_LEAF_MODULE,
     PC_SUBJECT_FUNCTION,
@@ -41,11 +40,11 @@ struct pc_criterion {
     struct pc_patterns patterns;
     struct pc_stack_marks marks;
     struct pc_time_ranges time_ranges;
-    bool any_match;
+    bool any_sample, any_match;
     struct pc_filter_statistics statistics; // Until there is a match.
 };
 
-enum { PC_MAX_CRITERIA = 15 };
+enum { PC_MAX_CRITERIA = 14 };
 
 /** Stores those that the options give, in the order of their subjects, and returns their number. */
 size_t pc_selections_of(const struct pc_options *options, struct pc_selection out[static PC_MAX_CRITERIA]);

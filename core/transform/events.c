@@ -174,15 +174,16 @@ static void report(struct pc_transform *base) {
     const struct pc_options *options = base->job->options;
     pc_transform_note_filtered(base, events->dropped, "--event");
     if (options->show_event_counters && !events->any_counter)
-        pc_report_note(base->job->report, PC_NOTE_WARNING, 0,
-                       "--show-event-counters found no counters; record with --add-counter");
+        pc_report_finding(base->job->report, PC_FINDING_UNUSED_OPTION, "", "record with --add-counter",
+                          "--show-event-counters found no counters");
 
     struct pc_buffer option = {.arena = &base->arena};
     for (size_t i = 0; options->events && options->events[i]; i++)
         if (!events->matched[i])
             pc_buffer_printf(&option, "%s%s", option.size ? "," : "--event ", options->events[i]);
     if (option.size)
-        pc_filter_statistics_warn(&events->names, base->job, &base->arena, pc_buffer_cstr(&option), "events");
+        pc_filter_statistics_warn(&events->names, base->job, &base->arena, pc_buffer_cstr(&option), "events",
+                                  "");
 }
 
 bool pc_events_requested(const struct pc_options *options) {

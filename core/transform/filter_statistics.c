@@ -51,7 +51,8 @@ static void add_row(struct pc_buffer *out, const struct pc_profile *profile,
 }
 
 void pc_filter_statistics_warn(struct pc_filter_statistics *statistics, struct pc_job *job,
-                               struct pc_arena *arena, const char *option, const char *plural) {
+                               struct pc_arena *arena, const char *option, const char *plural,
+                               const char *remark) {
     struct pc_buffer text = {.arena = arena};
     pc_buffer_printf(&text, statistics->rows.count ? "the %s are " : "the input names no %s", plural);
     size_t listed = PC_MIN(statistics->rows.count, MAX_LISTED);
@@ -61,6 +62,6 @@ void pc_filter_statistics_warn(struct pc_filter_statistics *statistics, struct p
     }
     if (listed < statistics->rows.count)
         pc_buffer_printf(&text, " and %zu more", statistics->rows.count - listed);
-    pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s matches no sample; %s", option,
-                   pc_buffer_cstr(&text));
+    pc_report_finding(job->report, PC_FINDING_UNUSED_OPTION, "", pc_buffer_cstr(&text),
+                      "%s matches no sample%s", option, remark);
 }

@@ -15,6 +15,8 @@ struct pc_filter_statistics {
  *  show beside it, or 0. Unknown values are not counted. */
 void pc_filter_statistics_add(struct pc_filter_statistics *statistics, struct pc_arena *arena, uint32_t value,
                               bool is_number, uint32_t name);
-/** Warns that `option` matches no sample, and lists the commonest values as the `plural`. Only once. */
+/** Reports that `option` matches no sample, with the `remark` after that, and lists the commonest values as
+ * the `plural`. Only once. */
 void pc_filter_statistics_warn(struct pc_filter_statistics *statistics, struct pc_job *job,
-                               struct pc_arena *arena, const char *option, const char *plural);
+                               struct pc_arena *arena, const char *option, const char *plural,
+                               const char *remark);

@@ -98,5 +98,6 @@ void pc_frame_edits_report(const struct pc_frame_edits *edits) {
     pc_java_restorer_report(&edits->java);
     pc_arkts_restorer_report(&edits->arkts);
     if (edits->removed.matchers.count && !edits->any_removed)
-        pc_report_note(report, PC_NOTE_WARNING, 0, "--remove-method matches no function");
+        pc_report_finding(report, PC_FINDING_UNUSED_OPTION, "", "`perfconv top` lists the names",
+                          "--remove-method matches no function%s", pc_patterns_reading(&edits->removed));
 }

@@ -78,7 +78,7 @@ void pc_java_restore(struct pc_java_restorer *restorer, const struct pc_frame *f
 
 void pc_java_restorer_report(const struct pc_java_restorer *restorer) {
     if ((restorer->of_options || restorer->of_dir) && !restorer->any_restored)
-        pc_report_note(restorer->job->report, PC_NOTE_WARNING, 0,
-                       "%s maps no class that was sampled; is it of another build?",
-                       restorer->of_options ? "--proguard-mapping-file" : restorer->of_dir_path);
+        pc_report_finding(restorer->job->report, PC_FINDING_UNUSED_OPTION, "", "is it of another build?",
+                          "%s maps no class that was sampled",
+                          restorer->of_options ? "--proguard-mapping-file" : restorer->of_dir_path);
 }

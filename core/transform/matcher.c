@@ -21,6 +21,8 @@ enum {
 struct pc_matcher {
     struct pc_arena *arena;
     const char *option, *pattern; // NULL for a pattern from an input.
+    bool whole;
+    bool is_also_text; // It has special characters, so as plain text it matches other names.
     pcre2_code *code;
     pcre2_match_data *match;
     pcre2_match_context *limits;
@@ -81,16 +83,29 @@ static struct pc_matcher *compile(struct pc_arena *arena, struct pc_bytes patter
     return matcher;
 }
 
+/** Whether a text that is no valid pattern is a function's name, such as `operator[]` or Go's
+ * `main.(*T).Run`, and no slip of the hand. */
+static bool is_a_name(const char *pattern) {
+    ptrdiff_t open = 0;
+    for (const char *at = pattern; *at && open >= 0; at++)
+        open += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+    return open == 0 && !strchr(pattern, '\\') && (strstr(pattern, "[]") || strstr(pattern, "(*"));
+}
+
 struct pc_matcher *pc_matcher_from_option(struct pc_arena *arena, const char *option, const char *pattern,
                                           bool whole) {
     struct pc_buffer rewritten = {.arena = arena};
     pc_pattern_for_pcre2(pattern, &rewritten);
     int error = 0;
-    struct pc_matcher *matcher =
-        compile(arena, pc_buffer_view(&rewritten), whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0, &error);
+    const uint32_t anchors = whole ? PCRE2_ANCHORED | PCRE2_ENDANCHORED : 0;
+    struct pc_matcher *matcher = compile(arena, pc_buffer_view(&rewritten), anchors, &error);
+    if (!matcher && is_a_name(pattern))
+        matcher = compile(arena, pc_bytes_str(pc_arena_printf(arena, "\\Q%s", pattern)), anchors, &error);
     if (matcher) {
         matcher->option = option;
         matcher->pattern = pattern;
+        matcher->whole = whole;
+        matcher->is_also_text = strpbrk(pattern, "()[]{}*+?|^$\\") != NULL;
     } else if (pc_ok(arena->ctx)) {
         PCRE2_UCHAR why[128];
         pcre2_get_error_message(error, why, sizeof why);
@@ -139,6 +154,9 @@ static void fail_on_name(const struct pc_matcher *matcher, struct pc_bytes name)
 }
 
 bool pc_matcher_matches(struct pc_matcher *matcher, struct pc_bytes name) {
+    if (matcher->is_also_text &&
+        (matcher->whole ? pc_bytes_is(name, matcher->pattern) : pc_text_contains(name, matcher->pattern)))
+        return true;
     struct pc_bytes text = as_utf8(name, &matcher->text);
     if (!pc_ok(matcher->arena->ctx))
         return false;
@@ -149,4 +167,11 @@ bool pc_matcher_matches(struct pc_matcher *matcher, struct pc_bytes name) {
     if (result < 0 && result != PCRE2_ERROR_NOMATCH)
         fail_on_name(matcher, text);
     return result >= 0;
+}
+
+const char *pc_matcher_reading(const struct pc_matcher *matcher) {
+    return matcher->is_also_text
+               ? pc_arena_printf(matcher->arena, " ('%.200s' was read both as a pattern and as plain text)",
+                                 matcher->pattern)
+               : "";
 }

@@ -297,10 +297,10 @@ static void report(struct pc_transform *base) {
     const struct offcpu *offcpu = (const struct offcpu *)base;
     pc_transform_note_filtered(base, offcpu->dropped, "--trace-offcpu");
     if (offcpu->mode != PC_OFFCPU_DEFAULT && !offcpu->any_wait)
-        pc_report_note(base->job->report, PC_NOTE_WARNING, 0,
-                       "--trace-offcpu found no samples of sched:sched_switch or offcpu-time; record with "
-                       "simpleperf's --trace-offcpu, hiperf's --offcpu, or perf's --off-cpu or "
-                       "-e sched:sched_switch");
+        pc_report_finding(base->job->report, PC_FINDING_UNUSED_OPTION, "",
+                          "record with simpleperf's --trace-offcpu, hiperf's --offcpu, or perf's --off-cpu "
+                          "or -e sched:sched_switch",
+                          "--trace-offcpu found no samples of sched:sched_switch or offcpu-time");
     if (offcpu->mode == PC_OFFCPU_MIXED && offcpu->any_unmixed)
         pc_report_note(base->job->report, PC_NOTE_WARNING, 0,
                        "off-CPU time stays under its own event, as there are no samples of cpu-clock or "

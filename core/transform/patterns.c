@@ -31,3 +31,10 @@ bool pc_patterns_match_function(struct pc_patterns *patterns, uint32_t function)
     uint32_t name = patterns->matchers.count ? patterns->profile->functions.at[function].name : 0;
     return name && pc_patterns_find(patterns, name);
 }
+
+const char *pc_patterns_reading(const struct pc_patterns *patterns) {
+    const char *reading = "";
+    for (size_t i = 0; i < patterns->matchers.count && !*reading; i++)
+        reading = pc_matcher_reading(patterns->matchers.at[i]);
+    return reading;
+}

@@ -22,5 +22,8 @@ void pc_patterns_init(struct pc_patterns *patterns, struct pc_job *job, struct p
 
 /** 1 + the index of the first pattern that matches the string, or 0. */
 uint32_t pc_patterns_find(struct pc_patterns *patterns, uint32_t string);
+/** What to add to the news that nothing matched: as pc_matcher_reading(), for the first pattern that has any.
+ */
+const char *pc_patterns_reading(const struct pc_patterns *patterns);
 /** Whether the function has a name, and a pattern matches it. */
 bool pc_patterns_match_function(struct pc_patterns *patterns, uint32_t function);

@@ -67,3 +67,10 @@ void pc_transform_note_filtered(const struct pc_transform *transform, uint64_t c
     if (count)
         pc_report_note(transform->job->report, PC_NOTE_FILTERED, count, "samples left out by %s", option);
 }
+
+void pc_narrow_window(struct pc_input_info *input, uint64_t begin_ns, uint64_t last_ns) {
+    if (begin_ns > PC_MAX(input->first_ns, input->window_start_ns))
+        input->window_start_ns = begin_ns;
+    if (last_ns < input->last_ns && (!input->window_end_ns || last_ns < input->window_end_ns))
+        input->window_end_ns = last_ns + 1;
+}

@@ -39,6 +39,9 @@ uint64_t pc_transform_discard(struct pc_transform *transform, struct pc_held hel
 /** Tells the report of samples that were left out on request, if there are any. */
 void pc_transform_note_filtered(const struct pc_transform *transform, uint64_t count, const char *option);
 
+/** Notes that only the times from `begin_ns` to `last_ns`, both included, are kept of an input with times. */
+void pc_narrow_window(struct pc_input_info *input, uint64_t begin_ns, uint64_t last_ns);
+
 /** What tells a thread from the others of its input, under any of its names. */
 static inline uint64_t pc_thread_key(const struct pc_profile *profile, uint32_t thread) {
     int32_t tid = profile->threads.at[thread].tid;
@@ -52,7 +55,11 @@ static inline uint64_t pc_thread_key(const struct pc_profile *profile, uint32_t 
 bool pc_offcpu_requested(const struct pc_options *options);
 struct pc_transform *pc_offcpu_create(struct pc_job *job);
 
-/** Selects samples by thread, CPU, time and stack. */
+/** --time. */
+bool pc_time_window_requested(const struct pc_options *options);
+struct pc_transform *pc_time_window_create(struct pc_job *job);
+
+/** Selects samples by thread, CPU, --filter-file and stack. */
 bool pc_filter_requested(const struct pc_options *options);
 struct pc_transform *pc_filter_create(struct pc_job *job);
 
@@ -75,3 +82,9 @@ struct pc_transform *pc_threadless_create(struct pc_job *job);
 /** --show-event-counters, --event and --unify-events; a merge and a hybrid CPU need it unasked. */
 bool pc_events_requested(const struct pc_options *options);
 struct pc_transform *pc_events_create(struct pc_job *job);
+
+/* Every job then has the stage of vitals.h. */
+
+/** --redact. */
+bool pc_redact_requested(const struct pc_options *options);
+struct pc_transform *pc_redact_create(struct pc_job *job);

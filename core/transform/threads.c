@@ -63,7 +63,8 @@ static void aggregate_report(struct pc_transform *base) {
     struct aggregate *aggregate = (struct aggregate *)base;
     if (!aggregate->pools.count)
         pc_filter_statistics_warn(&aggregate->names, base->job, &base->arena,
-                                  "--aggregate-threads, which must fit a whole name,", "threads");
+                                  "--aggregate-threads, which must fit a whole name,", "threads",
+                                  pc_patterns_reading(&aggregate->patterns));
 }
 
 bool pc_aggregate_requested(const struct pc_options *options) {

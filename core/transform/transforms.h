@@ -12,10 +12,14 @@ struct pc_transforms;
 /** Builds the stages that the job needs, and no others, in front of `last`. Faults in the options (a
  *  bad pattern, a missing file) fail the context. NULL if it failed. */
 struct pc_transforms *pc_transforms_create(struct pc_job *job, struct pc_stage *last);
+/** The same, with only the stages that select samples, and no frame rules. */
+struct pc_transforms *pc_transforms_create_filters(struct pc_job *job, struct pc_stage *last);
 void pc_transforms_destroy(struct pc_transforms *transforms);
 
 /** Sets the feed's `next` and `rules`. */
 void pc_transforms_attach(struct pc_transforms *transforms, struct pc_feed *feed);
+/** NULL if `transforms` is. */
+struct pc_vitals *pc_transforms_vitals(struct pc_transforms *transforms);
 /** After the last input: tells the report of filters that matched nothing, and the like. */
 void pc_transforms_report(struct pc_transforms *transforms);
 

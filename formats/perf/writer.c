@@ -53,7 +53,9 @@ static void write_times(struct pc_perfdata_writer *w) {
     pc_buffer_le32(out, CLOCK_DATA_VERSION);
     pc_buffer_le32(out, (uint32_t)pc_written_attr(w, 0)->counter.clockid);
     pc_buffer_le64(out, pc_input_wall_start_ns(input));
-    pc_buffer_le64(out, input->has_times ? input->first_ns : w->first_ns);
+    pc_buffer_le64(out, input->has_times
+                            ? PC_MIN(PC_MAX(input->first_ns, input->window_start_ns), input->last_ns)
+                            : w->first_ns);
 }
 
 static void begin(struct pc_perfdata_writer *w) {
@@ -83,7 +85,8 @@ struct pc_recording_writer *pc_perf_open_writer(struct pc_job *job, struct pc_si
         .id = PC_DIALECT_PERF,
         .name = "perf",
         .rules = {.adapt_path = pc_perf_adapt_path,
-                  .max_path_bytes = 3000,    // With OUT.symfs before it, a path has to fit PATH_MAX.
+                  .max_path_bytes = 3000, // With OUT.symfs before it, a path has to fit PATH_MAX.
+                  .paths_become_files = true,
                   .replaces_mappings = true, // thread__insert_map in thread.c.
                   .moves_threads = true},    // machine__process_fork_event in machine.c.
         .sample_type = PC_FIELD_IDENTIFIER | PC_FIELD_IP | PC_FIELD_TID | PC_FIELD_TIME | PC_FIELD_CPU |

@@ -20,6 +20,30 @@ static const struct {
     {.key = "app_versioncode", .metadata_key = PC_META_APP_VERSION},
 };
 
+/** Takes " = SECONDS.FRACTION" off the front of `rest`, and what is before it. */
+static bool take_time_ns(struct pc_bytes *rest, uint64_t *out) {
+    pc_text_split(rest, '=');
+    *rest = pc_text_trim(*rest);
+    struct pc_bytes digits = pc_text_split(rest, ' ');
+    uint64_t seconds = 0, fraction = 0;
+    if (!pc_text_number(pc_text_split(&digits, '.'), 10, &seconds) || seconds > UINT32_MAX ||
+        digits.size > 9 || !pc_text_number(digits, 10, &fraction))
+        return false;
+    for (size_t places = digits.size; places < 9; places++)
+        fraction *= 10;
+    *out = seconds * 1000000000 + fraction;
+    return true;
+}
+
+uint64_t pc_script_wall_offset_ns(struct pc_bytes line) {
+    // "# reference time: DATE TIME = 1798687912.559428 (TOD) = 1780.264631558 (monotonic)"
+    uint64_t wall_ns = 0, clock_ns = 0;
+    return pc_bytes_starts(line, "# reference time:") && take_time_ns(&line, &wall_ns) &&
+                   take_time_ns(&line, &clock_ns)
+               ? wall_ns - clock_ns
+               : 0;
+}
+
 void pc_script_read_comment(struct pc_arena *arena, struct pc_metadata *metadata, struct pc_bytes line) {
     struct pc_bytes value = pc_bytes_after(line, 1);
     struct pc_bytes key = pc_text_trim(pc_text_split(&value, ':'));

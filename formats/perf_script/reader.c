@@ -27,6 +27,7 @@ struct reader {
     struct pc_map process_names; // By pid.
     struct pc_script_fields fields;
     PC_VEC(enum last_sample) last_samples; // By the name of their event.
+    uint64_t wall_offset_ns;               // See pc_script_wall_offset_ns().
     bool any_sample;
     bool after_hole; // The lines up to the next sample have lost their header.
 
@@ -135,6 +136,7 @@ static void read_line(struct reader *r, struct pc_bytes line) {
     } else if (pc_line_is_comment(line)) {
         if (!r->any_sample)
             pc_script_read_comment(&r->profile->arena, &pc_job_input(r->feed->job)->metadata, line);
+        r->wall_offset_ns = r->wall_offset_ns ? r->wall_offset_ns : pc_script_wall_offset_ns(line);
     } else if (pc_script_is_ignored(line)) {
         look_for_next_thread(r, line);
     } else if (pc_script_parse_header(line, &header)) {
@@ -203,6 +205,9 @@ void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     }
     if (!source->wrapper_damage)
         close_sample(&r);
+    struct pc_input_info *input = pc_job_input(feed->job);
+    if (r.wall_offset_ns && input->has_times)
+        input->metadata.wall_start_ns = input->first_ns + r.wall_offset_ns;
     pc_lines_finish(&r.lines, r.any_sample,
                     "each needs a first line with a time or an event, as `perf script -F +pid` prints it");
     pc_arena_release(&r.arena);

@@ -8,6 +8,7 @@
 #include "formats/pprof/fields.h"
 #include "formats/pprof/form.h"
 #include "formats/pprof/header.h"
+#include "formats/pprof/service.h"
 #include "formats/pprof/writer_samples.h"
 #include "proto/pprof.pb-c.h"
 
@@ -67,6 +68,16 @@ static void write_sample_types(struct writer *w) {
         write_sample_type(w, pc_profile_own_string(profile, pc_bytes_str("samples")), pc_bytes_str("count"));
 }
 
+static void write_standard_types(struct writer *w) {
+    struct pc_profile *profile = w->output.profile;
+    struct pc_event_type *event = &profile->events.at[profile->main_event];
+    event->name = w->main_type = pc_profile_own_string(profile, pc_bytes_str("cpu"));
+    event->unit = pc_profile_own_string(profile, pc_bytes_str("nanoseconds"));
+    write_sample_type(w, pc_profile_own_string(profile, pc_bytes_str("samples")), pc_bytes_str("count"));
+    w->columns.of_event[profile->main_event] = (uint32_t)w->columns.count;
+    write_sample_type(w, event->name, pc_profile_text(profile, event->unit));
+}
+
 static int64_t sampling_period(const struct pc_profile *profile, const struct sums *sums) {
     const struct pc_counter *counter = &profile->events.at[profile->main_event].counter;
     if (counter->known && !counter->by_frequency)
@@ -110,7 +121,8 @@ static void set_times(const struct pc_profile *profile, Pc__Pprof__Profile *mess
 /** A single pprof keeps its choice, even that of having none, as long as it keeps its types. */
 static uint32_t default_type(const struct writer *w) {
     const struct pc_pprof_header *header = pc_pprof_header_of_all(w->output.profile);
-    bool keeps_choice = header && header->input_count == 1 && header->type_count == w->columns.count &&
+    bool keeps_choice = !w->output.job->options->standard_types && header && header->input_count == 1 &&
+                        header->type_count == w->columns.count &&
                         (!header->default_type || pc_map_get(&w->type_names, header->default_type, 0));
     return keeps_choice ? header->default_type : w->main_type;
 }
@@ -166,15 +178,29 @@ static struct sums *sum_up(struct pc_arena *arena, const struct pc_profile *prof
     return sums;
 }
 
+static void apply_options(struct pc_job *job, struct pc_arena *arena) {
+    struct pc_pprof_header *header = job->profile->pprof_header;
+    if (header && job->options->redact) { // These never went through the stream.
+        header->doc_url = header->drop_frames = header->keep_frames = 0;
+        header->mappings.count = 0;
+    }
+    if (job->options->standard_types) {
+        pc_pprof_keep_cpu_time(job, arena);
+        pc_report_enforce_strict(job->report, job->ctx); // Before anything reaches a pipe.
+    }
+    pc_pprof_add_labels(job, arena);
+}
+
 void pc_pprof_write(struct pc_job *job, struct pc_sink *sink) {
     struct pc_arena arena = {.ctx = job->ctx};
     struct pc_profile *profile = job->profile;
+    apply_options(job, &arena);
     struct writer w = {.sums = sum_up(&arena, profile, 0, profile->totals.count)};
     w.columns.of_event = pc_arena_array(&arena, profile->events.count, sizeof *w.columns.of_event);
     pc_pprof_output_init(&w.output, job, &arena, sink);
     pc_sink_use_gzip(sink);
-    if (w.sums && w.columns.of_event) {
-        write_sample_types(&w);
+    if (pc_ok(job->ctx)) {
+        (job->options->standard_types ? write_standard_types : write_sample_types)(&w);
         write_description(&w);
         pc_pprof_write_samples(&w.output, &w.columns);
         pc_pprof_write_tables(&w.output);

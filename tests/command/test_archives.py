@@ -77,7 +77,7 @@ class Archives(harness.TestCase):
                     path = self.write("archive", pack({"notes": b"Slow.\n", "x/perf.data.gz": gzip.compress(DEMO)}))
                     result = harness.perfconv("--to", target, "-o", "-", path)
                     self.assertEqual(result.stdout, expected)
-                    self.assertIn(b"1 members of archives that are no profiles", result.stderr)
+                    self.assertIn(b"members of archives that are no profiles (only 1)", result.stderr)
 
     def test_several_are_a_merge_in_which_a_copy_counts_once(self):
         expected = harness.perfconv("-o", "-", self.write("a", DEMO), self.write("b", SLOWER)).stdout

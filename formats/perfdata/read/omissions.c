@@ -25,10 +25,6 @@ static void report_records(const struct pc_omissions *omissions, const struct pc
                    "bytes of hardware trace, which perfconv does not decode");
     pc_report_note(report, PC_NOTE_OMITTED, omissions->filtered_samples,
                    "samples that perf record --filter did not keep");
-    if (counts[PC_RECORD_THROTTLE])
-        pc_report_note(report, PC_NOTE_WARNING, 0,
-                       "the kernel throttled sampling %" PRIu64 " times; record with a lower frequency",
-                       counts[PC_RECORD_THROTTLE]);
 }
 
 static uint64_t samples_with(const struct pc_container *container, uint64_t fields) {
@@ -85,7 +81,19 @@ static void warn_of_missing_periods(const struct pc_container *container) {
     }
 }
 
+static void observe(const struct pc_omissions *omissions, const struct pc_container *container) {
+    struct pc_observations *observed = &container->job->report->observed;
+    observed->throttles += omissions->records[PC_RECORD_THROTTLE];
+    observed->call_chains += samples_with(container, PC_FIELD_CALLCHAIN);
+    observed->registers += samples_with(container, PC_FIELD_REGS_INTR);
+    observed->payloads += omissions->samples_with_raw_data;
+    for (size_t i = 0; i < container->attrs.count; i++)
+        if (container->attrs.at[i].sample_type & PC_FIELD_STACK_USER)
+            observed->dump_bytes = PC_MAX(observed->dump_bytes, container->attrs.at[i].sample_stack_user);
+}
+
 void pc_omissions_report(const struct pc_omissions *omissions, const struct pc_container *container) {
+    observe(omissions, container);
     report_records(omissions, container);
     if (container->job->plan.verbatim)
         return;

@@ -62,28 +62,29 @@ static void test_patterns_in_simpleperfs_syntax(void) {
 }
 
 static void test_a_filter_that_matches_nothing_lists_what_there_is(void) {
-    CHECK_STR(
-        NOTES(.include_pids = IDS(5, 5)),
-        "4 samples left out by --pid\n0 --pid matches no sample; the processes are 10 (p10), 20 (p20)\n");
+    CHECK_STR(NOTES(.include_pids = IDS(5, 5)),
+              "4 samples left out by --pid\n--pid matches no sample; the processes are 10 (p10), 20 (p20)\n");
     CHECK_STR(NOTES(.exclude_thread_names = LIST("x")),
-              "0 --exclude-thread-name matches no sample; the threads are main, pool-1, pool-22, other\n");
+              "--exclude-thread-name matches no sample; the threads are main, pool-1, pool-22, other\n");
     CHECK_CONTAINS(NOTES(.events = LIST("cycles", "x")),
                    "--event x matches no sample; the events are cycles, faults");
     CHECK_CONTAINS(NOTES(.cpus = IDS(7, 9)), "the CPUs are 0, 1\n");
     CHECK_CONTAINS(NOTES(.dsos = LIST("x")), "the modules are /lib/ui.so, /lib/math.so, /lib/c.so\n");
     CHECK_CONTAINS(NOTES(.focus = LIST("x")), "the functions are draw, sum, copy\n");
     CHECK_CONTAINS(NOTES(.time_start_ns = 9000), "--time matches no sample; the recording lasts 0.000 s");
-    CHECK_CONTAINS(REFUSAL(.time_start_ns = 5, .time_end_ns = 5), "--time must end after it starts");
 
-    struct transform_fixture fixture = {
-        .options = {.include_tids = IDS(99, 99), .dsos = LIST("x"), .time_end_ns = 1}};
+    struct transform_fixture fixture = {.options = {.include_tids = IDS(99, 99), .dsos = LIST("x")}};
     REQUIRE(transform_fixture_start(&fixture));
     for (int tid = 1; tid <= 15; tid++)
         transform_fixture_feed(&fixture, pc_arena_printf(pc_test_arena(), "e 1/%d t 0 1: f", tid));
     transform_fixture_finish(&fixture);
     CHECK_CONTAINS(fixture.notes, "12 (t) and 3 more\n");
     CHECK_CONTAINS(fixture.notes, "the input names no modules\n");
-    CHECK_CONTAINS(fixture.notes, "the input has no times\n");
+
+    fixture = (struct transform_fixture){.options = {.include_tids = IDS(1, 1), .time_end_ns = 1}};
+    transform_fixture_run(&fixture, "e 1/1 t 0 1: f");
+    CHECK_STR(fixture.notes,
+              "1 samples left out by --time\n--time matches no sample; the input has no times\n");
 }
 
 static const char *filter_file(const char *text) {

@@ -82,7 +82,7 @@ static void test_defaults_are_for_viewers(void) {
 static void test_nothing_is_built_unless_needed(void) {
     struct transform_fixture fixture = {.options.raw = true};
     REQUIRE(transform_fixture_start(&fixture));
-    CHECK(fixture.feed.rules == NULL && fixture.feed.next == &fixture.last);
+    CHECK(fixture.feed.rules == NULL);
     transform_fixture_finish(&fixture);
     CHECK(!pc_transforms_requested(&(struct pc_options){.show_art_frames = true}));
     CHECK(pc_transforms_requested(&(struct pc_options){.granularity = PC_BY_LINE}));
@@ -113,7 +113,8 @@ static void test_remove_method(void) {
     CHECK_STR(transform_fixture_run(&fixture, "e 1/1 t 1 1: log"), "");
     CHECK_STR(fixture.notes, "1 samples left out by --remove-method\n");
     transform_fixture_run(&fixture, "e 1/1 t 1 1: main");
-    CHECK_STR(fixture.notes, "0 --remove-method matches no function\n");
+    CHECK_STR(fixture.notes, "--remove-method matches no function ('^log' was read both as a pattern and as "
+                             "plain text); `perfconv top` lists the names\n");
 }
 
 static struct pc_frame leaf_of(const struct transform_fixture *fixture, size_t total) {

@@ -171,10 +171,10 @@ static void test_what_a_newer_perf_adds_is_skipped_and_counted(void) {
     struct pc_test_result result = pc_builder_samples(b, NULL);
     CHECK_INT(result.outcome, PC_OUTCOME_OK);
     CHECK_STR(LINES(result), "cpu-clock 1/1 :1 1 3: ?@?\n");
-    CHECK_CONTAINS(result.summary, "1 records of unknown type 99");
-    CHECK_CONTAINS(result.summary, "1 records of unknown types");
-    CHECK_CONTAINS(result.summary, "1 unknown features");
-    CHECK_CONTAINS(result.summary, "1 unknown sample fields");
+    CHECK_CONTAINS(result.summary, "records of unknown type 99 (only 1)");
+    CHECK_CONTAINS(result.summary, "records of unknown types (only 1)");
+    CHECK_CONTAINS(result.summary, "unknown features (only 1)");
+    CHECK_CONTAINS(result.summary, "unknown sample fields (sample_type 0x10000000000) (only 1)");
 }
 
 static void test_repeated_loss_counts_once(void) {

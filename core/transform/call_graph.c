@@ -1,0 +1,36 @@
+#include "core/transform/call_graph.h"
+
+#include "core/base/text.h"
+#include "core/model/command_line.h"
+
+/** Whether `word` is -g, alone or among other switches as in -ag. */
+static bool has_switch_g(struct pc_bytes word) {
+    return pc_bytes_starts(word, "-") && !pc_bytes_starts(word, "--") && pc_text_contains(word, "g");
+}
+
+enum pc_call_graph pc_call_graph_of(const struct pc_metadata *metadata, uint64_t *dump_bytes_out) {
+    const bool is_simpleperf = pc_bytes_is(pc_bytes_str(metadata->text[PC_META_RECORDER]), "simpleperf");
+    struct pc_bytes words = pc_command_without_arguments(pc_bytes_str(metadata->text[PC_META_COMMAND]));
+    enum pc_call_graph method = words.size ? PC_CALL_GRAPH_NONE : PC_CALL_GRAPH_UNKNOWN;
+    *dump_bytes_out = 0;
+    while (words.size) {
+        struct pc_bytes word = pc_text_split(&words, ' ');
+        if (has_switch_g(word) && method == PC_CALL_GRAPH_NONE)
+            method = is_simpleperf ? PC_CALL_GRAPH_DWARF : PC_CALL_GRAPH_FRAME_POINTERS;
+        const size_t setting = pc_text_find(word, "call-graph=");
+        struct pc_bytes value =
+            setting == SIZE_MAX ? word : pc_bytes_after(word, setting + strlen("call-graph="));
+        value = pc_text_split(&value, '/'); // Within an event, as in cycles/call-graph=dwarf/.
+        const struct pc_bytes name = pc_text_split(&value, ',');
+        if (pc_bytes_is(name, "fp")) {
+            method = PC_CALL_GRAPH_FRAME_POINTERS;
+        } else if (pc_bytes_is(name, "lbr")) {
+            method = PC_CALL_GRAPH_LBR;
+        } else if (pc_bytes_is(name, "dwarf")) {
+            method = PC_CALL_GRAPH_DWARF;
+            if (!pc_text_number(value, 10, dump_bytes_out))
+                *dump_bytes_out = 0;
+        }
+    }
+    return method;
+}

@@ -1,0 +1,19 @@
+// Takes folders and kernel addresses out of paths and names, for --redact.
+//
+// Many runtimes put a source file into a function's name, so names need it as much as paths do:
+//
+//     py::run:/home/ann/job.py            py::run:job.py
+//     (lambda at /src/secret/a.cc:4:9)    (lambda at a.cc:4:9)
+//     render https://host/app/main.js:7   render main.js:7
+//     net/http.(*conn).serve              stays, as does java/lang/String: only an absolute path is one
+#pragma once
+
+#include "core/base/buffer.h"
+
+/** The file's name in a path of any system, or in a URL. It is empty for a URL that names no file. */
+struct pc_bytes pc_private_file_name(struct pc_bytes path);
+/** Whether the path has more than a file's name and slashes before it. */
+bool pc_path_has_folder(struct pc_bytes path);
+/** Replaces the content of `out` by `text` with each absolute path cut down to its file's name, and with 0
+ * for each kernel address. */
+void pc_redact_text(struct pc_bytes text, struct pc_buffer *out);
