@@ -1,6 +1,7 @@
 #include "formats/art_trace/reader.h"
 
 #include "core/base/cursor.h"
+#include "core/base/plural.h"
 #include "formats/art_trace/blocks.h"
 #include "formats/art_trace/records.h"
 
@@ -126,9 +127,9 @@ void pc_art_read(struct pc_feed *feed, struct pc_source *source) {
         if (pc_job_input(job)->samples_read == 0)
             pc_report_note(
                 job->report, PC_NOTE_HINT, 0,
-                "the trace names %zu methods, and no time passed in any; record for longer, while the "
+                "the trace names %zu method%s, and no time passed in any; record for longer, while the "
                 "app is busy",
-                trace.tables.methods.count);
+                trace.tables.methods.count, pc_plural(trace.tables.methods.count));
     }
     pc_arena_release(&arena);
 }

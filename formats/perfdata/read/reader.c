@@ -35,9 +35,10 @@ void pc_perfdata_close(struct pc_recording_reader *api) {
     pc_report_note(report, PC_NOTE_DROPPED, reader->samples_of_no_event,
                    "samples whose id belongs to no event");
     if (reader->samples_in_doubt)
-        PC_DAMAGE(reader->container, PC_NO_OFFSET,
-                  "%" PRIu64 " samples are left out, since their stack or period depends on what is lost",
-                  reader->samples_in_doubt);
+        PC_DAMAGE(reader->container, PC_NO_OFFSET, "%" PRIu64 " %s stack or period depends on what is lost",
+                  reader->samples_in_doubt,
+                  reader->samples_in_doubt == 1 ? "sample is left out, since its"
+                                                : "samples are left out, since their");
     pc_records_deinit(&reader->records);
     pc_arena_release(&reader->recording.arena);
     pc_arena_destroy(reader->container);

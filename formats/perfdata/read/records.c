@@ -1,5 +1,6 @@
 #include "formats/perfdata/read/records.h"
 
+#include "core/base/plural.h"
 #include "formats/perfdata/read/framing.h"
 
 #include <inttypes.h>
@@ -41,8 +42,9 @@ static void end_resync(struct pc_records *r, bool found_more) {
     struct pc_resync *resync = &r->resync;
     if (!resync->fault)
         return;
-    PC_DAMAGE(r->container, resync->offset, "%s%s%s; skipped %" PRIu64 " bytes to %s", resync->fault,
-              IN_FILE(r), resync->skipped_bytes, found_more ? "the next sound record" : "the end");
+    PC_DAMAGE(r->container, resync->offset, "%s%s%s; skipped %" PRIu64 " byte%s to %s", resync->fault,
+              IN_FILE(r), resync->skipped_bytes, pc_plural(resync->skipped_bytes),
+              found_more ? "the next sound record" : "the end");
     // zstd would not notice a missing block, and would copy from the wrong history into plausible samples.
     if (resync->skipped_bytes >= SHORTEST_COMPRESSED_BYTES)
         pc_unpacker_note_gap(&r->unpacker);

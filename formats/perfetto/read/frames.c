@@ -12,15 +12,6 @@ struct pc_perfetto_known_module {
     uint32_t symbols; // Of the symbol packets.
 };
 
-/** What the frame rules made of these callers under the last leaf. It holds for any leaf of that kind. */
-struct pc_perfetto_known_chain {
-    uint32_t kind;
-    uint32_t result; // The profile's chain if the leaf is shown, else the whole stack.
-    bool is_known, shows_leaf, is_incomplete;
-};
-
-enum root { ROOT_CODE = 1, ROOT_ERROR, ROOT_NO_STACK };
-
 bool pc_perfetto_framer_init(struct pc_perfetto_framer *framer, struct pc_feed *feed, struct pc_arena *arena,
                              struct pc_perfetto_frames_input from) {
     const struct pc_perfetto_stacks *stacks = from.stacks;
@@ -215,7 +206,7 @@ static bool stands_for_no_name(struct pc_bytes name, const struct pc_perfetto_ma
            pc_bytes_equal(pc_bytes_of(name.data + 1, name.size - 2), pc_text_basename(path));
 }
 
-static uint32_t make_frame(struct pc_perfetto_framer *f, uint32_t id, bool is_caller) {
+uint32_t pc_perfetto_make_frame(struct pc_perfetto_framer *f, uint32_t id, bool is_caller) {
     const struct pc_perfetto_frame from = pc_perfetto_frame_at(f->from.stacks, id);
     const struct pc_perfetto_mapping mapping = pc_perfetto_mapping_at(f->from.stacks, from.mapping);
     const struct pc_perfetto_known_module *module = module_of(f, &from, &mapping);
@@ -239,14 +230,6 @@ static uint32_t make_frame(struct pc_perfetto_framer *f, uint32_t id, bool is_ca
     return pc_profile_frame(f->feed->job->profile, &frame);
 }
 
-/* ---- Stacks ---- */
-
-static inline uint32_t frame_of(struct pc_perfetto_framer *f, uint32_t *known, uint32_t id) {
-    if (!known[id])
-        known[id] = make_frame(f, id, known != f->leaves);
-    return known[id];
-}
-
 static bool is_label(const struct pc_perfetto_framer *f, uint32_t id, const char *start) {
     const struct pc_perfetto_frame frame = pc_perfetto_frame_at(f->from.stacks, id);
     return pc_bytes_starts(text_of(f, frame.name), start) &&
@@ -255,95 +238,10 @@ static bool is_label(const struct pc_perfetto_framer *f, uint32_t id, const char
 
 /** Where unwinding fails, Perfetto's profilers add a root such as "ERROR INVALID_MAP". perfconv writes an
  * empty stack as "[no stack]". */
-static enum root root_of(struct pc_perfetto_framer *f, uint32_t id) {
+enum pc_perfetto_root pc_perfetto_root_of(struct pc_perfetto_framer *f, uint32_t id) {
     if (!f->roots[id])
-        f->roots[id] = is_label(f, id, "ERROR ")       ? ROOT_ERROR
-                       : is_label(f, id, "[no stack]") ? ROOT_NO_STACK
-                                                       : ROOT_CODE;
-    return (enum root)f->roots[id];
-}
-
-static uint32_t chain_frame(struct pc_bytes chain, size_t index) {
-    return pc_load32(chain.data + index * sizeof(uint32_t), PC_HOST_BIG_ENDIAN);
-}
-
-static struct pc_leaf classify(struct pc_perfetto_framer *f, uint32_t frame) {
-    struct pc_leaf leaf = {0};
-    pc_feed_leaves(f->feed, &frame, 1, &leaf);
-    return leaf;
-}
-
-/** Only the `depth` frames nearest to the leaf are used. */
-static uint32_t apply_rules(struct pc_perfetto_framer *f, struct pc_perfetto_stack from, size_t depth,
-                            bool is_incomplete) {
-    struct pc_profile *profile = f->feed->job->profile;
-    struct pc_perfetto_known_chain *known = &f->chains[from.callers];
-    const uint32_t leaf = frame_of(f, f->leaves, from.leaf);
-    if (known->is_known && known->is_incomplete == is_incomplete && pc_ok(f->arena->ctx)) {
-        const struct pc_leaf as_leaf = classify(f, leaf);
-        if (as_leaf.kind == known->kind)
-            return known->shows_leaf ? pc_profile_stack(profile, as_leaf.shown, known->result)
-                                     : known->result;
-    }
-    // A long chain of callers can be gone through again for each of many leaves.
-    const struct pc_bytes chain = pc_strings_get(&f->from.stacks->chains, from.callers);
-    if (!pc_expand_if_large(f->arena->ctx, chain.size) || !PC_VEC_RESERVE(f->arena, &f->scratch, depth))
-        return 0;
-    uint32_t *frames = f->scratch.at;
-    frames[0] = leaf;
-    for (size_t i = 1; i < depth; i++)
-        frames[i] = frame_of(f, f->callers, chain_frame(chain, chain.size / sizeof(uint32_t) - i));
-    if (!pc_ok(f->arena->ctx))
-        return 0;
-    const struct pc_edited_stack edited =
-        pc_feed_edit(f->feed, frames, depth, is_incomplete ? PC_SAMPLE_INCOMPLETE : 0);
-    const uint32_t stack = edited.depth ? pc_profile_stack_of(profile, frames, edited.depth) : edited.stack;
-    *known = (struct pc_perfetto_known_chain){.kind = classify(f, leaf).kind,
-                                              .result = edited.shows_leaf ? profile->stacks.at[stack].callers
-                                                                          : stack,
-                                              .is_known = true,
-                                              .shows_leaf = edited.shows_leaf,
-                                              .is_incomplete = is_incomplete};
-    return stack;
-}
-
-static void make_stack(struct pc_perfetto_framer *f, uint32_t id, bool is_incomplete) {
-    const struct pc_perfetto_stack from = f->from.stacks->rows.at[id];
-    const struct pc_bytes chain = pc_strings_get(&f->from.stacks->chains, from.callers);
-    const size_t callers = chain.size / sizeof(uint32_t);
-    const enum root root = id ? root_of(f, callers ? chain_frame(chain, 0) : from.leaf) : ROOT_NO_STACK;
-    const bool hides_root =
-        callers ? root == ROOT_ERROR && f->feed->job->plan.viewer_defaults : root == ROOT_NO_STACK;
-    const size_t depth = callers + 1 - hides_root;
-    struct pc_perfetto_known_stack *known = &f->stacks[id];
-    known->ends_in_error = root == ROOT_ERROR;
-    known->is_incomplete = is_incomplete || known->ends_in_error;
-    uint32_t no_frames = 0;
-    known->stack = depth ? apply_rules(f, from, depth, known->is_incomplete)
-                         : pc_feed_stack(f->feed, &no_frames, 0, is_incomplete ? PC_SAMPLE_INCOMPLETE : 0);
-}
-
-void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
-    enum { AHEAD = 8, POLL_STACKS = 4096 };
-    const struct pc_perfetto_stacks *stacks = framer->from.stacks;
-    const struct pc_perfetto_stack *rows = stacks->rows.at;
-    struct pc_context *ctx = framer->arena->ctx;
-    for (size_t id = 0; id < stacks->rows.count && (id % POLL_STACKS ? pc_ok(ctx) : pc_poll(ctx)); id++) {
-        // The chains are all over memory, so first the row of one is asked for, and then its root.
-        if (id + AHEAD + AHEAD < stacks->rows.count && stacks->chains.rows.count) {
-            __builtin_prefetch(&stacks->chains.rows.at[rows[id + AHEAD + AHEAD].callers]);
-            __builtin_prefetch(&framer->chains[rows[id + AHEAD + AHEAD].callers]);
-            __builtin_prefetch(stacks->chains.rows.at[rows[id + AHEAD].callers].data);
-        }
-        make_stack(framer, (uint32_t)id, false);
-    }
-}
-
-void pc_perfetto_set_stack(struct pc_perfetto_framer *framer, uint32_t stack, struct pc_sample *sample) {
-    const struct pc_perfetto_known_stack *known = &framer->stacks[stack];
-    const bool is_incomplete = sample->flags & PC_SAMPLE_INCOMPLETE || known->ends_in_error;
-    if (is_incomplete != known->is_incomplete)
-        make_stack(framer, stack, is_incomplete);
-    sample->stack = known->stack;
-    sample->flags = is_incomplete ? PC_SAMPLE_INCOMPLETE : 0;
+        f->roots[id] = is_label(f, id, "ERROR ")       ? PC_PERFETTO_ROOT_ERROR
+                       : is_label(f, id, "[no stack]") ? PC_PERFETTO_ROOT_NO_STACK
+                                                       : PC_PERFETTO_ROOT_CODE;
+    return (enum pc_perfetto_root)f->roots[id];
 }

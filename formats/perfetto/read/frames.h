@@ -1,7 +1,7 @@
-// Turns the trace's stacks into the profile's, once all their names are known.
+// Turns the trace's frames into the profile's, once all their names are known.
 //
 // A frame's name is the deobfuscated one, else that of a symbol packet, else its own. With none of those, its
-// address is looked up in the user's binaries. Each mapping, frame and stack is worked out once.
+// address is looked up in the user's binaries. Each mapping and frame is worked out once.
 #pragma once
 
 #include "formats/perfetto/read/stacks.h"
@@ -12,6 +12,13 @@ struct pc_perfetto_frames_input {
     const struct pc_perfetto_stacks *stacks;
     const struct pc_perfetto_symbols *symbols;
     const struct pc_perfetto_threads *threads;
+};
+
+/** What the frame rules made of these callers under the last leaf. It holds for any leaf of that kind. */
+struct pc_perfetto_known_chain {
+    uint32_t kind;
+    uint32_t result; // The profile's chain if the leaf is shown, else the whole stack.
+    bool is_known, shows_leaf, is_incomplete;
 };
 
 struct pc_perfetto_known_stack {
@@ -37,7 +44,9 @@ struct pc_perfetto_framer {
 
 bool pc_perfetto_framer_init(struct pc_perfetto_framer *framer, struct pc_feed *feed, struct pc_arena *arena,
                              struct pc_perfetto_frames_input from);
-/** Makes them all, which is quicker than each at its first sample. */
-void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer);
-/** After that, sets a sample's stack from the trace's. It may add PC_SAMPLE_INCOMPLETE to its flags. */
-void pc_perfetto_set_stack(struct pc_perfetto_framer *framer, uint32_t stack, struct pc_sample *sample);
+uint32_t pc_perfetto_make_frame(struct pc_perfetto_framer *f, uint32_t id, bool is_caller);
+
+enum pc_perfetto_root { PC_PERFETTO_ROOT_CODE = 1, PC_PERFETTO_ROOT_ERROR, PC_PERFETTO_ROOT_NO_STACK };
+
+/** What the frame says as the root of a stack. */
+enum pc_perfetto_root pc_perfetto_root_of(struct pc_perfetto_framer *f, uint32_t id);

@@ -5,7 +5,7 @@
 // inuse_space for what was not freed. Their samples count blocks, and their periods are bytes.
 #pragma once
 
-#include "formats/perfetto/read/frames.h"
+#include "formats/perfetto/read/framed_stacks.h"
 #include "formats/perfetto/read/trace.h"
 
 /** False if the message is broken. */

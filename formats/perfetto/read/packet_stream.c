@@ -1,5 +1,6 @@
 #include "formats/perfetto/read/packet_stream.h"
 
+#include "core/base/plural.h"
 #include "core/io/gzip.h"
 #include "core/io/zstd.h"
 
@@ -147,13 +148,15 @@ static void step_over_damage(struct pc_perfetto_packet_stream *stream, bool runs
         return;
     if (resumed) {
         pc_report_damage(job->report, job->ctx, stream->offset,
-                         "a packet is broken; skipped %" PRIu64 " bytes to the next sound one", skipped);
+                         "a packet is broken; skipped %" PRIu64 " byte%s to the next sound one", skipped,
+                         pc_plural(skipped));
         lose(stream, skipped * (stream->unpacked.capacity ? MOST_DEFLATE_RATIO : 1));
         return;
     }
     if (!source->wrapper_damage || !runs_past_end)
         pc_report_damage(job->report, job->ctx, stream->offset,
-                         "the trace is cut short or broken; skipped %" PRIu64 " bytes to the end", skipped);
+                         "the trace is cut short or broken; skipped %" PRIu64 " byte%s to the end", skipped,
+                         pc_plural(skipped));
     if (runs_past_end)
         open_cut_compressed(stream, rest);
 }

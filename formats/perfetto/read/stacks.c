@@ -32,11 +32,11 @@ uint32_t pc_perfetto_add_stack(struct pc_perfetto_stacks *stacks, const uint32_t
     if (depth == 0)
         return 0;
     struct pc_arena *arena = stacks->arena;
-    const struct pc_perfetto_stack stack = {
-        .leaf = frames[depth - 1],
-        .callers =
-            pc_strings_intern(arena, &stacks->chains, pc_bytes_of(frames, (depth - 1) * sizeof *frames))};
-    const uint64_t hash = pc_hash_word(arena->ctx->seed, (uint64_t)stack.leaf << 32 | stack.callers);
+    const struct pc_bytes callers = pc_bytes_of(frames, (depth - 1) * sizeof *frames);
+    const uint64_t hash = pc_hash_bytes(arena->ctx->seed, frames, depth * sizeof *frames);
+    pc_index_prefetch(&stacks->index, hash); // It loads while the chain is searched for.
+    const struct pc_perfetto_stack stack = {.leaf = frames[depth - 1],
+                                            .callers = pc_strings_intern(arena, &stacks->chains, callers)};
     struct pc_probe probe = pc_index_probe(&stacks->index, hash);
     for (uint32_t id; (id = pc_probe_next(&probe));)
         if (stacks->rows.at[id].leaf == stack.leaf && stacks->rows.at[id].callers == stack.callers)

@@ -51,12 +51,15 @@ bool pc_perfetto_next_bytes(struct pc_perfetto_list *list, struct pc_bytes *out)
 
 /** Takes numbers whether they are packed or not. */
 static inline bool pc_perfetto_next_number(struct pc_perfetto_list *list, uint64_t *out) {
-    // A callstack is a long run of this field, unpacked, and its key is one byte.
-    if (list->packed.left == 0 && list->fields.left && list->fields.pos[0] == list->field << 3 &&
-        list->field < 16) {
-        pc_cursor_u8(&list->fields);
-        *out = pc_cursor_varint(&list->fields);
-        return !list->fields.failed;
+    // A callstack is a long run of this field, unpacked, with a key of one byte and ids of up to four. A CPU
+    // could not predict their lengths, so this does not branch on them.
+    const uint64_t word = list->fields.left >= 8 && !list->packed.left ? pc_load_le64(list->fields.pos) : 0;
+    const uint32_t varint = (uint32_t)(word >> 8), last_bytes = ~varint & 0x80808080;
+    if (list->field < 16 && (word & 0xff) == list->field << 3 && last_bytes) {
+        const uint32_t bits = varint & (last_bytes ^ (last_bytes - 1));
+        *out = (bits & 0x7f) | (bits >> 1 & 0x3f80) | (bits >> 2 & 0x1fc000) | (bits >> 3 & 0xfe00000);
+        pc_cursor_bytes(&list->fields, 2 + (unsigned)__builtin_ctz(last_bytes) / 8);
+        return true;
     }
     while (list->packed.left == 0) {
         struct pc_wire_field field;
