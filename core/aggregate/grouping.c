@@ -269,9 +269,27 @@ static void find_values(struct pc_grouping *grouping) {
     pc_recording_rows_init(&s->recordings, s->arena, s->profile);
     for (size_t i = 0; i < s->recordings.list.count && pc_ok(s->job->ctx); i++) {
         const uint32_t row = row_of_value(grouping, &s->recordings.list.at[i]);
-        if (PC_VEC_PUSH(s->arena, &s->row_by_recording, row))
-            grouping->rows.at[row].recordings++;
+        PC_VEC_PUSH(s->arena, &s->row_by_recording, row);
     }
+}
+
+void pc_count_recordings(struct pc_grouping *grouping, uint32_t event) {
+    struct pc_grouping_state *s = grouping->state;
+    struct pc_profile *profile = s->profile;
+    struct pc_arena scratch = {.ctx = s->job->ctx};
+    struct pc_map has_samples = {0}; // By the string of a recording's id, which equal inputs share.
+    for (size_t i = 0; i < profile->totals.count; i++) {
+        const uint32_t id = profile->threads.at[profile->totals.at[i].thread].recording;
+        if (profile->totals.at[i].event == event && !pc_map_get(&has_samples, id, 0))
+            pc_map_put(&scratch, &has_samples, id, 0, 1);
+    }
+    for (size_t row = 0; row < grouping->rows.count; row++)
+        grouping->rows.at[row].recordings = 0;
+    for (size_t i = 0; i < s->row_by_recording.count; i++)
+        if (s->row_by_recording.count == 1 ||
+            pc_map_get(&has_samples, string_of(s, s->recordings.list.at[i].digest), 0))
+            grouping->rows.at[s->row_by_recording.at[i]].recordings++;
+    pc_arena_release(&scratch);
 }
 
 static uint32_t row_of_thread(struct pc_grouping *grouping, uint32_t id) {

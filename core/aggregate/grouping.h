@@ -39,7 +39,7 @@ struct pc_group {
     uint32_t file, line;
     int32_t pid, tid;
     uint32_t process_name;    // String; of a thread.
-    uint32_t recordings;      // By column: how many have the value.
+    uint32_t recordings;      // By column; see pc_count_recordings().
     bool has_other_functions; // The line is also part of another, as that of a template is.
 };
 
@@ -60,6 +60,9 @@ void pc_grouping_init(struct pc_grouping *grouping, struct pc_job *job, struct p
 struct pc_frame_functions pc_groups_of_frame(struct pc_grouping *grouping, uint32_t frame);
 /** For the other kinds. May add a row; 0 only after a failure. */
 uint32_t pc_group_of_thread(struct pc_grouping *grouping, uint32_t thread);
+
+/** By column: sets each row's `recordings` to how many have the value, and samples of the event. */
+void pc_count_recordings(struct pc_grouping *grouping, uint32_t event);
 
 /** A frame's real function and its line, in the form of the inlined calls that `inner` leads to. */
 static inline struct pc_inlined pc_outermost_call(const struct pc_profile *profile, uint32_t id) {

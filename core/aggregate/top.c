@@ -129,6 +129,7 @@ pc_u32_vec pc_top_counted(struct pc_top *top, const pc_tallies *tallies, size_t 
 
 struct ranked {
     uint64_t weights[3]; // The first event's two, the deciding one first; and then that of the other events.
+    double share;        // The greatest in any event.
     uint32_t id;
 };
 
@@ -140,19 +141,22 @@ static int heaviest_first(const void *left, const void *right) {
     return (a->id > b->id) - (a->id < b->id);
 }
 
-/** Returns whether the row weighs enough. */
-static bool rank(const struct pc_top *top, const pc_tallies *tallies, uint32_t id, struct ranked *out) {
-    bool is_enough = false;
-    *out = (struct ranked){.id = id};
+static int greatest_share_first(const void *left, const void *right) {
+    const struct ranked *a = left, *b = right;
+    return a->share > b->share ? -1 : a->share < b->share ? 1 : heaviest_first(a, b);
+}
+
+static struct ranked rank(const struct pc_top *top, const pc_tallies *tallies, uint32_t id) {
+    struct ranked ranked = {.id = id};
     for (size_t event = 0; event < top->event_count; event++) {
         const struct pc_cost cost = tally_of(&tallies[event], id).cost;
         const int64_t deciding = imaxabs(top->query.by_total ? cost.total : cost.self);
-        is_enough |= pc_top_share(&top->events[event], deciding) >= top->query.min_percent;
-        out->weights[event ? 2 : 0] = pc_saturating_add(out->weights[event ? 2 : 0], (uint64_t)deciding);
+        ranked.share = PC_MAX(ranked.share, pc_top_share(&top->events[event], deciding));
+        ranked.weights[event ? 2 : 0] = pc_saturating_add(ranked.weights[event ? 2 : 0], (uint64_t)deciding);
         if (event == 0)
-            out->weights[1] = (uint64_t)imaxabs(top->query.by_total ? cost.self : cost.total);
+            ranked.weights[1] = (uint64_t)imaxabs(top->query.by_total ? cost.self : cost.total);
     }
-    return is_enough;
+    return ranked;
 }
 
 void pc_top_choose(struct pc_top *top, const pc_tallies *tallies, pc_u32_vec *ids) {
@@ -160,10 +164,15 @@ void pc_top_choose(struct pc_top *top, const pc_tallies *tallies, pc_u32_vec *id
     if (!ranked)
         return;
     size_t count = 0;
-    for (size_t i = 0; i < ids->count; i++)
-        count += rank(top, tallies, ids->at[i], &ranked[count]);
+    for (size_t i = 0; i < ids->count; i++) {
+        ranked[count] = rank(top, tallies, ids->at[i]);
+        count += ranked[count].share >= top->query.min_percent;
+    }
+    if (count > top->query.most_rows) { // What is hot in any event stays, though the first decides the order.
+        qsort(ranked, count, sizeof *ranked, greatest_share_first);
+        count = top->query.most_rows;
+    }
     qsort(ranked, count, sizeof *ranked, heaviest_first);
-    count = PC_MIN(count, top->query.most_rows);
     top->left_out += ids->count - count;
     ids->count = count;
     for (size_t i = 0; i < count; i++)
@@ -184,6 +193,8 @@ void pc_top_hottest(struct pc_top *top) {
         pc_groups_are_code(top->grouping->by) ? pc_top_sum(top, &frames.rows) : sum_threads(top);
     if (!tallies)
         return;
+    if (top->grouping->by == PC_GROUP_BY_COLUMN && top->event_count)
+        pc_count_recordings(top->grouping, top->events[0].event);
     pc_u32_vec ids = pc_top_counted(top, tallies, top->grouping->rows.count);
     pc_top_choose(top, tallies, &ids);
     for (size_t i = 0; i < ids.count; i++)

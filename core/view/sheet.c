@@ -206,7 +206,8 @@ void pc_sheet_note(struct pc_job *job, struct pc_sink *sink, struct pc_bytes tex
     const enum pc_sheet_style style = pc_sheet_style_of(job, sink);
     struct pc_arena scratch = {.ctx = job->ctx};
     struct pc_buffer line = {.arena = &scratch};
-    pc_text_printable(&line, text);
+    if (pc_sheet_is_for_people(style) && pc_expand_if_large(job->ctx, text.size))
+        pc_text_printable(&line, text);
     if (style == PC_SHEET_TEXT) {
         pc_write_wrapped(&sink->out, pc_buffer_view(&line), width_of(job));
     } else if (style == PC_SHEET_MARKDOWN) {

@@ -272,7 +272,8 @@ static void add_cut_form(struct pc_buffer *out, const struct parsed *parsed, str
     const struct pc_bytes type = pc_bytes_first(pc_buffer_view(&text), type_size);
     const struct pc_bytes method = pc_bytes_after(pc_buffer_view(&text), type_size);
     const size_t left_by_method = width - PC_MIN(width, pc_text_width(method));
-    const size_t type_width = PC_MIN(pc_text_width(type), PC_MAX(left_by_method, width * 2 / 5));
+    const size_t least_for_type = width / (pc_text_contains(method, "operator") ? 4 : 3);
+    const size_t type_width = PC_MIN(pc_text_width(type), PC_MAX(left_by_method, least_for_type));
     add_cut(out, type, type_width, true);
     add_cut(out, method, width - type_width, true);
     pc_arena_free(out->arena, text.data);

@@ -35,8 +35,11 @@ static void grow(struct builder *b) {
     for (size_t i = 0; b->ends && i < profile->totals.count && (i % 4096 || pc_poll(top->job->ctx)); i++) {
         const struct pc_total *total = &profile->totals.at[i];
         uint32_t root = 0;
-        if (top->grouping != b->functions)
+        if (top->grouping != b->functions) { // A stack may then be followed again, below each root.
             root = pc_call_tree_child(&b->tree, 0, pc_group_of_thread(top->grouping, total->thread));
+            pc_expand_if_large(top->job->ctx,
+                               profile->chains.at[profile->stacks.at[total->stack].callers].depth);
+        }
         b->ends[i] = total->stack ? pc_call_tree_stack(&b->tree, root, total->stack)
                                   : pc_call_tree_frame(&b->tree, root, top->no_stack_frame);
     }

@@ -48,13 +48,13 @@ static void add_line(const struct listing *l, uint32_t number, size_t row) {
     struct pc_top_page *page = l->page;
     const bool is_for_people = pc_sheet_is_for_people(page->style);
     pc_top_add_weights(page, l->sheet, row);
-    page->text.size = 0;
-    pc_buffer_bytes(&page->text,
-                    pc_profile_text(page->top.job->profile, number ? l->path : l->function->name));
-    if (number)
-        pc_buffer_printf(&page->text, ":%lu", (unsigned long)number);
-    pc_sheet_text(l->sheet,
-                  pc_buffer_view(&page->text)); // Only for programs, whose rows are written at once.
+    if (!is_for_people) { // The row is written as soon as it is whole, so the page's text lasts long enough.
+        pc_buffer_bytes(&page->text,
+                        pc_profile_text(page->top.job->profile, number ? l->path : l->function->name));
+        if (number)
+            pc_buffer_printf(&page->text, ":%lu", (unsigned long)number);
+    }
+    pc_sheet_text(l->sheet, pc_buffer_view(&page->text));
     pc_top_add_string(page, l->sheet, l->function->label);
     pc_top_add_string(page, l->sheet, l->path);
     pc_top_add_number(l->sheet, number, 0);
@@ -81,32 +81,38 @@ static void add_stretch(const struct listing *l, uint32_t first, uint32_t end) {
     }
 }
 
-/** The line on which the function begins, if it does so in this file and before `line`; else a little
- * earlier. */
-static uint32_t first_line(const struct listing *l, uint32_t line) {
+/** The line on which the function begins, if it does so in this file and no later than `line`; else 0. */
+static uint32_t start_line(const struct listing *l, uint32_t line) {
     const struct pc_top *top = &l->page->top;
     const struct pc_identity *identity = &top->grouping->identities.rows.at[l->function->function];
     const struct pc_inlined call = {.function = identity->function};
     const uint32_t start = top->job->profile->functions.at[identity->function].start_line;
-    if (start && start <= line && pc_file_of_call(top->grouping, l->function->function, call) == l->path)
-        return start;
-    return line > MARGIN_LINES ? line - MARGIN_LINES : 1;
+    return start <= line && pc_file_of_call(top->grouping, l->function->function, call) == l->path ? start
+                                                                                                   : 0;
+}
+
+/** In most languages, a function ends with a brace that is indented as its first line is. */
+static bool is_last_line(const struct listing *l, uint32_t line, uint32_t start) {
+    const struct pc_bytes text = l->file->lines.at[line - 1];
+    const struct pc_bytes first = start ? l->file->lines.at[start - 1] : pc_bytes_str("");
+    const size_t indent = first.size - pc_text_trim(first).size; // No line ends in blanks.
+    return line == l->file->lines.count || pc_bytes_starts(pc_bytes_after(text, indent), "}");
 }
 
 static void add_lines(const struct listing *l) {
-    uint32_t last = 0;
+    uint32_t start = 0, last = 0;
     for (size_t row = l->first; row < l->end && pc_ok(l->sheet->arena.ctx); row++) {
         const uint32_t line = l->page->top.rows.at[row].line;
-        if (line)
-            add_stretch(l, last ? last + 1 : first_line(l, line), line);
+        if (line && !last) {
+            start = start_line(l, line);
+            last = start ? start - 1 : line - PC_MIN(line, MARGIN_LINES + 1);
+        }
+        add_stretch(l, last + 1, line);
         add_line(l, line, row);
         last = line;
     }
-    for (uint32_t more = 0; l->file && last && last < l->file->lines.count && more < MARGIN_LINES; more++) {
-        if (pc_bytes_starts(l->file->lines.at[last - 1], "}")) // In most languages, the function's end.
-            break;
+    for (uint32_t more = 0; l->file && more < MARGIN_LINES && !is_last_line(l, last, start); more++)
         add_line(l, ++last, SIZE_MAX);
-    }
 }
 
 /** Sets the listing's `file`, or returns why it has none. */

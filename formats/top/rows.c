@@ -15,26 +15,28 @@ static const struct pc_grouping *grouping_of(const struct pc_top_page *page,
     return page->top.rows.at[row].depth ? below_roots : page->top.grouping;
 }
 
-/** Without their modules, two rows would look alike. */
-static bool needs_modules(const struct pc_top_page *page, const struct pc_grouping *grouping) {
-    for (size_t row = 0; row < page->top.rows.count; row++) {
-        const struct pc_grouping *own = grouping_of(page, grouping, row);
-        const uint32_t function = own->rows.at[page->top.rows.at[row].group].function;
-        if (function && own->identities.rows.at[function].name_is_in_modules)
-            return true;
-    }
-    return false;
-}
+/** What the rows have, which decides the columns for people. */
+struct survey {
+    bool has_modules;
+    bool has_namesakes; // Without their modules, two rows might look alike.
+    bool has_shared_lines;
+};
 
-static bool has_shared_lines(const struct pc_top_page *page, const struct pc_grouping *grouping) {
-    for (size_t row = 0; row < page->top.rows.count; row++)
-        if (grouping_of(page, grouping, row)->rows.at[page->top.rows.at[row].group].has_other_functions)
-            return true;
-    return false;
+static struct survey survey_rows(const struct pc_top_page *page, const struct pc_grouping *below_roots) {
+    struct survey survey = {0};
+    for (size_t row = 0; row < page->top.rows.count; row++) {
+        const struct pc_grouping *grouping = grouping_of(page, below_roots, row);
+        const struct pc_group *group = &grouping->rows.at[page->top.rows.at[row].group];
+        survey.has_modules |= pc_module_name(profile_of(page), group->module).size > 0;
+        survey.has_namesakes |=
+            group->function && grouping->identities.rows.at[group->function].name_is_in_modules;
+        survey.has_shared_lines |= group->has_other_functions;
+    }
+    return survey;
 }
 
 static void explain_shared_lines(struct pc_top_page *page) {
-    if (!has_shared_lines(page, page->top.grouping))
+    if (!survey_rows(page, page->top.grouping).has_shared_lines)
         return;
     pc_sheet_gap(page->top.job, page->sink);
     pc_buffer_str(&page->text, "A line with + is also part of other functions, and has their weight too.");
@@ -44,24 +46,24 @@ static void explain_shared_lines(struct pc_top_page *page) {
 static void add_code_columns(struct pc_top_page *page, struct pc_sheet *sheet,
                              const struct pc_grouping *grouping) {
     const enum pc_group_by by = grouping->by;
+    const struct survey survey = survey_rows(page, grouping);
     const bool has_functions = by == PC_GROUP_BY_FUNCTION || by == PC_GROUP_BY_LINE;
-    const bool shows_modules = by == PC_GROUP_BY_FUNCTION && profile_of(page)->modules.count > 1;
+    const bool shows_modules = by == PC_GROUP_BY_FUNCTION && survey.has_modules;
     pc_sheet_column(sheet, (struct pc_column){.heading = by == PC_GROUP_BY_LINE ? "Line" : NULL,
                                               .kind = PC_COLUMN_PATH,
                                               .least_width = LINE_WIDTH});
-    pc_sheet_column(sheet, (struct pc_column){.heading = has_shared_lines(page, grouping) ? "" : NULL,
-                                              .kind = PC_COLUMN_WORD});
+    pc_sheet_column(
+        sheet, (struct pc_column){.heading = survey.has_shared_lines ? "" : NULL, .kind = PC_COLUMN_WORD});
     pc_sheet_column(sheet,
                     (struct pc_column){.heading = has_functions ? "Function" : pc_grouping_heading(grouping),
                                        .key = "name",
                                        .kind = has_functions ? PC_COLUMN_FUNCTION : PC_COLUMN_PATH,
                                        .is_main = true});
     pc_sheet_column(sheet, (struct pc_column){.key = by == PC_GROUP_BY_LINE ? "function" : NULL});
-    pc_sheet_column(sheet,
-                    (struct pc_column){.heading = shows_modules ? "Module" : NULL,
-                                       .key = by == PC_GROUP_BY_FILE ? NULL : "module",
-                                       .kind = PC_COLUMN_NAME,
-                                       .drop_order = needs_modules(page, grouping) ? 0 : PC_DROP_DETAIL});
+    pc_sheet_column(sheet, (struct pc_column){.heading = shows_modules ? "Module" : NULL,
+                                              .key = by == PC_GROUP_BY_FILE ? NULL : "module",
+                                              .kind = PC_COLUMN_NAME,
+                                              .drop_order = survey.has_namesakes ? 0 : PC_DROP_DETAIL});
     pc_sheet_column(sheet, (struct pc_column){.key = by == PC_GROUP_BY_MODULE ? NULL : "file"});
     pc_sheet_column(sheet, (struct pc_column){.key = by == PC_GROUP_BY_LINE ? "line" : NULL});
 }

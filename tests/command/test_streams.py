@@ -229,8 +229,9 @@ class Terminal(StreamCase):
         totals = {path.name: decode_pprof(path.read_bytes()).totals() for path in self.scratch.glob("*.gz")}
         self.assertEqual(totals, {"perf.data.pb.gz": {"samples": 1}, "perf.data.2.pb.gz": {"samples": 2}})
 
-    def test_a_table_is_shown(self):
-        self.assertEqual(self.on_terminal("-q", "--to", "top", DEMO), perfconv("--to", "top", DEMO).stdout)
+    def test_a_table_is_shown_and_fits(self):
+        self.assertEqual(self.on_terminal("top", "-q", DEMO), perfconv("top", "--width", 80, DEMO).stdout)
+        self.assertEqual(self.on_terminal("top", "-q", "--full-names", DEMO), perfconv("top", DEMO).stdout)
         self.assertEqual(self.files(), [])
 
     def test_control_characters_never_arrive_raw(self):

@@ -86,7 +86,7 @@ class Numbers(harness.TestCase):
                 "                                     cpu                            faults",
                 "   Self%       Self    Total%      Total     Self%   Self    Total%  Total  Function",
                 "  70.00%  70.000 ms    70.00%  70.000 ms    12.50%      1    12.50%      1  a",
-                "  30.00%  30.000 ms    30.00%  30.000 ms    37.50%      3    37.50%      3  b",
+                "   0.00%   0.000 ms     0.00%   0.000 ms    50.00%      4    50.00%      4  c",
             ],
         )
         events = json.loads(text(*both, "--json", "--rows", 1, stdin=TWO_EVENTS))["events"]
@@ -141,6 +141,13 @@ class Rows(harness.TestCase):
             [("fast", 12, 3, 4), ("slow", 9, 1, 9), ("[unknown]", 4, 1, 4)],
         )
         self.assertEqual(rows("--tree", *options, stdin=None)[4:6], [("slow", 0, 9), ("a", 9, 9)])
+
+    def test_a_mean_is_of_the_recordings_that_have_the_event(self):
+        inputs = [script({"f@/app": 3}), script({"f@/app": 1}), script({"f@/app": 1}, event="page-faults")]
+        files = [self.write(str(i), content) for i, content in enumerate(inputs)]
+        self.assertEqual(rows("--by", "format", *files, stdin=None, keys=("recordings", "mean")), [(2, 2000)])
+        files = [self.write(name, "f 5\n") for name in "ab"]
+        self.assertEqual(rows("--by", "format", *files, stdin=None, keys=("recordings", "mean")), [(2, 5)])
 
     def test_hashes_and_versions_do_not_split_a_function(self):
         folded = f"memcpy@@GLIBC_2.14 1\nmemcpy 2\npoll${'0a' * 16} 4\npoll${'0b' * 16} 8\n".encode()
