@@ -1,8 +1,8 @@
-# A script: fills the manual page's TEMPLATE with the parts of `PERFCONV --help`, and writes OUTPUT.
+# A script: fills the manual page's TEMPLATE with the parts of `PERFCONV help all`, and writes OUTPUT.
 
-execute_process(COMMAND ${PERFCONV} --help OUTPUT_VARIABLE help RESULT_VARIABLE failed)
+execute_process(COMMAND ${PERFCONV} help all OUTPUT_VARIABLE help RESULT_VARIABLE failed)
 if(failed)
-  message(FATAL_ERROR "${PERFCONV} --help failed: ${failed}")
+  message(FATAL_ERROR "${PERFCONV} help all failed: ${failed}")
 endif()
 
 string(REPLACE "\\" "\\e" help "${help}")
@@ -11,7 +11,7 @@ string(REPLACE "-" "\\-" help "${help}")
 string(REGEX REPLACE "\n    +" "  " help "${help}")
 
 if(NOT help MATCHES "^Usage:(.*)\n\nExamples:(.*)\n\nFormats:(.*)\n\n(Input and output:.*)\n\nExit status:(.*)\n$")
-  message(FATAL_ERROR "--help no longer has the layout that the manual page is made from")
+  message(FATAL_ERROR "help all no longer has the layout that the manual page is made from")
 endif()
 set(usage "${CMAKE_MATCH_1}")
 set(examples "${CMAKE_MATCH_2}")

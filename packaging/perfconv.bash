@@ -3,11 +3,11 @@
 
 _perfconv() {
   local program=$1 word=$2 previous=$3 help words='' value
-  help=$("$program" --help 2>/dev/null)
+  help=$("$program" help all 2>/dev/null)
   local commands
   commands=$(sed -En '/^Examples:/q; s/^  perfconv ([a-z]+).*/\1/p' <<<"$help")
   if [[ $COMP_CWORD -gt 1 ]] && grep -qxF -e "${COMP_WORDS[1]}" <<<"$commands"; then
-    help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
+    help=$("$program" help all "${COMP_WORDS[1]}" 2>/dev/null)
   fi
   # A line for each option: its names and the name of its value, with a space after each.
   local options

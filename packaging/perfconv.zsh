@@ -3,13 +3,13 @@
 
 local program=$words[1] line name value action
 local -a commands specs parts match mbegin mend
-local help=$($program --help 2>/dev/null)
+local help=$($program help all 2>/dev/null)
 
 for line in ${(f)${help%%Examples:*}}; do
   [[ $line =~ '^  perfconv ([a-z]+).*  (.+)$' ]] && commands+=("$match[1]:$match[2]")
 done
 if (( CURRENT > 2 )) && [[ -n ${(M)commands:#${words[2]}:*} ]]; then
-  help=$($program $words[2] --help 2>/dev/null)
+  help=$($program help all $words[2] 2>/dev/null)
 fi
 
 # With its continuation lines joined, an option is its names and value, two spaces, and what it does.
