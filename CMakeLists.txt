@@ -28,13 +28,14 @@ include(cmake/Generated.cmake)
 # What all of our own C is compiled with.
 add_library(perfconv_flags INTERFACE)
 target_compile_definitions(perfconv_flags INTERFACE _XOPEN_SOURCE=700 _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
-if(WIN32) # The printf() of Windows rounds in other ways than the rest of the world's.
-  target_compile_definitions(perfconv_flags INTERFACE __USE_MINGW_ANSI_STDIO=1)
+if(WIN32) # Its own printf() rounds in other ways, and it has no error for a full quota.
+  target_compile_definitions(perfconv_flags INTERFACE __USE_MINGW_ANSI_STDIO=1 EDQUOT=ENOSPC)
 endif()
 # A fused multiply-add rounds differently, and only some processors have it.
 target_compile_options(perfconv_flags INTERFACE -ffp-contract=off
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
-  -Wcast-qual -Wvla -Wundef $<$<BOOL:${PERFCONV_WERROR}>:-Werror>)
+  -Wcast-qual -Wvla -Wundef $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-enum-float-conversion>
+  $<$<BOOL:${PERFCONV_WERROR}>:-Werror>)
 
 # What code that sees the library's inside needs: the library, its tests and its fuzz targets.
 add_library(perfconv_inside INTERFACE)
@@ -71,6 +72,9 @@ if(PERFCONV_SHARED)
   perfconv_add_library(perfconv_shared SHARED perfconv)
   set_target_properties(perfconv_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   perfconv_export_only_api(perfconv_shared)
+  if(WIN32)
+    set_target_properties(perfconv_shared PROPERTIES PREFIX "")
+  endif()
 endif()
 
 # Linked statically, so that it starts fast and runs from anywhere.
@@ -82,6 +86,8 @@ set_target_properties(perfconv PROPERTIES EXPORT_NAME command)
 target_link_libraries(perfconv PRIVATE perfconv_static perfconv_inside)
 if(WIN32)
   target_link_libraries(perfconv PRIVATE shell32)
+  target_link_options(perfconv PRIVATE LINKER:--stack,8388608) # As on Linux.
+  set_target_properties(perfconv PROPERTIES ARCHIVE_OUTPUT_NAME command) # Or it would take the DLL's import library.
   set(PERFCONV_PERF_TO_PROFILE OFF) # Making a link takes a privilege there.
 else()
   file(CREATE_LINK perfconv ${PROJECT_BINARY_DIR}/perf_to_profile SYMBOLIC)

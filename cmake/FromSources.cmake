@@ -146,3 +146,11 @@ macro(perfconv_compile_isal folder)
     perfconv_stage_header(${folder}/include/${header} isa-l/${header})
   endforeach()
 endmacro()
+
+# For the tests alone.
+macro(perfconv_compile_cunit folder)
+  perfconv_compile(cunit ${folder}/CUnit SOURCES Sources/Basic/*.c Sources/Framework/*.c INCLUDE Headers)
+  foreach(header Basic.h CUError.h CUnit.h TestDB.h TestRun.h)
+    perfconv_stage_header(${folder}/CUnit/Headers/${header} CUnit/${header})
+  endforeach()
+endmacro()

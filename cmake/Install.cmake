@@ -47,6 +47,7 @@ endif()
 install(FILES packaging/perfconv.bash RENAME perfconv
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES packaging/perfconv.zsh RENAME _perfconv DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install(FILES packaging/perfconv.ps1 RENAME completion.ps1 DESTINATION ${CMAKE_INSTALL_DATADIR}/perfconv)
 install(PROGRAMS tools/fleet/fleet.py DESTINATION ${CMAKE_INSTALL_DATADIR}/perfconv)
 install(FILES LICENSE RENAME copyright TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)

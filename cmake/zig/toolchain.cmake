@@ -21,10 +21,10 @@ set(CMAKE_AR ${CMAKE_CURRENT_LIST_DIR}/ar CACHE FILEPATH "")
 set(CMAKE_RANLIB ${CMAKE_CURRENT_LIST_DIR}/ranlib CACHE FILEPATH "")
 # zig compiles the C library at the first link, which takes minutes, and again whenever optimisation or stripping
 # differs. So every link, CMake's first probe too, has the same flags. Debug only means quick to compile.
-set(CMAKE_C_FLAGS_INIT "-O2 -g0 -fno-sanitize=undefined -ffunction-sections -fdata-sections")
+set(CMAKE_C_FLAGS_INIT "-O2 -s -fno-sanitize=undefined -ffunction-sections -fdata-sections")
 set(CMAKE_C_FLAGS_DEBUG -O0 CACHE STRING "")
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-O2 -s")
-set(CMAKE_SHARED_LINKER_FLAGS_INIT "-O2 -s")
+set(CMAKE_EXE_LINKER_FLAGS_INIT -O2)
+set(CMAKE_SHARED_LINKER_FLAGS_INIT -O2)
 
 set(PERFCONV_SYSTEM_LIBRARIES OFF CACHE BOOL "")

@@ -506,6 +506,10 @@ ptrdiff_t pc_os_utf16_to_utf8(const uint8_t **input, size_t *size, bool big_endi
 const char *pc_os_error_text(int number, char storage[static 96]) {
 #ifdef __GLIBC__
     return strerror_r(number, storage, 96);
+#elif defined \
+    __linux__ // A library that was built with musl may be linked with glibc, whose strerror_r() differs.
+    (void)snprintf(storage, 96, "%s", strerror(number));
+    return storage;
 #else
     return strerror_r(number, storage, 96) == 0 ? storage : "unknown error";
 #endif

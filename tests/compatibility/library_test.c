@@ -11,6 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#define O_CLOEXEC O_NOINHERIT
+#endif
+
 /* ---- What the header declared ---- */
 
 typedef const char *text;

@@ -1,9 +1,9 @@
 // The public API, as a program that embeds the library uses it.
 #include "core/api/converter.h"
+#include "core/os/thread.h"
 #include "tests/support/recording_builder.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <zstd.h>
 
 static struct pc_bytes demo(void) {
@@ -160,7 +160,7 @@ static void test_items_come_unpacked(void) {
 }
 
 struct worker {
-    pthread_t thread;
+    struct pc_os_thread thread;
     struct pc_converter *converter;
     struct pc_input *input;
     struct pc_output *output;
@@ -188,9 +188,9 @@ static void check_threads(bool share) {
         }
     }
     for (size_t i = 0; i < PC_COUNT(workers); i++)
-        REQUIRE(pthread_create(&workers[i].thread, NULL, convert_on_thread, &workers[i]) == 0);
+        REQUIRE(pc_os_thread_start(&workers[i].thread, convert_on_thread, &workers[i]));
     for (size_t i = 0; i < PC_COUNT(workers); i++) {
-        pthread_join(workers[i].thread, NULL);
+        pc_os_thread_join(&workers[i].thread);
         size_t size = 0;
         const void *data = pc_output_data(workers[i].output, &size);
         CHECK(size && pc_bytes_equal(pc_bytes_of(data, size), want));

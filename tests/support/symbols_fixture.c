@@ -1,6 +1,6 @@
 #include "tests/support/symbols_fixture.h"
 
-#include <sys/stat.h>
+#include "core/os/file.h"
 #include <time.h>
 
 void symbols_fixture_next_input(struct symbols_fixture *fixture) {
@@ -15,7 +15,7 @@ struct symbols_fixture *symbols_fixture_create(void) {
     REQUIRE(fixture);
     pc_context_init(&fixture->ctx, NULL);
     fixture->options.symfs = pc_test_scratch_path("symfs");
-    mkdir(fixture->options.symfs, 0777);
+    pc_os_make_folder(fixture->options.symfs, 0777);
     fixture->ctx.temporary_folder = pc_test_scratch_path("");
     fixture->job = (struct pc_job){.ctx = &fixture->ctx,
                                    .options = &fixture->options,

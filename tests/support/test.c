@@ -4,20 +4,12 @@
 #include "core/io/file.h"
 
 #include <CUnit/Basic.h>
-#include <ftw.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 static struct pc_context context;
 static struct pc_arena arena = {.ctx = &context};
-static char *scratch;
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
+static const char *scratch;
 
 static void set_up(void) {
     pc_context_init(&context, NULL);
@@ -25,7 +17,7 @@ static void set_up(void) {
 
 static void tear_down(void) {
     if (scratch)
-        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        pc_os_remove_tree(scratch);
     scratch = NULL;
     pc_arena_release(&arena);
 }
@@ -76,13 +68,21 @@ const char *pc_test_source_path(const char *relative) {
     return pc_arena_printf(&arena, "%s/%s", PC_SOURCE_DIR, relative);
 }
 
+static const char *make_scratch_folder(void) {
+    char *parent = NULL, real[PC_OS_PATH_BYTES];
+    REQUIRE(pc_os_copy_variable("TMPDIR", &parent) && (parent || (parent = pc_os_temporary_folder())));
+    const bool exists = pc_os_real_path(parent, real);
+    free(parent);
+    REQUIRE(exists);
+    const char *path = pc_arena_printf(&arena, "%s/perfconv-test-%" PRIx64 "-%" PRIx64, real,
+                                       pc_os_process_id(), pc_os_wall_ns());
+    REQUIRE(pc_os_make_folder(path, 0700));
+    return path;
+}
+
 const char *pc_test_scratch_path(const char *relative) {
-    if (!scratch) {
-        const char *parent = getenv("TMPDIR");
-        const char *pattern = pc_arena_printf(&arena, "%s/perfconv-test-XXXXXX", parent ? parent : "/tmp");
-        scratch = mkdtemp(pc_arena_copy(&arena, pattern, strlen(pattern)));
-        REQUIRE(scratch);
-    }
+    if (!scratch)
+        scratch = make_scratch_folder();
     return pc_arena_printf(&arena, "%s/%s", scratch, relative);
 }
 
@@ -95,11 +95,13 @@ struct pc_bytes pc_test_read(const char *path) {
 
 void pc_test_write(const char *path, struct pc_bytes content) {
     for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/'))
-        mkdir(pc_arena_text(&arena, path, (size_t)(slash - path)), 0777);
-    FILE *file = fopen(path, "wb");
-    REQUIRE(file);
-    bool written = content.size == 0 || fwrite(content.data, content.size, 1, file) == 1;
-    REQUIRE(fclose(file) == 0 && written);
+        pc_os_make_folder(pc_arena_text(&arena, path, (size_t)(slash - path)), 0777);
+    const int fd = pc_os_open_to_overwrite(path, 0666);
+    REQUIRE(fd >= 0);
+    struct pc_context ctx; // The test's own may be set to fail.
+    pc_context_init(&ctx, NULL);
+    const bool written = pc_file_write(&ctx, fd, 0, content);
+    REQUIRE(pc_os_close(fd) && written);
 }
 
 uint64_t pc_test_random(uint64_t *state) {

@@ -9,6 +9,7 @@ test_libraries=(libcunit1-dev libdw-dev libelf-dev)
 
 conda_tools=$root/build-tools
 PATH=$PATH:$conda_tools/breakpad/bin:$conda_tools/go/bin:$conda_tools/ruff/bin:$conda_tools/mypy/bin:$conda_tools/node/bin
+PATH=$PATH:$conda_tools/pwsh/bin:$conda_tools/zig/bin
 
 say() {
   echo "dev: $*" >&2

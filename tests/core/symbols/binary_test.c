@@ -1,5 +1,6 @@
 #include "core/symbols/binary/binary.h"
 
+#include "core/os/system.h"
 #include "tests/support/binary_builder.h"
 
 #include <time.h>
@@ -212,9 +213,10 @@ static void test_a_file_that_changes_reads_as_damaged(void) {
     REQUIRE(pc_byte_range_of_file(pc_test_arena()->ctx, path, &range));
     struct pc_elf *elf = pc_elf_open(pc_test_arena(), range);
     REQUIRE(elf);
-    REQUIRE(nanosleep(&(struct timespec){.tv_nsec = 20000000}, NULL) ==
-            0); // Until the clock of files has moved on.
+    pc_os_sleep(20); // Until the clock of files has moved on.
+#ifndef _WIN32
     REQUIRE(link(path, pc_test_scratch_path("in perf's cache")) == 0);
+#endif
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".text")).size, TEST_TEXT_BYTES);
     pc_test_write(path, pc_bytes_of(file.data, file.size - 1));
     CHECK_INT(pc_elf_content(elf, pc_elf_find(elf, ".symtab")).size, 0);

@@ -1,4 +1,5 @@
 // Where binaries are found, and where they must not be.
+#include "core/os/file.h"
 #include "core/symbols/locate/symfs_id.h"
 #include "tests/support/symbols_fixture.h"
 
@@ -15,7 +16,7 @@
 static struct symbols_fixture *fixture_with_symdir(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
     symbols_fixture_add_symdir(fixture, "build");
-    mkdir(fixture->options.symdirs[0], 0777);
+    pc_os_make_folder(fixture->options.symdirs[0], 0777);
     return fixture;
 }
 
@@ -66,8 +67,12 @@ static void test_the_report_gives_each_reason(void) {
     symbols_fixture_write("build/deep/stale.so", library(TEST_BINARY, "IJKLMNOP", "wrong"));
     symbols_fixture_write("symfs/stripped.so", library(TEST_BINARY, "QRSTUVWX", NULL));
     symbols_fixture_write("symfs/damaged.so", pc_bytes_of(library(TEST_BINARY, ID, "cut").data, 70));
+#ifdef _WIN32
+    symbols_fixture_write("symfs/fifo.so", pc_bytes_str("Windows has no FIFOs."));
+#else
     REQUIRE(mkfifo(pc_test_scratch_path("symfs/fifo.so"), 0600) == 0);
     REQUIRE(symlink("..", pc_test_scratch_path("build/deep/loop")) == 0);
+#endif
     CHECK_STR(first_name(fixture, "/stale.so", ID), "?");
     CHECK_STR(first_name(fixture, "/stripped.so", "QRSTUVWX"), "?");
     CHECK_STR(first_name(fixture, "/damaged.so", NULL), "?");
@@ -94,6 +99,17 @@ static void test_nothing_recorded_leads_out_of_symfs(void) {
     CHECK_STR(first_name(fixture, "../secret.so", NULL), "?");
     CHECK_STR(first_name(fixture, "/lib/../../secret.so", NULL), "?");
     CHECK_STR(first_name(fixture, outside, NULL), "?");
+    CHECK_STR(first_name(fixture, "..\\secret.so", NULL), "?");
+    CHECK_STR(first_name(fixture, "/lib\\..\\..\\secret.so", NULL), "?");
+    CHECK_STR(first_name(fixture, "/.. /secret.so", NULL), "?");
+    symbols_fixture_destroy(fixture);
+}
+
+static void test_a_file_whose_name_differs_in_case_is_another_file(void) {
+    struct symbols_fixture *fixture = symbols_fixture_create();
+    symbols_fixture_write("symfs/lib/libFoo.so", library(TEST_BINARY, NULL, "found"));
+    CHECK_STR(first_name(fixture, "/lib/libFoo.so", NULL), "found");
+    CHECK_STR(first_name(fixture, "/lib/libfoo.so", NULL), "?");
     symbols_fixture_destroy(fixture);
 }
 
@@ -127,6 +143,7 @@ static void test_relative_paths_count_from_the_converters_folder(void) {
     symbols_fixture_destroy(fixture);
 }
 
+#ifndef _WIN32 // Making a link takes a privilege there.
 static void test_no_link_is_followed_out_of_the_inputs_folder(void) {
     struct symbols_fixture *fixture = symbols_fixture_create();
     const char *secret = symbols_fixture_write("private/x.so", library(TEST_BINARY, ID, "secret"));
@@ -154,6 +171,12 @@ static void test_an_inputs_folder_that_is_a_link_takes_host_files(void) {
         symbols_fixture_destroy(fixture);
     }
 }
+#define LINK_TESTS \
+    TEST(test_no_link_is_followed_out_of_the_inputs_folder), \
+        TEST(test_an_inputs_folder_that_is_a_link_takes_host_files)
+#else
+#define LINK_TESTS
+#endif
 
 static void test_a_written_folder_names_only_its_own_recording(void) {
     static const char *const one = "0123456789abcdef0123456789abcdef", *const other =
@@ -259,8 +282,7 @@ PC_TEST_MAIN(TEST(test_each_place), TEST(test_a_build_id_that_is_filled_with_zer
              TEST(test_the_report_gives_each_reason), TEST(test_nothing_recorded_leads_out_of_symfs),
              TEST(test_no_files), TEST(test_a_deleted_file_has_its_copy_under_a_root),
              TEST(test_relative_paths_count_from_the_converters_folder),
-             TEST(test_no_link_is_followed_out_of_the_inputs_folder),
-             TEST(test_an_inputs_folder_that_is_a_link_takes_host_files),
+             TEST(test_a_file_whose_name_differs_in_case_is_another_file),
              TEST(test_a_written_folder_names_only_its_own_recording),
              TEST(test_a_debug_link_is_checked_by_its_checksum), TEST(test_packages),
-             TEST(test_each_allocation_may_fail))
+             TEST(test_each_allocation_may_fail), LINK_TESTS)

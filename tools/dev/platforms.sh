@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2154
+# Part of ./dev: runs the tests for Windows under Wine, and builds for macOS, which cannot be run here.
+
+# Wine gets a folder of its own. Without Mono and Gecko it offers no download, and it needs no display.
+start_wine() {
+  export WINEPREFIX=${WINEPREFIX:-$root/build-windows/wine} WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+  unset DISPLAY
+  mkdir -p "$WINEPREFIX"
+  # A server that stays, with its services running, makes each start ten times as quick.
+  wineserver --persistent
+  trap 'wineserver --kill' EXIT
+  wine wineboot --init &>/dev/null </dev/null
+}
+
+command_test_platforms() {
+  need_packages wine wine64 llvm
+  need_program python3 python3
+  need_zig
+  command_build
+  configure_with_zig build-windows x86_64-windows-gnu -DCMAKE_BUILD_TYPE=Debug -DPERFCONV_TESTS=ON \
+    -DCMAKE_CROSSCOMPILING_EMULATOR=wine
+  compile build-windows
+  configure_with_zig build-macos aarch64-macos.11.0 -DCMAKE_BUILD_TYPE=Debug
+  compile build-macos
+  "$root/tests/platforms/check_exports.sh" "$root/build-windows/perfconv.dll" "$root/build-macos/libperfconv.dylib"
+  start_wine
+  run_tests build-windows --label-regex 'unit|command|example' "$@"
+  [[ $# != 0 ]] || PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
+    python3 -B "$root/tests/cross/same_output.py" "$root/build-windows/tests/perfconv"
+}
