@@ -65,7 +65,7 @@ macro(perfconv_compile_pcre2 folder)
   configure_file(${folder}/src/config.h.generic ${staged_headers}/pcre2/config.h COPYONLY)
   configure_file(${folder}/src/pcre2_chartables.c.dist ${staged_headers}/pcre2/chartables.c COPYONLY)
   perfconv_compile(pcre2 ${folder}/src SOURCES pcre2_*.c INCLUDE .
-                   EXCEPT "chartables|dftables|fuzzsupport|jit_m|jit_test|printint|ucptables|convert|dfa_|serialize"
+                   EXCEPT "chartables|dftables|fuzzsupport|jit_m|jit_test|printint|ucptables|dfa_|serialize"
                    DEFINE HAVE_CONFIG_H HAVE_MEMMOVE PCRE2_CODE_UNIT_WIDTH=8 PCRE2_STATIC SUPPORT_UNICODE)
   target_include_directories(perfconv_pcre2 BEFORE PRIVATE ${staged_headers}/pcre2)
   target_sources(perfconv_pcre2 PRIVATE ${staged_headers}/pcre2/chartables.c)
@@ -134,7 +134,7 @@ endmacro()
 
 macro(perfconv_compile_isal folder)
   perfconv_compile(isal ${folder} INCLUDE include igzip
-                   SOURCES crc/crc_base.c igzip/adler32_base.c igzip/encode_df.c igzip/flatten_ll.c igzip/huff_codes.c
+                   SOURCES crc/crc*_base.c igzip/adler32_base.c igzip/encode_df.c igzip/flatten_ll.c igzip/huff_codes.c
                            igzip/hufftables_c.c igzip/igzip.c igzip/igzip_base.c igzip/igzip_icf_b*.c)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     perfconv_assemble_isal(${folder} elf64)
