@@ -155,7 +155,7 @@ static void write_for_people(struct writer *w) {
         if (write_rows_for_people(w, &rows))
             pc_buffer_printf(&w->text, "%s The change is within %s.\n", w->words.is_markdown ? "`~`" : "~",
                              pc_noise_name(comparison));
-        if (!verdict_has_the_cause)
+        if (!verdict_has_the_cause && !w->grouping)
             pc_describe_growth(&w->words, comparison);
         if (w->text.size)
             pc_sheet_gap(w->job, w->sink);

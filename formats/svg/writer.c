@@ -27,7 +27,7 @@ enum {
 };
 enum { PADDING = 4, BASELINE = 12, SWATCH = 11 };
 #define COLUMN 6.65 // Of a monospaced font of 11 pixels.
-#define NARROWEST_BOX 0.5
+#define NARROWEST_BOX 1.0
 
 enum { MOST_LEVELS = 150, LEAST_LABEL_COLUMNS = 4, TITLE_COLUMNS = 100, LINE_COLUMNS = 172 };
 enum { TEXT_COLOR = 0x1b1b1d, QUIET_COLOR = 0x55595f, WARNING_COLOR = 0xa8400a };
