@@ -3,19 +3,40 @@
 #include "core/job/jobs.h"
 #include "core/job/selection.h"
 #include "core/job/trial.h"
+#include "core/transform/lists.h"
+
+/** A filter by stack needs what `info` otherwise spares itself, and has to see the names that a conversion
+ * shows. */
+static void plan_for_filters(struct pc_job *job) {
+    const struct pc_options *options = job->options;
+    const bool looks_at_names = pc_listed(options->focus) || pc_listed(options->ignore);
+    job->plan.keeps_stacks = looks_at_names || pc_listed(options->dsos);
+    job->plan.demangles = looks_at_names && !options->no_demangle;
+    job->plan.lines = looks_at_names && !options->no_inline;
+    job->plan.exact_names = !looks_at_names || options->raw;
+}
 
 /** Describes the next profile of the input that was entered. */
 static void inspect(struct pc_pipeline *p) {
+    plan_for_filters(&p->job);
+    if (!pc_pipeline_open_next(p) || !pc_trial_is_selected(p))
+        return;
     struct pc_info *info = pc_info_create(&p->job);
-    if (info && pc_pipeline_open_next(p) && pc_trial_is_selected(p)) {
-        pc_pipeline_feed(p, &(struct pc_feed){.job = &p->job, .next = &info->stage, .rules = &info->rules});
-        if (pc_pipeline_close_input(p, true)) {
-            pc_selection_report_metadata(p->selection, p->job.report);
-            pc_info_finish(info);
-            if (!p->job.options->json && (p->sink->flushed_bytes || p->sink->out.size))
-                pc_buffer_char(&p->sink->out, '\n');
-            (p->job.options->json ? pc_info_write_json : pc_info_write_text)(info, &p->sink->out);
-        }
+    p->transforms = info ? pc_transforms_create_filters(&p->job, &info->stage) : NULL;
+    if (p->transforms) {
+        struct pc_feed feed = {.job = &p->job};
+        pc_transforms_attach(p->transforms, &feed);
+        pc_info_attach(info, &feed, pc_transforms_vitals(p->transforms));
+        pc_pipeline_feed(p, &feed);
+        pc_pipeline_close_input(p, true);
+        pc_pipeline_end_transforms(p);
+    }
+    if (pc_ok(p->job.ctx)) {
+        pc_selection_report_metadata(p->selection, p->job.report);
+        pc_info_finish(info);
+        if (!p->job.options->json && (p->sink->flushed_bytes || p->sink->out.size))
+            pc_buffer_char(&p->sink->out, '\n');
+        (p->job.options->json ? pc_info_write_json : pc_info_write_text)(info, &p->sink->out);
     }
     pc_arena_destroy(info);
 }
@@ -33,7 +54,8 @@ static void add_to_report(struct pc_job *job, const struct pc_report *part) {
         report->input_name = note->input;
         if (note->kind == PC_NOTE_DAMAGE)
             pc_report_damage(report, job->ctx, note->offset, "%s", note->text);
-        else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_DEGRADED)
+        else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_FILTERED ||
+                 note->kind == PC_NOTE_DEGRADED)
             pc_report_note(report, note->kind, note->count, "%s", note->text);
     }
     report->input_name = NULL;

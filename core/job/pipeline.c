@@ -1,5 +1,6 @@
 #include "core/job/pipeline.h"
 
+#include "core/aggregate/findings.h"
 #include "core/io/container.h"
 #include "core/io/encoded.h"
 #include "core/job/archive.h"
@@ -174,6 +175,7 @@ bool pc_pipeline_open_next(struct pc_pipeline *pipeline) {
         return false;
     const size_t index = pipeline->next_profile++;
     pipeline->read_before = job->report->samples.read;
+    job->report->observed = (struct pc_observations){0};
     if (pipeline->archive) {
         job->report->input_name = pc_archive_full_name(pipeline->archive, index);
         pipeline->source = pc_archive_open_profile(pipeline->archive, index);
@@ -309,6 +311,8 @@ static void hide_arguments(struct pc_job *job) {
 bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool may_be_empty) {
     struct pc_job *job = &pipeline->job;
     pc_pipeline_judge_input(pipeline, may_be_empty);
+    if (pc_ok(job->ctx))
+        pc_find_in_input(job, pc_transforms_vitals(pipeline->transforms));
     if (!job->plan.keeps_arguments && pc_ok(job->ctx))
         hide_arguments(job);
     pc_pipeline_leave_input(pipeline);
@@ -326,8 +330,14 @@ void pc_pipeline_end_inputs(struct pc_pipeline *pipeline) {
     pc_selection_report(pipeline->selection, pipeline->job.report);
     if (pc_selection_is_empty(pipeline->selection))
         stand_in_for_inputs(&pipeline->job);
-    if (pipeline->transforms && pc_ok(pipeline->job.ctx))
+    pc_pipeline_end_transforms(pipeline);
+}
+
+void pc_pipeline_end_transforms(struct pc_pipeline *pipeline) {
+    if (pipeline->transforms && pc_ok(pipeline->job.ctx)) {
+        pc_find_in_job(&pipeline->job, pc_transforms_vitals(pipeline->transforms));
         pc_transforms_report(pipeline->transforms);
+    }
     pc_transforms_destroy(pipeline->transforms);
     pipeline->transforms = NULL;
 }

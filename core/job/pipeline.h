@@ -63,3 +63,6 @@ void pc_pipeline_leave_input(struct pc_pipeline *pipeline);
 bool pc_pipeline_close_input(struct pc_pipeline *pipeline, bool may_be_empty);
 /** After the last input. */
 void pc_pipeline_end_inputs(struct pc_pipeline *pipeline);
+/** The part of that which has the findings and the transforms report, for a job that describes each input
+ * apart. */
+void pc_pipeline_end_transforms(struct pc_pipeline *pipeline);
