@@ -181,12 +181,14 @@ static bool is_sampled(const struct pc_profile *profile, uint32_t id) {
 
 static void find_few_samples(struct pc_job *job, const struct pc_vital_sums *sums, uint32_t event) {
     const uint64_t samples = event ? sums->events.at[event].samples : 0;
-    const bool is_filtered = job->report->samples.dropped != 0;
+    const uint64_t read = job->report->samples.read;
     // That a filter has left none is told as an unused option.
-    if (samples >= FEWEST_SAMPLES || (samples ? !is_sampled(job->profile, event) : is_filtered))
+    if (samples >= FEWEST_SAMPLES || (samples ? !is_sampled(job->profile, event) : read != 0))
         return;
-    const char *advice = job->report->samples.read - job->report->samples.dropped < FEWEST_SAMPLES &&
-                                 job->report->samples.read >= FEWEST_SAMPLES
+    uint64_t kept = 0;
+    for (size_t id = 0; id < sums->events.count; id++)
+        kept = pc_saturating_add(kept, sums->events.at[id].samples);
+    const char *advice = kept < FEWEST_SAMPLES && read >= FEWEST_SAMPLES
                              ? "filter less narrowly, or record for longer"
                              : advice_for(pc_job_input(job))->more_samples;
     if (samples)

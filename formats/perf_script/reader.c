@@ -105,6 +105,7 @@ static void close_sample(struct reader *r) {
         uint32_t fields = pc_profile_string(r->profile, pc_script_payload(pc_buffer_view(&r->rest)));
         r->sample.fields = fields >> 28 ? 0 : fields & 0xfffffff;
     }
+    r->feed->job->report->observed.payloads += pc_script_payload(pc_buffer_view(&r->rest)).size != 0;
     look_for_next_thread(r, pc_buffer_view(&r->rest));
     pc_feed_sample(r->feed, &r->sample, r->payload.has_next_tid ? &r->payload : NULL);
     r->open = false;

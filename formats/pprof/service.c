@@ -117,13 +117,12 @@ static struct choice judge_event(const struct pc_profile *profile, uint32_t id, 
     const int64_t by_frequency_ns =
         has_interval && counter->by_frequency ? (int64_t)(NS_PER_S / counter->interval) : 0;
     const bool is_cycles = counts_cycles(profile, id, arena);
-    const bool is_clock = counter->known ? pc_counter_is_clock(counter->type, counter->config) &&
-                                               !pc_bytes_is(name, PC_WALL_CLOCK)
+    const bool is_clock = counter->known ? pc_counter_is_clock(counter->type, counter->config)
                                          : pc_bytes_is(name, "cpu") || pc_event_name_is_clock(name);
     struct choice choice = {.event = id,
                             .source = NO_SOURCE,
                             .period_ns = counter->known ? by_frequency_ns : stated_period_ns(profile)};
-    if (event->auxiliary)
+    if (event->auxiliary || pc_bytes_is(name, PC_WALL_CLOCK))
         return choice;
     if ((is_clock || is_cycles) && pc_event_unit(profile, id).dimension == PC_UNIT_TIME)
         choice.source = BY_CLOCK;
@@ -172,24 +171,33 @@ static uint32_t event_with_counts(const struct pc_profile *profile, const struct
     return 0;
 }
 
+static void leave_out(struct pc_job *job, uint32_t event, uint64_t samples, uint32_t chosen) {
+    const struct pc_profile *profile = job->profile;
+    samples = PC_MIN(samples, job->report->samples.written);
+    job->report->samples.written -= samples;
+    pc_report_note(job->report, samples ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, PC_MAX(samples, 1),
+                   "%s of %s, as --standard-types writes one CPU event (%s)", samples ? "samples" : "sum",
+                   pc_profile_cstr(profile, profile->events.at[event].name),
+                   pc_profile_cstr(profile, profile->events.at[chosen].name));
+}
+
 static void report_others(struct pc_job *job, const struct usage *usage, struct choice choice,
                           uint32_t counts) {
     const struct pc_profile *profile = job->profile;
-    struct pc_report *report = job->report;
+    uint32_t wall_clock = 0;
     for (uint32_t id = 1; id < profile->events.count; id++) {
         const struct pc_event_type *event = &profile->events.at[id];
-        const char *name = pc_profile_cstr(profile, event->name);
-        // The samples of wall-clock beside a CPU's event are copies of others.
-        if (!usage[id].has_totals || id == choice.event || id == counts || strcmp(name, PC_WALL_CLOCK) == 0)
+        if (!usage[id].has_totals || id == choice.event || id == counts)
             continue;
-        const uint64_t samples = event->counted && usage[id].count > 0
-                                     ? PC_MIN((uint64_t)usage[id].count, report->samples.written)
-                                     : 0;
-        report->samples.written -= samples;
-        pc_report_note(report, samples ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, PC_MAX(samples, 1),
-                       "%s of %s, as --standard-types writes one CPU event (%s)", samples ? "samples" : "sum",
-                       name, pc_profile_cstr(profile, profile->events.at[choice.event].name));
+        if (pc_bytes_is(pc_profile_text(profile, event->name), PC_WALL_CLOCK))
+            wall_clock = id;
+        else
+            leave_out(job, id, event->counted ? (uint64_t)PC_MAX(usage[id].count, 0) : 0, choice.event);
     }
+    // Of wall-clock, only the waits are lost. Its other samples are copies, which were never counted.
+    const uint64_t kept = (uint64_t)PC_MAX(usage[choice.event].count, 0);
+    if (wall_clock && job->report->samples.written > kept)
+        leave_out(job, wall_clock, job->report->samples.written - kept, choice.event);
 }
 
 /** Returns false if the time is too large for a profile. */
