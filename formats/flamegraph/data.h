@@ -1,11 +1,12 @@
-// Writes the profile into the page, for profile.js to read: the whole call tree, in three script elements.
+// Writes all that the viewer shows as one line of JSON, which viewer/types.d.ts describes.
 //
-// The samples and the tree are long lists of numbers, which are packed into text that is safe in HTML. Names
-// and the other small tables are JSON.
+// It holds the whole call tree and every sample, so the page's figures are exact for any choice of event,
+// thread and time. Names and small tables are plain JSON, and the long lists of numbers are packed
+// (column.h).
 #pragma once
 
 #include "core/io/sink.h"
-#include "core/model/stream.h"
+#include "core/model/job.h"
 
-/** For a difference, the first `base_totals` of the profile's totals are the base's. */
-void pc_flamegraph_write_data(struct pc_job *job, bool difference, size_t base_totals, struct pc_sink *sink);
+/** Of a difference if the job has `runs`. */
+void pc_flamegraph_write_data(struct pc_job *job, struct pc_sink *sink);

@@ -1,5 +1,7 @@
 """The outputs for viewers, decoded here. tests/viewers loads them in the viewers themselves."""
 
+import base64
+import itertools
 import json
 import re
 import uuid
@@ -66,22 +68,47 @@ def perfetto_stacks(data):
     return sums
 
 
-def flamegraph_stacks(data):
-    """The base of a difference counts as negative."""
-    parts = dict(re.findall(r'id="(\w+)-data">(.*?)</script>', data.decode()))
-    tree, samples = (
-        (sum((ord(c) - 63 & 31) << 5 * i for i, c in enumerate(n)) for n in re.findall(r"[_-~]*[?-^]", parts[part]))
-        for part in ("tree", "samples")
-    )
+def page_data(page):
+    return json.loads(re.search(rb'id="perfconv-data">\n(.*)', page)[1])
+
+
+def page_column(column):
+    """As formats/flamegraph/column.h describes it."""
+    count, text = column
+    bits = "".join(f"{byte:08b}" for byte in base64.b64decode(text + "A" * (-len(text) % 4)))
+    at = average = 0
+    for _ in range(count):
+        zeros, order = bits.index("1", at) - at, average // 16
+        start, at = at + max(zeros, 1), at + (2 * zeros + order if zeros else 1 + order)
+        number = int(bits[start:at] or "0", 2)
+        average += 2 * min(number.bit_length(), 32) - (average + 7) // 8
+        yield number
+
+
+def page_samples(data):
+    """Each is its stack, its series and its value."""
+    function_of, new_callees = list(page_column(data["sites"]["func"])), page_column(data["tree"]["newCallee"])
     paths, callees = [(0,)], {}
-    for first in tree:
-        parent, code = (paths[-1], first) if first else (paths[next(tree)], next(tree))
+    for up, code in zip(page_column(data["tree"]["up"]), page_column(data["tree"]["callee"]), strict=True):
+        parent = paths[-1][: len(paths[-1]) - up]
         known = callees.setdefault(parent[-1], [])
-        known += [next(tree)] if code == 1 else []
-        paths.append((*parent, known[code - 2]))
-    functions, sums = json.loads(parts["tables"])["functions"], Counter()
-    for node, _, _, is_base, value, _ in zip(*[samples] * 6, strict=True):
-        sums[tuple(functions[function][0] for function in paths[node][1:])] += -value if is_base else value
+        known += [] if code else [next(new_callees)]
+        paths.append((*parent, known[code - 1]))
+    node, values, last = 0, page_column(data["samples"]["value"]), Counter()
+    groups = (page_column(data["groups"][name]) for name in ("nodeStep", "series", "size"))
+    for step, number, size in zip(*groups, strict=True):
+        node, series = node + step, data["series"][number]
+        stack = tuple(data["functions"]["names"][function_of[site]] for site in paths[node][1:])
+        for value in itertools.islice(values, size + 1):
+            last[series["event"]] = value - 1 if value else last[series["event"]]
+            yield stack, series, last[series["event"]]
+
+
+def flamegraph_stacks(page):
+    """The base of a difference counts as negative."""
+    sums = Counter()
+    for stack, series, value in page_samples(page_data(page)):
+        sums[stack] += -value if series["isBase"] else value
     return sums
 
 
@@ -157,6 +184,42 @@ class AllViewers(harness.TestCase):
         said = harness.perfconv("--to", "speedscope", "-o", "/dev/null", folded).stderr.decode()
         self.assertRegex(said, "too large for speedscope.*--max-chain-length")
         self.assertNotIn(b"too large", harness.perfconv("--to", "speedscope", "-o", "-", DEMO).stderr)
+
+
+class Flamegraph(harness.TestCase):
+    def waiting(self, page):
+        """The time that each side's stacks wait, under wall-clock."""
+        data, sums = page_data(page), Counter()
+        for stack, series, value in page_samples(data):
+            if series["isWait"] and data["events"][series["event"]]["name"] == "wall-clock":
+                sums[series["isBase"], stack] += value
+        return sums
+
+    def test_sums_keep_their_waits_apart_as_the_recording_does(self):
+        waits = +pprof_stacks("--trace-offcpu", "off-cpu", OFFCPU)
+        expected = {(False, stack): value for stack, value in waits.items()}
+        self.assertGreater(len(expected), 1)
+        self.assertEqual(self.waiting(output("flamegraph", OFFCPU)), expected)
+        self.assertEqual(self.waiting(output("flamegraph", stdin=output("pprof", OFFCPU))), expected)
+        difference = harness.perfconv("diff", "--to", "flamegraph", "-o", "-", "--symfs", SYMFS, OFFCPU, OFFCPU).stdout
+        self.assertEqual(self.waiting(difference), expected | {(True, stack): value for stack, value in waits.items()})
+
+    def test_wall_clock_alone_is_not_taken_for_waiting(self):
+        self.assertEqual(self.waiting(output("flamegraph", stdin=output("pprof", "--event", "wall-clock", OFFCPU))), {})
+
+    def test_the_largest_values_survive_packing(self):
+        expected = {("a",): 2**62, ("b",): 1, ("c",): 2**32, ("d",): 2**32 - 1, ("e",): 2**61 + 1}
+        folded = "".join(f"{name} {value}\n" for (name,), value in expected.items())
+        self.assertEqual(flamegraph_stacks(output("flamegraph", stdin=folded.encode())), expected)
+
+    def test_a_sample_takes_a_few_bytes(self):
+        def size(count):
+            lines = (
+                f"t 7/8 {1 + i / 4000:.6f}: 250000 cpu-clock:\n\t10 f{i * i % 97} (/app)\n\n" for i in range(count)
+            )
+            return len(output("flamegraph", stdin="".join(lines).encode()))
+
+        self.assertLess(size(20_000) - size(10_000), 4 * 10_000)
 
 
 class Firefox(harness.TestCase):

@@ -1,21 +1,26 @@
 // The real speedscope in Chromium. What it has understood is read from its own export.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import test from 'node:test';
 import {pathToFileURL} from 'node:url';
-import {BROWSER, HOSTILE_NAMES, convert, corpus, expectedEvents, installed, needing, sum, textFile, withPage}
-  from './support.mjs';
+import {needingBrowser, sharedBrowser} from './browser.mjs';
+import {HOSTILE_NAMES, convert, corpus, expectedEvents, installed, sum, textFile} from './support.mjs';
 
 const APP = 'node_modules/speedscope/dist/release/index.html';
-const needs = needing(...BROWSER, APP);
+const needs = needingBrowser('chromium', APP);
+const withPage = sharedBrowser('chromium', ['--use-angle=swiftshader', '--enable-unsafe-swiftshader']);
 
 const exported = (file) => withPage(async (page) => {
   await page.goto(pathToFileURL(installed(APP)).href);
-  await page.locator('input[type=file]').setInputFiles(file);
-  await page.getByText('Left Heavy').waitFor();
-  const download = page.waitForEvent('download');
-  await page.getByText('Export').click();
-  return JSON.parse(fs.readFileSync(await (await download).path()));
+  await (await page.waitForSelector('input[type=file]')).uploadFile(file);
+  await page.waitForSelector('::-p-text(Left Heavy)');
+  // The export is taken on its way to becoming a download.
+  await page.evaluate(() => {
+    URL.createObjectURL = (blob) => (window.exported = blob) && '#';
+    HTMLAnchorElement.prototype.click = () => {};
+  });
+  await page.click('::-p-text(Export)');
+  await page.waitForFunction(() => window.exported);
+  return JSON.parse(await page.evaluate(() => window.exported.text()));
 });
 const load = (...args) => exported(convert('.json', '--to', 'speedscope', ...args));
 

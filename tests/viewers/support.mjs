@@ -1,7 +1,6 @@
 // What the tests of all viewers share. `run` sets $PERFCONV and $VIEWERS.
 import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
-import {createRequire} from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import {fileURLToPath} from 'node:url';
@@ -46,29 +45,4 @@ export function findProgram(name) {
 export function needing(...things) {
   const missing = things.find((thing) => !(thing.includes('/') ? fs.existsSync(installed(thing)) : findProgram(thing)));
   return {skip: missing ? `needs ${missing}` : false};
-}
-
-export const BROWSER = ['chromium', 'node_modules/playwright-core'];
-
-/** Calls `use` with a page that cannot reach the network, and fails if the page throws or tries to. */
-export async function withPage(use, options = {}) {
-  const {chromium} = createRequire(installed('index.js'))('playwright-core');
-  const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--host-resolver-rules=MAP * ~NOTFOUND'];
-  const browser = await chromium.launch({executablePath: findProgram('chromium'), args});
-  try {
-    const page = await browser.newPage({viewport: {width: 1200, height: 700}, offline: true, ...options});
-    page.setDefaultTimeout(120_000);
-    const faults = [];
-    page.on('pageerror', (error) => faults.push(error.stack));
-    page.on('request', (request) => /^(file|blob|data):/.test(request.url()) || faults.push(request.url()));
-    page.on('dialog', (dialog) => {
-      faults.push(dialog.message());
-      page.close();
-    });
-    const result = await use(page).catch((error) => faults.push(error.stack));
-    if (faults.length) throw new Error(faults.join('\n'));
-    return result;
-  } finally {
-    await browser.close();
-  }
 }
