@@ -35,6 +35,17 @@ static enum pc_status diff(struct pc_converter *converter, struct pc_input *inpu
     return pc_converter_diff(converter, input, input, output, report_out);
 }
 
+// `input` is the new side, and slower than these.
+static enum pc_status diff_runs(struct pc_converter *converter, struct pc_input *input,
+                                struct pc_output *output, struct pc_report **report_out) {
+    static const char run[] = "main;f;g 1000\nmain;f;h 1000\nmain;f;i 1000\nmain 900\n";
+    struct pc_input *base = pc_input_from_memory(run, strlen(run), "base");
+    const enum pc_status status = pc_converter_diff_runs(converter, (struct pc_input *[]){base, base, base},
+                                                         3, &input, 1, output, report_out);
+    pc_input_destroy(base);
+    return status;
+}
+
 static int count_descriptors(void) {
     int count = 0;
     for (int fd = 0; fd < 32; fd++)
@@ -162,4 +173,14 @@ static void test_other_jobs(void) {
         sweep(cases[i].name, cases[i].run, cases[i].options, pc_test_source_path(cases[i].input));
 }
 
-PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_transforms), TEST(test_other_jobs))
+static void test_a_gate_that_fails(void) {
+    const char *slower = pc_test_scratch_path("in/slower");
+    pc_test_write(slower, pc_bytes_str("main;f;g 2000\nmain;f;h 2000\nmain;f;i 2000\nmain 900\n"));
+    sweep("gate", diff_runs, (struct pc_options){.has_fail_above = true, .markdown = true}, slower);
+    sweep("by module", diff_runs, (struct pc_options){.json = true, .by = "module"}, slower);
+    sweep("picture", diff_runs, (struct pc_options){.to = "svg"}, slower);
+    sweep("mean", diff_runs, (struct pc_options){.to = "pprof"}, slower);
+}
+
+PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_transforms), TEST(test_other_jobs),
+             TEST(test_a_gate_that_fails))

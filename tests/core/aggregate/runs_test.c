@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 enum { MOST_RUNS = 5 };
+/** In percent. The true rates are about 1%, but of 30 or 40 rounds each is some 3%. */
+enum { FEW_ROUNDS_ALLOWANCE = 8 };
 
 /** `main` calls "hot", which has 10% of the samples, and the other functions, which share the rest. */
 struct scenario {
@@ -125,12 +127,12 @@ static void test_five_runs_a_side_that_vary_by_five_percent(void) {
 static void test_chance_does_not_fail_the_gate(void) {
     struct scenario s = usual("--fail-above 0");
     s.threshold = 0;
-    s.most_false_alarms = 7.6;
+    s.most_false_alarms = FEW_ROUNDS_ALLOWANCE;
     simulate(s, 40);
     s = usual("heavy functions, 10 of them erratic");
     s.is_skewed = true;
     s.erratic = 10;
-    s.most_false_alarms = 7.6;
+    s.most_false_alarms = FEW_ROUNDS_ALLOWANCE;
     s.least_caught = 85;
     simulate(s, 40);
 }
@@ -146,7 +148,7 @@ static void test_fewer_runs_see_less_and_stay_quiet(void) {
         s.runs[0] = cases[i].base;
         s.runs[1] = cases[i].changed;
         s.is_skewed = true;
-        s.most_false_alarms = 7.6;
+        s.most_false_alarms = FEW_ROUNDS_ALLOWANCE;
         s.least_caught = cases[i].least_caught;
         simulate(s, 40);
     }
@@ -155,7 +157,7 @@ static void test_fewer_runs_see_less_and_stay_quiet(void) {
 static void test_runs_of_unequal_length_or_speed(void) {
     struct scenario s = usual("speed varies by 10%");
     s.run_variation = 0.10;
-    s.most_false_alarms = 7.6;
+    s.most_false_alarms = FEW_ROUNDS_ALLOWANCE;
     s.least_caught = 10;
     simulate(s, 30);
     s = usual("length varies by 50%, --normalize");
