@@ -13,7 +13,8 @@ static void plan_for_filters(struct pc_job *job) {
     job->plan.keeps_stacks = looks_at_names || pc_listed(options->dsos);
     job->plan.demangles = looks_at_names && !options->no_demangle;
     job->plan.lines = looks_at_names && !options->no_inline;
-    job->plan.exact_names = !looks_at_names || options->raw;
+    job->plan.adds_frames = looks_at_names && !options->raw;
+    job->plan.exact_names = !job->plan.adds_frames;
 }
 
 /** Describes the next profile of the input that was entered. */

@@ -4,6 +4,8 @@
 
 enum { ADDRESS_DIGITS = 16 };
 
+#define BEFORE_PATH " \t:;,=@([{<\"'`*~^|"
+
 static bool is_one_of(uint8_t c, const char *set) {
     return c && strchr(set, c);
 }
@@ -38,12 +40,34 @@ bool pc_path_has_folder(struct pc_bytes path) {
     return pc_private_file_name(path).size != path.size;
 }
 
-/** Whether "/a", "./a", "../a", "~/a", "C:\a", "\\a" or "scheme://a" begins at `at`, after what cannot be
- * part of it. */
-static bool begins_path(struct pc_bytes text, size_t at) {
-    if (at && !is_one_of(text.data[at - 1], " \t:;,=@([{<\"'`*~^|"))
+/** Whether `text` begins with a word such as "app/jobs/run.py". */
+static bool begins_relative_source(struct pc_bytes text) {
+    static const char *const endings[] = {".py",  ".js", ".mjs", ".cjs", ".jsx", ".ts",  ".tsx",
+                                          ".ets", ".rb", ".php", ".lua", ".pl",  ".c",   ".cc",
+                                          ".cpp", ".h",  ".hpp", ".rs",  ".go",  ".java"};
+    size_t size = 0;
+    while (size < text.size && !is_one_of(text.data[size], BEFORE_PATH ")]}>"))
+        size++;
+    const struct pc_bytes word = pc_bytes_first(text, size);
+    // Without a line or a bracket after it, "a/b.c" is an obfuscated Java method.
+    if (size == text.size || !is_one_of(text.data[size], ":)") || !after_last_separator(word))
         return false;
+    for (size_t i = 0; i < PC_COUNT(endings); i++)
+        if (pc_bytes_ends(word, endings[i]))
+            return true;
+    return false;
+}
+
+/** Whether "/a", "./a", "../a", "~/a", "C:\a", "\\a", "scheme://a" or a source file begins at `at`, after
+ * what cannot be part of it. */
+static bool begins_path(struct pc_bytes text, size_t at) {
     const struct pc_bytes rest = pc_bytes_after(text, at);
+    // ART names a mapping "dalvik-/apex/...".
+    if (at && !is_one_of(text.data[at - 1], BEFORE_PATH) &&
+        !(text.data[at - 1] == '-' && rest.data[0] == '/'))
+        return false;
+    if (rest.data[0] != '/' && begins_relative_source(rest))
+        return true;
     size_t letters = 0;
     while (letters < rest.size && (is_letter(rest.data[letters]) || (letters && rest.data[letters] == '-')))
         letters++;

@@ -5,7 +5,8 @@
 //     py::run:/home/ann/job.py            py::run:job.py
 //     (lambda at /src/secret/a.cc:4:9)    (lambda at a.cc:4:9)
 //     render https://host/app/main.js:7   render main.js:7
-//     net/http.(*conn).serve              stays, as does java/lang/String: only an absolute path is one
+//     run (app/jobs/job.py:3)             run (job.py:3)
+//     net/http.(*conn).serve              stays, as does java/lang/String
 #pragma once
 
 #include "core/base/buffer.h"
@@ -14,6 +15,6 @@
 struct pc_bytes pc_private_file_name(struct pc_bytes path);
 /** Whether the path has more than a file's name and slashes before it. */
 bool pc_path_has_folder(struct pc_bytes path);
-/** Replaces the content of `out` by `text` with each absolute path cut down to its file's name, and with 0
+/** Replaces the content of `out` by `text` with each path cut down to its file's name, and with 0
  * for each kernel address. */
 void pc_redact_text(struct pc_bytes text, struct pc_buffer *out);

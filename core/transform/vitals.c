@@ -5,15 +5,20 @@ static void add_to(uint64_t *sum, uint64_t more) {
 }
 
 static void add_to_module(struct pc_arena *arena, struct pc_vital_sums *sums, struct pc_module_vitals more) {
-    const struct pc_module_vitals *last = sums->last_row ? &sums->modules.at[sums->last_row - 1] : NULL;
-    if (!last || last->event != more.event || last->module != more.module)
-        sums->last_row = pc_map_get(&sums->module_rows, more.event, more.module);
-    if (sums->last_row) {
-        add_to(&sums->modules.at[sums->last_row - 1].unnamed, more.unnamed);
-        add_to(&sums->modules.at[sums->last_row - 1].ends_early, more.ends_early);
-    } else if (PC_VEC_PUSH(arena, &sums->modules, more)) {
-        pc_map_put(arena, &sums->module_rows, more.event, more.module, (uint32_t)sums->modules.count);
+    size_t row = sums->last_row;
+    if (!row || sums->modules.at[row - 1].event != more.event ||
+        sums->modules.at[row - 1].module != more.module)
+        row = pc_map_get(&sums->module_rows, more.event, more.module);
+    if (!row) {
+        row = sums->modules.count + 1;
+        if (!PC_VEC_RESIZE(arena, &sums->modules, row))
+            return;
+        sums->modules.at[row - 1] = (struct pc_module_vitals){.event = more.event, .module = more.module};
+        pc_map_put(arena, &sums->module_rows, more.event, more.module, (uint32_t)row);
     }
+    sums->last_row = row;
+    add_to(&sums->modules.at[row - 1].unnamed, more.unnamed);
+    add_to(&sums->modules.at[row - 1].ends_early, more.ends_early);
 }
 
 static void note_method(struct pc_vitals *v) {

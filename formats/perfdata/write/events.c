@@ -22,6 +22,8 @@ void pc_write_as_software_event(const struct pc_perfdata_writer *w, struct pc_wr
 
 /** The tracing data may come before the records, so a tracepoint of a later input is not in it. */
 static bool can_have_fields(const struct pc_perfdata_writer *w, const struct pc_counter *counter) {
+    if (w->job->options->redact) // `perf script` crashes on a tracepoint whose samples lack its fields.
+        return false;
     return w->dialect->holds_tracepoint_formats && !w->started && counter->tracepoint_format &&
            counter->tracepoint_system;
 }
