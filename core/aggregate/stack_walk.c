@@ -4,7 +4,7 @@ void pc_stack_walk_init(struct pc_stack_walk *walk, struct pc_job *job, uint32_t
                         struct pc_frame_rows *rows) {
     const struct pc_profile *profile = job->profile;
     *walk = (struct pc_stack_walk){.arena = {.ctx = job->ctx}, .profile = profile, .rows = rows};
-    walk->only_row = pc_arena_array(&walk->arena, profile->frames.count, sizeof *walk->only_row);
+    walk->frames = pc_arena_array(&walk->arena, profile->frames.count, sizeof *walk->frames);
     walk->first = pc_arena_array(&walk->arena, profile->chains.count, sizeof *walk->first);
     walk->stacks = pc_arena_array(&walk->arena, profile->stacks.count, sizeof *walk->stacks);
     if (!pc_ok(job->ctx))
@@ -27,17 +27,32 @@ void pc_stack_walk_deinit(struct pc_stack_walk *walk) {
     pc_arena_release(&walk->arena);
 }
 
-static inline bool add_frame(struct pc_stack_walk *walk, uint32_t frame, pc_u32_vec *out) {
-    if (walk->only_row[frame])
-        return PC_VEC_PUSH(&walk->arena, out, walk->only_row[frame] - 1);
+static bool learn_frame(struct pc_stack_walk *walk, uint32_t frame) {
     const struct pc_frame_functions rows = walk->rows->of(walk->rows, frame);
-    if (rows.count == 0 || !PC_VEC_RESERVE(&walk->arena, out, out->count + rows.count))
+    pc_u32_vec *more = &walk->more_rows;
+    if (rows.count == 0 || !PC_VEC_RESERVE(&walk->arena, more, more->count + rows.count))
         return false;
+    walk->frames[frame] = (struct pc_walked_frame){
+        .count = (uint32_t)rows.count, .first = rows.count == 1 ? rows.at[0] : (uint32_t)more->count};
     for (size_t i = 0; i < rows.count; i++) {
-        out->at[out->count++] = rows.at[i];
+        if (rows.count > 1)
+            more->at[more->count++] = rows.at[i];
         walk->row_count = PC_MAX(walk->row_count, rows.at[i] + 1);
     }
-    walk->only_row[frame] = rows.count == 1 ? rows.at[0] + 1 : 0;
+    return true;
+}
+
+static inline bool add_frame(struct pc_stack_walk *walk, uint32_t frame, pc_u32_vec *out) {
+    if (!walk->frames[frame].count && !learn_frame(walk, frame))
+        return false;
+    const struct pc_walked_frame rows = walk->frames[frame];
+    if (!PC_VEC_RESERVE(&walk->arena, out, out->count + rows.count))
+        return false;
+    if (rows.count == 1)
+        out->at[out->count++] = rows.first;
+    else
+        for (uint32_t i = 0; i < rows.count; i++)
+            out->at[out->count++] = walk->more_rows.at[rows.first + i];
     return true;
 }
 

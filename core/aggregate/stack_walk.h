@@ -9,7 +9,7 @@
 
 #include "core/model/identity.h"
 
-/** Says which rows a frame is in. Embedded in its owner's struct; see PC_OUTER. */
+/** Says which rows a frame is in; a walk asks once. Embedded in its owner's struct; see PC_OUTER. */
 struct pc_frame_rows {
     struct pc_frame_functions (*of)(struct pc_frame_rows *rows, uint32_t frame);
     uint32_t no_stack_frame; // Stands for an empty stack.
@@ -24,8 +24,12 @@ struct pc_stack_walk {
     struct pc_arena arena;
     const struct pc_profile *profile;
     struct pc_frame_rows *rows;
-    uint32_t *only_row; // By frame: its row plus 1, once it is known to have just one.
-    uint32_t *first;    // By chain: a stack plus 1.
+    struct pc_walked_frame {
+        uint32_t count; // Of its rows; 0 until it is met.
+        uint32_t first; // Its only row, or where they begin in `more_rows`.
+    } * frames;
+    pc_u32_vec more_rows;
+    uint32_t *first; // By chain: a stack plus 1.
     struct pc_walked_stack {
         int64_t weight;
         uint32_t next, leaf; // The next stack of the chain, plus 1; a frame.

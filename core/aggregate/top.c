@@ -217,6 +217,7 @@ const bool *pc_top_match(struct pc_top *top, const char *option, const char *pat
         any |= matches[id];
     }
     if (!any && pc_ok(top->job->ctx))
-        pc_report_note(top->job->report, PC_NOTE_WARNING, 0, "%s '%s' matches no function", option, pattern);
+        pc_report_finding(top->job->report, PC_FINDING_UNUSED_OPTION, "", "`perfconv top` lists the names",
+                          "%s '%s' matches no function%s", option, pattern, pc_patterns_reading(&patterns));
     return pc_ok(top->job->ctx) ? matches : NULL;
 }

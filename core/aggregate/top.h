@@ -109,7 +109,7 @@ pc_u32_vec pc_top_counted(struct pc_top *top, const pc_tallies *tallies, size_t 
 void pc_top_choose(struct pc_top *top, const pc_tallies *tallies, pc_u32_vec *ids);
 void pc_top_add_row(struct pc_top *top, struct pc_top_row row, const pc_tallies *tallies, uint32_t id);
 
-/** By function: whether the pattern matches its name or label. It warns if it matches none. NULL after a
+/** By function: whether the pattern matches its name or label. It reports if it matches none. NULL after a
  *  failure. The grouping is by function, and gains no rows afterwards. */
 const bool *pc_top_match(struct pc_top *top, const char *option, const char *pattern);
 

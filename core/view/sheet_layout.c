@@ -4,7 +4,7 @@
 #include "core/view/short_name.h"
 
 enum {
-    GOOD_MAIN_WIDTH = 24,  // Columns are dropped for the sake of this,
+    GOOD_MAIN_WIDTH = 32,  // Columns are dropped for the sake of this,
     LEAST_NAME_WIDTH = 10, // and a row overflows for the sake of this.
     /** Without a width, a longer name pushes only the rest of its own row aside. */
     LONGEST_ALIGNED_WIDTH = 60,

@@ -119,6 +119,7 @@ static void add_lines(const struct listing *l) {
 static const char *open_file(struct listing *l, struct pc_source_files *files) {
     const struct pc_top *top = &l->page->top;
     const uint32_t last_line = top->rows.at[l->end - 1].line;
+    l->file = NULL;
     if (!last_line)
         return "has no source lines; they need the binary with its debug information (--symdir)";
     const struct pc_source_file *file = pc_source_file_of(files, l->path);
@@ -199,6 +200,10 @@ static const struct pc_short_name *shorten_names(const struct pc_top *top) {
     return names.at;
 }
 
+static bool is_line(const struct pc_top *top, size_t row) {
+    return row < top->rows.count && top->rows.at[row].role == PC_TOP_LINE;
+}
+
 /** People get a table for each function, under its name. Programs get one for all. */
 void pc_top_write_listing(struct pc_top_page *page, struct pc_source_files *files) {
     const struct pc_top *top = &page->top;
@@ -210,22 +215,23 @@ void pc_top_write_listing(struct pc_top_page *page, struct pc_source_files *file
         pc_top_write_matches(page);
 
     struct pc_sheet sheet;
-    struct listing l = {.page = page, .sheet = &sheet};
     const struct pc_short_name *next_name = shorten_names(top);
     if (!pc_sheet_is_for_people(page->style))
         begin_sheet(page, &sheet);
-    for (; l.first < top->rows.count && pc_ok(top->job->ctx); l.first = l.end) {
-        if (top->rows.at[l.first].role == PC_TOP_MATCH) {
-            l.match = l.first++;
-            l.function = &top->grouping->rows.at[top->rows.at[l.match].group];
-            l.shown_name = next_name++->shown;
+    for (size_t row = 0; next_name && row < top->rows.count && pc_ok(top->job->ctx);) {
+        struct listing l = {.page = page,
+                            .sheet = &sheet,
+                            .match = row,
+                            .function = &top->grouping->rows.at[top->rows.at[row].group],
+                            .shown_name = next_name++->shown};
+        for (row++; is_line(top, row) && pc_ok(top->job->ctx);) {
+            l.first = row;
+            l.path = top->rows.at[row].file;
+            while (is_line(top, row) && top->rows.at[row].file == l.path)
+                row++;
+            l.end = row;
+            write_listing(&l, files);
         }
-        l.path = top->rows.at[l.first].file;
-        l.file = NULL;
-        for (l.end = l.first; l.end < top->rows.count && top->rows.at[l.end].role == PC_TOP_LINE &&
-                              top->rows.at[l.end].file == l.path;)
-            l.end++;
-        write_listing(&l, files);
     }
     if (!pc_sheet_is_for_people(page->style))
         pc_top_end_sheet(page, &sheet);

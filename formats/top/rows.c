@@ -1,7 +1,7 @@
 #include "formats/top/rows.h"
 
-/** Room for "..e/render.cpp:123". */
-enum { LINE_WIDTH = 18 };
+/** Room for "..e/render.cpp:123", and for most libraries. */
+enum { LINE_WIDTH = 18, MODULE_WIDTH = 14 };
 
 static const struct pc_profile *profile_of(const struct pc_top_page *page) {
     return page->top.job->profile;
@@ -63,7 +63,8 @@ static void add_code_columns(struct pc_top_page *page, struct pc_sheet *sheet,
     pc_sheet_column(sheet, (struct pc_column){.heading = shows_modules ? "Module" : NULL,
                                               .key = by == PC_GROUP_BY_FILE ? NULL : "module",
                                               .kind = PC_COLUMN_NAME,
-                                              .drop_order = survey.has_namesakes ? 0 : PC_DROP_DETAIL});
+                                              .drop_order = survey.has_namesakes ? 0 : PC_DROP_DETAIL,
+                                              .least_width = MODULE_WIDTH});
     pc_sheet_column(sheet, (struct pc_column){.key = by == PC_GROUP_BY_MODULE ? NULL : "file"});
     pc_sheet_column(sheet, (struct pc_column){.key = by == PC_GROUP_BY_LINE ? "line" : NULL});
 }

@@ -217,6 +217,15 @@ class Terminal(StreamCase):
         self.assertEqual(process.returncode, status, shown)
         return shown.replace(b"\r\n", b"\n")
 
+    def test_a_table_fits_the_terminal_and_a_pipe_gets_whole_names(self):
+        name = "ns::f(" + "std::vector<int>, " * 20 + "int)"
+        base, changed = self.write("a", f"main;{name} 1000\n"), self.write("b", f"main;{name} 2000\n")
+        for arguments in (["top", base], ["--to", "top", base], ["diff", base, changed]):
+            with self.subTest(arguments):
+                self.assertLessEqual(max(map(len, self.on_terminal(*arguments, "-q").splitlines())), 80)
+                self.assertIn(name.encode(), self.on_terminal(*arguments, "--full-names"))
+                self.assertIn(name.encode(), perfconv(*arguments).stdout)
+
     def test_a_binary_format_goes_to_a_file_named_after_the_input(self):
         self.assertIn(b"demo.data.pb.gz", self.on_terminal(DEMO))
         self.assertEqual(decode_pprof((self.scratch / "demo.data.pb.gz").read_bytes()).events(), EVENTS)

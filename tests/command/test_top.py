@@ -6,6 +6,7 @@ import json
 import random
 import re
 from collections import Counter
+from itertools import pairwise
 
 import harness
 from view_inputs import pprof, script
@@ -39,6 +40,9 @@ class Numbers(harness.TestCase):
         self.assertEqual(rows("--callers", "^r$"), [("a", 6, 6), ("b", 0, 3), ("x", 0, 3)])
         self.assertEqual(rows("--callees", "^r$"), [("x", 3, 3)])
 
+    def test_a_name_can_be_pasted_as_a_pattern(self):
+        self.assertEqual(rows("--callers", "physics(int)", stdin=b"m;physics(int) 2\n"), [("m", 2, 2)])
+
     def test_the_tree(self):
         tree = rows("--tree", "--min-percent", 31, keys=("depth", "name", "self", "total"))
         self.assertEqual(tree, [(0, "m", 0, 10), (1, "a", 1, 7), (2, "r", 0, 6), (3, "r", 0, 6), (4, "r", 6, 6)])
@@ -61,7 +65,7 @@ class Numbers(harness.TestCase):
                 names = re.split("[;>]", stack)
                 own[names[-1]] += weight
                 total.update(dict.fromkeys(names, weight))
-                calls.update({call: weight for call in zip(names, names[1:], strict=False) if call[0] != call[1]})
+                calls.update({call: weight for call in pairwise(names) if call[0] != call[1]})
                 nodes.update({tuple(names[: i + 1]): weight for i in range(len(names))})
             profile = pprof(stacks)
             self.assertCountEqual(rows(stdin=profile), [(name, own[name], total[name]) for name in total])
