@@ -153,7 +153,7 @@ static struct pc_bytes packed_section(const char *text, uint32_t type, uint64_t 
     if (type == 2)
         size = ZSTD_compress(packed, sizeof packed, text, strlen(text), 1);
     else
-        compress(packed, &size, (const uint8_t *)text, strlen(text));
+        compress(packed, &size, (const uint8_t *)text, (uLong)strlen(text));
     if (type == 0) {
         pc_buffer_str(&out, "ZLIB");
         test_put(&out, claimed_size, 8, true);

@@ -1,7 +1,7 @@
 // Return addresses, and code that was moved onto huge pages.
 #include "tests/support/symbols_fixture.h"
 
-#define HUGE UINT64_C(0x200000)
+#define HUGE_SIZE UINT64_C(0x200000)
 
 static void test_a_return_address_is_named_after_its_call(void) {
     const struct test_symbol *symbols =
@@ -68,38 +68,48 @@ static struct symbols_fixture *fixture_with_program(void) {
     struct pc_stored_file *file = pc_recording_file(&fixture->recording, pc_bytes_str("/app"));
     file->has_symbols = true;
     REQUIRE(PC_VEC_PUSH(&fixture->recording.arena, &file->symbols,
-                        (struct pc_symbol){.address = 2 * HUGE, .size = 4 * HUGE, .name = "hot"}));
+                        (struct pc_symbol){.address = 2 * HUGE_SIZE, .size = 4 * HUGE_SIZE, .name = "hot"}));
     return fixture;
 }
 
 static void test_huge_pages_over_a_program(void) {
     struct symbols_fixture *fixture = fixture_with_program();
-    map(fixture, "/app", 3 * HUGE, 3 * HUGE + 4096, HUGE);
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE, HUGE, 0), 4 * HUGE), "hot");
+    map(fixture, "/app", 3 * HUGE_SIZE, 3 * HUGE_SIZE + 4096, HUGE_SIZE);
+    CHECK_STR(
+        symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE_SIZE, HUGE_SIZE, 0), 4 * HUGE_SIZE),
+        "hot");
     const struct pc_profile *profile = fixture->job.profile;
     CHECK_STR(pc_profile_cstr(profile, profile->modules.at[pc_frame_module(profile, &fixture->frame)].path),
               "/app");
-    CHECK_INT(pc_frame_file_offset(profile, &fixture->frame), 2 * HUGE);
+    CHECK_INT(pc_frame_file_offset(profile, &fixture->frame), 2 * HUGE_SIZE);
+    CHECK_STR(symbols_fixture_name(fixture,
+                                   map(fixture, "/anon_hugepage (deleted)", 4 * HUGE_SIZE, HUGE_SIZE, 0),
+                                   4 * HUGE_SIZE),
+              "hot");
+    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 5 * HUGE_SIZE, 4096, 0), 5 * HUGE_SIZE),
+              "?");
     CHECK_STR(
-        symbols_fixture_name(fixture, map(fixture, "/anon_hugepage (deleted)", 4 * HUGE, HUGE, 0), 4 * HUGE),
-        "hot");
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 5 * HUGE, 4096, 0), 5 * HUGE), "?");
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 7 * HUGE, HUGE, 0), 7 * HUGE), "?");
+        symbols_fixture_name(fixture, map(fixture, "//anon", 7 * HUGE_SIZE, HUGE_SIZE, 0), 7 * HUGE_SIZE),
+        "?");
     pc_symbolizer_fork(fixture->symbolizer, FIXTURE_PID, FIXTURE_PID + 1);
     pc_symbolizer_exec(fixture->symbolizer, FIXTURE_PID);
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE, 2 * HUGE, 0), 4 * HUGE), "?");
+    CHECK_STR(
+        symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE_SIZE, 2 * HUGE_SIZE, 0), 4 * HUGE_SIZE),
+        "?");
     pc_symbolizer_fork(fixture->symbolizer, FIXTURE_PID + 1, FIXTURE_PID);
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE, 2 * HUGE, 0), 4 * HUGE), "hot");
+    CHECK_STR(
+        symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE_SIZE, 2 * HUGE_SIZE, 0), 4 * HUGE_SIZE),
+        "hot");
     symbols_fixture_destroy(fixture);
 }
 
 static void test_huge_pages_between_two_pieces_of_a_program(void) {
     struct symbols_fixture *fixture = fixture_with_program();
-    map(fixture, "/app", 3 * HUGE, HUGE, HUGE);
-    const uint32_t anonymous = map(fixture, "//anon", 4 * HUGE, HUGE, 0);
-    CHECK_STR(symbols_fixture_name(fixture, anonymous, 4 * HUGE), "?");
-    map(fixture, "/app", 5 * HUGE, 4096, 3 * HUGE);
-    CHECK_STR(symbols_fixture_name(fixture, anonymous, 4 * HUGE), "hot");
+    map(fixture, "/app", 3 * HUGE_SIZE, HUGE_SIZE, HUGE_SIZE);
+    const uint32_t anonymous = map(fixture, "//anon", 4 * HUGE_SIZE, HUGE_SIZE, 0);
+    CHECK_STR(symbols_fixture_name(fixture, anonymous, 4 * HUGE_SIZE), "?");
+    map(fixture, "/app", 5 * HUGE_SIZE, 4096, 3 * HUGE_SIZE);
+    CHECK_STR(symbols_fixture_name(fixture, anonymous, 4 * HUGE_SIZE), "hot");
     symbols_fixture_destroy(fixture);
 }
 
@@ -107,11 +117,13 @@ static void test_huge_pages_at_the_end_of_a_programs_code(void) {
     symbols_fixture_write(
         "symfs/app", test_elf((struct test_elf){.symtab = TEST_SYMBOLS(TEST_FUNCTION("last", 0x800, 8))}));
     struct symbols_fixture *fixture = symbols_fixture_create();
-    map(fixture, "/app", 4 * HUGE - 0x800, 0x800, TEST_TEXT_OFFSET);
-    CHECK_STR(symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE, HUGE, 0), 4 * HUGE), "last");
-    map(fixture, "/app", 8 * HUGE - TEST_TEXT_BYTES, TEST_TEXT_BYTES, TEST_TEXT_OFFSET);
-    const uint32_t generated = map(fixture, "//anon", 8 * HUGE, HUGE, 0);
-    symbols_fixture_name(fixture, generated, 8 * HUGE);
+    map(fixture, "/app", 4 * HUGE_SIZE - 0x800, 0x800, TEST_TEXT_OFFSET);
+    CHECK_STR(
+        symbols_fixture_name(fixture, map(fixture, "//anon", 4 * HUGE_SIZE, HUGE_SIZE, 0), 4 * HUGE_SIZE),
+        "last");
+    map(fixture, "/app", 8 * HUGE_SIZE - TEST_TEXT_BYTES, TEST_TEXT_BYTES, TEST_TEXT_OFFSET);
+    const uint32_t generated = map(fixture, "//anon", 8 * HUGE_SIZE, HUGE_SIZE, 0);
+    symbols_fixture_name(fixture, generated, 8 * HUGE_SIZE);
     CHECK_INT(fixture->frame.mapping, generated);
     symbols_fixture_destroy(fixture);
 }
