@@ -116,7 +116,7 @@ macro(perfconv_assemble_isal folder format)
   file(GLOB files RELATIVE ${folder} ${folder}/crc/crc16_*.asm ${folder}/crc/crc32_*.asm ${folder}/crc/crc_*.asm
        ${folder}/igzip/adler32_*.asm ${folder}/igzip/*_0[46].asm ${folder}/igzip/*_01.asm ${folder}/igzip/*finish.asm
        ${folder}/igzip/igzip_body.asm ${folder}/igzip/igzip_icf_body*.asm ${folder}/igzip/igzip_multibinary.asm
-       ${folder}/igzip/igzip_deflate_hash.asm ${folder}/igzip/proc_heap.asm)
+       ${folder}/igzip/igzip_deflate_hash.asm ${folder}/igzip/proc_heap.asm ${folder}/igzip/rfc1951_lookup.asm)
   list(FILTER files EXCLUDE REGEX "_06|by16_10|decode_block") # AVX-512, and inflating.
   set(objects "")
   foreach(file ${files})

@@ -27,6 +27,7 @@ SYMFS = CORPUS / "symfs"
 DEMO = CORPUS / "simpleperf" / "demo.data"
 PERFCONV = str(Path(os.environ.get("PERFCONV", ROOT / "build" / "perfconv")).resolve())
 BUILD = Path(os.environ.get("PERFCONV_BUILD", Path(PERFCONV).parent))
+ON_WINDOWS = os.environ.get("PERFCONV_SYSTEM") == "Windows"  # The command, which may run under Wine.
 
 HANG_SECONDS = 600  # Only so that a hang ends; no test measures time.
 

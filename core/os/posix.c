@@ -31,6 +31,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #endif
 
@@ -81,7 +82,8 @@ bool pc_os_inode_generation(int fd, uint32_t *out) {
 #ifdef __linux__
     // FS_IOC_GETVERSION of <linux/fs.h>. It is declared for a long, but file systems store an int.
     uint32_t generation[2] = {0};
-    bool found = ioctl(fd, _IOR('v', 1, long), generation) == 0;
+    bool found =
+        syscall(SYS_ioctl, fd, _IOR('v', 1, long), generation) == 0; // The type of a request varies by libc.
     *out = generation[0];
     return found;
 #else

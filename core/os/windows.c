@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
+#include <winternl.h>
 
 enum { SHARE_ALL = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
@@ -53,11 +54,19 @@ static bool final_path(HANDLE file, struct pc_windows_path *out) {
     return (length && length < ARRAYSIZE(out->text)) || pc_windows_fail();
 }
 
-/** A handle has only the rights that it was opened with. */
+/** A handle has only the rights that it was opened with. ReOpenFile() does the same, but not for a folder. */
 static HANDLE reopen(int fd, DWORD access) {
-    struct pc_windows_path path;
-    return final_path(pc_windows_handle_of(fd), &path) ? open_existing(path.text, access, 0)
-                                                       : INVALID_HANDLE_VALUE;
+    HANDLE file = INVALID_HANDLE_VALUE;
+    OBJECT_ATTRIBUTES itself = {.Length = sizeof itself,
+                                .RootDirectory = pc_windows_handle_of(fd),
+                                .ObjectName = &(UNICODE_STRING){0}};
+    const NTSTATUS status = NtOpenFile(&file, access | SYNCHRONIZE, &itself, &(IO_STATUS_BLOCK){0}, SHARE_ALL,
+                                       FILE_SYNCHRONOUS_IO_NONALERT);
+    if (NT_SUCCESS(status))
+        return file;
+    SetLastError(RtlNtStatusToDosError(status));
+    pc_windows_fail();
+    return INVALID_HANDLE_VALUE;
 }
 
 /** Windows says "not found" where a file stands in the place of a folder. Returns false. */
@@ -87,20 +96,29 @@ static bool is_link(HANDLE file, DWORD attributes) {
            IsReparseTagNameSurrogate(tag.ReparseTag);
 }
 
-/** ReFS has ids of 128 bits, of which the older call gives only a part. Some network drives have none, and
- *  there the path has to do. */
-static uint64_t file_id(HANDLE file, const BY_HANDLE_FILE_INFORMATION *basics) {
+/** ReFS has ids of 128 bits, and FAT answers only the older call. Some network drives have no ids, and there
+ *  the path has to do. */
+static bool identify(HANDLE file, struct pc_os_status *status) {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t halves[2] = {(uint64_t)basics->nFileIndexHigh << 32 | basics->nFileIndexLow, 0};
-    FILE_ID_INFO whole;
-    if (GetFileInformationByHandleEx(file, FileIdInfo, &whole, sizeof whole))
-        memcpy(halves, &whole.FileId, sizeof halves);
-    uint64_t id = halves[0] + halves[1] * odd;
+    FILE_ID_INFO id;
+    BY_HANDLE_FILE_INFORMATION older;
+    if (GetFileInformationByHandleEx(file, FileIdInfo, &id, sizeof id)) {
+        uint64_t halves[2];
+        memcpy(halves, &id.FileId, sizeof halves);
+        status->device = id.VolumeSerialNumber;
+        status->inode = halves[0] + halves[1] * odd;
+    } else if (GetFileInformationByHandle(file, &older)) {
+        status->device = older.dwVolumeSerialNumber;
+        status->inode = (uint64_t)older.nFileIndexHigh << 32 | older.nFileIndexLow;
+    }
+    if (status->inode != 0 && status->inode != UINT64_MAX)
+        return true;
     struct pc_windows_path path;
-    if ((id == 0 || id == UINT64_MAX) && final_path(file, &path))
-        for (const wchar_t *at = path.text; *at; at++)
-            id = (id + *at) * odd;
-    return id;
+    if (!final_path(file, &path))
+        return false;
+    for (const wchar_t *at = path.text; *at; at++)
+        status->inode = (status->inode + *at) * odd;
+    return true;
 }
 
 static bool describe(HANDLE file, struct pc_os_status *out) {
@@ -108,26 +126,23 @@ static bool describe(HANDLE file, struct pc_os_status *out) {
     const DWORD type = GetFileType(file);
     if (type != FILE_TYPE_DISK)
         return type != FILE_TYPE_UNKNOWN || pc_windows_fail();
-    BY_HANDLE_FILE_INFORMATION basics;
-    FILE_BASIC_INFO times;
-    if (!GetFileInformationByHandle(file, &basics) ||
-        !GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times))
+    FILE_BASIC_INFO basic;
+    FILE_STANDARD_INFO standard;
+    if (!GetFileInformationByHandleEx(file, FileBasicInfo, &basic, sizeof basic) ||
+        !GetFileInformationByHandleEx(file, FileStandardInfo, &standard, sizeof standard))
         return pc_windows_fail();
-    const bool is_folder = basics.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY;
     // On a folder, "read-only" only tells Explorer that it has a look of its own.
-    const bool is_read_only = !is_folder && basics.dwFileAttributes & FILE_ATTRIBUTE_READONLY;
-    *out = (struct pc_os_status){.kind = is_link(file, basics.dwFileAttributes) ? PC_OS_LINK
-                                         : is_folder                            ? PC_OS_FOLDER
-                                                                                : PC_OS_REGULAR,
-                                 .device = basics.dwVolumeSerialNumber,
-                                 .inode = file_id(file, &basics),
-                                 .size = (uint64_t)basics.nFileSizeHigh << 32 | basics.nFileSizeLow,
-                                 .modified_ns = nanoseconds(times.LastWriteTime),
-                                 .changed_ns = nanoseconds(times.ChangeTime),
+    const bool is_read_only = !standard.Directory && basic.FileAttributes & FILE_ATTRIBUTE_READONLY;
+    *out = (struct pc_os_status){.kind = is_link(file, basic.FileAttributes) ? PC_OS_LINK
+                                         : standard.Directory                ? PC_OS_FOLDER
+                                                                             : PC_OS_REGULAR,
+                                 .size = (uint64_t)standard.EndOfFile.QuadPart,
+                                 .modified_ns = nanoseconds(basic.LastWriteTime),
+                                 .changed_ns = nanoseconds(basic.ChangeTime),
                                  .mode = is_read_only ? 0400 : 0600,
-                                 .links = basics.nNumberOfLinks};
+                                 .links = standard.NumberOfLinks};
     pc_windows_describe_access(file, out);
-    return true;
+    return identify(file, out);
 }
 
 static bool look_at(struct pc_windows_path *path, DWORD flags, struct pc_os_status *out) {
@@ -178,13 +193,29 @@ bool pc_os_has_exact_name(const char *path) {
     return wcscmp(found.cFileName, wcsrchr(wide.text, L'\\') + 1) == 0;
 }
 
+static bool passes_no_link(wchar_t *path) {
+    for (wchar_t *end = path + wcslen(path); end > path + strlen("\\\\?\\C:"); end--) {
+        const wchar_t kept = *end;
+        if (kept && kept != L'\\')
+            continue;
+        *end = L'\0';
+        const DWORD attributes = GetFileAttributesW(path);
+        *end = kept;
+        if (attributes & FILE_ATTRIBUTE_REPARSE_POINT) // Also if they cannot be read.
+            return false;
+    }
+    return true;
+}
+
+/** Some drivers of virtual disks cannot tell a file's path, nor can Wine a long one. */
 bool pc_os_real_path(const char *path, char out[static PC_OS_PATH_BYTES]) {
     struct pc_windows_path wide;
     HANDLE file = pc_windows_path_init(&wide, path) ? open_existing(wide.text, FILE_READ_ATTRIBUTES, 0)
                                                     : INVALID_HANDLE_VALUE;
     if (file == INVALID_HANDLE_VALUE)
         return false;
-    const bool found = final_path(file, &wide);
+    const bool found =
+        final_path(file, &wide) || (pc_windows_path_init(&wide, path) && passes_no_link(wide.text));
     CloseHandle(file);
     if (!found)
         return false;

@@ -42,10 +42,11 @@ static void test_a_file_keeps_its_identity_and_replaces_another(void) {
     const struct pc_os_status one = status_of(first), other = status_of(second);
     CHECK(!pc_os_same_file(&one, &other));
     const int fd = pc_os_open_to_read(first);
-    REQUIRE(pc_os_rename(first, second));
-    struct pc_os_status named = status_of(second), opened;
-    CHECK(pc_os_same_file(&one, &named));
+    struct pc_os_status opened;
     CHECK(pc_os_open_status(fd, &opened) && pc_os_same_file(&one, &opened));
+    REQUIRE(pc_os_rename(first, second));
+    struct pc_os_status named = status_of(second);
+    CHECK(pc_os_same_file(&one, &named));
     CHECK(pc_os_close(fd));
     CHECK_STR((const char *)pc_test_read(second).data, "new");
     CHECK(!pc_os_status(first, &named) && errno == ENOENT);

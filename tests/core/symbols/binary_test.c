@@ -151,7 +151,7 @@ static struct pc_bytes packed_section(const char *text, uint32_t type, uint64_t 
     uint8_t packed[200];
     uLongf size = sizeof packed;
     if (type == 2)
-        size = ZSTD_compress(packed, sizeof packed, text, strlen(text), 1);
+        size = (uLongf)ZSTD_compress(packed, sizeof packed, text, strlen(text), 1);
     else
         compress(packed, &size, (const uint8_t *)text, (uLong)strlen(text));
     if (type == 0) {
