@@ -77,8 +77,8 @@ void pc_page_samples_init(struct pc_page_samples *samples, struct pc_page_tree *
     const size_t count = profile->totals.count + profile->timeline.count;
     struct pc_arena scratch = {.ctx = job->ctx};
     struct pc_page_waits waits;
-    pc_page_waits_init(&waits, profile, &scratch);
-    for (size_t i = 0; waits.wall_clock && i < count; i++) {
+    const bool has_waits = pc_page_waits_init(&waits, profile, &scratch) && waits.wall_clock;
+    for (size_t i = 0; has_waits && i < count; i++) {
         const struct pc_sample sample = sample_at(profile, i);
         pc_page_waits_note(&waits, &sample, is_of_base(job, i));
     }

@@ -2,10 +2,17 @@
 
 #include "core/aggregate/main_event.h"
 
-void pc_page_waits_init(struct pc_page_waits *waits, const struct pc_profile *profile,
+static bool is_all_waiting(const struct pc_profile *profile, uint32_t event) {
+    return pc_event_name_is_wait(pc_profile_text(profile, profile->events.at[event].name)) ||
+           (pc_event_is_switch_out(profile, event) && pc_event_in_nanoseconds(profile, event));
+}
+
+bool pc_page_waits_init(struct pc_page_waits *waits, const struct pc_profile *profile,
                         struct pc_arena *arena) {
     *waits = (struct pc_page_waits){.profile = profile, .arena = arena};
-    for (uint32_t id = 1; id < profile->events.count; id++) {
+    waits->is_all_waiting = pc_arena_array(arena, profile->events.count, sizeof *waits->is_all_waiting);
+    for (uint32_t id = 1; waits->is_all_waiting && id < profile->events.count; id++) {
+        waits->is_all_waiting[id] = is_all_waiting(profile, id);
         const struct pc_event_type *event = &profile->events.at[id];
         if (!event->counted || event->auxiliary || pc_event_is_switch_out(profile, id))
             continue;
@@ -16,6 +23,7 @@ void pc_page_waits_init(struct pc_page_waits *waits, const struct pc_profile *pr
         else if (!pc_event_includes_waits(profile, id) && (!waits->running || is_first_clock))
             waits->running = id;
     }
+    return pc_ok(arena->ctx);
 }
 
 static uint64_t key_of(const struct pc_sample *sample) {
@@ -41,16 +49,11 @@ void pc_page_waits_note(struct pc_page_waits *waits, const struct pc_sample *sam
     }
 }
 
-static bool is_all_waiting(const struct pc_profile *profile, uint32_t event) {
-    return pc_event_name_is_wait(pc_profile_text(profile, profile->events.at[event].name)) ||
-           (pc_event_is_switch_out(profile, event) && pc_event_in_nanoseconds(profile, event));
-}
-
 struct pc_total pc_page_waits_take(struct pc_page_waits *waits, const struct pc_sample *sample,
                                    bool is_base) {
     const struct pc_profile *profile = waits->profile;
     const struct pc_total all = {.count = sample->count, .period = sample->period}, nothing = {0};
-    if (sample->flags & PC_SAMPLE_OFF_CPU || is_all_waiting(profile, sample->event))
+    if (sample->flags & PC_SAMPLE_OFF_CPU || waits->is_all_waiting[sample->event])
         return all;
     const uint32_t recording = profile->threads.at[sample->thread].recording;
     if (sample->event != waits->wall_clock || sample->period < 0 ||

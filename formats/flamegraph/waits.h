@@ -11,6 +11,7 @@
 struct pc_page_waits {
     const struct pc_profile *profile;
     struct pc_arena *arena;
+    bool *is_all_waiting;         // By event.
     uint32_t wall_clock, running; // Events; 0 if there is none.
     struct pc_map with_running;   // The recordings, by side, that have samples of `running`.
     struct pc_map with_marks;     // Likewise, those that mark their waits.
@@ -18,7 +19,8 @@ struct pc_page_waits {
     PC_VEC(struct pc_total) sums; // Of `running`, as far as they have not been matched.
 };
 
-void pc_page_waits_init(struct pc_page_waits *waits, const struct pc_profile *profile,
+/** Returns pc_ok(). */
+bool pc_page_waits_init(struct pc_page_waits *waits, const struct pc_profile *profile,
                         struct pc_arena *arena);
 /** Is shown every sample first. Does nothing if the profile has no `wall_clock`. */
 void pc_page_waits_note(struct pc_page_waits *waits, const struct pc_sample *sample, bool is_base);

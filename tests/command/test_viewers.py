@@ -160,8 +160,8 @@ class AllViewers(harness.TestCase):
     def test_no_samples(self):
         for viewer, decode in DECODERS.items():
             with self.subTest(viewer):
-                self.assertEqual(decode(output(viewer, DEMO, "--time", "1000,2000")), {})
-        self.assertEqual(output("top", DEMO, "--time", "1000,2000"), b"No samples.\n")
+                self.assertEqual(decode(output(viewer, DEMO, "--time", "5,6")), {})
+        self.assertEqual(output("top", DEMO, "--time", "5,6"), b"No samples.\n")
 
     def test_negative_values_are_kept_or_reported(self):
         sides = self.write("base", "m;less 7\n"), self.write("new", "m;more 3\n")

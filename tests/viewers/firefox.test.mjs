@@ -83,5 +83,5 @@ test('the Firefox Profiler takes stacks without times, threads or modules', need
 });
 
 test('the Firefox Profiler takes a profile without samples', needing(CLI), () => {
-  assert.equal(selfOf(ask(FUNCTIONS, corpus('simpleperf/demo.data'), '--time', '1000,2000')), 0);
+  assert.equal(selfOf(ask(FUNCTIONS, corpus('simpleperf/demo.data'), '--time', '5,6')), 0);
 });

@@ -93,7 +93,7 @@ pageTest('says what is too narrow, or that there is nothing', async (view) => {
   assert.equal(await view.text('.narrow'), '50 subtrees too narrow to draw');
   await view.click(3, 0.995);
   assert.equal((await view.at(3, 0.99)).name, 'f59');
-  await view.open(DEMO, '--time', '1000,2000');
+  await view.open(DEMO, '--time', '5,6');
   assert.equal(await view.text('.stage'), 'There are no samples to show.');
 });
 
@@ -109,6 +109,23 @@ pageTest('searches for literal text, or on request for a pattern', async (view) 
   await view.click(2, 0.3);
   assert.match(await view.text('.matched'), /76\.00% of all, 100\.00% of the zoom$/);
   assert.equal(await view.search('operator['), 'Not a valid pattern');
+});
+
+pageTest('points to matches that are out of view, and goes to the heaviest', async (view, page) => {
+  const deep = Array.from({length: 80}, (_, i) => `f${i}`).join(';');
+  await view.open(textFile(`a;${deep};other 50\nb;${deep};wanted 30\nwanted 20\n`));
+  await page.type('input[type=search]', 'wanted');
+  await view.settle();
+  const isMarked = await page.$eval('.graph canvas', (canvas) =>
+    [0.25, 0.65].map((x) => {
+      const [, green, blue] = canvas.getContext('2d').getImageData(canvas.width * x, canvas.height - 2, 1, 1).data;
+      return blue > green + 50;
+    }),
+  );
+  assert.deepEqual(isMarked, [false, true]);
+  await view.press('Enter');
+  assert.equal(await view.text('.focus'), 'wanted 30.00% 30 samples');
+  assert.ok((await view.labels()).some(({text}) => text === 'wanted'));
 });
 
 pageTest('draws the short names of top, and finds what it draws', async (view) => {

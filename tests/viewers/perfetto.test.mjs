@@ -53,7 +53,7 @@ test('Perfetto keeps the threads of a merge apart', needs, async () => {
 });
 
 test('Perfetto takes a trace without samples', needs, async () => {
-  const trace = convert('.pftrace', corpus(DEMO), '--time', '1000,2000');
+  const trace = convert('.pftrace', corpus(DEMO), '--time', '5,6');
   assert.deepEqual(await ask(trace, 'select count(*) n from perf_sample'), [[[0]]]);
 });
 

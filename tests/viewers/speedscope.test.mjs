@@ -41,7 +41,7 @@ test('speedscope has our stacks, root first', needs, async () => {
 });
 
 test('speedscope takes a profile without samples', needs, async () => {
-  const {profiles} = await load(corpus('simpleperf/demo.data'), '--time', '1000,2000');
+  const {profiles} = await load(corpus('simpleperf/demo.data'), '--time', '5,6');
   assert.deepEqual(profiles.map((profile) => profile.endValue), [0]);
 });
 

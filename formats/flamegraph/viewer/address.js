@@ -68,7 +68,12 @@ export class Address {
     url.hash = String(fragment).replace(/%2C|%2F|%3A/g, decodeURIComponent);
     clearTimeout(this.timer);
     this.timer = 0;
-    history[method](history.state, '', url);
+    try {
+      history[method](history.state, '', url);
+    } catch (error) {
+      // Safari refuses when it is asked too often, and so does a sandboxed frame. The next change tries again.
+      if (!(error instanceof DOMException)) throw error;
+    }
   }
 
   /**

@@ -9,6 +9,7 @@ import {clamp, clearedContext, element} from './dom.js';
 /** @import {Matches} from './search.js' */
 
 const ROW = 20;
+const MARK = 4;
 const NARROWEST = 1.5;
 const NARROWEST_LABEL = 28;
 const ZOOM_MS = 200;
@@ -205,6 +206,13 @@ export class FlameCanvas {
         if (cell.narrow) this.#paintNarrow(context, shown, cell, y);
         else this.#paintBox(context, shown, cell, y, stripes);
       }
+    }
+    // Matches that are out of view are marked at the edge beyond which they lie.
+    context.globalAlpha = 1;
+    context.fillStyle = shown.palette.match;
+    for (const {box, narrow, left, right} of this.rows[last] ?? []) {
+      if (!(narrow ?? [box]).some((each) => shown.matches?.within(shown.graph, each))) continue;
+      context.fillRect(left, this.upwards ? 0 : clientHeight - MARK, Math.max(right - left - 1, 1), MARK);
     }
   }
 

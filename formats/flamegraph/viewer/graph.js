@@ -54,7 +54,7 @@ export class Graph {
   children(box) {
     if (box.children) return box.children;
     const {names} = this.weights.profile.functions;
-    const parts = [...this.#split(box).values()];
+    const parts = this.split(box);
     for (const part of parts) part.width = this.figures.width(part.sum);
     box.children = parts
       .filter((part) => part.width > 0)
@@ -63,8 +63,8 @@ export class Graph {
     return box.children;
   }
 
-  /** @param {Box} box */
-  #split(box) {
+  /** The box's parts, without places, and also those that have no width. @param {Box} box */
+  split(box) {
     const {count, parent, end, func} = this.tree;
     const {self, total} = this.weights;
     /** @type {Map<number, Box>} */
@@ -88,7 +88,7 @@ export class Graph {
     } else {
       box.nodes.forEach((node, i) => parent[node] && add(parent[node], box.origins[i]));
     }
-    return parts;
+    return [...parts.values()];
   }
 
   /** In a graph of callees: the samples in which the box's own function was running. @param {Box} box */

@@ -3,9 +3,15 @@
 // The data stays in the document, and the viewer replaces whatever its element holds. So a copy that the browser
 // saved, with the elements of an earlier visit in it, opens like the original.
 
+import {element} from './dom.js';
 import {Viewer} from './viewer.js';
 
-/** @type {import('./types.d.ts').Data} */
-const pageData = JSON.parse(document.getElementById('perfconv-data')?.textContent ?? '');
-document.title = `${pageData.title} – flame graph`;
-new Viewer(document.querySelector('main') ?? document.body).show(pageData);
+const pageHost = document.querySelector('main') ?? document.body;
+try {
+  /** @type {import('./types.d.ts').Data} */
+  const data = JSON.parse(document.getElementById('perfconv-data')?.textContent ?? '');
+  document.title = `${data.title} – flame graph`;
+  new Viewer(pageHost).show(data);
+} catch (error) {
+  pageHost.replaceChildren(element('p', {}, `This page is damaged, or too large for the browser: ${error}`));
+}

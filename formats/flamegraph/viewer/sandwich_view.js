@@ -78,8 +78,12 @@ class Half {
     this.#memo.of('list', [graph, palette], () =>
       this.panel.show(
         [...costColumns(figures, 'total', true), functionColumn(scene)],
-        graph.children(graph.root).map(({func: id, sum}) => ({id, self: sum, total: sum})),
-        ofCallers ? 'Nothing calls it: its stacks begin here.' : 'It calls nothing that was sampled.',
+        graph.split(graph.root).map(({func: id, sum}) => ({id, self: sum, total: sum})),
+        !graph.root.nodes.length
+          ? 'It has none of the samples that are chosen.'
+          : ofCallers
+            ? 'Its stacks begin here.'
+            : 'It calls nothing that was sampled.',
       ),
     );
   }

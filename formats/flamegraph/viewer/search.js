@@ -5,14 +5,14 @@
 /** @import {Weights} from './weights.js' */
 
 /**
- * Case is ignored. Text is literal, apart from the ellipsis with which a narrow box ends a name.
+ * Case is ignored. Text is literal, apart from the mark of noise and the ellipsis that a box may add to a name.
  * @param {string} query
  * @param {boolean} isPattern
  * @returns {(name: string) => boolean}
  * @throws {SyntaxError} For a pattern that is none.
  */
 export function nameTest(query, isPattern) {
-  const literal = query.replace(/(?<=.)…$/, '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const literal = query.replace(/^~ (?=.)|(?<=.)…$/g, '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const pattern = new RegExp(isPattern ? query : literal, 'i');
   return (name) => pattern.test(name);
 }
@@ -43,6 +43,23 @@ export class Matches {
     const {functions} = this;
     const {func} = this.tree;
     return weights.by(2, (node) => functions[func[node]]).total.at(1);
+  }
+
+  /** The widest box that matches. @param {Graph} graph @returns {Box | undefined} */
+  widest(graph) {
+    let best;
+    for (const open = [graph.root]; open.length;) {
+      const box = /** @type {Box} */ (open.pop());
+      if (best && box.width <= best.width) continue;
+      if (this.has(box.func)) best = box;
+      else {
+        graph
+          .children(box)
+          .toReversed()
+          .forEach((child) => open.push(child));
+      }
+    }
+    return best;
   }
 
   /** Whether the box, or any beyond it, matches. @param {Graph} graph @param {Box} box */

@@ -3,7 +3,6 @@
 // A profile may have a hundred thousand functions, so rows become elements only as they are scrolled to.
 
 import {element, fill, swatch} from './dom.js';
-import {formatShare} from './figures.js';
 /** @import {Child} from './dom.js' */
 /** @import {Figures} from './figures.js' */
 /** @import {Scene} from './scene.js' */
@@ -77,20 +76,23 @@ export function costColumns(figures, key, brief = false) {
   ];
 }
 
-/** @param {Figures} figures @returns {TableColumn[]} */
-export function waitingColumns({whole}) {
-  const fraction = (/** @type {Row} */ {total}) => total.waiting / (total.base + total.now);
-  return whole.waiting > 0 && whole.waiting < whole.base + whole.now
-    ? [
-        {
-          key: 'waiting',
-          title: 'Waiting',
-          className: 'number optional',
-          value: (row) => row.total.waiting,
-          cell: (row) => [withBar(fraction(row), formatShare(fraction(row), 1), 'meter waiting')],
-        },
-      ]
-    : [];
+/**
+ * The part of the total that is waiting, where there is running too.
+ * @param {Figures} figures
+ * @returns {TableColumn[]}
+ */
+export function waitingColumns(figures) {
+  const {waiting, now} = figures.whole;
+  if (figures.compared || !waiting || waiting === now) return [];
+  return [
+    {
+      key: 'waiting',
+      title: 'Waiting',
+      className: 'number optional',
+      value: ({total}) => total.waiting,
+      cell: ({total}) => [withBar(total.waiting / total.now, figures.exact(total.waiting), 'meter waiting')],
+    },
+  ];
 }
 
 /** A row's id is a function, and its name opens that function's sandwich. @param {Scene} scene @returns {TableColumn} */

@@ -112,7 +112,7 @@ export class Timeline {
     this.clear.disabled = !range;
     this.magnify.disabled = !range && shown === whole;
     this.magnify.ariaPressed = String(shown !== whole);
-    this.#memo.of('range', [range, shown], () => this.#showRange(range));
+    this.#memo.of('range', [range, shown, measure], () => this.#showRange(range));
     const width = this.ruler.clientWidth;
     if (!width) return;
     const lanes = this.#memo.of('lanes', [measure, this.#laneLimit], () => this.#makeLanes());
@@ -237,8 +237,9 @@ export class Timeline {
     Object.assign(this.start, {value: range ? scene.seconds(start) : '', placeholder: scene.seconds(whole.start)});
     Object.assign(this.end, {value: range ? scene.seconds(end) : '', placeholder: scene.seconds(whole.end)});
     this.start.ariaInvalid = this.end.ariaInvalid = null;
+    const waits = scene.kinds.waiting ? ' · a wait counts whole, at the time of its sample' : '';
     this.length.textContent = range
-      ? `${formatDuration((end - start) * scene.profile.tickNs)} selected`
+      ? `${formatDuration((end - start) * scene.profile.tickNs)} selected${waits}`
       : 'Drag on a strip to select a range';
     this.selection.hidden = !range;
     const [left, right] = [start, end].map((tick) => clamp(this.#fractionOf(tick), -0.01, 1.01));

@@ -77,6 +77,9 @@ export class Toolbar {
       spellcheck: false,
       autocapitalize: 'off',
       oninput: () => scene.go({search: this.search.value, category: ''}, 'search'),
+      onkeydown: ({key}) => {
+        if (key === 'Enter') this.#goToMatch();
+      },
     });
     this.regex = button(
       '.*',
@@ -115,6 +118,15 @@ export class Toolbar {
     this.#memo.of('matched', [search, figures, state.zoom, state.inverted, state.view], () => {
       this.matched.textContent = this.matched.title = search.error ?? this.#describeMatches();
     });
+  }
+
+  #goToMatch() {
+    const {scene} = this;
+    const {matches} = scene.search;
+    if (!matches?.functionCount(scene.weights)) return;
+    const box = !scene.state.view && matches.widest(scene.graph);
+    if (box) scene.go({zoom: scene.graph.pathOf(box), magnify: ''});
+    else if (scene.state.view === 'sandwich') scene.openSandwich(0);
   }
 
   #describeMatches() {

@@ -25,7 +25,7 @@ const HELP = [
   ['Ctrl+wheel, pinch, + −', 'magnify; dragging then pans'],
   ['Right-click, or Enter', 'callers, callees and hot lines'],
   ['Drag on a strip', 'select a range of time'],
-  ['/', 'search'],
+  ['/', 'search; Enter then goes to the heaviest match'],
   ['Esc', 'clear the search, then the zoom, then the range'],
   ['g  i  s  h  m', 'flame graph, inverted, sandwich, functions, modules'],
   ['t', 'light or dark'],
@@ -34,10 +34,12 @@ const HELP = [
 /** What a reader has to know about the event that is shown. @param {Scene} scene */
 function eventNotice({measure: {event, onlyIn, comparison}, profile, kinds}) {
   if (onlyIn) {
-    return `The ${onlyIn === 'new' ? 'base' : 'new'} input has no samples of ${event.name}, so this is the ${onlyIn} input alone.`;
+    const lacking = onlyIn === 'new' ? 'base' : 'new';
+    return `The ${lacking} input has no samples of ${event.name}, so this is the ${onlyIn} input alone.`;
   }
   if (comparison?.unlike) {
-    return `The base input has no samples of ${event.name}, so shares of its ${profile.events[comparison.base].name} are compared.`;
+    const {name} = profile.events[comparison.base];
+    return `The base input has no samples of ${event.name}, so shares of its ${name} are compared.`;
   }
   return kinds.waiting && !kinds.running ? `All of ${event.name} is time that threads spent waiting, off the CPU.` : '';
 }
