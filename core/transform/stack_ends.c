@@ -216,13 +216,25 @@ struct pc_stack_shape pc_shape_of_frames(struct pc_stack_ends *ends, const uint3
                  : (struct pc_stack_shape){0};
 }
 
-struct pc_stack_shape pc_shape_of_stack(struct pc_stack_ends *ends, uint32_t stack) {
-    const struct pc_stack row = ends->profile->stacks.at[stack];
-    if (!stack || !PC_VEC_COVER(ends->arena, &ends->by_chain, row.callers))
-        return (struct pc_stack_shape){0};
-    if (!ends->by_chain.at[row.callers]) {
-        const struct pc_chain chain = ends->profile->chains.at[row.callers];
-        ends->by_chain.at[row.callers] = classify_chain(ends, chain.frames, chain.depth);
+void pc_shapes_of_stacks(struct pc_stack_ends *ends, const uint32_t *stacks, size_t count,
+                         struct pc_stack_shape *out) {
+    const struct pc_profile *profile = ends->profile;
+    if (!PC_VEC_COVER(ends->arena, &ends->by_chain, profile->chains.count) ||
+        !PC_VEC_COVER(ends->arena, &ends->by_frame, profile->frames.count)) {
+        memset(out, 0, count * sizeof *out);
+        return;
     }
-    return shape_of(frame_entry(ends, row.leaf), ends->by_chain.at[row.callers]);
+    struct pc_stack rows[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = profile->stacks.at[stacks[i]];
+        __builtin_prefetch(&ends->by_chain.at[rows[i].callers]);
+        __builtin_prefetch(&ends->by_frame.at[rows[i].leaf]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *callers = &ends->by_chain.at[rows[i].callers];
+        if (!*callers)
+            *callers = classify_chain(ends, profile->chains.at[rows[i].callers].frames,
+                                      profile->chains.at[rows[i].callers].depth);
+        out[i] = stacks[i] ? shape_of(frame_entry(ends, rows[i].leaf), *callers) : (struct pc_stack_shape){0};
+    }
 }

@@ -38,8 +38,10 @@ struct pc_stack_ends {
 };
 
 void pc_stack_ends_init(struct pc_stack_ends *ends, const struct pc_profile *profile, struct pc_arena *arena);
-/** Judges each chain of callers only once. */
-struct pc_stack_shape pc_shape_of_stack(struct pc_stack_ends *ends, uint32_t stack);
+/** Judges each chain of callers only once. It takes up to PC_GROUP_ROWS stacks, so that the waits for memory
+ * overlap. */
+void pc_shapes_of_stacks(struct pc_stack_ends *ends, const uint32_t *stacks, size_t count,
+                         struct pc_stack_shape *out);
 /** For a stack that is not interned. Frames run from the leaf. */
 struct pc_stack_shape pc_shape_of_frames(struct pc_stack_ends *ends, const uint32_t *frames, size_t depth);
 /** All that a stack's shape takes from its leaf. It is below 2^28. */

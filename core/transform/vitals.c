@@ -26,20 +26,8 @@ static void note_method(struct pc_vitals *v) {
         v->method = pc_call_graph_of(&pc_job_input(v->base.job)->metadata, &v->dump_bytes);
 }
 
-static void on_end_input(struct pc_stage *stage) {
-    struct pc_vitals *v = PC_TRANSFORM(struct pc_vitals, stage);
-    note_method(v);
-    v->base.next->end_input(v->base.next);
-}
-
-static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
-                      const struct pc_sample_payload *payload) {
-    struct pc_vitals *v = PC_TRANSFORM(struct pc_vitals, stage);
+static void add_sample(struct pc_vitals *v, const struct pc_sample *sample, struct pc_stack_shape shape) {
     struct pc_arena *arena = &v->base.arena;
-    const struct pc_stack_shape shape = v->shape_of ? v->shape_of(v->shape_of_user, sample->stack)
-                                                    : pc_shape_of_stack(&v->ends, sample->stack);
-    if (!v->of_input.events.count)
-        note_method(v);
     if (!PC_VEC_COVER(arena, &v->of_input.events, sample->event))
         return;
     struct pc_event_vitals *event = &v->of_input.events.at[sample->event];
@@ -58,7 +46,37 @@ static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
         add_to_module(arena, &v->of_input,
                       (struct pc_module_vitals){
                           .event = sample->event, .module = shape.last_module, .ends_early = weight});
+}
+
+static void count_queue(struct pc_vitals *v) {
+    uint32_t stacks[PC_GROUP_ROWS] = {0};
+    struct pc_stack_shape shapes[PC_GROUP_ROWS];
+    const size_t count = v->queued;
+    for (size_t i = 0; i < count; i++)
+        stacks[i] = v->queue[i].stack;
+    if (!v->shape_of)
+        pc_shapes_of_stacks(&v->ends, stacks, count, shapes);
+    for (size_t i = 0; i < count; i++)
+        add_sample(v, &v->queue[i], v->shape_of ? v->shape_of(v->shape_of_user, stacks[i]) : shapes[i]);
+    v->queued = 0;
+}
+
+static void on_sample(struct pc_stage *stage, const struct pc_sample *sample,
+                      const struct pc_sample_payload *payload) {
+    struct pc_vitals *v = PC_TRANSFORM(struct pc_vitals, stage);
+    if (!v->queued && !v->of_input.events.count)
+        note_method(v);
+    v->queue[v->queued++] = *sample;
+    if (v->queued == PC_GROUP_ROWS)
+        count_queue(v);
     v->base.next->sample(v->base.next, sample, payload);
+}
+
+static void on_end_input(struct pc_stage *stage) {
+    struct pc_vitals *v = PC_TRANSFORM(struct pc_vitals, stage);
+    note_method(v);
+    count_queue(v);
+    v->base.next->end_input(v->base.next);
 }
 
 struct pc_transform *pc_vitals_create(struct pc_job *job) {

@@ -37,6 +37,8 @@ struct pc_vitals {
     /** For a job that keeps no stacks, and has ids of its own in their place; else NULL. */
     struct pc_stack_shape (*shape_of)(void *user, uint32_t stack);
     void *shape_of_user;
+    struct pc_sample queue[PC_GROUP_ROWS]; // They have been handed on, and are yet to be counted.
+    size_t queued;
     struct pc_vital_sums of_input, of_job;
     /* Of the input. They are noted here because --redact takes the command away. */
     enum pc_call_graph method;
