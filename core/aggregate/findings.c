@@ -49,7 +49,7 @@ static uint32_t main_event_of(const struct pc_profile *profile, const struct pc_
     struct pc_event_usage *usage = pc_arena_array(scratch, profile->events.count, sizeof *usage);
     for (size_t id = 0; usage && id < sums->events.count; id++)
         usage[id] = (struct pc_event_usage){.has_samples = sums->events.at[id].samples != 0,
-                                            .is_in_all_inputs = true,
+                                            .is_in_all_inputs = sums->events.at[id].inputs == sums->inputs,
                                             .samples = sums->events.at[id].samples};
     const uint32_t event = usage ? pc_choose_main_event(profile, usage, scratch) : 0;
     return event < sums->events.count ? event : 0;

@@ -93,9 +93,11 @@ void pc_vitals_next_input(struct pc_vitals *vitals) {
     struct pc_arena *arena = &vitals->base.arena;
     struct pc_vital_sums *from = &vitals->of_input, *to = &vitals->of_job;
     for (size_t i = 0; i < from->events.count && PC_VEC_COVER(arena, &to->events, i); i++) {
+        to->events.at[i].inputs += from->events.at[i].samples != 0;
         add_to(&to->events.at[i].samples, from->events.at[i].samples);
         add_to(&to->events.at[i].weight, from->events.at[i].weight);
     }
+    to->inputs += from->events.count != 0;
     for (size_t i = 0; i < from->modules.count; i++)
         add_to_module(arena, to, from->modules.at[i]);
     from->events.count = from->modules.count = from->last_row = 0;

@@ -14,6 +14,7 @@
 struct pc_event_vitals {
     uint64_t samples, weight;
     uint64_t with_callers, incomplete; // Samples.
+    size_t inputs;                     // Of a job: how many had samples of it.
     uint64_t weight_by_end[PC_STACK_ENDS];
 };
 
@@ -27,6 +28,7 @@ struct pc_module_vitals {
 struct pc_vital_sums {
     PC_VEC(struct pc_event_vitals) events; // By event.
     PC_VEC(struct pc_module_vitals) modules;
+    size_t inputs;             // Of a job: how many had any samples.
     struct pc_map module_rows; // From (event, module) to 1 + index.
     size_t last_row;           // The one that was used last, likewise.
 };

@@ -98,6 +98,11 @@ class Findings(harness.TestCase):
         report = json.loads(harness.perfconv(good, bad, "-o", self.scratch / "out.pb.gz", "--report", "-").stdout)
         self.assertEqual([(each["code"], each["input"]) for each in report["findings"]], [("broken-stacks", str(bad))])
 
+    def test_a_merge_is_judged_on_the_event_that_it_shows(self):
+        waits = harness.CORPUS / "simpleperf" / "offcpu.data"
+        result = harness.perfconv("--to", "top", harness.DEMO, waits, "-o", self.scratch / "out", "--report", "-")
+        self.assertNotIn("few-samples", [each["code"] for each in json.loads(result.stdout)["findings"]])
+
     def test_unused_options(self):
         for option, value in (("--comm", "nobody"), ("--focus", "nothing"), ("--event", "x"), ("--time", "900,")):
             self.assert_finds(harness.DEMO, "unused-option", f"^{option} .*matches no sample", option, value, *SYMFS)

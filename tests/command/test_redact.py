@@ -69,7 +69,10 @@ shop 7/7 [000] 1.000000: 1 syscalls:sys_enter_openat: filename=SECRETpayload
 \t1000 main+0x1 (/home/SECRETfolder/shop)
 
 """
-FOLDED = f"main;go (SECRETfolder/a.rb:1);run (C:\\Users\\SECRETfolder\\job.py:3);draw https://SECREThost/SECRETfolder/ui.js:7;0x{KERNEL_IP:x} 5\n"
+FOLDED = (
+    f"main;go (SECRETfolder/a.rb:1);run (C:\\Users\\SECRETfolder\\job.py:3);"
+    f"draw https://SECREThost/SECRETfolder/ui.js:7;0x{KERNEL_IP:x} 5\n"
+)
 
 
 def pprof():
