@@ -7,7 +7,8 @@ import {HOSTILE_NAMES, RECORDINGS, convert, corpus, expectedEvents, installed, n
   from './support.mjs';
 
 const CLI = 'node_modules/.bin/profiler-cli';
-const env = {...process.env, PROFILER_CLI_SESSION_DIR: path.join(scratch, 'cli')};
+// Without the second, the loader would ask Mozilla's symbol server.
+const env = {...process.env, PROFILER_CLI_SESSION_DIR: path.join(scratch, 'cli'), PROFILER_CLI_NO_SYMBOLICATE: '1'};
 const cli = (...args) => run(installed(CLI), [...args, '--session', 'test'], {env});
 
 /** `load` waits only half a second for the background process that it starts, so on a busy machine we wait on. */
