@@ -41,6 +41,13 @@ zle -N keep
 bindkey '^A' all-matches '^B' keep
 """
 
+POWERSHELL = """
+. $args[0]
+foreach ($line in Get-Content $args[1]) {
+    (TabExpansion2 $line $line.Length).CompletionMatches.CompletionText -join ' '
+}
+"""
+
 
 class Completion(harness.TestCase):
     def test_bash(self):
@@ -68,3 +75,17 @@ class Completion(harness.TestCase):
             with self.subTest(line):
                 *before, partial = line.split(" ")
                 self.assertEqual(set(result.split()[1 + len(before) :]), wanted or {partial})
+
+    def test_powershell(self):
+        lines = self.write("lines", "".join(f"perfconv {line}\n" for line, _ in CASES))
+        environment = os.environ | {
+            "PATH": os.path.dirname(harness.PERFCONV) + os.pathsep + os.environ["PATH"],
+            "HOME": str(self.scratch),
+            "POWERSHELL_TELEMETRY_OPTOUT": "1",
+            "POWERSHELL_UPDATECHECK": "Off",
+        }
+        script = self.write("complete.ps1", POWERSHELL)
+        words = [harness.require("pwsh"), "-NoProfile", "-File", script, PACKAGING / "perfconv.ps1", lines]
+        result = harness.run(*words, env=environment, cwd=self.scratch)
+        offered = [set(line.split()) for line in result.stdout.decode().splitlines()]
+        self.assertEqual((offered, result.stderr), ([wanted for _, wanted in CASES], b""))

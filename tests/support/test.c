@@ -65,7 +65,8 @@ struct pc_arena *pc_test_arena(void) {
 }
 
 const char *pc_test_source_path(const char *relative) {
-    return pc_arena_printf(&arena, "%s/%s", PC_SOURCE_DIR, relative);
+    const char *moved = getenv("PERFCONV_SOURCE_DIR"); // For a test that was built on another machine.
+    return pc_arena_printf(&arena, "%s/%s", moved ? moved : PC_SOURCE_DIR, relative);
 }
 
 static const char *make_scratch_folder(void) {

@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # Part of ./dev: runs the tests for Windows under Wine, and builds for macOS, which cannot be run here.
 
+quickly=(-DCMAKE_BUILD_TYPE=Debug -DPERFCONV_TESTS=ON)
+
 # Wine gets a folder of its own. Without Mono and Gecko it offers no download, and it needs no display.
 start_wine() {
   export WINEPREFIX=${WINEPREFIX:-$root/build-windows/wine} WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
@@ -12,16 +14,33 @@ start_wine() {
   wine wineboot --init &>/dev/null </dev/null
 }
 
+# build_for SYSTEM [TARGET]: into build-SYSTEM/, without optimisation.
+build_for() {
+  case $1 in
+  windows) configure_with_zig build-windows x86_64-windows-gnu -DCMAKE_CROSSCOMPILING_EMULATOR=wine "${quickly[@]}" ;;
+  macos) configure_with_zig build-macos aarch64-macos.11.0 "${quickly[@]}" ;;
+  *) die "the systems are windows and macos" ;;
+  esac
+  compile "build-$1" "${2:-all}"
+}
+
+command_build_tests() {
+  need_program python3 python3
+  need_zig
+  local system
+  for system; do
+    build_for "$system" unit_tests
+  done
+}
+
 command_test_platforms() {
   need_packages wine wine64 llvm
   need_program python3 python3
   need_zig
   command_build
-  configure_with_zig build-windows x86_64-windows-gnu -DCMAKE_BUILD_TYPE=Debug -DPERFCONV_TESTS=ON \
-    -DCMAKE_CROSSCOMPILING_EMULATOR=wine
-  compile build-windows
-  configure_with_zig build-macos aarch64-macos.11.0 -DCMAKE_BUILD_TYPE=Debug
-  compile build-macos
+  build_for windows
+  build_for macos perfconv
+  build_for macos perfconv_shared
   "$root/tests/platforms/check_exports.sh" "$root/build-windows/perfconv.dll" "$root/build-macos/libperfconv.dylib"
   start_wine
   run_tests build-windows --label-regex 'unit|command|example' "$@"

@@ -80,6 +80,7 @@ need_test_tools() {
   need_program perf linux-perf
   need_program rustc rustc
   need_dump_syms
+  if have micromamba; then need_conda pwsh powershell; fi
   if have micromamba; then need_conda go go-nocgo; else need_program go golang-go; fi
 }
 
