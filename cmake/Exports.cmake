@@ -12,7 +12,7 @@ function(perfconv_export_only_api target)
     file(CONFIGURE OUTPUT ${file}.def CONTENT "EXPORTS\n${names}\n")
     target_sources(${target} PRIVATE ${file}.def)
   elseif(NOT APPLE)
-    file(CONFIGURE OUTPUT ${file}.map CONTENT "{ global: pc_*; local: *; };\n")
+    file(CONFIGURE OUTPUT ${file}.map CONTENT "PERFCONV_${PROJECT_VERSION_MAJOR} { global: pc_*; local: *; };\n")
     target_link_options(${target} PRIVATE LINKER:--version-script,${file}.map)
   elseif(NOT CMAKE_CROSSCOMPILING) # zig's linker lacks this option. With it, all that we link is compiled as hidden.
     target_link_options(${target} PRIVATE LINKER:-exported_symbol,_pc_*)

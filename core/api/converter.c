@@ -70,6 +70,22 @@ enum pc_status pc_converter_set(struct pc_converter *converter, const char *name
     return (enum pc_status)atomic_load(&converter->setter.ctx.status);
 }
 
+void pc_converter_set_progress(struct pc_converter *converter,
+                               bool (*progress)(void *user, const struct pc_progress *progress), void *user) {
+    if (!converter)
+        return;
+    converter->workspace.options.progress = progress;
+    converter->workspace.options.progress_user = user;
+}
+
+void pc_converter_set_provider(struct pc_converter *converter,
+                               void (*provider)(void *user, struct pc_request *request), void *user) {
+    if (!converter)
+        return;
+    converter->workspace.options.provider = provider;
+    converter->workspace.options.provider_user = user;
+}
+
 const char *pc_converter_error(const struct pc_converter *converter) {
     return converter ? converter->setter.ctx.error : "out of memory";
 }

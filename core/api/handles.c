@@ -42,6 +42,12 @@ struct pc_input *pc_input_from_callback(ptrdiff_t (*read)(void *user, void *data
     return new_input((struct pc_input){.kind = PC_INPUT_CALLBACK, .read = read, .user = user}, name);
 }
 
+struct pc_input *pc_input_from_seekable(bool (*read_at)(void *user, uint64_t offset, void *data, size_t size),
+                                        uint64_t size, void *user, const char *name) {
+    return new_input(
+        (struct pc_input){.kind = PC_INPUT_SEEKABLE, .read_at = read_at, .size = size, .user = user}, name);
+}
+
 struct pc_input *pc_input_from_archive(struct pc_archive *archive, size_t index) {
     struct pc_input input = *pc_archive_input(archive); // So an output is guarded as against the whole.
     input.archive = archive;
@@ -68,6 +74,15 @@ struct pc_output *pc_output_to_memory(void) {
 struct pc_output *pc_output_to_callback(bool (*write)(void *user, const void *data, size_t size), void *user,
                                         const char *name) {
     return new_output((struct pc_output){.kind = PC_OUTPUT_CALLBACK, .write = write, .user = user}, name);
+}
+
+void pc_output_set_side_files(struct pc_output *output,
+                              bool (*add)(void *user, const char *name, const void *data, size_t size),
+                              void *user) {
+    if (!output)
+        return;
+    output->add_side_file = add;
+    output->side_files_user = user;
 }
 
 const void *pc_output_data(const struct pc_output *output, size_t *size_out) {

@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter) {
+bool pc_converter_begin_job(struct pc_pipeline *pipeline, struct pc_converter *converter) {
     if (!pc_pipeline_begin(pipeline, converter ? &converter->workspace : NULL) || !converter)
         return false;
     struct pc_context *fault = &converter->setter.ctx;
@@ -26,9 +26,8 @@ static bool writes_recording(const struct pc_options *options, const struct pc_o
     return !target || target->open_writer;
 }
 
-/** Shows the output all that the job will read. A handle that is NULL is left for the job to tell of. */
-static bool guard(struct pc_job *job, struct pc_output *output, struct pc_input *const *inputs, size_t count,
-                  bool converts) {
+bool pc_converter_guard(struct pc_job *job, struct pc_output *output, struct pc_input *const *inputs,
+                        size_t count, bool converts) {
     if (!output)
         return true;
     pc_output_reset(output);
@@ -49,9 +48,9 @@ enum pc_status pc_converter_convert(struct pc_converter *converter, struct pc_in
     struct pc_pipeline pipeline;
     do {
         pc_input_vec files = {0};
-        if (begin(&pipeline, converter) &&
+        if (pc_converter_begin_job(&pipeline, converter) &&
             pc_expand_folders(&pipeline, inputs, count, pipeline.job.options->keep_going, &files) &&
-            guard(&pipeline.job, output, files.at, files.count, true))
+            pc_converter_guard(&pipeline.job, output, files.at, files.count, true))
             pc_job_convert(&pipeline, files.at, files.count, output);
     } while (pc_job_retry(&pipeline, inputs, count, output));
     return pc_pipeline_end(&pipeline, report_out);
@@ -63,7 +62,7 @@ static void diff(struct pc_pipeline *pipeline, struct pc_input *const *inputs, s
     pc_expand_folders(pipeline, inputs, base_count, false, &files);
     const size_t base_files = files.count;
     if (pc_expand_folders(pipeline, inputs + base_count, count - base_count, false, &files) &&
-        guard(&pipeline->job, output, files.at, files.count, false))
+        pc_converter_guard(&pipeline->job, output, files.at, files.count, false))
         pc_job_diff(pipeline, files.at, base_files, files.count, output);
 }
 
@@ -77,7 +76,7 @@ enum pc_status pc_converter_diff_runs(struct pc_converter *converter, struct pc_
     for (size_t i = 0; inputs && i < count; i++)
         inputs[i] = i < base_count ? base[i] : changed[i - base_count];
     do {
-        if (!begin(&pipeline, converter))
+        if (!pc_converter_begin_job(&pipeline, converter))
             continue;
         if (!inputs)
             pc_fail(pipeline.job.ctx, PC_E_NOMEM, "out of memory");
@@ -99,8 +98,9 @@ enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input
     struct pc_pipeline pipeline;
     do {
         pc_input_vec files = {0};
-        if (begin(&pipeline, converter) && pc_expand_folders(&pipeline, &input, 1, true, &files) &&
-            guard(&pipeline.job, output, files.at, files.count, false))
+        if (pc_converter_begin_job(&pipeline, converter) &&
+            pc_expand_folders(&pipeline, &input, 1, true, &files) &&
+            pc_converter_guard(&pipeline.job, output, files.at, files.count, false))
             pc_job_info(&pipeline, files.at, files.count, output);
     } while (pc_job_retry(&pipeline, &input, 1, output));
     return pc_pipeline_end(&pipeline, report_out);
@@ -109,7 +109,8 @@ enum pc_status pc_converter_info(struct pc_converter *converter, struct pc_input
 enum pc_status pc_converter_dump(struct pc_converter *converter, struct pc_input *input,
                                  struct pc_output *output, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter) && guard(&pipeline.job, output, &input, 1, false))
+    if (pc_converter_begin_job(&pipeline, converter) &&
+        pc_converter_guard(&pipeline.job, output, &input, 1, false))
         pc_job_dump(&pipeline, input, output);
     return pc_pipeline_end(&pipeline, report_out);
 }
@@ -119,7 +120,7 @@ enum pc_status pc_converter_walk_samples(struct pc_converter *converter, struct 
                                          struct pc_report **report_out) {
     struct pc_pipeline pipeline;
     pc_input_vec files = {0};
-    if (begin(&pipeline, converter) &&
+    if (pc_converter_begin_job(&pipeline, converter) &&
         pc_expand_folders(&pipeline, &input, 1, pipeline.job.options->keep_going, &files))
         pc_job_walk_samples(&pipeline, files.at, files.count, visit, user);
     return pc_pipeline_end(&pipeline, report_out);
@@ -129,7 +130,7 @@ enum pc_status pc_converter_walk_items(struct pc_converter *converter, struct pc
                                        bool (*visit)(void *user, const struct pc_item_info *), void *user,
                                        struct pc_report **report_out) {
     struct pc_pipeline pipeline;
-    if (begin(&pipeline, converter))
+    if (pc_converter_begin_job(&pipeline, converter))
         pc_job_walk_items(&pipeline, input, visit, user);
     return pc_pipeline_end(&pipeline, report_out);
 }

@@ -173,6 +173,15 @@ void pc_arena_release(struct pc_arena *arena) {
     *arena = (struct pc_arena){.ctx = arena->ctx};
 }
 
+void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx) {
+    size_t bytes = arena->charged_bytes;
+    for (const struct pc_block *block = arena->blocks; block; block = block->next)
+        bytes += block->bytes;
+    pc_budget_refund(arena->ctx, bytes);
+    atomic_fetch_add(&ctx->used_bytes, bytes);
+    arena->ctx = ctx;
+}
+
 static bool start_chunk(struct pc_arena *arena, size_t at_least) {
     size_t bytes = PC_MIN(PC_MAX(arena->chunk_bytes * 2, FIRST_CHUNK_BYTES), LARGEST_CHUNK_BYTES);
     bytes = PC_MAX(bytes, at_least);

@@ -25,6 +25,9 @@ struct pc_arena {
 
 /** Frees everything. The arena can be used again. */
 void pc_arena_release(struct pc_arena *arena);
+/** Takes all its memory off its context's budget, for an object that outlives a job. `ctx` has no payer, and
+ *  takes it even past its limit. */
+void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx);
 
 /** Zeroed, aligned to 8, and not NULL for a count of 0. Lives as long as the arena. */
 void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes);

@@ -76,6 +76,7 @@ struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
         errno = cause;
         cannot_write(sink);
     }
+    sink->takes_side_files = sink->path || output->add_side_file;
     struct pc_os_status status;
     sink->is_stream =
         output->kind != PC_OUTPUT_MEMORY &&
@@ -182,7 +183,7 @@ static bool begin_folder(struct pc_sink *sink, const char *suffix, bool only_to_
 }
 
 bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix) {
-    return begin_folder(sink, suffix, false);
+    return sink->state->output->add_side_file || begin_folder(sink, suffix, false);
 }
 
 void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix) {
@@ -195,7 +196,35 @@ static bool is_the_names_fault(int cause) {
            cause == EILSEQ || cause == EINVAL;
 }
 
+/** Refuses the names that a folder would, so that the caller can store the files in one. */
+static bool claim_name(struct pc_sink *sink, const char *name) {
+    enum { LONGEST_PART_BYTES = 255 };
+    struct pc_strings *names = &sink->side_files; // Each folder is there too, with its slash.
+    const size_t length = strlen(name);
+    if (length == 0 || length >= PC_OS_PATH_BYTES ||
+        pc_strings_find(&sink->arena, names, pc_bytes_str(pc_arena_printf(&sink->arena, "%s/", name))))
+        return false;
+    for (size_t start = 0, end = 0; end < length; start = end + 1) {
+        end = start + strcspn(name + start, "/");
+        if (end - start > LONGEST_PART_BYTES || pc_strings_find(&sink->arena, names, pc_bytes_of(name, end)))
+            return false;
+        pc_strings_intern(&sink->arena, names, pc_bytes_of(name, PC_MIN(end + 1, length)));
+    }
+    return true;
+}
+
+static bool hand_over_side_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content) {
+    struct pc_output *output = sink->state->output;
+    const char *path = pc_path_under(&sink->arena, "", name);
+    path += *path == '/';
+    return claim_name(sink, path) && pc_poll(sink->ctx) &&
+           (output->add_side_file(output->side_files_user, path, content.data, content.size) ||
+            pc_output_fail(output, sink->ctx, path));
+}
+
 bool pc_sink_add_file(struct pc_sink *sink, struct pc_bytes name, struct pc_bytes content) {
+    if (sink->state->output->add_side_file)
+        return hand_over_side_file(sink, name, content);
     struct pc_staging *staging = sink->state->staging;
     if (!staging || !pc_staged_folder_is_begun(&staging->folder) || !pc_poll(sink->ctx))
         return false;
@@ -227,9 +256,9 @@ bool pc_sink_copy_folder(struct pc_sink *sink, const char *beside, const char *s
     const char *original = pc_arena_printf(&sink->arena, "%s%s", beside, suffix);
     if (!pc_is_our_folder(original))
         return true;
-    if (sink->path && pc_sink_begin_folder(sink, suffix))
+    if (sink->takes_side_files && pc_sink_begin_folder(sink, suffix))
         add_copies(sink, original);
-    return sink->path != NULL;
+    return sink->takes_side_files;
 }
 
 static void drain_spool(struct pc_sink *sink) {

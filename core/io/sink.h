@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/base/strings.h"
 #include "core/io/sink_output.h"
 
 enum { PC_SINK_CHUNK_BYTES = 256 << 10 };
@@ -16,8 +17,11 @@ struct pc_sink {
     struct pc_buffer out;
     uint64_t flushed_bytes; // Before `out`, and before any gzip.
     const char *name;
-    const char *path; // Of a regular file, which can have a side folder; else NULL.
-    bool is_stream;   // A pipe, device, descriptor or callback.
+    const char *path;             // Of a regular file, which can have a side folder; else NULL.
+    bool is_stream;               // A pipe, device, descriptor or callback.
+    bool takes_side_files;        // It has a `path`, or a callback for them.
+    struct pc_strings side_files; // The names that the callback was given.
+    struct pc_data_table *table;  // If set, a table's rows go there in place of CSV.
     struct pc_sink_state *state;
 };
 
@@ -46,9 +50,9 @@ static inline uint64_t pc_sink_offset(const struct pc_sink *sink) {
 /** Overwrites bytes that were already appended. */
 void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data);
 
-/** Starts the folder `path` + `suffix`, which is committed with the file. Needs `path`. Of an earlier
- *  folder that we made, the files that we wrote are replaced. Any other folder is left alone, and the context
- * fails. */
+/** Starts the folder `path` + `suffix`, which is committed with the file. Needs `takes_side_files`. Of an
+ * earlier folder that we made, the files that we wrote are replaced. Any other folder is left alone, and the
+ * context fails. */
 bool pc_sink_begin_folder(struct pc_sink *sink, const char *suffix);
 /** Starts the folder only if one of ours is there, so that it does not outlive the file it belonged to. */
 void pc_sink_renew_folder(struct pc_sink *sink, const char *suffix);

@@ -15,6 +15,8 @@ struct pc_output {
     int fd;
     bool (*write)(void *user, const void *data, size_t size);
     void *user;
+    bool (*add_side_file)(void *user, const char *name, const void *data, size_t size); // May be NULL.
+    void *side_files_user;
     bool is_deferred;    // A file takes its name only at pc_output_publish(), after the job.
     bool keeps_existing; // A file fails to take a name that is taken.
 

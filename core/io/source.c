@@ -13,7 +13,16 @@
 
 enum { WINDOW_BYTES = 128 << 10 };
 
-enum backing { FROM_FILE, FROM_PIPE, FROM_MEMORY, FROM_CALLBACK, FROM_SLICE, FROM_LAYER, FROM_SPOOL };
+enum backing {
+    FROM_FILE,
+    FROM_PIPE,
+    FROM_MEMORY,
+    FROM_CALLBACK,
+    FROM_SEEKABLE,
+    FROM_SLICE,
+    FROM_LAYER,
+    FROM_SPOOL
+};
 
 struct pc_source_state {
     enum backing backing;
@@ -180,6 +189,8 @@ static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, 
         ptrdiff_t got = state->input.read(state->input.user, to, size);
         return got >= 0 ? PC_MIN((size_t)got, size) : read_failed(source, offset);
     }
+    case FROM_SEEKABLE:
+        return state->input.read_at(state->input.user, offset, to, size) ? size : read_failed(source, offset);
     case FROM_LAYER:
         return read_layer(source, offset, to, size);
     case FROM_SLICE:
@@ -276,18 +287,27 @@ static struct pc_source *open_path(struct pc_context *ctx, const char *path, boo
     return source;
 }
 
+static struct pc_source *open_without_file(struct pc_context *ctx, const struct pc_input *input) {
+    static const enum backing backings[] = {[PC_INPUT_MEMORY] = FROM_MEMORY,
+                                            [PC_INPUT_CALLBACK] = FROM_CALLBACK,
+                                            [PC_INPUT_SEEKABLE] = FROM_SEEKABLE};
+    struct pc_source *source = create(ctx, backings[input->kind], input->name);
+    if (source) {
+        source->state->input = *input;
+        source->seekable = input->kind != PC_INPUT_CALLBACK;
+        source->size = input->kind == PC_INPUT_MEMORY ? input->memory.size : input->size;
+    }
+    return source;
+}
+
 struct pc_source *pc_source_open(struct pc_context *ctx, const struct pc_input *input) {
     if (input->kind == PC_INPUT_PATH)
         return open_path(ctx, input->name, input->stays_in_folder);
-    if (input->kind == PC_INPUT_FD)
-        return open_descriptor(ctx, input->fd, false, input->name);
-    struct pc_source *source =
-        create(ctx, input->kind == PC_INPUT_MEMORY ? FROM_MEMORY : FROM_CALLBACK, input->name);
-    if (source) {
-        source->state->input = *input;
-        source->seekable = input->kind == PC_INPUT_MEMORY;
-        source->size = input->memory.size;
-    }
+    struct pc_source *source = input->kind == PC_INPUT_FD
+                                   ? open_descriptor(ctx, input->fd, false, input->name)
+                                   : open_without_file(ctx, input);
+    if (source && input->was_path)
+        source->path = input->name;
     return source;
 }
 

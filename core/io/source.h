@@ -15,7 +15,7 @@
 #include "core/base/bytes.h"
 #include "core/os/file.h"
 
-enum pc_input_kind { PC_INPUT_PATH, PC_INPUT_FD, PC_INPUT_MEMORY, PC_INPUT_CALLBACK };
+enum pc_input_kind { PC_INPUT_PATH, PC_INPUT_FD, PC_INPUT_MEMORY, PC_INPUT_CALLBACK, PC_INPUT_SEEKABLE };
 
 struct pc_input {
     enum pc_input_kind kind;
@@ -23,7 +23,10 @@ struct pc_input {
     int fd;
     struct pc_bytes memory;
     ptrdiff_t (*read)(void *user, void *data, size_t size);
+    bool (*read_at)(void *user, uint64_t offset, void *data, size_t size);
+    uint64_t size; // For `read_at`.
     void *user;
+    bool was_path;        // The bytes are those of the file `name`, so what lies beside that belongs to them.
     bool stays_in_folder; // The files of a directory recording may not be links that lead out of it.
     /** If set, the fields above are an archive's, and the input is just this one of its profiles. */
     struct pc_archive *archive;

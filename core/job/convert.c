@@ -25,8 +25,8 @@ void pc_job_finish_collecting(struct pc_pipeline *p, struct pc_collector *collec
     pc_collector_destroy(collector);
 }
 
-static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
-                          struct pc_input *const *inputs, size_t count) {
+void pc_job_collect(struct pc_pipeline *p, const struct pc_format *target, struct pc_input *const *inputs,
+                    size_t count) {
     struct pc_collector *collector = pc_collector_create(&p->job);
     for (size_t next = 0; collector && pc_merge_open_next(p, inputs, count, &next);) {
         if (!p->job.merging && p->format == target && p->needs.pprof_fields) {
@@ -36,12 +36,10 @@ static void write_profile(struct pc_pipeline *p, const struct pc_format *target,
         read_open_input(p, pc_collector_stage(collector));
     }
     pc_job_finish_collecting(p, collector);
-    if (pc_ok(p->job.ctx))
-        target->write(&p->job, p->sink);
 }
 
 static void copy_recording(struct pc_pipeline *p, const struct pc_format *target) {
-    const bool has_room_for_names = !target->names_in_folder || p->sink->path;
+    const bool has_room_for_names = !target->names_in_folder || p->sink->takes_side_files;
     const struct pc_options *options = p->job.options;
     const bool was_given_names = options->symfs || options->kallsyms || options->vmlinux;
     if ((!p->job.plan.exact_names || was_given_names) && has_room_for_names)
@@ -75,20 +73,40 @@ static void write_recording(struct pc_pipeline *p, const struct pc_format *targe
     writer->destroy(writer);
 }
 
-void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
-                    struct pc_output *output) {
-    if (count == 0)
-        pc_fail(p->job.ctx, PC_E_USAGE, "there is no input");
+const struct pc_format *pc_job_begin_conversion(struct pc_pipeline *p, struct pc_output *output) {
     const struct pc_format *target =
         pc_choose_writer(p->workspace->formats, p->job.ctx, p->job.options->to, pc_output_path(output));
-    if (!target || count == 0 || !pc_pipeline_open_output(p, output))
-        return;
+    if (!target || !pc_pipeline_open_output(p, output))
+        return NULL;
     p->job.report->target = target->info.name;
     struct pc_needs needs = target->needs;
     needs.recording = target->open_writer != NULL;
     if (target->prepare)
         target->prepare(&p->job, &needs);
     pc_pipeline_plan(p, needs);
-    (target->open_writer ? write_recording : write_profile)(p, target, inputs, count);
+    return target;
+}
+
+void pc_job_write_inputs(struct pc_pipeline *p, const struct pc_format *target,
+                         struct pc_input *const *inputs, size_t count) {
+    if (target->open_writer) {
+        write_recording(p, target, inputs, count);
+        return;
+    }
+    pc_job_collect(p, target, inputs, count);
+    if (pc_ok(p->job.ctx))
+        target->write(&p->job, p->sink);
+}
+
+void pc_job_convert(struct pc_pipeline *p, struct pc_input *const *inputs, size_t count,
+                    struct pc_output *output) {
+    if (count == 0) {
+        pc_fail(p->job.ctx, PC_E_USAGE, "there is no input");
+        return;
+    }
+    const struct pc_format *target = pc_job_begin_conversion(p, output);
+    if (!target)
+        return;
+    pc_job_write_inputs(p, target, inputs, count);
     pc_pipeline_commit(p);
 }

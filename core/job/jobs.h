@@ -19,6 +19,17 @@ void pc_job_walk_samples(struct pc_pipeline *pipeline, struct pc_input *const *i
 void pc_job_walk_items(struct pc_pipeline *pipeline, struct pc_input *input, pc_item_visitor *visit,
                        void *user);
 
+/* ---- The steps of a conversion ---- */
+
+/** Chooses the format, opens the output, and makes the plan. NULL if the job has failed. */
+const struct pc_format *pc_job_begin_conversion(struct pc_pipeline *pipeline, struct pc_output *output);
+/** Reads the inputs and writes the output, which is then still to be committed. */
+void pc_job_write_inputs(struct pc_pipeline *pipeline, const struct pc_format *target,
+                         struct pc_input *const *inputs, size_t count);
+/** Reads the inputs into the job's profile, for a `target` that may be NULL. */
+void pc_job_collect(struct pc_pipeline *pipeline, const struct pc_format *target,
+                    struct pc_input *const *inputs, size_t count);
+
 /* ---- What converting and comparing share ---- */
 
 /** NULL unless the output is a file with a name. */

@@ -9,11 +9,13 @@ static bool can_be_read_again(const struct pc_input *input) {
         return pc_os_status(input->name, &status) && status.kind != PC_OS_OTHER;
     if (input->kind == PC_INPUT_FD)
         return pc_os_open_status(input->fd, &status) && status.kind == PC_OS_REGULAR;
-    return input->kind == PC_INPUT_MEMORY;
+    return input->kind == PC_INPUT_MEMORY || input->kind == PC_INPUT_SEEKABLE;
 }
 
 /** The reader of a FIFO would take its closing for the end. */
 static bool can_be_written_again(const struct pc_sink *sink, const struct pc_output *output) {
+    if (sink && sink->side_files.rows.count) // The caller has them already.
+        return false;
     return !sink || sink->path || output->kind == PC_OUTPUT_MEMORY ||
            (sink->flushed_bytes == 0 && output->kind != PC_OUTPUT_PATH);
 }

@@ -32,6 +32,55 @@ void pc_profile_destroy(struct pc_profile *profile) {
     pc_arena_destroy(profile);
 }
 
+/** A block of the arena with the same content; NULL for none, and on failure. */
+static void *copy_block(struct pc_arena *arena, const void *items, size_t count, size_t item_bytes) {
+    void *copy = items && count ? pc_arena_resize(arena, NULL, count, item_bytes) : NULL;
+    return copy ? memcpy(copy, items, count * item_bytes) : NULL;
+}
+
+// These two give a vector or a hash table that was copied as a struct a block of its own.
+#define OWN_ROWS(arena, vec) \
+    ((vec).capacity = (vec).count, (vec).at = copy_block(arena, (vec).at, (vec).count, sizeof *(vec).at))
+#define OWN_SLOTS(arena, table) \
+    ((table).slots = copy_block(arena, (table).slots, (size_t)(table).mask + 1, sizeof *(table).slots))
+
+struct pc_profile *pc_profile_copy(struct pc_context *ctx, const struct pc_profile *original) {
+    struct pc_profile *p = pc_arena_create(ctx, sizeof *p);
+    if (!p)
+        return NULL;
+    struct pc_arena *arena = &p->arena, own_arena = p->arena;
+    *p = *original;
+    p->arena = own_arena;
+    OWN_ROWS(arena, p->strings.rows);
+    OWN_SLOTS(arena, p->strings.index);
+    OWN_ROWS(arena, p->modules);
+    OWN_ROWS(arena, p->mappings);
+    OWN_ROWS(arena, p->loads);
+    OWN_ROWS(arena, p->functions);
+    OWN_ROWS(arena, p->inlined);
+    OWN_ROWS(arena, p->frames);
+    OWN_ROWS(arena, p->chains);
+    OWN_ROWS(arena, p->stacks);
+    OWN_ROWS(arena, p->threads);
+    OWN_ROWS(arena, p->labels);
+    OWN_ROWS(arena, p->events);
+    OWN_ROWS(arena, p->inputs);
+    OWN_ROWS(arena, p->comments);
+    struct pc_profile_indexes *x = p->indexes = copy_block(arena, original->indexes, 1, sizeof *x);
+    if (x) {
+        struct pc_index *indexes[] = {&x->modules, &x->mappings, &x->functions, &x->inlined,
+                                      &x->frames,  &x->threads,  &x->labels};
+        for (size_t i = 0; i < PC_COUNT(indexes); i++)
+            OWN_SLOTS(arena, *indexes[i]);
+        OWN_SLOTS(arena, x->events);
+        OWN_SLOTS(arena, x->module_of_build_id);
+    }
+    if (pc_ok(ctx))
+        return p;
+    pc_arena_destroy(p);
+    return NULL;
+}
+
 void pc_profile_trim(struct pc_profile *profile) {
     struct pc_index *indexes[] = {&profile->indexes->chains, &profile->indexes->stacks};
     for (size_t i = 0; i < PC_COUNT(indexes); i++) {

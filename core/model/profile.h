@@ -218,6 +218,9 @@ struct pc_profile {
 
 struct pc_profile *pc_profile_create(struct pc_context *ctx);
 void pc_profile_destroy(struct pc_profile *profile);
+/** A copy of a profile that was trimmed but not yet collected into, for a writer to change. It borrows the
+ *  original's texts and chains, and `ctx` has to have the seed of the original's. NULL on failure. */
+struct pc_profile *pc_profile_copy(struct pc_context *ctx, const struct pc_profile *original);
 /** Frees what only the interning of chains and stacks needs, once no more will be added. */
 void pc_profile_trim(struct pc_profile *profile);
 

@@ -119,6 +119,7 @@ struct pc_report {
     /* Set by pc_report_finish(). */
     enum pc_outcome outcome;
     const char *error, *summary, *json;
+    PC_VEC(struct pc_note_info) listed; // For pc_report_note_at().
 };
 
 /** NULL if memory is short. */

@@ -7,7 +7,7 @@
 
 _Static_assert(sizeof(enum pc_granularity) == sizeof(unsigned), "enum fields are set as unsigned");
 // A field that a later release adds must not fall into padding, which an older caller leaves undefined.
-_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, fail_above) + sizeof(double),
+_Static_assert(sizeof(struct pc_options) == offsetof(struct pc_options, provider_user) + sizeof(void *),
                "pc_options has to end without padding");
 
 enum { FIRST_RELEASE_BYTES = offsetof(struct pc_options, host_files), MOST_BYTES = 1 << 16 };

@@ -41,7 +41,7 @@ const struct pc_option pc_option_table[] = {
     FLAG("--salvage-unverified", salvage_unverified,
          "convert an input whose checksum is wrong, though the result may be wrong too", READ),
     FLAG("--keep-going", keep_going, "merge the inputs that can be read, and list the others",
-         .stage = PC_STAGE_READ, .info.jobs = PC_JOB_CONVERT),
+         .stage = PC_STAGE_READ, .info.jobs = WRITING_JOBS),
     OPTION("-j --jobs", "N", THREADS, threads, "threads to use (default: one for each core)", READ),
 
 #undef GROUP
@@ -151,7 +151,8 @@ const struct pc_option pc_option_table[] = {
     FLAG("--csv", csv, "write CSV, as an output named .csv does", TABLES),
     FLAG("--markdown", markdown, "write Markdown, as an output named .md does", TABLES),
     OPTION("--width", "COLUMNS", COUNT, width, "shorten names so that rows fit (default: a terminal's width)", TABLES),
-    FLAG("--full-names", full_names, "never shorten a name", TABLES),
+    FLAG("--full-names", full_names, "never shorten a name", WRITE(WRITING_JOBS),
+         .info.formats = "top flamegraph"),
 
 #undef GROUP
 #define GROUP "For diff"
@@ -236,7 +237,62 @@ bool pc_options_allow_plain_copy(const struct pc_options *options) {
     for (const struct pc_option *option = pc_option_table; option->info.names; option++)
         if (option->ends_plain_copy && pc_option_is_set(option, options))
             return false;
-    return true;
+    return !options->provider; // It stands for --symdir and --proguard-dir.
+}
+
+static void describe_value(const struct pc_option *option, const struct pc_options *options,
+                           struct pc_buffer *out) {
+    const void *field = pc_option_field(option, options);
+    switch (option->kind) {
+    case PC_OPTION_FLAG:
+    case PC_OPTION_NEGATION:
+    case PC_OPTION_MODE:
+        break; // That it is set says all.
+    case PC_OPTION_CHOICE:
+    case PC_OPTION_COUNT:
+    case PC_OPTION_THREADS:
+    case PC_OPTION_SIZE32:
+        pc_buffer_add(out, field, sizeof(uint32_t));
+        break;
+    case PC_OPTION_SIZE64:
+    case PC_OPTION_SHARE:
+    case PC_OPTION_THRESHOLD:
+        pc_buffer_add(out, field, sizeof(uint64_t));
+        break;
+    case PC_OPTION_TIME:
+        pc_buffer_le64(out, options->time_start_ns);
+        pc_buffer_le64(out, options->time_end_ns);
+        pc_buffer_char(out, (char)options->time_is_absolute);
+        break;
+    case PC_OPTION_STRING:
+        pc_buffer_printf(out, "%s%c", *(const char *const *)field, '\0');
+        break;
+    case PC_OPTION_STRINGS:
+    case PC_OPTION_COMMA_STRINGS:
+    case PC_OPTION_COMMA_NAMES:
+        for (const char *const *item = list_of(option, options); *item; item++)
+            pc_buffer_printf(out, "+%s%c", *item, '\0');
+        break;
+    case PC_OPTION_IDS: {
+        const struct pc_ranges *ranges = field;
+        pc_buffer_le64(out, ranges->count);
+        pc_buffer_add(out, ranges->at, ranges->count * sizeof *ranges->at);
+        break;
+    }
+    }
+}
+
+void pc_options_describe_reading(const struct pc_options *options, struct pc_buffer *out) {
+    pc_buffer_add(out, (const void *)&options->provider, sizeof options->provider);
+    pc_buffer_add(out, (const void *)&options->provider_user, sizeof options->provider_user);
+    for (const struct pc_option *option = pc_option_table; option->info.names; option++) {
+        // --redact is the writers' concern and a transform too.
+        const bool is_only_for_writers = option->stage == PC_STAGE_WRITE && !option->ends_plain_copy;
+        if (is_only_for_writers || option->kind == PC_OPTION_THREADS || !pc_option_is_set(option, options))
+            continue;
+        pc_buffer_printf(out, "%s=", option->info.names);
+        describe_value(option, options, out);
+    }
 }
 
 const struct pc_option_info *pc_option_at(size_t index) {

@@ -6,7 +6,7 @@
 // field and one row.
 #pragma once
 
-#include "core/base/context.h"
+#include "core/base/buffer.h"
 
 /** The form of an option's value, and so the type of its field. */
 enum pc_option_kind {
@@ -63,3 +63,7 @@ bool pc_option_is_set(const struct pc_option *option, const struct pc_options *o
 /** Whether the options leave a recording's samples and names as they are, so that its records can be copied.
  */
 bool pc_options_allow_plain_copy(const struct pc_options *options);
+
+/** Appends bytes that are equal for two sets of options just if readers and transforms get the same of both.
+ */
+void pc_options_describe_reading(const struct pc_options *options, struct pc_buffer *out);

@@ -1,6 +1,7 @@
 #include "core/symbols/kernel.h"
 
 #include "core/io/file.h"
+#include "core/symbols/locate/finder.h"
 
 #include <errno.h>
 
@@ -125,6 +126,21 @@ static void load_from_root(struct pc_kernel_list *list, struct pc_modules *modul
         load_by_build_id(list, modules, root, build_id);
 }
 
+static void load_provided(struct pc_kernel_list *list, struct pc_modules *modules) {
+    const struct pc_known_mapping *kernel = modules->kernel;
+    if (has_symbols(list) || !kernel || !kernel->anchor || !*kernel->module->wanted.build_id)
+        return;
+    const struct pc_request request = {.kind = PC_REQUEST_KALLSYMS,
+                                       .build_id = kernel->module->wanted.build_id,
+                                       .path = kernel->module->wanted.path};
+    struct pc_arena scratch = {.ctx = &modules->finder->ctx};
+    struct pc_byte_range file;
+    const char *name = NULL;
+    if (pc_finder_ask_provider(modules->finder, &scratch, request, &file, &name))
+        load(list, modules, &file, OF_ANY_BOOT);
+    pc_arena_release(&scratch);
+}
+
 static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules) {
     const char *given = modules->job->options->kallsyms;
     if (given && !modules->finder->ctx.limits.no_files) {
@@ -134,6 +150,7 @@ static void load_outside(struct pc_kernel_list *list, struct pc_modules *modules
     struct pc_root *root;
     for (size_t i = 0; !has_symbols(list) && (root = pc_search_paths_root(&modules->finder->paths, i)); i++)
         load_from_root(list, modules, root);
+    load_provided(list, modules);
 }
 
 /* ---- Looking up ---- */

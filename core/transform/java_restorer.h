@@ -1,4 +1,5 @@
-// Gives obfuscated Java frames their original names and lines: --proguard-mapping-file and --proguard-dir.
+// Gives obfuscated Java frames their original names and lines: from --proguard-mapping-file,
+// --proguard-dir or the caller's provider.
 //
 // Java runs from many kinds of module: .apk, .dex, .vdex, .odex, .oat, the JIT's cache, memory without a
 // name, and none at all in folded stacks. So every frame is tried, unless it is known to be something else.
@@ -15,6 +16,10 @@ struct pc_java_restorer {
     struct pc_proguard *of_dir;     // The last that was found in --proguard-dir, kept for the next input.
     const char *of_dir_path;
     bool has_searched_dir, uses_dir; // For this input.
+    struct pc_proguard *of_provider; // Its last answer, kept likewise; or NULL.
+    const char *provided_for;        // The app and the version of that.
+    struct pc_arena provided;        // Holds its bytes.
+    bool has_asked_provider;         // For this input.
     struct pc_buffer name;
     bool any_restored;
 };

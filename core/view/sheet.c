@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/view/sheet_layout.h"
 #include "core/view/sheet_styles.h"
+#include "core/view/sheet_table.h"
 #include "core/view/viewer.h"
 
 #include <math.h>
@@ -48,7 +49,9 @@ void pc_sheet_finish(struct pc_sheet *sheet) {
     const size_t *widths = pc_sheet_is_for_people(sheet->style) ? pc_sheet_lay_out(sheet) : NULL;
     if (widths)
         (sheet->style == PC_SHEET_TEXT ? pc_sheet_write_text : pc_sheet_write_markdown)(sheet, widths);
-    if (sheet->style == PC_SHEET_CSV && !sheet->has_header)
+    if (sheet->sink->table)
+        pc_sheet_fill_table(sheet);
+    else if (sheet->style == PC_SHEET_CSV && !sheet->has_header)
         pc_sheet_write_csv_header(sheet);
     pc_arena_release(&sheet->arena);
 }
@@ -92,7 +95,10 @@ static void end_row(struct pc_sheet *sheet) {
     }
     if (sheet->style == PC_SHEET_CSV && !sheet->has_header)
         pc_sheet_write_csv_header(sheet);
-    (sheet->style == PC_SHEET_CSV ? pc_sheet_write_csv_row : pc_sheet_write_json_row)(sheet);
+    if (sheet->sink->table)
+        pc_sheet_fill_table(sheet);
+    else
+        (sheet->style == PC_SHEET_CSV ? pc_sheet_write_csv_row : pc_sheet_write_json_row)(sheet);
     sheet->cells.count = sheet->number.size = 0;
     pc_sink_step(sheet->sink);
 }

@@ -13,7 +13,8 @@ enum { DEFAULT_MAX_STACK = 127 }; // How many frames perf shows unless it is tol
 void pc_perf_folder_init(struct pc_perf_folder *folder, struct pc_sink *sink, struct pc_arena *arena) {
     *folder = (struct pc_perf_folder){.sink = sink,
                                       .arena = arena,
-                                      .is_open = sink->path && pc_sink_begin_folder(sink, PC_SYMFS_SUFFIX),
+                                      .is_open = sink->takes_side_files &&
+                                                 pc_sink_begin_folder(sink, PC_SYMFS_SUFFIX),
                                       .content.arena = arena,
                                       .hashes.arena = arena};
 }
@@ -148,7 +149,7 @@ static void add_shell_word(struct pc_buffer *out, const char *option, const char
 }
 
 void pc_perf_folder_hint(const struct pc_perf_folder *folder, struct pc_report *report, size_t max_depth) {
-    if (!folder->is_open)
+    if (!folder->is_open || !folder->sink->path)
         return;
     const char *path = folder->sink->path;
     struct pc_buffer command = {.arena = folder->arena};

@@ -102,6 +102,8 @@ struct pc_progress {
     uint64_t bytes_total; /**< 0 if unknown. */
 };
 
+struct pc_request;
+
 /** The fields hold the command's options, which docs/command.md explains; docs/library.md lists those whose
  *  names differ. pc_converter_set() goes by the command's names. A list of strings ends in NULL, and a
  * pattern is a regular expression. Start from PC_OPTIONS_INIT. */
@@ -213,10 +215,24 @@ struct pc_options {
     const char *const *source_dirs;
     double min_percent; /**< 0: the default; below 0: nothing is pruned. */
     double fail_above;  /**< In percent of the base's total. */
+
+    /** Since 1.1: asked for binaries and mappings that no other option gives. See "Providers" below. */
+    void (*provider)(void *user, struct pc_request *request);
+    void *provider_user;
 };
 
+#ifdef __cplusplus
+/** C++ warns of an initializer that leaves fields out. */
+static inline struct pc_options pc_default_options() {
+    struct pc_options options = pc_options();
+    options.size = sizeof options;
+    return options;
+}
+#define PC_OPTIONS_INIT pc_default_options()
+#else
 #define PC_OPTIONS_INIT \
     { .size = sizeof(struct pc_options) }
+#endif
 
 /** The kinds of job, as bits. */
 enum { PC_JOB_CONVERT = 1, PC_JOB_DIFF = 2, PC_JOB_INFO = 4, PC_JOB_DUMP = 8 };
@@ -257,6 +273,12 @@ PC_API struct pc_input *pc_input_from_memory(const void *data, size_t size, cons
 /** `read` returns the number of bytes that it stored, 0 at the end, or -1 with `errno` set. */
 PC_API struct pc_input *pc_input_from_callback(ptrdiff_t (*read)(void *user, void *data, size_t size),
                                                void *user, const char *name);
+/** For `size` bytes that can be read in any order, such as an object in a store. They need no temporary copy,
+ *  as those of a pipe or a callback may. `read_at` stores all the bytes, or returns false with `errno` set.
+ */
+PC_API struct pc_input *pc_input_from_seekable(bool (*read_at)(void *user, uint64_t offset, void *data,
+                                                               size_t size),
+                                               uint64_t size, void *user, const char *name);
 PC_API void pc_input_destroy(struct pc_input *input);
 
 struct pc_output;
@@ -270,6 +292,13 @@ PC_API struct pc_output *pc_output_to_memory(void);
 /** `write` takes all the bytes, or returns false with `errno` set. */
 PC_API struct pc_output *pc_output_to_callback(bool (*write)(void *user, const void *data, size_t size),
                                                void *user, const char *name);
+/** Has `add` take the files that belong in a folder beside the output, such as the names in OUT.symfs; no
+ *  folder is then made. `name` is a path within that folder, parted by `/` and free of `..`, but otherwise a
+ *  stranger's text. `add` takes the whole file, or returns false with `errno` set. If the job fails, discard
+ *  the files. */
+PC_API void pc_output_set_side_files(struct pc_output *output,
+                                     bool (*add)(void *user, const char *name, const void *data, size_t size),
+                                     void *user);
 /** What the last successful conversion left in an output to memory. Borrowed until the next. */
 PC_API const void *pc_output_data(const struct pc_output *output, size_t *size_out);
 PC_API void pc_output_destroy(struct pc_output *output);
@@ -306,6 +335,21 @@ PC_API double pc_report_worst_regression(const struct pc_report *report);
 PC_API enum pc_gate pc_report_gate(const struct pc_report *report);
 /** What grew, or how small a growth could have been seen; "" without a gate. Safe to print on a terminal. */
 PC_API const char *pc_report_gate_message(const struct pc_report *report);
+
+/** Something that was damaged, lost or left out, or is worth knowing. docs/library.md lists the kinds and the
+ *  codes, which no release changes. The texts may change, and may quote the input: escape them. */
+struct pc_note_info {
+    const char *kind; /**< Such as "damage", "dropped" or "finding". */
+    const char *code; /**< Such as "no-call-chains". */
+    const char *text;
+    const char *advice; /**< What mends it; or "". */
+    const char *input;  /**< The one that it is about; or "". */
+    uint64_t offset;    /**< Of the first occurrence in that input; UINT64_MAX if there is none. */
+    uint64_t count;     /**< How many of what `text` names; 0 where it is a sentence. */
+};
+
+/** The notes, numbered from 0; NULL past the last. */
+PC_API const struct pc_note_info *pc_report_note_at(const struct pc_report *report, size_t index);
 PC_API void pc_report_destroy(struct pc_report *report);
 
 /* ---- Converting ---- */
@@ -328,6 +372,12 @@ PC_API void pc_converter_destroy(struct pc_converter *converter);
  *  dashes, and `_` for `-`. A switch takes NULL, "true" or "false". A list grows by each call, and any other
  *  value is replaced. The value is copied. After a fault, this call and every job fail with it. */
 PC_API enum pc_status pc_converter_set(struct pc_converter *converter, const char *name, const char *value);
+/** These two set the fields of those names in `pc_options`, for a binding that does not know its layout. */
+PC_API void pc_converter_set_progress(struct pc_converter *converter,
+                                      bool (*progress)(void *user, const struct pc_progress *progress),
+                                      void *user);
+PC_API void pc_converter_set_provider(struct pc_converter *converter,
+                                      void (*provider)(void *user, struct pc_request *request), void *user);
 /** The first fault in the options that were given or set; "" if there is none. It quotes the value as it is.
  */
 PC_API const char *pc_converter_error(const struct pc_converter *converter);
@@ -368,6 +418,33 @@ PC_API enum pc_status pc_converter_info(struct pc_converter *converter, struct p
 PC_API enum pc_status pc_converter_dump(struct pc_converter *converter, struct pc_input *input,
                                         struct pc_output *output, struct pc_report **report_out);
 
+/* ---- Providers ----
+ *
+ * A provider gives a job files from the caller's own store, also under `no_files`. It answers a request with
+ * pc_request_answer() or pc_request_fail(). If it calls neither, the store does not have the file. */
+
+enum pc_request_kind {
+    PC_REQUEST_BINARY = 0,     /**< An ELF file, by `build_id` and `path`. */
+    PC_REQUEST_DEBUG_FILE = 1, /**< The same, for as long as no file with DWARF has been found. */
+    PC_REQUEST_KALLSYMS = 2,   /**< The kernel's list of symbols, by `build_id`. */
+    PC_REQUEST_PROGUARD = 3,   /**< A ProGuard or R8 mapping, by `app` and `version`. */
+};
+
+/** Borrowed until the provider returns. What is unknown is "". The strings come from the input, so only
+ *  `build_id` is safe to put into a path or a URL. */
+struct pc_request {
+    enum pc_request_kind kind;
+    const char *build_id; /**< Lower-case hex. A binary with another id is refused. */
+    const char *path;     /**< On the recorded machine. */
+    const char *app;
+    const char *version;
+};
+
+/** Reads `input`, which may be compressed, before it returns. The caller still owns it. Call it once. */
+PC_API void pc_request_answer(struct pc_request *request, struct pc_input *input);
+/** Fails the job, as when the store is down. The message is copied. */
+PC_API void pc_request_fail(struct pc_request *request, enum pc_status status, const char *message);
+
 /* ---- Archives ----
  *
  * Every job takes a zip or tar archive as the profile in it, or as the merge of several. These functions are
@@ -406,6 +483,7 @@ struct pc_frame_info {
     uint32_t line;
     bool inlined; /**< Into the next frame. */
     bool kernel;
+    uint32_t id; /**< From pc_sample_iterator_next(): its row in the table "frames". */
 };
 
 struct pc_sample_info {
@@ -418,6 +496,8 @@ struct pc_sample_info {
     const char *process;
     size_t depth;
     const struct pc_frame_info *const *frames; /**< From the leaf to the root. */
+    uint32_t stack_id,
+        thread_id; /**< From pc_sample_iterator_next(): rows of the tables "stacks" and "threads". */
 };
 
 /** Goes through the samples of any input, resolved, filtered and transformed as for a conversion. */
@@ -442,6 +522,80 @@ struct pc_item_info {
 PC_API enum pc_status pc_converter_walk_items(struct pc_converter *converter, struct pc_input *input,
                                               bool (*visit)(void *user, const struct pc_item_info *),
                                               void *user, struct pc_report **report_out);
+
+/* ---- Read once, use many times ----
+ *
+ * A loaded profile holds inputs, and the samples that were read from them. Any converter can use it, one at a
+ * time, and the result is always what that converter would make of the inputs themselves. So where its
+ * options or the format call for other samples, as a recording's writer does, the inputs are gone through
+ * again; docs/library.md says when. What it holds counts against `max_memory_bytes`. */
+
+struct pc_loaded_profile;
+
+/** Reads one input, or merges several. The inputs may be destroyed afterwards. A pipe or a callback is read
+ *  only now, and a file may be removed. Memory, a file's descriptor, an archive and the callback of
+ *  pc_input_from_seekable() are borrowed until the profile is destroyed. `*profile_out` is NULL on failure.
+ */
+PC_API enum pc_status pc_converter_read(struct pc_converter *converter, struct pc_input *const *inputs,
+                                        size_t count, struct pc_loaded_profile **profile_out,
+                                        struct pc_report **report_out);
+PC_API void pc_loaded_profile_destroy(struct pc_loaded_profile *profile);
+
+/** As pc_converter_convert(). */
+PC_API enum pc_status pc_converter_write(struct pc_converter *converter, struct pc_loaded_profile *profile,
+                                         struct pc_output *output, struct pc_report **report_out);
+/** As pc_converter_diff_runs(), with the inputs of each profile as its runs. */
+PC_API enum pc_status pc_converter_compare(struct pc_converter *converter, struct pc_loaded_profile *base,
+                                           struct pc_loaded_profile *changed, struct pc_output *output,
+                                           struct pc_report **report_out);
+
+/** An iterator over samples. It depends on no other handle. */
+struct pc_sample_iterator;
+
+PC_API enum pc_status pc_converter_samples(struct pc_converter *converter, struct pc_loaded_profile *profile,
+                                           struct pc_sample_iterator **samples_out,
+                                           struct pc_report **report_out);
+/** NULL after the last. Borrowed until the next call; its strings and frames, until the iterator's end. */
+PC_API const struct pc_sample_info *pc_sample_iterator_next(struct pc_sample_iterator *samples);
+PC_API void pc_sample_iterator_destroy(struct pc_sample_iterator *samples);
+
+/** Columns of equal length. It depends on no other handle, and any thread may read it. */
+struct pc_data_table;
+
+enum pc_value_type {
+    PC_VALUE_INT32 = 0,
+    PC_VALUE_UINT32 = 1,
+    PC_VALUE_INT64 = 2,
+    PC_VALUE_UINT64 = 3,
+    PC_VALUE_DOUBLE = 4,
+    PC_VALUE_BOOL = 5, /**< One bit for each row. */
+    PC_VALUE_TEXT = 6, /**< UTF-8, without a NUL. */
+    PC_VALUE_IDS = 7,  /**< A list of uint32_t. */
+};
+
+/** Laid out as Apache Arrow has it. Of a set of bits, row N is `bits[N / 8] >> N % 8 & 1`. */
+struct pc_data_column {
+    const char *name;
+    enum pc_value_type type;
+    const void *values;
+    const int32_t *offsets;  /**< For text and lists: row N is from `values[offsets[N]]` to the next row. */
+    const uint8_t *validity; /**< A bit for each row, which is 0 where it has no value; NULL if all have. */
+};
+
+/** `name` is "samples", "stacks", "frames", "threads" or "events", which refer to each other by row number;
+ *  or "top", which follows the options for tables. docs/library.md lists the columns. */
+PC_API enum pc_status pc_converter_table(struct pc_converter *converter, struct pc_loaded_profile *profile,
+                                         const char *name, struct pc_data_table **table_out,
+                                         struct pc_report **report_out);
+PC_API size_t pc_data_table_rows(const struct pc_data_table *table);
+/** The columns, numbered from 0; NULL past the last. Borrowed from the table. */
+PC_API const struct pc_data_column *pc_data_table_column(const struct pc_data_table *table, size_t index);
+
+struct ArrowArrayStream;
+/** Fills a stream of Arrow's C interface, without copying. It and its arrays may outlive the table. */
+PC_API enum pc_status pc_data_table_to_arrow(struct pc_data_table *table,
+                                             struct ArrowArrayStream *stream_out);
+PC_API void pc_data_table_destroy(struct pc_data_table *table);
 
 #ifdef __cplusplus
 }

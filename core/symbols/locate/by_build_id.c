@@ -5,8 +5,7 @@
 
 enum { MOST_FILES_OF_A_BUILD = 256, BREAKPAD_ID_DIGITS = 32 };
 
-/** Without the zeros that simpleperf fills a short one with. */
-static const char *unfilled_id(struct pc_search *search) {
+const char *pc_search_plain_id(struct pc_search *search) {
     struct pc_bytes id = pc_bytes_str(search->build_id);
     while (!search->code && id.size > 8 && pc_bytes_ends(id, "00000000"))
         id.size -= 8;
@@ -19,7 +18,7 @@ static void try_id_folder(struct pc_search *search, const struct pc_root *root, 
         !pc_root_has_folder(search->paths, root,
                             pc_path_under(&search->scratch, folder, pc_bytes_str_first(search->build_id, 2))))
         return;
-    const char *id = unfilled_id(search);
+    const char *id = pc_search_plain_id(search);
     for (; *endings; endings++) {
         pc_search_try_file(search, pc_guess(root), pc_build_id_path(&search->scratch, folder, id, *endings));
         if (strcmp(id, search->build_id) != 0)
@@ -75,6 +74,7 @@ void pc_search_debuginfod(struct pc_search *search, enum pc_debuginfod_file kind
     if (!finder->debuginfod_tried)
         finder->debuginfod = pc_debuginfod_create(finder->job);
     finder->debuginfod_tried = true;
-    pc_search_try_file(search, pc_guess(NULL),
-                       pc_debuginfod_fetch(finder->debuginfod, &search->scratch, kind, unfilled_id(search)));
+    pc_search_try_file(
+        search, pc_guess(NULL),
+        pc_debuginfod_fetch(finder->debuginfod, &search->scratch, kind, pc_search_plain_id(search)));
 }

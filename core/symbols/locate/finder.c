@@ -51,6 +51,10 @@ static void look_everywhere(struct pc_search *search) {
     under_each_root(search, pc_search_by_path);
     under_each_root(search, pc_search_by_debug_link);
     under_each_root(search, pc_search_by_build_id);
+    if (!search->code)
+        pc_search_provider(search, PC_REQUEST_BINARY);
+    if (!pc_search_has_dwarf(search) && pc_search_has_id(search))
+        pc_search_provider(search, PC_REQUEST_DEBUG_FILE);
     if (!pc_search_has_dwarf(search))
         pc_search_debuginfod(search, PC_DEBUGINFOD_DEBUG_FILE);
     if (!search->code && !search->wanted->is_kernel)

@@ -65,6 +65,7 @@ void pc_search_take(struct pc_search *search, struct pc_elf *elf) {
 
 static void refuse(struct pc_search *search, struct pc_candidate candidate, const char *path,
                    enum pc_unnamed_reason reason, const char *why) {
+    path = path ? path : candidate.name;
     if (candidate.claim == PC_CLAIM_NONE || search->found.refused_path || !path)
         return;
     search->found.reason = reason;

@@ -30,6 +30,7 @@ enum pc_claim {
 struct pc_candidate {
     const struct pc_root *root; // NULL if it is from none.
     enum pc_claim claim;
+    const char *name; // For messages, if it is no file. May be NULL.
 };
 
 static inline struct pc_candidate pc_guess(const struct pc_root *root) {
@@ -37,6 +38,8 @@ static inline struct pc_candidate pc_guess(const struct pc_root *root) {
 }
 
 bool pc_search_has_id(const struct pc_search *search);
+/** The build id, without the zeros that simpleperf fills a short one with. */
+const char *pc_search_plain_id(struct pc_search *search);
 bool pc_search_has_dwarf(const struct pc_search *search);
 bool pc_search_is_over(const struct pc_search *search);
 /** The module's path, without the " (deleted)" that the kernel adds once the file has been removed or
@@ -64,6 +67,7 @@ void pc_search_take(struct pc_search *search, struct pc_elf *elf);
 void pc_search_by_path(struct pc_search *search, struct pc_root *root);
 void pc_search_by_build_id(struct pc_search *search, struct pc_root *root);
 void pc_search_debuginfod(struct pc_search *search, enum pc_debuginfod_file kind);
+void pc_search_provider(struct pc_search *search, enum pc_request_kind kind);
 bool pc_search_breakpad(struct pc_search *search, struct pc_byte_range *out);
 void pc_search_by_debug_link(struct pc_search *search, struct pc_root *root);
 /** The file that a link to a supplement names by its path, or NULL. `holder` is the file that has the link.
