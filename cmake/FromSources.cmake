@@ -154,3 +154,9 @@ macro(perfconv_compile_cunit folder)
     perfconv_stage_header(${folder}/CUnit/Headers/${header} CUnit/${header})
   endforeach()
 endmacro()
+
+# For the command alone. It takes the place of malloc().
+macro(perfconv_compile_mimalloc folder)
+  perfconv_compile(mimalloc ${folder} SOURCES src/static.c INCLUDE include DEFINE MI_MALLOC_OVERRIDE MI_DEBUG=0)
+  target_compile_options(perfconv_mimalloc PRIVATE -fno-builtin-malloc -ftls-model=local-exec)
+endmacro()

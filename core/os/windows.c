@@ -155,6 +155,12 @@ static bool look_at(struct pc_windows_path *path, DWORD flags, struct pc_os_stat
     if (file == INVALID_HANDLE_VALUE)
         return false;
     const bool described = describe(file, out);
+    FILE_BASIC_INFO basic;
+    // Wine shows a link to a folder only to those who ask by name.
+    if (flags & FILE_FLAG_OPEN_REPARSE_POINT && out->kind == PC_OS_FOLDER &&
+        GetFileInformationByHandleEx(file, FileBasicInfo, &basic, sizeof basic) &&
+        GetFileAttributesW(path->text) & ~basic.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)
+        out->kind = PC_OS_LINK;
     CloseHandle(file);
     return described;
 }

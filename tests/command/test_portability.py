@@ -2,6 +2,8 @@
 
 import json
 import os
+import signal
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -115,6 +117,23 @@ class Windows(harness.TestCase):
                 Path(self.scratch, "out/x/_root", drive[0], *source.parts[1:-1], "a.folded.folded"),
             },
         )
+
+    @unittest.skipIf(os.name == "nt", "sends SIGINT, which Wine turns into Ctrl-C")
+    def test_ctrl_c_cleans_up(self):
+        output = self.write("out.pb.gz", "earlier")
+        words = [harness.PERFCONV, "--from", "folded", "-o", output, "--report", self.scratch / "report"]
+        with subprocess.Popen(
+            words,
+            stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            process.stdin.write(b"main;work 1\n" * 200_000)  # More than a pipe holds, so the command is at work.
+            process.stdin.flush()
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(process.wait(harness.HANG_SECONDS), 0xC000013A % 256)  # STATUS_CONTROL_C_EXIT
+        self.assertEqual((sorted(os.listdir(self.scratch)), output.read_text()), (["out.pb.gz", "report"], "earlier"))
+        self.assertEqual(json.loads((self.scratch / "report").read_text())["status"], "failed")
 
     def test_nul_is_written_in_place(self):
         harness.perfconv(harness.DEMO, "-o", "NUL", cwd=self.scratch)

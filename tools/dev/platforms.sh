@@ -1,6 +1,9 @@
 # shellcheck shell=bash disable=SC2154
 # Part of ./dev: runs the tests for Windows under Wine, and builds for macOS, which cannot be run here.
 
+# A start under Wine is slow, so CI runs only those tests of the command that turn on files, streams and paths.
+command_tests_of_the_system='batch|folders|jit|outputs|portability|streams|symbol_lists|unwinding'
+
 quickly=(-DCMAKE_BUILD_TYPE=Debug -DPERFCONV_TESTS=ON)
 
 # Wine gets a folder of its own. Without Mono and Gecko it offers no download, and it needs no display.
@@ -43,7 +46,11 @@ command_test_platforms() {
   build_for macos perfconv_shared
   "$root/tests/platforms/check_exports.sh" "$root/build-windows/perfconv.dll" "$root/build-macos/libperfconv.dylib"
   start_wine
-  run_tests build-windows --label-regex 'unit|command|example' "$@"
-  [[ $# != 0 ]] || PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
+  if [[ $# != 0 ]]; then
+    run_tests build-windows "$@"
+    return
+  fi
+  run_tests build-windows --tests-regex "_test$|^example_|^command_($command_tests_of_the_system)$"
+  PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
     python3 -B "$root/tests/cross/same_output.py" "$root/build-windows/tests/perfconv"
 }

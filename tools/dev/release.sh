@@ -21,6 +21,10 @@ need_zig() {
   need_sources
 }
 
+zig_library() {
+  zig env | sed -n 's/^ *\.lib_dir = "\(.*\)",$/\1/p'
+}
+
 # configure_with_zig TREE TARGET [CMAKE OPTIONS]
 configure_with_zig() {
   configure "$1" "-DCMAKE_TOOLCHAIN_FILE=$root/cmake/zig/toolchain.cmake" "-DZIG_TARGET=$2" \
@@ -29,9 +33,9 @@ configure_with_zig() {
 
 # install_target TARGET FOLDER. A static musl program can load no library, so Linux gets no shared one.
 install_target() {
-  local tree=build-release/$1 shared=ON
-  [[ $1 != *-musl ]] || shared=OFF
-  configure_with_zig "$tree" "$1" -DCMAKE_BUILD_TYPE=Release -DPERFCONV_SHARED=$shared -DCMAKE_INSTALL_LIBDIR=lib \
+  local tree=build-release/$1 options=()
+  [[ $1 != *-musl ]] || options=(-DPERFCONV_SHARED=OFF -DPERFCONV_MIMALLOC=ON)
+  configure_with_zig "$tree" "$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib "${options[@]}" \
     "-DCMAKE_C_FLAGS_RELEASE=-O3 -DNDEBUG '-ffile-prefix-map=$root=.' '-ffile-prefix-map=$sources=.'"
   compile "$tree"
   cmake --install "$root/$tree" --prefix "$2" >/dev/null
@@ -46,22 +50,33 @@ join_universal() {
   done
 }
 
-# add_licences NAME FOLDER
-add_licences() {
-  local to=$2/licenses zig_lib package file
-  zig_lib=$(zig env | sed -n 's/^ *\.lib_dir = "\(.*\)",$/\1/p')
-  mkdir "$to"
-  cp "$root/LICENSE" "$2"
-  { grep -v '^cunit ' "$sources/VERSIONS" && echo "zig $zig_version"; } >"$to/VERSIONS"
+# add_library_licences FOLDER: for the libraries that every build has.
+add_library_licences() {
+  local file
+  mkdir -p "$1"
+  grep -vE '^(cunit|mimalloc) ' "$sources/VERSIONS" >"$1/VERSIONS"
   for file in {bzip2,isal,protobuf_c,xxhash,zlib,zstd}/LICENSE lzma/COPYING pcre2/LICENCE utf8proc/LICENSE.md; do
-    cp "$sources/$file" "$to/${file%/*}.txt"
+    cp "$sources/$file" "$1/${file%/*}.txt"
   done
   # The demangler's notice permits linking it into any program.
-  sed '/\*\//q' "$sources/libiberty/libiberty/cp-demangle.c" >"$to/libiberty.txt"
+  sed '/\*\//q' "$sources/libiberty/libiberty/cp-demangle.c" >"$1/libiberty.txt"
+}
+
+# add_licences NAME FOLDER
+add_licences() {
+  local to=$2/licenses zig_lib package
+  zig_lib=$(zig_library)
+  cp "$root/LICENSE" "$2"
+  add_library_licences "$to"
   case $1 in
-  linux-*) cp "$zig_lib/libc/musl/COPYRIGHT" "$to/musl.txt" ;;
+  linux-*)
+    grep '^mimalloc ' "$sources/VERSIONS" >>"$to/VERSIONS"
+    cp "$sources/mimalloc/LICENSE" "$to/mimalloc.txt"
+    cp "$zig_lib/libc/musl/COPYRIGHT" "$to/musl.txt"
+    ;;
   windows-*) cp "$zig_lib/libc/mingw/COPYING" "$to/mingw-w64.txt" ;;
   esac
+  echo "zig $zig_version" >>"$to/VERSIONS"
   # For its run-time routines. conda-forge leaves the licence in the package's own folder.
   package=$(sed -n 's/^ *"extracted_package_dir": "\(.*\)",$/\1/p' "$zig_lib"/../../conda-meta/zig-*.json 2>/dev/null) || true
   package=${package:+$package/info/licenses/zig-source}

@@ -2,8 +2,8 @@
 # Part of ./dev: gets the sources of the libraries, for builds that cannot use the system's.
 
 # The folder that cmake/FromSources.cmake expects, and Debian's source package. Only the tests need CUnit.
-source_packages=(bzip2:bzip2 cunit:cunit isal:libisal libiberty:libiberty lzma:xz-utils pcre2:pcre2
-  protobuf_c:protobuf-c utf8proc:utf8proc xxhash:xxhash zlib:zlib zstd:libzstd)
+source_packages=(bzip2:bzip2 cunit:cunit isal:libisal libiberty:libiberty lzma:xz-utils mimalloc:mimalloc
+  pcre2:pcre2 protobuf_c:protobuf-c utf8proc:utf8proc xxhash:xxhash zlib:zlib zstd:libzstd)
 
 sources=${PERFCONV_DEPENDENCY_SOURCES:-$root/build-sources}
 

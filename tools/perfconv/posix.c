@@ -19,6 +19,9 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef PC_HAVE_MIMALLOC
+#include <mimalloc.h>
+#endif
 
 /* ---- Signals ---- */
 
@@ -98,6 +101,9 @@ void pc_cli_prepare_process(void) {
             (void)open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     handle(SIGPIPE, SIG_IGN);
     handle(SIGXFSZ, SIG_IGN);
+#ifdef PC_HAVE_MIMALLOC
+    mi_option_enable(mi_option_large_os_pages); // It has to know before its first block.
+#endif
 }
 
 char **pc_cli_arguments(int *argc, char **argv) { // NOLINT(readability-non-const-parameter)
