@@ -182,5 +182,19 @@ static void test_a_gate_that_fails(void) {
     sweep("mean", diff_runs, (struct pc_options){.to = "pprof"}, slower);
 }
 
-PC_TEST_MAIN(TEST(test_every_reader), TEST(test_every_writer), TEST(test_transforms), TEST(test_other_jobs),
-             TEST(test_a_gate_that_fails))
+static void test_tables(void) {
+    const char *const folders[] = {pc_test_source_path("corpus/demo"), NULL};
+    const struct pc_options tables[] = {
+        {.to = "top", .by = "line", .width = 50},
+        {.to = "top", .by = "device", .csv = true},
+        {.to = "top", .callers = ".", .callees = ".", .json = true},
+        {.to = "top", .tree = true, .by = "thread", .width = 60},
+        {.to = "top", .source = "shade", .source_dirs = folders, .markdown = true},
+    };
+    for (size_t i = 0; i < PC_COUNT(tables); i++)
+        sweep(pc_arena_printf(pc_test_arena(), "table %zu", i), merge, tables[i],
+              pc_test_source_path("corpus/simpleperf/zstd.data"));
+}
+
+PC_TEST_MAIN(TEST(test_tables), TEST(test_every_reader), TEST(test_every_writer), TEST(test_transforms),
+             TEST(test_other_jobs), TEST(test_a_gate_that_fails))
