@@ -158,6 +158,42 @@ static bool run_workers(struct batch *batch) {
     return count > 0;
 }
 
+/* ---- Without threads, as in WebAssembly, each input is converted and published as it is found ---- */
+
+static bool publish_at_once(void *user, struct pc_cli_item *item) {
+    struct batch *batch = user;
+    if (item)
+        publish_one(batch, item);
+    else
+        batch->ran_out_of_memory = true;
+    return !has_to_stop(batch);
+}
+
+static bool convert_at_once(void *user, const char *path, const char *problem) {
+    struct seat *seat = user;
+    struct pc_cli_item *item = pc_cli_item_create(&seat->batch->plan, path, problem);
+    if (item)
+        pc_cli_process(&seat->worker, item, publish_at_once, seat->batch);
+    else
+        seat->batch->ran_out_of_memory = true;
+    return !has_to_stop(seat->batch);
+}
+
+static bool run_alone(struct batch *batch) {
+    struct seat seat = {.batch = batch};
+    pc_cli_worker_init(&seat.worker, &batch->plan);
+    const bool has_converter = seat.worker.converter != NULL;
+    if (has_converter) {
+        if (!pc_cli_inputs_are_streamed(batch->plan.settings))
+            pc_converter_assume_no_new_binaries(seat.worker.converter);
+        pc_cli_cancel_on_signal(&seat.worker.converter, 1);
+        batch->not_included = pc_cli_visit_inputs(batch->plan.settings, convert_at_once, &seat);
+        pc_cli_cancel_on_signal(NULL, 0);
+    }
+    pc_cli_worker_deinit(&seat.worker);
+    return has_converter;
+}
+
 /* ---- Before and after ---- */
 
 static bool option_files_can_be_read_again(struct pc_cli_summary *summary) {
@@ -283,10 +319,10 @@ void pc_cli_run_batch(struct pc_cli_summary *summary) {
         pc_cli_fail(summary, PC_EXIT_FAILED, "%s", batch.journal.memory.ctx.error);
     } else {
         batch.total = batch.bar.enabled ? pc_cli_count_inputs(settings) : 0;
-        if (batch.plan.format && complete_plan(&batch) && run_workers(&batch))
+        if (batch.plan.format && complete_plan(&batch) && (run_workers(&batch) || run_alone(&batch)))
             conclude(&batch, summary);
         else
-            pc_cli_fail(summary, PC_EXIT_FAILED, "cannot start a worker: out of memory or threads");
+            pc_cli_fail(summary, PC_EXIT_FAILED, "out of memory");
     }
 
     pc_cli_journal_close(&batch.journal);
