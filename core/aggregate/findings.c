@@ -60,7 +60,7 @@ static bool is_text_of_perf(const struct pc_input_info *input) {
 }
 
 static const struct pc_recorder_advice *advice_for(const struct pc_input_info *input) {
-    const char *recorder = input->metadata.text[PC_META_RECORDER];
+    const char *recorder = pc_original_recorder(&input->metadata);
     return pc_recorder_advice(!recorder && is_text_of_perf(input) ? "perf" : recorder);
 }
 
@@ -89,15 +89,24 @@ static const char *name_modules(const struct checkup *p) {
     return pc_buffer_cstr(&text);
 }
 
-/** Without frame pointers, a walk may never find a caller either. */
-static bool lacks_call_chains(const struct checkup *p) {
-    if (p->vitals.with_callers || p->observed->stack_dumps)
-        return false;
-    return !p->observed->call_chains || p->observed->call_chains < p->input->samples_read ||
-           p->method == PC_CALL_GRAPH_NONE;
+static uint64_t samples_kept(const struct pc_vital_sums *sums) {
+    uint64_t kept = 0;
+    for (size_t id = 0; id < sums->events.count; id++)
+        kept = pc_saturating_add(kept, sums->events.at[id].samples);
+    return kept;
 }
 
-static void find_broken_stacks(const struct checkup *p) {
+/** Without frame pointers, a walk may never find a caller either. A translation always has the field of a
+ * call chain, so there the command tells; or failing that, that no sample at all has a caller. */
+static bool lacks_call_chains(const struct checkup *p) {
+    if (p->vitals.with_callers)
+        return false;
+    return !p->observed->call_chains || p->observed->call_chains < p->input->samples_read ||
+           p->method == PC_CALL_GRAPH_NONE ||
+           (p->method == PC_CALL_GRAPH_UNKNOWN && samples_kept(p->sums) >= p->input->samples_read);
+}
+
+static double find_broken_stacks(const struct checkup *p) {
     const double early = percent_of(p->vitals.weight_by_end[PC_END_EARLY], p->vitals.weight);
     const double deep = percent_of(p->vitals.weight_by_end[PC_END_TOO_DEEP], p->vitals.weight);
     if (early >= BROKEN_PERCENT && p->vitals.samples >= FEWEST_STACKS)
@@ -113,43 +122,54 @@ static void find_broken_stacks(const struct checkup *p) {
                           "%s of the weight is in stacks that the kernel cut at its limit on frames, so "
                           "their outer callers are missing",
                           percent_text(p->scratch, deep));
+    return early + deep;
 }
 
-static void report_cut_stacks(const struct checkup *p, double percent, uint64_t dump_bytes) {
-    if (percent < CUT_PERCENT)
-        return;
-    pc_report_finding(
-        p->job->report, PC_FINDING_CUT_STACKS, p->input->name,
-        dump_bytes < LARGEST_DUMP_BYTES
-            ? p->advice->larger_dumps
-            : "no dump can be larger: build with -fno-omit-frame-pointer, and record with frame pointers",
-        "%s of the stacks are cut short by the size of their stack dump (%" PRIu64
-        " bytes), so their outer callers are missing",
-        percent_text(p->scratch, percent), dump_bytes);
+static double find_cut_stacks(const struct checkup *p, double percent, uint64_t dump_bytes) {
+    if (percent >= CUT_PERCENT)
+        pc_report_finding(
+            p->job->report, PC_FINDING_CUT_STACKS, p->input->name,
+            dump_bytes < LARGEST_DUMP_BYTES
+                ? p->advice->larger_dumps
+                : "no dump can be larger: build with -fno-omit-frame-pointer, and record with frame pointers",
+            "%s of the stacks are cut short by the size of their stack dump (%" PRIu64
+            " bytes), so their outer callers are missing",
+            percent_text(p->scratch, percent), dump_bytes);
+    return percent;
 }
 
-static void find_in_stacks(const struct checkup *p) {
+/** This and the two above return how much has lost its outer callers, in percent, be that a finding or not.
+ */
+static double find_in_stacks(const struct checkup *p) {
     const struct pc_counter *counter = &p->job->profile->events.at[p->event].counter;
-    if (pc_listed(p->job->options->remove_methods)) // The frames that would tell may be gone.
-        return;
-    if (lacks_call_chains(p)) {
-        pc_report_finding(p->job->report, PC_FINDING_NO_CALL_CHAINS, p->input->name, p->advice->call_chains,
-                          "the samples have no call chains, so no time is shown under any caller");
-    } else if (p->observed->stack_dumps) {
-        // The unwinder counts the samples of all events, before any filter.
-        report_cut_stacks(
+    const uint64_t *by_end = p->vitals.weight_by_end;
+    // The unwinder counts the samples of all events, before any filter.
+    if (p->observed->stack_dumps)
+        return find_cut_stacks(
             p, percent_of(PC_MIN(p->observed->short_dumps, p->vitals.incomplete), p->vitals.samples),
             p->observed->dump_bytes);
-    } else if (p->method == PC_CALL_GRAPH_DWARF) {
-        // The recorder has unwound the stacks, and does not say why one ends early. Only a small dump is a
-        // likely cause.
-        if (p->dump_bytes && p->dump_bytes < LARGEST_DUMP_BYTES)
-            report_cut_stacks(p, percent_of(p->vitals.weight_by_end[PC_END_EARLY], p->vitals.weight),
-                              p->dump_bytes);
-    } else if (p->method != PC_CALL_GRAPH_LBR &&
-               (p->observed->call_chains || (is_text_of_perf(p->input) && !counter->known))) {
-        find_broken_stacks(p);
+    // --remove-method may have taken the frames that would tell.
+    const bool has_all_frames = !pc_listed(p->job->options->remove_methods);
+    if (lacks_call_chains(p) && (has_all_frames || p->method == PC_CALL_GRAPH_NONE)) {
+        pc_report_finding(p->job->report, PC_FINDING_NO_CALL_CHAINS, p->input->name, p->advice->call_chains,
+                          "the samples have no call chains, so no time is shown under any caller");
+        return 100;
     }
+    if (!has_all_frames || p->method == PC_CALL_GRAPH_LBR)
+        return 0;
+    if (p->method != PC_CALL_GRAPH_DWARF)
+        return p->observed->call_chains || (is_text_of_perf(p->input) && !counter->known)
+                   ? find_broken_stacks(p)
+                   : 0;
+    // The recorder has unwound the stacks, and does not say why one stops short of its thread's start. Only a
+    // small dump is a likely cause.
+    if (!p->dump_bytes || p->dump_bytes >= LARGEST_DUMP_BYTES)
+        return 0;
+    return find_cut_stacks(p,
+                           percent_of(by_end[PC_END_EARLY], p->vitals.weight) +
+                               percent_of(by_end[PC_END_OPEN], p->vitals.weight) +
+                               percent_of(by_end[PC_END_TOO_DEEP], p->vitals.weight),
+                           p->dump_bytes);
 }
 
 /* ---- Numbers of samples ---- */
@@ -185,10 +205,7 @@ static void find_few_samples(struct pc_job *job, const struct pc_vital_sums *sum
     // That a filter has left none is told as an unused option.
     if (samples >= FEWEST_SAMPLES || (samples ? !is_sampled(job->profile, event) : read != 0))
         return;
-    uint64_t kept = 0;
-    for (size_t id = 0; id < sums->events.count; id++)
-        kept = pc_saturating_add(kept, sums->events.at[id].samples);
-    const char *advice = kept < FEWEST_SAMPLES && read >= FEWEST_SAMPLES
+    const char *advice = samples_kept(sums) < FEWEST_SAMPLES && read >= FEWEST_SAMPLES
                              ? "filter less narrowly, or record for longer"
                              : advice_for(pc_job_input(job))->more_samples;
     if (samples)
@@ -242,8 +259,7 @@ void pc_find_in_input(struct pc_job *job, struct pc_vitals *vitals) {
         p.vitals = p.event ? p.sums->events.at[p.event] : p.vitals;
         p.method = vitals->method;
         p.dump_bytes = vitals->dump_bytes;
-        if (p.vitals.samples)
-            find_in_stacks(&p);
+        vitals->rootless_percent = p.vitals.samples ? find_in_stacks(&p) : 0;
         pc_vitals_next_input(vitals);
     }
     pc_arena_release(&scratch);

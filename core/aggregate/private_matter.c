@@ -23,6 +23,21 @@ static void add_samples(struct list *list, const char *code, const char *what, u
             pc_arena_printf(list->arena, "%s, in %" PRIu64 " sample%s", what, samples, pc_plural(samples)));
 }
 
+/** Any but those that perfconv gives a pprof even under --redact (formats/pprof/comments.c). */
+static bool has_private_comment(const struct pc_profile *profile) {
+    static const char *const ours[] = {"App: ",       "App version: ",      "#Architecture: ",
+                                       "#Recording ", "The recorder lost ", "The recording was damaged;"};
+    for (size_t i = 0; i < profile->comments.count; i++) {
+        size_t k = 0;
+        while (k < PC_COUNT(ours) &&
+               !pc_bytes_starts(pc_profile_text(profile, profile->comments.at[i]), ours[k]))
+            k++;
+        if (k == PC_COUNT(ours))
+            return true;
+    }
+    return false;
+}
+
 static void add_metadata(struct list *list, const struct pc_input_info *input) {
     bool has[PC_META_COUNT] = {0}, has_other = false;
     for (size_t i = 0; i <= input->parts.count; i++) {
@@ -41,7 +56,7 @@ static void add_metadata(struct list *list, const struct pc_input_info *input) {
         add(list, "host", "the host name");
     if (has[PC_META_DEVICE] || has[PC_META_CPU] || has[PC_META_OS_BUILD] || has[PC_META_KERNEL])
         add(list, "device", "the device: its model, CPU, kernel release or build");
-    if (has_other || list->profile->comments.count || list->profile->labels.count > 1)
+    if (has_other || has_private_comment(list->profile) || list->profile->labels.count > 1)
         add(list, "annotations", "meta info, comments or labels");
 }
 

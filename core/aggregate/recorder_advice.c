@@ -18,8 +18,8 @@ const struct pc_recorder_advice *pc_recorder_advice(const char *recorder) {
          .call_chains = "record with `simpleperf record -g`, or with `--call-graph fp`",
          .unwinding = "record with `simpleperf record -g` (`--call-graph dwarf`)",
          .larger_dumps = "record with `simpleperf record --call-graph dwarf,65528`",
-         .larger_buffer = "record with larger buffers (`simpleperf record -m 1024`, `--user-buffer-size`) or "
-                          "a lower frequency (`-f`)",
+         .larger_buffer = "record with a lower frequency (`simpleperf record -f`), or with larger buffers "
+                          "(`--user-buffer-size`, `-m 4096`)",
          .lower_frequency =
              "record with a lower frequency (`simpleperf record -f`), or raise `--cpu-percent`",
          .more_samples =
@@ -28,7 +28,9 @@ const struct pc_recorder_advice *pc_recorder_advice(const char *recorder) {
          .call_chains = "record with `hiperf record -s dwarf`, or with `-s fp`",
          .unwinding = "record with `hiperf record -s dwarf` (`--call-stack dwarf`)",
          .larger_dumps = "record with `hiperf record -s dwarf,65528`",
-         .larger_buffer = "record with a larger buffer (`hiperf record -m 1024`) or a lower frequency (`-f`)",
+         // 1024 pages are the default and the limit (MAX_PERF_MMAP_PAGE in subcommand_record.h).
+         .larger_buffer =
+             "record with a lower frequency (`hiperf record -f`), and with `-m` at its largest, 1024",
          .lower_frequency = "record with a lower frequency (`hiperf record -f`), or raise `--cpu-limit`",
          .more_samples = "record for longer (`hiperf record -d`), or with a higher frequency (`-f`)"},
     };

@@ -53,12 +53,13 @@ static void add_metadata(struct pc_buffer *out, const struct pc_metadata *metada
 
 #define KEYS(...) ((const enum pc_metadata_key[]){__VA_ARGS__, PC_META_COUNT})
 
-static void describe_run(const struct pc_input_info *input, struct pc_buffer *out) {
+static void describe_run(const struct pc_input_info *input, bool misleads, struct pc_buffer *out) {
     const struct pc_metadata *metadata = &input->metadata;
     add_text(out, input->name);
     pc_buffer_printf(out, ": %s, %s\n", input->format,
                      input->damaged    ? "damaged"
                      : input->salvaged ? "salvaged from a damaged recording"
+                     : misleads        ? "undamaged, but see Health below"
                                        : "sound");
     add_metadata(out, metadata, "Recorder", " ", KEYS(PC_META_RECORDER, PC_META_RECORDER_VERSION));
     add_metadata(out, metadata, "Device", ", ",
@@ -139,9 +140,17 @@ static void describe_private_matter(const pc_private_items *items, struct pc_buf
     }
 }
 
+static bool has_wrong_stacks(const struct pc_report *report) {
+    for (size_t i = 0; i < report->findings.count; i++)
+        if (report->findings.at[i].code == PC_FINDING_BROKEN_STACKS ||
+            report->findings.at[i].code == PC_FINDING_CUT_STACKS)
+            return true;
+    return false;
+}
+
 void pc_info_write_text(const struct pc_info *info, struct pc_buffer *out) {
     const struct pc_report *report = info->job->report;
-    describe_run(pc_job_input(info->job), out);
+    describe_run(pc_job_input(info->job), has_wrong_stacks(report), out);
     describe_events(info, out);
     describe_busiest(info, false, out);
     describe_busiest(info, true, out);

@@ -5,7 +5,7 @@
 /** The options of each recorder's `record` whose value is the next word, from perf's builtin-record.c,
  * simpleperf's cmd_record_impl.h and hiperf's subcommand_record.cpp. The first whose name is in the
  * recorder's counts. */
-static const struct {
+static const struct recorder {
     const char *name, *options;
 } recorders[] = {
     {.name = "simpleperf",
@@ -36,15 +36,20 @@ static bool is_among(struct pc_bytes word, const char *words) {
 }
 
 /** NULL if the command does not begin with a recorder, but with the program itself. */
-static const char *options_with_values(struct pc_bytes first_word) {
-    const struct pc_bytes name = pc_text_basename(first_word);
+static const struct recorder *recorder_of(struct pc_bytes command) {
+    const struct pc_bytes name = pc_text_basename(pc_text_split(&command, ' '));
     for (size_t i = 0; i < PC_COUNT(recorders); i++) {
         // Debian runs perf as "perf_6.1", and simpleperf's scripts push "simpleperf_arm64".
         const struct pc_bytes rest = pc_bytes_after(name, strlen(recorders[i].name));
         if (pc_bytes_starts(name, recorders[i].name) && (rest.size == 0 || rest.data[0] == '_'))
-            return recorders[i].options;
+            return &recorders[i];
     }
     return NULL;
+}
+
+const char *pc_recorder_of_command(struct pc_bytes command) {
+    const struct recorder *recorder = recorder_of(command);
+    return recorder ? recorder->name : NULL;
 }
 
 /** Takes words up to and with the first that is neither an option nor a value of one of `options`. */
@@ -64,9 +69,10 @@ static struct pc_bytes next_operand(struct pc_bytes *rest, const char *options) 
 struct pc_bytes pc_command_without_arguments(struct pc_bytes command) {
     struct pc_bytes rest = command;
     const struct pc_bytes first = pc_text_split(&rest, ' ');
-    const char *options = options_with_values(first);
-    if (!options)
+    const struct recorder *recorder = recorder_of(command);
+    if (!recorder)
         return first;
+    const char *options = recorder->options;
     struct pc_bytes word = next_operand(&rest, "");
     if (word.size && !pc_bytes_is(word, "record")) {
         // Under another subcommand the letters mean other things: `perf c2c record -u` has no value.

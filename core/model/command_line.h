@@ -13,3 +13,5 @@
 
 /** The front of `command`, whose words are joined by spaces, up to and including the program's name. */
 struct pc_bytes pc_command_without_arguments(struct pc_bytes command);
+/** "perf", "simpleperf" or "hiperf" if the command begins with that program; else NULL. */
+const char *pc_recorder_of_command(struct pc_bytes command);

@@ -8,15 +8,26 @@ static bool has_switch_g(struct pc_bytes word) {
     return pc_bytes_starts(word, "-") && !pc_bytes_starts(word, "--") && pc_text_contains(word, "g");
 }
 
+/** hiperf's -g groups events. */
+static enum pc_call_graph meaning_of_g(struct pc_bytes recorder) {
+    return pc_bytes_is(recorder, "simpleperf") ? PC_CALL_GRAPH_DWARF
+           : pc_bytes_is(recorder, "hiperf")   ? PC_CALL_GRAPH_NONE
+                                               : PC_CALL_GRAPH_FRAME_POINTERS;
+}
+
+const char *pc_original_recorder(const struct pc_metadata *metadata) {
+    const char *of_command = pc_recorder_of_command(pc_bytes_str(metadata->text[PC_META_COMMAND]));
+    return of_command ? of_command : metadata->text[PC_META_RECORDER];
+}
+
 enum pc_call_graph pc_call_graph_of(const struct pc_metadata *metadata, uint64_t *dump_bytes_out) {
-    const bool is_simpleperf = pc_bytes_is(pc_bytes_str(metadata->text[PC_META_RECORDER]), "simpleperf");
     struct pc_bytes words = pc_command_without_arguments(pc_bytes_str(metadata->text[PC_META_COMMAND]));
     enum pc_call_graph method = words.size ? PC_CALL_GRAPH_NONE : PC_CALL_GRAPH_UNKNOWN;
     *dump_bytes_out = 0;
     while (words.size) {
         struct pc_bytes word = pc_text_split(&words, ' ');
         if (has_switch_g(word) && method == PC_CALL_GRAPH_NONE)
-            method = is_simpleperf ? PC_CALL_GRAPH_DWARF : PC_CALL_GRAPH_FRAME_POINTERS;
+            method = meaning_of_g(pc_bytes_str(pc_original_recorder(metadata)));
         const size_t setting = pc_text_find(word, "call-graph=");
         struct pc_bytes value =
             setting == SIZE_MAX ? word : pc_bytes_after(word, setting + strlen("call-graph="));

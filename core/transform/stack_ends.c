@@ -26,10 +26,13 @@ enum frame_class {
 enum chain_class {
     NO_CALLERS = PC_STACK_ENDS,
     ONLY_STRAYS,
-    ONE_CALLER,                                       // In user space, and no start.
-    ONLY_BEFORE_START,                                // The leaf decides whether anything was skipped.
-    UNKNOWN_CHAIN = 1 << CLASS_BITS | PC_END_UNKNOWN, // As an entry, which must not be 0.
+    ONE_NAMED_CALLER, // In user space, and no start.
+    ONE_UNNAMED_CALLER,
+    ONLY_BEFORE_START, // The leaf decides whether anything was skipped.
 };
+
+/** An entry must not be 0. */
+static const uint32_t unknown_chain = 1U << CLASS_BITS | PC_END_UNKNOWN;
 
 static uint32_t entry_of(uint32_t module, unsigned class) {
     return (module < MOST_MODULES ? module : 0) << CLASS_BITS | class;
@@ -169,11 +172,13 @@ static uint32_t classify_user_chain(struct pc_stack_ends *ends, const uint32_t *
         return PC_END_WHOLE;
     const bool is_named = class_of(outer[0]) == NAMED;
     if (depth >= DEEPEST_CHAIN)
-        return is_named ? PC_END_TOO_DEEP : UNKNOWN_CHAIN;
+        return is_named ? PC_END_TOO_DEEP : unknown_chain;
     // The first frame after the kernel's is where the program was, and took no walk.
     if ((user_depth == 1 && depth > 1) || (strays && is_named && user_depth < OUTERMOST_FRAMES - 1))
         return entry_of(module_of(outer[0]), PC_END_EARLY);
-    return depth == 1 ? entry_of(module_of(outer[0]), ONE_CALLER) : UNKNOWN_CHAIN;
+    if (depth == 1)
+        return entry_of(module_of(outer[0]), is_named ? ONE_NAMED_CALLER : ONE_UNNAMED_CALLER);
+    return is_named ? PC_END_OPEN : unknown_chain;
 }
 
 static uint32_t classify_chain(struct pc_stack_ends *ends, const uint32_t *frames, size_t depth) {
@@ -187,7 +192,7 @@ static uint32_t classify_chain(struct pc_stack_ends *ends, const uint32_t *frame
     if (!depth)
         return ONLY_STRAYS;
     return is_kernel(frame_entry(ends, frames[depth - 1]))
-               ? UNKNOWN_CHAIN
+               ? unknown_chain
                : classify_user_chain(ends, frames, depth, depth < with_strays);
 }
 
@@ -198,8 +203,10 @@ static inline struct pc_stack_shape shape_of(uint32_t leaf, uint32_t chain) {
                                    .has_callers = class_of(chain) != NO_CALLERS,
                                    .last_module = module_of(chain),
                                    .unnamed_module = is_unnamed ? module_of(leaf) : 0};
-    if (shape.end == ONE_CALLER) {
-        shape.end = is_kernel(leaf) ? PC_END_EARLY : PC_END_UNKNOWN;
+    if (shape.end == ONE_NAMED_CALLER || shape.end == ONE_UNNAMED_CALLER) {
+        shape.end = is_kernel(leaf)                 ? PC_END_EARLY
+                    : shape.end == ONE_NAMED_CALLER ? PC_END_OPEN
+                                                    : PC_END_UNKNOWN;
     } else if (shape.end >= PC_STACK_ENDS) {
         const bool may_be_called = shape.end == ONLY_BEFORE_START && class != NAMED;
         shape.end = class >= START                     ? PC_END_WHOLE

@@ -9,8 +9,9 @@
 //     leaf                                                         ends early
 //     leaf <- 0x2e6f6f66                                           ends early
 //     leaf <- __libc_start_main <- _start                          ends early, since main was skipped
+//     leaf <- parse                                                open
 //
-// Any other stack counts as unknown. Its outermost function may have no name, or be the start of a coroutine.
+// An open stack may be cut, or be that of a coroutine. One whose outermost function has no name is unknown.
 #pragma once
 
 #include "core/model/profile.h"
@@ -19,6 +20,7 @@ enum pc_stack_end {
     PC_END_UNKNOWN, // Also for a stack that is all in the kernel.
     PC_END_WHOLE,
     PC_END_EARLY,
+    PC_END_OPEN,
     PC_END_TOO_DEEP, // It is not whole, and about as deep as the kernel ever records.
     PC_STACK_ENDS
 };

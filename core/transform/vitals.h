@@ -45,6 +45,8 @@ struct pc_vitals {
     /* Of the input. They are noted here because --redact takes the command away. */
     enum pc_call_graph method;
     uint64_t dump_bytes; // 0 if unknown.
+    /** Of the input that was judged last: how much of it has lost its outer callers, in percent. */
+    double rootless_percent;
 };
 
 struct pc_transform *pc_vitals_create(struct pc_job *job);

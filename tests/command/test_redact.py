@@ -212,6 +212,8 @@ class Redact(harness.TestCase):
             self.private(self.inputs[1]), ["tracepoint-payloads", "command", "host", "folders", "kernel-addresses"]
         )
         self.assertEqual(self.private(self.inputs[3]), ["annotations", "folders"])
+        harness.perfconv("--redact", *self.inputs[:2], "-o", self.scratch / "clean.pb.gz")
+        self.assertEqual(self.private(self.scratch / "clean.pb.gz"), [])
         self.assertEqual(self.private(self.write("plain.folded", "main;work 1\n")), [])
         self.assertRegex(
             harness.perfconv("info", self.inputs[0]).stdout, rb"--redact.*\n  stack memory.*in 3 samples\n"
