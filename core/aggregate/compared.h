@@ -11,6 +11,7 @@ struct pc_weight {
     double variance;       // Of that mean, from sampling alone. 0 if it has no samples.
     double run_variance;   // Of its weight from run to run; 0 with one run.
     double share_variance; // Likewise, of its fraction of each run's total.
+    size_t runs;           // How many have any of it.
 };
 
 struct pc_function_change {
@@ -40,6 +41,7 @@ struct pc_comparison_side {
     double samples;      // Of all runs; negative if the input does not count them.
     double usual_period; // What one sample weighs, where a total does not say.
     bool has_callers;
+    double rootless_percent;   // How much is in broken or cut stacks: the mean of the runs.
     uint32_t nameless_modules; // How many have no names here, but have on the other side.
     uint32_t nameless_module;  // The heaviest of them.
 };
@@ -97,6 +99,14 @@ static inline double pc_scaled_base(const struct pc_comparison *comparison, doub
 static inline double pc_weight_change(const struct pc_comparison *comparison,
                                       const struct pc_weight weights[PC_SIDES]) {
     return weights[PC_CHANGED].sum - pc_scaled_base(comparison, weights[PC_BASE].sum);
+}
+
+/** Whether so many more of this side's stacks are broken or cut, that outer functions would seem to weigh
+ * less in it. */
+static inline bool pc_loses_more_callers(const struct pc_comparison *comparison, int side) {
+    const double least_points = 20;
+    return comparison->sides[side].rootless_percent - comparison->sides[!side].rootless_percent >=
+           least_points;
 }
 
 static inline bool pc_has_samples(const struct pc_weight weights[PC_SIDES]) {

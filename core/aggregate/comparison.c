@@ -120,6 +120,7 @@ static void weigh_side(struct comparer *c, int side) {
             out->samples += counted ? (double)PC_MAX(total->count, 1) : 0;
             out->has_callers |= c->profile->chains.at[c->profile->stacks.at[total->stack].callers].depth > 0;
         }
+        out->rootless_percent += it->run->rootless_percent / (double)out->runs.count;
         sum += it->sum;
         squares += it->sum * it->sum;
     }

@@ -259,7 +259,8 @@ static uint32_t row_of_value(struct pc_grouping *grouping, const struct pc_input
 
 static void find_values(struct pc_grouping *grouping) {
     struct pc_grouping_state *s = grouping->state;
-    if (!pc_profile_has_column(s->profile, s->column)) {
+    const bool redacts = s->job->options->redact;
+    if (!redacts && !pc_profile_has_column(s->profile, s->column)) {
         pc_list_standard_columns(&s->text);
         pc_fail(s->job->ctx, PC_E_USAGE,
                 "--by takes function, line, file, module, thread, process or a column, and no recording has "
@@ -271,6 +272,11 @@ static void find_values(struct pc_grouping *grouping) {
         const uint32_t row = row_of_value(grouping, &s->recordings.list.at[i]);
         PC_VEC_PUSH(s->arena, &s->row_by_recording, row);
     }
+    if (redacts && grouping->rows.count == 2 && grouping->rows.at[1].name == string_of(s, UNKNOWN))
+        pc_fail(s->job->ctx, PC_E_USAGE,
+                "--by %.64s: no recording has that column after --redact, which takes out the device, the "
+                "host and meta info",
+                s->column);
 }
 
 void pc_count_recordings(struct pc_grouping *grouping, uint32_t event) {

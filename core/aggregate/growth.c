@@ -17,12 +17,14 @@ static double own_growth(const struct pc_comparison *comparison, const struct pc
     return is_noise ? 0 : growth_of(comparison, function->self, by_share);
 }
 
-/** What is no function has no callees to answer for, and nor has a side that was recorded without callers. */
+/** What is no function has no callees to answer for, and nor has a side that was recorded without callers.
+ * Against a base whose stacks break off, every caller would seem to grow. */
 static double growth_with_callees(const struct pc_comparison *comparison,
                                   const struct pc_function_change *function, bool by_share) {
     const bool counts =
         function->has_name && !function->is_thread &&
         comparison->sides[PC_BASE].has_callers == comparison->sides[PC_CHANGED].has_callers &&
+        !pc_loses_more_callers(comparison, PC_BASE) &&
         !pc_change_with_callees_is_noise(comparison, function->self, function->with_callees, by_share);
     return counts ? growth_of(comparison, function->with_callees, by_share) : 0;
 }

@@ -218,6 +218,19 @@ bool pc_change_with_callees_is_noise(const struct pc_comparison *comparison,
                               by_share);
 }
 
+bool pc_change_in_own_runs_is_noise(const struct pc_comparison *comparison,
+                                    const struct pc_weight weights[PC_SIDES], bool by_share) {
+    struct pc_comparison own = *comparison;
+    struct pc_weight scaled[PC_SIDES] = {weights[PC_BASE], weights[PC_CHANGED]};
+    const double scale = by_share ? own.sides[PC_CHANGED].total.sum / own.sides[PC_BASE].total.sum : 1;
+    scaled[PC_BASE].sum *= scale;
+    scaled[PC_BASE].variance *= scale * scale;
+    scaled[PC_BASE].run_variance *= scale * scale;
+    for (int side = 0; side < PC_SIDES; side++)
+        own.sides[side].runs.count = PC_MAX(weights[side].runs, 1);
+    return pc_change_is_noise(&own, scaled, PC_TESTED_TOTAL, false);
+}
+
 void pc_judge_noise(struct pc_comparison *comparison, struct pc_arena *arena) {
     struct pc_arena scratch = {.ctx = arena->ctx};
     struct pc_noise *noise = &comparison->noise;

@@ -3,8 +3,7 @@
 // - Sampling. 100 samples against 120 are noise, while 10,000 against 12,000 are not. The change must be
 //   several standard deviations large.
 // - The way that runs vary, once a side has several. Caches, the clock rate and the scheduler make runs of
-// one
-//   program differ by more than sampling does. The change must pass Student's t-test.
+//   one program differ by more than sampling does. The change must pass Student's t-test.
 //
 // Testing many functions gives chance many tries, so each test gets only a part of the false alarms that a
 // comparison may have (Bonferroni). With the few runs that people make, equal parts would leave the t-test
@@ -24,6 +23,11 @@ bool pc_change_is_noise(const struct pc_comparison *comparison, const struct pc_
 bool pc_change_with_callees_is_noise(const struct pc_comparison *comparison,
                                      const struct pc_weight self[PC_SIDES],
                                      const struct pc_weight with_callees[PC_SIDES], bool by_share);
+
+/** For weights from pc_mean_of_own_runs(). Each is a total of its own runs; with `by_share` the base is
+ * scaled to the new side first. */
+bool pc_change_in_own_runs_is_noise(const struct pc_comparison *comparison,
+                                    const struct pc_weight weights[PC_SIDES], bool by_share);
 
 /** Whether there are runs enough to tell how they vary. */
 bool pc_knows_how_runs_vary(const struct pc_comparison *comparison);

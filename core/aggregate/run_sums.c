@@ -16,6 +16,7 @@ struct pc_weight pc_weight_of_total(const struct pc_profile *profile, const stru
 
 static void end_run(struct pc_tally *tally, const struct pc_comparison_side *side) {
     const double share = tally->in_run / side->runs.at[tally->run].sum;
+    tally->runs_with_weight += tally->in_run != 0;
     tally->sum += tally->in_run;
     tally->squares += tally->in_run * tally->in_run;
     tally->shares += share;
@@ -42,7 +43,19 @@ struct pc_weight pc_tally_mean(struct pc_tally tally, const struct pc_comparison
     return (struct pc_weight){.sum = tally.sum / runs,
                               .variance = tally.variance / (runs * runs),
                               .run_variance = sample_variance(tally.sum, tally.squares, runs),
-                              .share_variance = sample_variance(tally.shares, tally.share_squares, runs)};
+                              .share_variance = sample_variance(tally.shares, tally.share_squares, runs),
+                              .runs = tally.runs_with_weight};
+}
+
+struct pc_weight pc_mean_of_own_runs(struct pc_weight weight, const struct pc_comparison_side *side) {
+    if (!weight.runs)
+        return weight;
+    const double all = (double)side->runs.count, own = (double)weight.runs;
+    const double sum = weight.sum * all, squares = weight.run_variance * (all - 1) + sum * sum / all;
+    return (struct pc_weight){.sum = sum / own,
+                              .variance = weight.variance * all * all / (own * own),
+                              .run_variance = sample_variance(sum, squares, own),
+                              .runs = weight.runs};
 }
 
 /* ---- Rows ---- */

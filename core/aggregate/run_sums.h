@@ -10,7 +10,7 @@
 struct pc_tally {
     double sum, variance, squares, shares, share_squares;
     double in_run;
-    size_t run;
+    size_t run, runs_with_weight;
 };
 
 /** The `sum` and the sampling `variance` of one of the side's totals. */
@@ -19,6 +19,8 @@ struct pc_weight pc_weight_of_total(const struct pc_profile *profile, const stru
 void pc_tally_add(struct pc_tally *tally, const struct pc_comparison_side *side, size_t run,
                   struct pc_weight weight);
 struct pc_weight pc_tally_mean(struct pc_tally tally, const struct pc_comparison_side *side);
+/** For a weight that only some runs can have, such as one device's: the mean of those runs. */
+struct pc_weight pc_mean_of_own_runs(struct pc_weight weight, const struct pc_comparison_side *side);
 
 /** Says which rows a sample counts for. Rows are numbered from 1, without large gaps. Embedded in its owner's
  *  struct; see PC_OUTER. One of the two is NULL. */

@@ -13,6 +13,7 @@ enum { PC_BASE, PC_CHANGED, PC_SIDES };
 struct pc_run {
     size_t first_total, end_total;
     size_t first_input, end_input;
+    double rootless_percent; // How much has lost its outer callers, in the input that is worst off.
 };
 
 typedef PC_VEC(struct pc_run) pc_run_vec;

@@ -4,6 +4,7 @@
 #include "core/job/detect.h"
 #include "core/job/jobs.h"
 #include "core/job/merge.h"
+#include "core/transform/vitals.h"
 #include "core/view/diff_table.h"
 
 static bool is_table(const struct pc_format *format) {
@@ -60,8 +61,11 @@ static void collect_side(struct pc_pipeline *p, struct pc_collector *collector,
             return;
         pc_pipeline_read(p, pc_collector_stage(collector));
         pc_pipeline_close_input(p, false);
-        runs->at[runs->count - 1].end_total = pc_collector_divide(collector);
-        runs->at[runs->count - 1].end_input = profile->inputs.count;
+        struct pc_run *current = &runs->at[runs->count - 1];
+        const struct pc_vitals *vitals = pc_transforms_vitals(p->transforms);
+        current->end_total = pc_collector_divide(collector);
+        current->end_input = profile->inputs.count;
+        current->rootless_percent = PC_MAX(current->rootless_percent, vitals ? vitals->rootless_percent : 0);
     }
     all->lost_input[side] = losses_of(p->job.report) > losses_before;
     if (pc_ok(p->job.ctx) && runs->count == 0)

@@ -43,6 +43,23 @@ static void regroup(struct pc_job *job, struct pc_comparison *comparison, struct
     pc_judge_noise(comparison, arena);
 }
 
+/** A device is not slower because more runs were made on it. */
+static void average_own_runs(struct pc_comparison *comparison) {
+    for (size_t i = 0; i < comparison->functions.count; i++) {
+        struct pc_function_change *row = &comparison->functions.at[i];
+        for (int side = 0; side < PC_SIDES; side++)
+            row->self[side] = row->with_callees[side] =
+                pc_mean_of_own_runs(row->self[side], &comparison->sides[side]);
+        row->self_is_noise = row->with_callees_is_noise =
+            pc_change_in_own_runs_is_noise(comparison, row->self, comparison->by_share);
+    }
+}
+
+static bool points_are_noise(const struct pc_diff_rows *rows, const struct pc_function_change *row) {
+    return rows->of_own_runs ? pc_change_in_own_runs_is_noise(&rows->comparison, row->self, true)
+                             : pc_change_is_noise(&rows->comparison, row->self, PC_TESTED_SELF, true);
+}
+
 /* ---- Their order ---- */
 
 /** The greater first. Among equals, a callee comes before the callers that grew only through it, since it is
@@ -74,6 +91,9 @@ struct pc_diff_rows pc_choose_diff_rows(struct pc_job *job, const struct pc_comp
                                 .with_callees = job->options->sort == PC_SORT_TOTAL};
     if (grouping)
         regroup(job, &rows.comparison, grouping, arena);
+    rows.of_own_runs = grouping && grouping->by == PC_GROUP_BY_COLUMN && pc_knows_how_runs_vary(comparison);
+    if (rows.of_own_runs)
+        average_own_runs(&rows.comparison);
     const pc_function_change_vec *all = &rows.comparison.functions;
     rows.at = pc_arena_array(arena, all->count, sizeof *rows.at);
     if (!rows.at)
@@ -91,5 +111,7 @@ struct pc_diff_rows pc_choose_diff_rows(struct pc_job *job, const struct pc_comp
     qsort(rows.at, rows.count, sizeof *rows.at, by_size_of_change);
     rows.count = PC_MIN(rows.count, limit);
     qsort(rows.at, rows.count, sizeof *rows.at, by_change);
+    for (size_t i = 0; i < rows.count; i++)
+        rows.at[i].points_are_noise = points_are_noise(&rows, rows.at[i].weights);
     return rows;
 }

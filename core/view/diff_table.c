@@ -78,6 +78,8 @@ static void write_heading(struct writer *w, const struct pc_diff_rows *rows) {
     pc_buffer_str(&w->text, rows->comparison.by_share ? "\nThe base is scaled to the new total." : "");
     const bool has_callees = !w->grouping || pc_groups_are_code(w->grouping->by);
     pc_buffer_str(&w->text, rows->with_callees && has_callees ? "\nWeights include callees." : "");
+    pc_buffer_str(&w->text,
+                  rows->of_own_runs ? "\nA row is the mean of its own runs; 100% is the mean of all." : "");
     write_notes(w, "");
     pc_sheet_gap(w->job, w->sink);
 }
@@ -215,7 +217,7 @@ static void add_rows_for_programs(struct writer *w, const struct pc_comparison *
         for (int side = 0; side < PC_SIDES; side++)
             pc_sheet_percent(sheet, pc_share(comparison, row->self, side), false);
         pc_sheet_percent(sheet, pc_share_change(comparison, row->self), true);
-        pc_sheet_bool(sheet, pc_change_is_noise(comparison, row->self, PC_TESTED_SELF, true));
+        pc_sheet_bool(sheet, rows.at[i].points_are_noise);
         add_weights(sheet, comparison, row->with_callees, row->with_callees_is_noise);
         add_string(w, sheet, w->profile->modules.at[row->function.module].path);
         add_string(w, sheet, row->function.file);

@@ -172,16 +172,26 @@ static void add_missing_names(const struct pc_words *words, const struct pc_comp
     pc_buffer_str(words->out, ". Give the unstripped binaries with --symdir.\n");
 }
 
+static void add_lost_callers(const struct pc_words *words, const struct pc_comparison *comparison, int side) {
+    const struct pc_comparison_side *it = &comparison->sides[side], *other = &comparison->sides[!side];
+    if (it->has_callers && other->has_callers && pc_loses_more_callers(comparison, side))
+        pc_buffer_printf(words->out,
+                         "The %s side has more broken or cut stacks: %d%% against %d%%, so weights with "
+                         "callees do not compare.\n",
+                         pc_side_name(side), (int)round(it->rootless_percent),
+                         (int)round(other->rootless_percent));
+    if (!it->has_callers && other->has_callers && words->job->options->sort == PC_SORT_TOTAL)
+        pc_buffer_printf(words->out,
+                         "The %s side has no call chains, so weights with callees do not compare.\n",
+                         pc_side_name(side));
+}
+
 void pc_describe_doubts(const struct pc_words *words, const struct pc_comparison *comparison) {
     for (int side = 0; side < PC_SIDES; side++) {
         add_damage(words, side);
         add_missing_names(words, comparison, side);
+        add_lost_callers(words, comparison, side);
     }
-    if (comparison->sides[PC_BASE].has_callers != comparison->sides[PC_CHANGED].has_callers &&
-        words->job->options->sort == PC_SORT_TOTAL)
-        pc_buffer_printf(words->out,
-                         "The %s side has no call chains, so weights with callees do not compare.\n",
-                         pc_side_name(comparison->sides[PC_BASE].has_callers ? PC_CHANGED : PC_BASE));
     if (!comparison->has_like_events)
         pc_buffer_str(words->out, "The sides have no event in common, so only their shares compare.\n");
 }

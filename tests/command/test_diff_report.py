@@ -147,6 +147,24 @@ class Tables(Diff):
             self.assertEqual([(row["name"], row["change"]) for row in rows], expected)
         self.assertRegex(self.diff(base, new, "--by", "module").stdout, rb"Module\n\+0\.200 ms +0\.200 ms +0\.400 ms")
 
+    def test_by_a_column_compares_each_value_with_its_own_runs(self):
+        base = {"fast": [1000, 1010, 990, 1002], "slow": [5000, 5020]}
+        new = {"fast": [1500, 1504], "slow": [5010, 4990, 5030, 5000]}
+        lines = []
+        for side, devices in (("base", base), ("new", new)):
+            for device, weights in devices.items():
+                for weight in weights:
+                    path = self.write(f"{side}/{weight}", f"main {weight}\n")
+                    lines.append(json.dumps({"input": str(path), "device": device}))
+        by = ["--by", "device", "--metadata", self.write("metadata", "\n".join(lines))]
+        sides = [self.scratch / "base", self.scratch / "new"]
+        rows = json.loads(perfconv("diff", "--json", *by, *sides).stdout)["events"][0]["functions"]
+        self.assertEqual(
+            [(row["name"], row["base"], row["new"], row["change_is_noise"]) for row in rows],
+            [("fast", 1000.5, 1502, False), ("slow", 5010, 5007.5, True)],
+        )
+        self.assertIn(b"after --redact", perfconv("diff", "--redact", *by, *sides, status=2).stderr)
+
     def test_csv_is_one_table_of_all_events(self):
         base, new = (script({"=f@/app": n}) + script({"=f@/app": n}, "page-faults", 1) for n in (100, 300))
         self.diff(base, new, "--event", "cpu-clock", "--event", "faults", "-o", self.scratch / "out.csv")
@@ -193,3 +211,6 @@ class Doubts(Diff):
     def test_damage(self):
         sound, cut = "main;work 100\n", "main;work 90\nmain;rest 10\nmain;cut"
         self.assertIn("The new side is damaged (1)", self.first_line(sound, [sound, cut], status=3))
+        unreadable = [sound, b"PERFILE2"]
+        self.diff(unreadable, sound, status=1)
+        self.assertIn("The base side is damaged", self.first_line(unreadable, sound, "--keep-going", status=3))

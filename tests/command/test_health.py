@@ -60,6 +60,16 @@ class Findings(harness.TestCase):
         self.assert_finds(rb.recording(flat, attrs=attrs), "no-call-chains", "`perf record -g`")
         # A translation always has the field, so there the command tells.
         self.assert_finds(recording(samples(200, LEAF), b"simpleperf record ./app -g"), "no-call-chains", "-g")
+        self.assert_finds(recording(samples(200, LEAF)), "no-call-chains", "-g")  # Nor has a redacted one a command.
+        self.assert_finds(recording(samples(200, LEAF), b"hiperf record -g a,b ./app"), "no-call-chains", "-s dwarf")
+        source = self.write("flat", recording(samples(200, LEAF), b"simpleperf record ./app"))
+        result = harness.perfconv(source, "--remove-method", "work", "-o", self.scratch / "out.pb.gz")
+        self.assertIn(b"no-call-chains", result.stderr)
+
+    def test_a_translation_is_judged_by_the_recorder_that_ran(self):
+        source = recording(samples(200, LEAF) + WHOLE, b"/usr/bin/perf record -g ./app")
+        self.assert_finds(source, "broken-stacks", "`perf record --call-graph dwarf`")
+        self.assertNotIn(b"sound", harness.perfconv("info", self.write("input", source)).stdout)
 
     def test_broken_stacks(self):
         for chain in ([LEAF], [LEAF, NOWHERE], [LEAF, WORK, NOWHERE], [LEAF, START_MAIN, ENTRY]):
@@ -70,13 +80,15 @@ class Findings(harness.TestCase):
         self.assertEqual(self.findings(recording(samples(200, LEAF) + WHOLE, b"simpleperf record -g ./app")), {})
 
     def test_cut_stacks(self):
-        source = recording(samples(50, LEAF) + WHOLE, b"simpleperf record --call-graph dwarf,512 ./app")
-        self.assert_finds(source, "cut-stacks", r"^20% .*512 bytes.*dwarf,65528")
+        for chain in ([LEAF], [LEAF, WORK], [LEAF, WORK, WORK]):
+            source = recording(samples(50, *chain) + WHOLE, b"simpleperf record --call-graph dwarf,512 ./app")
+            self.assert_finds(source, "cut-stacks", r"^20% .*512 bytes.*dwarf,65528")
+        self.assertEqual(self.findings(recording(WHOLE, b"simpleperf record --call-graph dwarf,512 ./app")), {})
         self.assert_finds(recording(samples(50, *[WORK] * 127) + WHOLE), "cut-stacks", "^20% .*perf_event_max_stack")
 
     def test_lost_and_throttled_samples(self):
         lost = recording([*WHOLE, rb.side_record(LOST, pack("<2Q", 0, 50))])
-        self.assert_finds(lost, "lost-samples", r"lost 20% of the samples \(50\).* -m ")
+        self.assert_finds(lost, "lost-samples", r"lost 20% of the samples \(50\).*`-m 4096`")
         throttled = recording([*WHOLE, *[rb.side_record(THROTTLE, bytes(24))] * 3])
         self.assert_finds(throttled, "lost-samples", "throttled sampling 3 times.* -f")
         self.assertEqual(self.findings(recording([*WHOLE * 10, rb.side_record(LOST, pack("<2Q", 0, 1))])), {})
@@ -94,9 +106,17 @@ class Findings(harness.TestCase):
         self.assertEqual(self.findings(every_tracepoint), {})
 
     def test_a_merge_names_the_input_and_counts_all_samples(self):
-        good, bad = self.write("good", recording(WHOLE[:60])), self.write("bad", recording(samples(60, LEAF)))
+        good, bad = self.write("good", recording(WHOLE[:60])), self.write("bad", recording(samples(60, LEAF, NOWHERE)))
         report = json.loads(harness.perfconv(good, bad, "-o", self.scratch / "out.pb.gz", "--report", "-").stdout)
         self.assertEqual([(each["code"], each["input"]) for each in report["findings"]], [("broken-stacks", str(bad))])
+
+    def test_callers_do_not_grow_because_the_base_lost_them(self):
+        broken = self.write("broken", recording(samples(150, LEAF) + WHOLE[:50]))
+        whole = self.write("whole", recording(WHOLE))
+        for sides, name in (((broken, whole), b"base"), ((whole, broken), b"new")):
+            table = harness.perfconv("diff", "--fail-above", 5, *sides).stdout
+            self.assertRegex(table, b"^Warning: The " + name + b" side has more broken or cut stacks: 75% against 0%")
+            self.assertNotIn(b"Slower", table)
 
     def test_a_merge_is_judged_on_the_event_that_it_shows(self):
         waits = harness.CORPUS / "simpleperf" / "offcpu.data"
