@@ -207,6 +207,11 @@ class Flamegraph(harness.TestCase):
     def test_wall_clock_alone_is_not_taken_for_waiting(self):
         self.assertEqual(self.waiting(output("flamegraph", stdin=output("pprof", "--event", "wall-clock", OFFCPU))), {})
 
+    def test_names_are_shortened_unless_asked_not_to(self):
+        for options, short in (([], "World::step"), (["--full-names"], "")):
+            page = output("flamegraph", *options, stdin=b"game::World<float>::step(int) 1\n")
+            self.assertEqual(page_data(page)["functions"]["shortNames"][1:], [short])
+
     def test_the_largest_values_survive_packing(self):
         expected = {("a",): 2**62, ("b",): 1, ("c",): 2**32, ("d",): 2**32 - 1, ("e",): 2**61 + 1}
         folded = "".join(f"{name} {value}\n" for (name,), value in expected.items())

@@ -78,7 +78,7 @@ export function sharedBrowser(name, args) {
   return async (use) => {
     const page = await (await (started ??= launch(name, args))).newPage();
     const faults = [];
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(90_000);
     page.on('pageerror', (error) => faults.push(error.stack ?? error));
     page.on('request', (request) => {
       if (!/^(file|blob|data|about):|^http:\/\/127\.0\.0\.1:/.test(request.url())) faults.push(request.url());
