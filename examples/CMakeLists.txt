@@ -1,5 +1,5 @@
 # The examples as tests. tests/packaging builds them against an installed perfconv.
-foreach(example convert_in_memory walk_samples)
+foreach(example convert_in_memory upload_handler walk_samples)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE perfconv::static perfconv_flags)
 endforeach()

@@ -314,7 +314,7 @@ static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
 /** A counter that was read along has values but no samples of its own, so its sum is what is lost. */
 static void report_event_left_out(struct pc_job *job, uint32_t event, uint64_t tally) {
     const struct pc_profile *profile = job->profile;
-    pc_report_note(job->report, tally ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, tally ? tally : 1,
+    pc_report_note(job->report, tally ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, "other-event", tally ? tally : 1,
                    "%s of %s, as this format holds one event (%s); --event picks another",
                    tally ? "samples" : "sum", pc_profile_cstr(profile, profile->events.at[event].name),
                    pc_profile_cstr(profile, profile->events.at[profile->main_event].name));

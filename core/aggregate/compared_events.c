@@ -90,7 +90,7 @@ static void choose_main(const struct chooser *c, bool warns, pc_event_pair_vec *
     if (event != main && c->job->options->has_fail_above)
         fail_for_missing(c, name_of(c, main), PC_CHANGED);
     else if (event && event != main && warns)
-        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(c->job->report, PC_NOTE_WARNING, "other-event-compared", 0,
                        "the new input has no samples of %s, the base's main event, so %s is compared",
                        name_of(c, main), name_of(c, event));
     if (event)
@@ -137,7 +137,7 @@ void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *s
     if (out->count || !pc_ok(job->ctx))
         return;
     if (!every)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "no-common-event", 0,
                        "the inputs have no event in common, so shares of %s are compared with shares of %s",
                        name_of(&c, own.of[PC_BASE]), name_of(&c, own.of[PC_CHANGED]));
     PC_VEC_PUSH(arena, out, own);

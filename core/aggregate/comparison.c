@@ -96,7 +96,7 @@ static void find_runs(struct comparer *c, int side) {
             PC_VEC_PUSH(c->arena, &out->runs, run);
     }
     if (c->warns && out->runs.count < runs->count)
-        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(c->job->report, PC_NOTE_WARNING, "runs-without-event", 0,
                        "the %s side is the mean of the %zu of its %zu runs that have samples of %s",
                        pc_side_name(side), out->runs.count, runs->count,
                        pc_profile_cstr(c->profile, c->profile->events.at[out->event].name));
@@ -210,7 +210,7 @@ static void note_nameless_modules(struct comparer *c, int side, const struct pc_
     }
     out->nameless_module = c->identities->rows.at[heaviest].module;
     if (heaviest && c->warns)
-        pc_report_note(c->job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(c->job->report, PC_NOTE_WARNING, "names-on-one-side", 0,
                        "a module that has names on one side only is compared as a whole, such as %s",
                        pc_profile_cstr(c->profile, c->identities->rows.at[heaviest].name));
 }

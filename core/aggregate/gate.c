@@ -42,7 +42,7 @@ static bool check_names(struct pc_job *job, const struct pc_comparison *comparis
     // Recorders store symbols at the end, so a cut loses them. The damage is then the cause to report.
     // That holds where the run is one input. Among those of an archive, a cut one need not be the cause.
     if (run->run->end_input == run->run->first_input + 1 && (input->damaged || input->salvaged))
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s", why);
+        pc_report_note(job->report, PC_NOTE_WARNING, "gate-cannot-judge", 0, "%s", why);
     else
         pc_fail(job->ctx, PC_E_UNSUPPORTED, "%s", why);
     return false;

@@ -83,7 +83,7 @@ static void add_to_event(struct pc_info *s, const struct pc_sample *sample, uint
     event->overflowed = true;
     event->period = sample->period < 0 ? INT64_MIN : INT64_MAX;
     const struct pc_profile *profile = s->job->profile;
-    pc_report_note(s->job->report, PC_NOTE_DEGRADED, 1,
+    pc_report_note(s->job->report, PC_NOTE_DEGRADED, "total-too-large", 1,
                    "total (of %s) that is past 2^63 - 1, and is shown as that",
                    pc_profile_cstr(profile, profile->events.at[sample->event].name));
 }

@@ -90,7 +90,7 @@ void pc_align_inlined_calls(struct pc_job *job, size_t base_totals) {
         inlined_on |= a.modules.at[i].inlined_on;
     // Where both sides have some, a module without any is mostly one with few samples.
     if (taken_from && inlined_on != IN_BOTH)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "inlining-on-one-side", 0,
                        "the %s input has no inlined calls, so both are compared without them",
                        taken_from == IN_BASE ? "new" : "base");
     pc_arena_release(&a.arena);

@@ -232,11 +232,12 @@ void pc_archive_report(const struct pc_archive *archive, const struct pc_job *jo
         pc_report_damage(report, job->ctx, archive->damage.at[i].offset, "%s", archive->damage.at[i].text);
     }
     report->input_name = input_name;
-    pc_report_note(report, PC_NOTE_OMITTED, archive->passed_over, "members of archives that are no %s",
+    pc_report_note(report, PC_NOTE_OMITTED, "not-a-profile", archive->passed_over,
+                   "members of archives that are no %s",
                    archive->only ? "profiles of the format that --from names" : "profiles");
     if (archive->binaries && !(job->options->symdirs && job->options->symdirs[0]))
-        pc_report_note(report, PC_NOTE_HINT, 0, "%s holds binaries; give it to --symdir too for their names",
-                       name);
+        pc_report_note(report, PC_NOTE_HINT, "archive-has-binaries", 0,
+                       "%s holds binaries; give it to --symdir too for their names", name);
 }
 
 void pc_archive_check_merge(const struct pc_archive *archive, const struct pc_job *job) {
@@ -245,7 +246,7 @@ void pc_archive_check_merge(const struct pc_archive *archive, const struct pc_jo
     while (other < archive->profiles.count && profiles[other].format == profiles[0].format)
         other++;
     if (other < archive->profiles.count)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "mixed-formats", 0,
                        "%s holds both %s and %s, which are added up; --from takes one format only",
                        archive->levels.at[0].name, profiles[0].format->info.name,
                        profiles[other].format->info.name);

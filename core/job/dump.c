@@ -52,7 +52,8 @@ void pc_job_walk_items(struct pc_pipeline *p, struct pc_input *input, pc_item_vi
                        "%s has no records; `--to perf-script` or `--to jsonl` prints its samples",
                        p->format->info.name);
         else
-            pc_report_note(p->job.report, PC_NOTE_OMITTED, 1, "profiles in a format that has no records");
+            pc_report_note(p->job.report, PC_NOTE_OMITTED, "no-records", 1,
+                           "profiles in a format that has no records");
     }
     pc_report_enforce_strict(p->job.report, p->job.ctx);
 }

@@ -161,8 +161,8 @@ static void report_passed_over(struct search *search) {
         pc_fail(job->ctx, PC_E_FORMAT, "%s: the folder has no %s that perfconv reads%s%s", search->root,
                 wanted, count ? ", only " : "", list_passed_over(search));
     else if (count)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s: passed over what is no %s: %s", search->root,
-                       wanted, list_passed_over(search));
+        pc_report_note(job->report, PC_NOTE_WARNING, "not-a-profile", 0, "%s: passed over what is no %s: %s",
+                       search->root, wanted, list_passed_over(search));
 }
 
 /** A recording may lie beside its own conversion. */
@@ -172,7 +172,7 @@ static void report_mixture(const struct search *search) {
         const struct pc_format *format =
             search->files.at[i].content == PROFILE ? search->files.at[i].format : NULL;
         if (first && format && format != first) {
-            pc_report_note(search->pipeline->job.report, PC_NOTE_WARNING, 0,
+            pc_report_note(search->pipeline->job.report, PC_NOTE_WARNING, "mixed-formats", 0,
                            "%s holds both %s and %s, and all count; --from takes one format only",
                            search->root, first->info.name, format->info.name);
             return;
@@ -244,7 +244,7 @@ bool pc_expand_folders(struct pc_pipeline *pipeline, struct pc_input *const *inp
             pc_fail(job->ctx, PC_E_FORMAT, "%s: is a folder of names for the recording beside it; name that",
                     input->name);
         else
-            pc_report_note(job->report, PC_NOTE_OMITTED, 1,
+            pc_report_note(job->report, PC_NOTE_OMITTED, "not-a-profile", 1,
                            "of the inputs, for being a folder of names, INPUT.symfs");
     }
     return pc_ok(job->ctx);

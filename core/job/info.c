@@ -57,7 +57,7 @@ static void add_to_report(struct pc_job *job, const struct pc_report *part) {
             pc_report_damage(report, job->ctx, note->offset, "%s", note->text);
         else if (note->kind == PC_NOTE_DROPPED || note->kind == PC_NOTE_FILTERED ||
                  note->kind == PC_NOTE_DEGRADED)
-            pc_report_note(report, note->kind, note->count, "%s", note->text);
+            pc_report_note(report, note->kind, note->code, note->count, "%s", note->text);
     }
     report->input_name = NULL;
     for (size_t i = 0; i < part->findings.count; i++) {

@@ -297,7 +297,8 @@ void pc_pipeline_judge_input(struct pc_pipeline *pipeline, bool may_be_empty) {
         if (damaged && !job->merging)
             fail_with_first_damage(job);
         else if (!damaged)
-            pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s holds no samples", source->name);
+            pc_report_note(job->report, PC_NOTE_WARNING, "no-samples", 0, "%s holds no samples",
+                           source->name);
     }
 }
 

@@ -224,7 +224,7 @@ void pc_selection_end_feed(struct pc_selection *selection, struct pc_feed *feed)
         return;
     feed->next = selection->next;
     input->samples_read -= selection->samples_passed_over;
-    pc_report_note(feed->job->report, PC_NOTE_FILTERED, selection->samples_passed_over,
+    pc_report_note(feed->job->report, PC_NOTE_FILTERED, "not-selected", selection->samples_passed_over,
                    "samples of recordings that --where does not select");
 }
 
@@ -255,7 +255,7 @@ void pc_selection_report_metadata(struct pc_selection *selection, struct pc_repo
     const char *path = selection->options->metadata, *ignored = pc_metadata_file_ignored(selection->file);
     if (ignored)
         pc_report_note(
-            report, PC_NOTE_WARNING, 0,
+            report, PC_NOTE_WARNING, "metadata-ignored", 0,
             "%s: \"%s\" is ignored, as is any list or object, and any column that follows from the "
             "recording itself",
             path, ignored);
@@ -265,9 +265,9 @@ void pc_selection_report_metadata(struct pc_selection *selection, struct pc_repo
                           "--metadata %s has no line for %s%s", path, selection->first_without_line,
                           selection->without_line > 1 ? " or any other input" : "");
     else if (selection->without_line)
-        pc_report_note(report, PC_NOTE_WARNING, 0, "%s has no line for %" PRIu64 " of the inputs%s %s", path,
-                       selection->without_line, selection->without_line > 1 ? ", such as" : ":",
-                       selection->first_without_line);
+        pc_report_note(report, PC_NOTE_WARNING, "metadata-missing", 0,
+                       "%s has no line for %" PRIu64 " of the inputs%s %s", path, selection->without_line,
+                       selection->without_line > 1 ? ", such as" : ":", selection->first_without_line);
     selection->with_line = selection->without_line = 0;
 }
 
@@ -280,5 +280,6 @@ void pc_selection_report(struct pc_selection *selection, struct pc_report *repor
     if (report->selects_nothing)
         report_empty(selection, report);
     else if (selection->passed_over)
-        pc_report_note(report, PC_NOTE_OMITTED, selection->passed_over, "of the recordings, by --where");
+        pc_report_note(report, PC_NOTE_OMITTED, "not-selected", selection->passed_over,
+                       "of the recordings, by --where");
 }

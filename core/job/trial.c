@@ -117,7 +117,8 @@ void pc_trial_find_names(struct pc_pipeline *p) {
         pc_report_unnamed(job->report, &report->unnamed.at[i]);
     for (size_t i = 0; report && i < report->notes.count; i++)
         if (report->notes.at[i].kind == PC_NOTE_WARNING)
-            pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s", report->notes.at[i].text);
+            pc_report_note(job->report, PC_NOTE_WARNING, report->notes.at[i].code, 0, "%s",
+                           report->notes.at[i].text);
     job->report->unnamed_unlisted = report ? report->unnamed_unlisted : 0;
     job->report->observed.throttles = report ? report->observed.throttles : 0; // A copy does not count them.
     pc_report_destroy(report);

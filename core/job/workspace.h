@@ -20,6 +20,7 @@ struct pc_workspace {
     struct pc_binary_cache *set_aside; // The converter's own, while `binaries` is an empty one for this try.
 
     struct pc_source_progress progress; // Of the input that is being read.
+    _Atomic(void *) spare_stack;
     atomic_bool cancelled;
     atomic_flag in_progress_callback;
 };

@@ -58,6 +58,7 @@ static void add(struct pc_report *report, struct pc_note wanted) {
     struct pc_note *note = find(report, &wanted, &others);
     if (!note && others >= MOST_NOTES_OF_A_KIND) {
         wanted.text = "more of other kinds";
+        wanted.code = "more";
         wanted.input = "";
         note = find(report, &wanted, &others);
     }
@@ -71,8 +72,8 @@ static void add(struct pc_report *report, struct pc_note wanted) {
     pc_os_unlock(&report->lock);
 }
 
-void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
-                    ...) {
+void pc_report_note(struct pc_report *report, enum pc_note_kind kind, const char *code, uint64_t count,
+                    const char *format, ...) {
     if (count == 0 && kind != PC_NOTE_WARNING && kind != PC_NOTE_HINT)
         return;
     char text[MOST_NOTE_BYTES];
@@ -81,7 +82,8 @@ void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t c
     pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     add(report,
-        (struct pc_note){.kind = kind, .text = text, .input = "", .offset = PC_NO_OFFSET, .count = count});
+        (struct pc_note){
+            .kind = kind, .code = code, .text = text, .input = "", .offset = PC_NO_OFFSET, .count = count});
 }
 
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
@@ -94,6 +96,7 @@ void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, ui
     pc_message_vprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     add(report, (struct pc_note){.kind = PC_NOTE_DAMAGE,
+                                 .code = "damaged-input",
                                  .text = text,
                                  .input = report->input_name ? report->input_name : "",
                                  .offset = offset,

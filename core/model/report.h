@@ -24,6 +24,7 @@ enum pc_note_kind {
 
 struct pc_note {
     enum pc_note_kind kind;
+    const char *code; // Static; see pc_report_note().
     const char *text;
     const char *input; // For damage.
     uint64_t offset;   // Of the first occurrence, or PC_NO_OFFSET.
@@ -127,10 +128,13 @@ struct pc_report *pc_report_create(void);
 
 /** Adds `count` to the note of this kind and text. The text says what was counted, in the plural and
  *  without the number: "records of unknown type 99". For warnings and hints it is a sentence, and the
- *  count 0. It is slow, so a hot loop counts for itself and tells once. */
-PC_PRINTF(4, 5)
-void pc_report_note(struct pc_report *report, enum pc_note_kind kind, uint64_t count, const char *format,
-                    ...);
+ *  count 0. It is slow, so a hot loop counts for itself and tells once.
+ *
+ *  `code` is a literal by which programs know the note, whatever becomes of its text. docs/notes.md lists the
+ *  codes, and none is ever changed. */
+PC_PRINTF(5, 6)
+void pc_report_note(struct pc_report *report, enum pc_note_kind kind, const char *code, uint64_t count,
+                    const char *format, ...);
 /** Notes damage in the input that is being read. Equal texts are counted under the first offset. */
 PC_PRINTF(4, 5)
 void pc_report_damage(struct pc_report *report, const struct pc_context *ctx, uint64_t offset,
@@ -153,6 +157,8 @@ void pc_report_sort(struct pc_report *report);
 void pc_report_describe_notes(const struct pc_report *report, struct pc_buffer *out);
 /** The members of the JSON object that list the findings, the notes and the modules without names. */
 void pc_report_notes_json(const struct pc_report *report, struct pc_json *json);
+/** Fills `listed`. */
+void pc_report_list_notes(struct pc_report *report);
 /** Takes the outcome from the context, and renders the texts. */
 void pc_report_finish(struct pc_report *report, const struct pc_context *ctx);
 

@@ -267,42 +267,11 @@ static void report_json(const struct pc_report *report, struct pc_json *json) {
     pc_json_close(json, '}');
 }
 
-static void list_note(struct pc_report *report, struct pc_note_info note) {
-    note.code = note.code ? note.code : note.kind;
-    note.advice = note.advice ? note.advice : "";
-    note.input = note.input ? note.input : "";
-    PC_VEC_PUSH(&report->arena, &report->listed, note);
-}
-
-static void list_notes(struct pc_report *report) {
-    for (size_t i = 0; i < report->notes.count; i++) {
-        const struct pc_note *note = &report->notes.at[i];
-        list_note(report, (struct pc_note_info){.kind = kinds[note->kind].key,
-                                                .text = note->text,
-                                                .input = note->input,
-                                                .offset = note->offset,
-                                                .count = note->count});
-    }
-    for (size_t i = 0; i < report->findings.count; i++) {
-        const struct pc_finding *finding = &report->findings.at[i];
-        list_note(report, (struct pc_note_info){.kind = "finding",
-                                                .code = pc_finding_code_name(finding->code),
-                                                .text = finding->text,
-                                                .advice = finding->advice,
-                                                .input = finding->input,
-                                                .offset = PC_NO_OFFSET});
-    }
-}
-
-const struct pc_note_info *pc_report_note_at(const struct pc_report *report, size_t index) {
-    return index < report->listed.count ? &report->listed.at[index] : NULL;
-}
-
 void pc_report_finish(struct pc_report *report, const struct pc_context *ctx) {
     const bool damaged = report->damage_count || report->left_out[PC_LEFT_OUT_FAILED].count;
     report->outcome = !pc_ok(ctx) ? PC_OUTCOME_FAILED : damaged ? PC_OUTCOME_DAMAGED : PC_OUTCOME_OK;
     pc_report_sort(report);
-    list_notes(report);
+    pc_report_list_notes(report);
     struct pc_buffer error = {.arena = &report->arena}, summary = error, json = error;
     if (report->outcome == PC_OUTCOME_FAILED) {
         report->samples.written = 0;

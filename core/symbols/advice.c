@@ -69,8 +69,8 @@ void pc_advise(struct pc_modules *modules, const struct pc_known_module *module)
     bool refused = found->refused_path && !found->binary.loan && !found->breakpad;
     if (module->unnamed == 0) {
         if (refused && !found->refused_on_host)
-            pc_report_note(report, PC_NOTE_WARNING, 0, "%s was not used for %s: it %s.", found->refused_path,
-                           module->wanted.path, found->refused_why);
+            pc_report_note(report, PC_NOTE_WARNING, "binary-refused", 0, "%s was not used for %s: it %s.",
+                           found->refused_path, module->wanted.path, found->refused_why);
         return;
     }
     if (module->kind == PC_MODULE_ANONYMOUS && !module->owner)

@@ -199,7 +199,7 @@ static void load_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
     const struct pc_options *options = modules->job->options;
     if (!read_dump(jit, modules, process)) {
         pc_report_note(
-            report, PC_NOTE_WARNING, 0,
+            report, PC_NOTE_WARNING, "jitdump-missing", 0,
             "The jitdump %s is missing or unreadable: give its folder with --symdir%s.", process->dump_path,
             options->host_files || options->symfs ? "" : ", or allow this machine's files with --host-files");
         return;
@@ -211,7 +211,7 @@ static void load_dump(struct pc_jit *jit, struct pc_modules *modules, struct pc_
     pc_jitdump_ignore_times(&modules->finder->ctx, &process->dump);
     if (process->dump.loads.count < before)
         pc_report_note(
-            report, PC_NOTE_WARNING, 0,
+            report, PC_NOTE_WARNING, "jit-clock-differs", 0,
             "JIT code at reused addresses has no names, as the clocks differ: record with -k monotonic.");
 }
 

@@ -80,13 +80,13 @@ static void load_users(struct pc_kernel_list *list, struct pc_modules *modules, 
     if (!pc_byte_range_of_file(&finder->ctx, path, &file) &&
         !(errno == EINVAL && pc_scratch_file_add_pipe(finder->loans.scratch, &finder->ctx, path, &file))) {
         if (pc_ok(&finder->ctx))
-            pc_report_note(report, PC_NOTE_WARNING, 0, "--kallsyms %s cannot be read: %s.", given,
-                           PC_ERRNO_TEXT(errno));
+            pc_report_note(report, PC_NOTE_WARNING, "symbols-unreadable", 0,
+                           "--kallsyms %s cannot be read: %s.", given, PC_ERRNO_TEXT(errno));
         return;
     }
     load(list, modules, &file, OF_USER);
     if (!has_symbols(list) && pc_ok(&finder->ctx) && !atomic_load(&finder->ctx.went_without))
-        pc_report_note(report, PC_NOTE_WARNING, 0,
+        pc_report_note(report, PC_NOTE_WARNING, "kallsyms-without-addresses", 0,
                        "--kallsyms %s has no addresses: copy /proc/kallsyms as root.", given);
 }
 

@@ -88,7 +88,7 @@ static void find_split_dwarf(void *user, const struct pc_dwarf_request *request)
         return;
     pc_loans_withdraw(&finder->loans, module->found.binary.loan->binary);
     pc_report_note(
-        finder->job->report, PC_NOTE_WARNING, 0,
+        finder->job->report, PC_NOTE_WARNING, "split-dwarf-missing", 0,
         "Inlined calls in %s are missing: give the folder of its .dwo files or its .dwp file with --symdir.",
         module->wanted.path);
 }
@@ -217,8 +217,8 @@ static bool report_damage(struct pc_symbolizer *s, struct pc_binary *binary) {
     const bool is_damaged = pc_binary_damage(binary, &what);
     pc_loans_unlock(&s->finder.loans, binary);
     if (is_damaged)
-        pc_report_note(s->job->report, PC_NOTE_WARNING, 0, "%s, so some lines and inlined calls are missing.",
-                       pc_buffer_cstr(&what));
+        pc_report_note(s->job->report, PC_NOTE_WARNING, "debug-info-malformed", 0,
+                       "%s, so some lines and inlined calls are missing.", pc_buffer_cstr(&what));
     return is_damaged;
 }
 
@@ -235,14 +235,14 @@ void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
     pc_side_context_report(&symbolizer->finder.ctx, symbolizer->job->ctx);
     const unsigned without = atomic_exchange(&symbolizer->job->ctx->went_without, 0);
     if (without & PC_WITHOUT_UNSAFE && !has_named_damage)
-        pc_report_note(report, PC_NOTE_WARNING, 0,
+        pc_report_note(report, PC_NOTE_WARNING, "debug-info-malformed", 0,
                        "Some debug information is malformed, so lines and inlined calls are missing.");
     if (without & PC_WITHOUT_CHANGED)
         pc_report_note(
-            report, PC_NOTE_WARNING, 0,
+            report, PC_NOTE_WARNING, "binary-changed", 0,
             "A binary changed or could not be read after it was found, so some names or lines are missing.");
     if (without & PC_WITHOUT_TOO_LARGE)
-        pc_report_note(report, PC_NOTE_WARNING, 0,
+        pc_report_note(report, PC_NOTE_WARNING, "symbols-too-large", 0,
                        "Some symbols, lines or unwind tables were too large, and were left out; "
                        "--max-memory and --max-unpacked raise the limits.");
 }

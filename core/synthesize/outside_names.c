@@ -143,10 +143,10 @@ void pc_outside_names_report(const struct pc_outside_names *names) {
         left_out += names->groups.at[i].named;
     if (left_out)
         pc_report_note(
-            names->job->report, PC_NOTE_DEGRADED, left_out,
+            names->job->report, PC_NOTE_DEGRADED, "names", left_out,
             "names of addresses that a copy has no place for (--unwind writes a translation, which has)");
     if (names->ambiguous)
-        pc_report_note(names->job->report, PC_NOTE_DEGRADED, names->ambiguous,
+        pc_report_note(names->job->report, PC_NOTE_DEGRADED, "names", names->ambiguous,
                        "names of addresses that were reused for other code (--unwind writes a translation, "
                        "which keeps them apart)");
 }

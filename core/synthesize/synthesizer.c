@@ -271,20 +271,25 @@ static uint64_t count_frames_with_inlined_calls(const struct pc_synthesizer *s) 
 void pc_synthesizer_report(const struct pc_synthesizer *s) {
     const struct {
         uint64_t count;
-        const char *what;
+        const char *code, *what;
     } notes[] = {
-        {s->unsound_forks_and_exits, "fork and exit records with impossible ids"},
-        {s->mappings.left_out, "mappings that lie under others, and that the output has no room for"},
-        {count_frames_with_inlined_calls(s),
+        {s->unsound_forks_and_exits, "impossible-ids", "fork and exit records with impossible ids"},
+        {s->mappings.left_out, "hidden-mappings",
+         "mappings that lie under others, and that the output has no room for"},
+        {count_frames_with_inlined_calls(s), "inlined-calls",
          "addresses whose inlined calls and source lines no recording can hold"},
-        {count_frames_with_lines(s), "source positions of frames"},
-        {s->labelled, "label sets of samples"},
-        {s->layout.moved, "run-time addresses that would have meant two things (others were made up)"},
-        {s->layout.files.changed_paths, "paths that the tools would misread (they got other punctuation)"},
-        {s->views.renumbered, "thread ids that were used in two processes (others were made up)"},
+        {count_frames_with_lines(s), "source-lines", "source positions of frames"},
+        {s->labelled, "labels", "label sets of samples"},
+        {s->layout.moved, "addresses-changed",
+         "run-time addresses that would have meant two things (others were made up)"},
+        {s->layout.files.changed_paths, "paths-changed",
+         "paths that the tools would misread (they got other punctuation)"},
+        {s->views.renumbered, "thread-ids-changed",
+         "thread ids that were used in two processes (others were made up)"},
     };
     for (size_t i = 0; i < PC_COUNT(notes); i++) {
         if (notes[i].count)
-            pc_report_note(s->views.job->report, PC_NOTE_OMITTED, notes[i].count, "%s", notes[i].what);
+            pc_report_note(s->views.job->report, PC_NOTE_OMITTED, notes[i].code, notes[i].count, "%s",
+                           notes[i].what);
     }
 }

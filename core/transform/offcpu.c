@@ -302,7 +302,7 @@ static void report(struct pc_transform *base) {
                           "or -e sched:sched_switch",
                           "--trace-offcpu found no samples of sched:sched_switch or offcpu-time");
     if (offcpu->mode == PC_OFFCPU_MIXED && offcpu->any_unmixed)
-        pc_report_note(base->job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(base->job->report, PC_NOTE_WARNING, "off-cpu-not-mixed", 0,
                        "off-CPU time stays under its own event, as there are no samples of cpu-clock or "
                        "task-clock to mix it with");
 }

@@ -22,8 +22,8 @@ const char *pc_proguard_dir_find(const struct pc_job *job, struct pc_arena *aren
     const char *package = input->metadata.text[PC_META_APP];
     const char *version = input->metadata.text[PC_META_APP_VERSION];
     if (!package || !version || !is_plain_name(package) || !is_plain_name(version)) {
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "--proguard-dir has no mapping for %s, %s",
-                       input->name,
+        pc_report_note(job->report, PC_NOTE_WARNING, "mapping-missing", 0,
+                       "--proguard-dir has no mapping for %s, %s", input->name,
                        package && version ? "whose app or version cannot be the name of a folder"
                                           : "which does not state both its app and its version");
         return NULL;
@@ -43,7 +43,7 @@ const char *pc_proguard_dir_find(const struct pc_job *job, struct pc_arena *aren
         }
     }
     pc_report_note(
-        job->report, PC_NOTE_WARNING, 0,
+        job->report, PC_NOTE_WARNING, "mapping-missing", 0,
         "--proguard-dir has no mapping for %s version %s, whose names stay obfuscated; it would be "
         "%s/%s",
         package, version, folder, names[0]);

@@ -65,7 +65,8 @@ uint64_t pc_transform_discard(struct pc_transform *transform, struct pc_held hel
 
 void pc_transform_note_filtered(const struct pc_transform *transform, uint64_t count, const char *option) {
     if (count)
-        pc_report_note(transform->job->report, PC_NOTE_FILTERED, count, "samples left out by %s", option);
+        pc_report_note(transform->job->report, PC_NOTE_FILTERED, "filter", count, "samples left out by %s",
+                       option);
 }
 
 void pc_narrow_window(struct pc_input_info *input, uint64_t begin_ns, uint64_t last_ns) {

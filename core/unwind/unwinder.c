@@ -132,11 +132,19 @@ static const char *describe(struct pc_unwinder *u, enum pc_unwind_end end) {
     }
 }
 
+static const char *code_of(enum pc_unwind_end end) {
+    static const char *const codes[PC_UNWIND_ENDS] = {[PC_UNWIND_DUMP_TOO_SHORT] = "dump-too-short",
+                                                      [PC_UNWIND_BINARY_MISSING] = "binary-missing",
+                                                      [PC_UNWIND_NO_TABLES] = "no-unwind-tables",
+                                                      [PC_UNWIND_BAD_FRAME] = "bad-frame"};
+    return codes[end] ? codes[end] : "unknown-architecture";
+}
+
 void pc_unwinder_report(struct pc_unwinder *unwinder) {
     unwinder->job->report->observed.short_dumps += unwinder->ends[PC_UNWIND_DUMP_TOO_SHORT];
     for (enum pc_unwind_end end = PC_UNWIND_COMPLETE + 1; end < PC_UNWIND_ENDS; end++) {
         if (unwinder->ends[end])
-            pc_report_note(unwinder->job->report, PC_NOTE_UNWIND, unwinder->ends[end], "%s",
+            pc_report_note(unwinder->job->report, PC_NOTE_UNWIND, code_of(end), unwinder->ends[end], "%s",
                            describe(unwinder, end));
         unwinder->ends[end] = 0;
     }

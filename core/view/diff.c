@@ -16,7 +16,7 @@ static void report_if_salvaged(struct pc_job *job, const struct pc_input_info *i
         pc_report_damage(job->report, job->ctx, PC_NO_OFFSET, text);
         job->report->input_name = NULL;
     } else {
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s: %s", input->name, text);
+        pc_report_note(job->report, PC_NOTE_WARNING, "salvaged-input", 0, "%s: %s", input->name, text);
     }
 }
 

@@ -111,7 +111,7 @@ void pc_viewer_drop_negative(struct pc_job *job, const char *viewer) {
         return;
     profile->timeline.count = kept;
     job->report->samples.written -= dropped;
-    pc_report_note(job->report, PC_NOTE_DROPPED, dropped,
+    pc_report_note(job->report, PC_NOTE_DROPPED, "negative-values", dropped,
                    "samples with a negative value, which %s cannot show", viewer);
 }
 
@@ -119,7 +119,7 @@ void pc_viewer_check_size(struct pc_job *job, const struct pc_sink *sink, const 
                           uint32_t limit_mb, const char *other_options) {
     uint64_t size_mb = pc_sink_offset(sink) / 1000000;
     if (size_mb >= limit_mb)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "large-output", 0,
                        "At %" PRIu64
                        " MB uncompressed, the output may be too large for %s to open. Shrink it "
                        "with --time, --pid, --tid, --event, --max-chain-length or %s.",

@@ -86,12 +86,12 @@ static void describe(const struct pc_art_trace *trace, struct pc_job *job) {
     metadata->duration_ns = tables->elapsed_ns;
     metadata->wall_start_ns = trace->version < 4 && trace->start_ns >= least_date_ns ? trace->start_ns : 0;
     if (tables->has_overflowed)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "recorder-buffer-full", 0,
                        "the buffer of the method trace filled up, so the end of the run is missing; give "
                        "startMethodTracing a larger one, or sample less often");
     if (trace->version >= 4)
         pc_report_note(
-            job->report, PC_NOTE_WARNING, 0,
+            job->report, PC_NOTE_WARNING, "unconfirmed-version", 0,
             "method traces of version 4 and 5 are read by a description that no file from a device "
             "has confirmed");
 }
@@ -126,7 +126,7 @@ void pc_art_read(struct pc_feed *feed, struct pc_source *source) {
         pc_art_replay_finish(&trace.replay);
         if (pc_job_input(job)->samples_read == 0)
             pc_report_note(
-                job->report, PC_NOTE_HINT, 0,
+                job->report, PC_NOTE_HINT, "no-samples", 0,
                 "the trace names %zu method%s, and no time passed in any; record for longer, while the "
                 "app is busy",
                 trace.tables.methods.count, pc_plural(trace.tables.methods.count));

@@ -41,7 +41,7 @@ static void find_intervals(struct pc_firefox *w) {
         }
     }
     if (omitted)
-        pc_report_note(w->job->report, PC_NOTE_OMITTED, omitted,
+        pc_report_note(w->job->report, PC_NOTE_OMITTED, "context-switches", omitted,
                        "context switches of threads without samples");
 }
 

@@ -96,7 +96,7 @@ static void release_held(struct pc_folded_weights *weights) {
     const char *unit = "count";
     if (weights->factor > 1) {
         unit = pc_arena_printf(weights->arena, "1/%" PRIu32, weights->factor);
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "weights-scaled", 0,
                        "the counts have fractions, so all were multiplied by %" PRIu32, weights->factor);
     }
     struct pc_event_type event = {.name = pc_profile_string(job->profile, pc_bytes_str("samples"))};
@@ -120,6 +120,6 @@ void pc_folded_weights_finish(struct pc_folded_weights *weights) {
     for (size_t i = 0; i < weights->carried.count; i++)
         rounded += weights->carried.at[i] != 0;
     if (rounded)
-        pc_report_note(weights->feed->job->report, PC_NOTE_DEGRADED, rounded,
+        pc_report_note(weights->feed->job->report, PC_NOTE_DEGRADED, "weights-rounded", rounded,
                        "fractions of counts, which were rounded to whole numbers");
 }

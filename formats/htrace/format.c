@@ -71,7 +71,7 @@ static void read_trace(struct pc_feed *feed, struct pc_source *source) {
         pc_hook_feed(&hook, job->report->damage_count == damage_before && !source->wrapper_damage);
     }
     if (!contents.has_hiperf && pc_job_input(job)->samples_read == 0)
-        pc_report_note(job->report, PC_NOTE_HINT, 0,
+        pc_report_note(job->report, PC_NOTE_HINT, "no-samples", 0,
                        "the trace holds %s%s; for stacks, record with hiperf-plugin or nativehook in the "
                        "configuration of hiprofiler_cmd, or with Hiperf or Native Memory in SmartPerf",
                        contents.list.size ? "the data of " : "no plugin's data",

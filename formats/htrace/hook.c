@@ -225,11 +225,11 @@ void pc_hook_feed(struct pc_hook *hook, bool is_whole) {
             feed_sample(hook, event, &in_use, event->count_in_use, event->bytes_in_use);
     }
     if (!is_whole && allocated.id)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "heap-incomplete", 0,
                        "inuse_space is left out, since the damage may have taken frees with it");
     if (hook->tables.lacks_entries)
         pc_report_damage(job->report, job->ctx, PC_NO_OFFSET,
                          "allocations refer to stacks or frames that the trace does not have");
-    pc_report_note(job->report, PC_NOTE_OMITTED, hook->others,
+    pc_report_note(job->report, PC_NOTE_OMITTED, "records", hook->others,
                    "events of the native hook on other things than malloc and mmap");
 }

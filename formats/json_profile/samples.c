@@ -160,7 +160,7 @@ int64_t pc_json_samples_feed(struct pc_json_samples *samples) {
             feed(samples, samples->held.at[row], origin);
     }
     if (samples->rounded)
-        pc_report_note(document->feed->job->report, PC_NOTE_DEGRADED, samples->rounded,
+        pc_report_note(document->feed->job->report, PC_NOTE_DEGRADED, "weights-rounded", samples->rounded,
                        "fractions of weights, which were rounded to whole numbers");
     return first ? (int64_t)(first ^ TOP_BIT) : PC_JSON_NONE;
 }

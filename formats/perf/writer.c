@@ -76,7 +76,7 @@ static void finish(struct pc_perfdata_writer *w) {
         pc_write_event_desc(w);
         write_tracing_data(w);
     }
-    pc_write_note(w, PC_NOTE_OMITTED, pc_write_is_off_cpu(w), "marks of an off-CPU recording");
+    pc_write_note(w, PC_NOTE_OMITTED, "metadata", pc_write_is_off_cpu(w), "marks of an off-CPU recording");
     pc_perf_write_symfs(w);
 }
 

@@ -94,7 +94,7 @@ static void keep_names(struct pc_copy *copy) {
     if (names.groups.count)
         write_folder(copy, &names);
     else if (original && pc_ok(job->ctx) && !pc_sink_copy_folder(copy->file.sink, original, PC_SYMFS_SUFFIX))
-        pc_report_note(job->report, PC_NOTE_DEGRADED, 1,
+        pc_report_note(job->report, PC_NOTE_DEGRADED, "names", 1,
                        "folder of names, which has no place beside this output");
 }
 

@@ -160,5 +160,6 @@ void pc_perf_folder_hint(const struct pc_perf_folder *folder, struct pc_report *
         add_shell_word(&command, "--kallsyms", path, PC_SYMFS_SUFFIX "/" PC_SYMFS_KALLSYMS);
     if (max_depth > DEFAULT_MAX_STACK)
         pc_buffer_printf(&command, " --max-stack %zu", max_depth);
-    pc_report_note(report, PC_NOTE_HINT, 0, "Open it with: perf report%s", pc_buffer_cstr(&command));
+    pc_report_note(report, PC_NOTE_HINT, "how-to-open", 0, "Open it with: perf report%s",
+                   pc_buffer_cstr(&command));
 }

@@ -98,7 +98,7 @@ void pc_perf_write_symfs(struct pc_perfdata_writer *w) {
         pc_perfile_borrow_feature(&w->file, PC_FEATURE_BUILD_ID, pc_buffer_view(&entries));
     }
     if (left_out)
-        pc_report_note(w->job->report, PC_NOTE_DEGRADED, left_out, "%s",
+        pc_report_note(w->job->report, PC_NOTE_DEGRADED, "names", left_out, "%s",
                        folder.is_open ? "function names whose module's path cannot be that of a file"
                                       : "function names that were left out, as they need a folder beside the "
                                         "output (name a file with -o)");

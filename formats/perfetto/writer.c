@@ -230,7 +230,7 @@ static void choose_scale(struct writer *w, uint32_t event, const size_t *next, s
     uint64_t budget = rows + PC_MIN(rows * REPEATS_PER_SAMPLE, MAX_REPEATS / w->profile->events.count * 2);
     w->samples_per_packet = (uint64_t)fmin(fmax(ceil(samples / (double)budget), 1), 0x1p63);
     if (w->samples_per_packet > 1)
-        pc_report_note(w->job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(w->job->report, PC_NOTE_WARNING, "weights-scaled", 0,
                        "Perfetto counts samples; each one of %s stands for about %" PRIu64 " of the input's.",
                        pc_profile_cstr(w->profile, w->profile->events.at[event].name), w->samples_per_packet);
 }
@@ -273,7 +273,7 @@ void pc_perfetto_write(struct pc_job *job, struct pc_sink *sink) {
 
     pc_viewer_drop_negative(job, "Perfetto");
     if (job->profile->switches.count)
-        pc_report_note(job->report, PC_NOTE_OMITTED, job->profile->switches.count,
+        pc_report_note(job->report, PC_NOTE_OMITTED, "context-switches", job->profile->switches.count,
                        "context switches, which --to firefox shows");
     if (pc_tracks_init(&w.tracks, job->profile, &w.arena, false)) {
         write_names(&w);

@@ -12,7 +12,7 @@ void pc_pprof_pruner_init(struct pc_pprof_pruner *pruner, struct pc_job *job, st
         pruner->keep = pc_matcher_from_input(arena, pc_profile_text(job->profile, keep_frames));
     if (!pruner->drop || (keep_frames && !pruner->keep)) {
         pruner->drop = NULL;
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "drop-frames", 0,
                        "drop_frames or keep_frames is no valid pattern, so all frames are kept, as in pprof");
     }
 }

@@ -210,7 +210,8 @@ void pc_pprof_load_tables(struct pc_pprof_tables *tables) {
     uint32_t drop_frames = job->plan.viewer_defaults ? tables->header.drop_frames : 0;
     pc_pprof_pruner_init(&tables->pruner, job, &tables->arena, drop_frames, tables->header.keep_frames);
     if (tables->header.drop_frames && !drop_frames && !keeps_form(tables))
-        pc_report_note(job->report, PC_NOTE_OMITTED, 1, "drop_frames patterns, whose frames are kept");
+        pc_report_note(job->report, PC_NOTE_OMITTED, "drop-frames", 1,
+                       "drop_frames patterns, whose frames are kept");
     pc_pprof_visit(tables, PC_PPROF_MAPPING, &pc__pprof__mapping__descriptor, load_mapping);
     pc_pprof_visit(tables, PC_PPROF_FUNCTION, &pc__pprof__function__descriptor, load_function);
     pc_pprof_visit(tables, PC_PPROF_LOCATION, &pc__pprof__location__descriptor, load_location);

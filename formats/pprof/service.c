@@ -175,9 +175,9 @@ static void leave_out(struct pc_job *job, uint32_t event, uint64_t samples, uint
     const struct pc_profile *profile = job->profile;
     samples = PC_MIN(samples, job->report->samples.written);
     job->report->samples.written -= samples;
-    pc_report_note(job->report, samples ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, PC_MAX(samples, 1),
-                   "%s of %s, as --standard-types writes one CPU event (%s)", samples ? "samples" : "sum",
-                   pc_profile_cstr(profile, profile->events.at[event].name),
+    pc_report_note(job->report, samples ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, "other-event",
+                   PC_MAX(samples, 1), "%s of %s, as --standard-types writes one CPU event (%s)",
+                   samples ? "samples" : "sum", pc_profile_cstr(profile, profile->events.at[event].name),
                    pc_profile_cstr(profile, profile->events.at[chosen].name));
 }
 
@@ -260,7 +260,7 @@ void pc_pprof_keep_cpu_time(struct pc_job *job, struct pc_arena *arena) {
     profile->main_event = profile->period_event = choice.event;
     profile->period = choice.period_ns || sums.count <= 0 ? choice.period_ns : sums.period / sums.count;
     if (choice.source == BY_FREQUENCY && profile->events.at[choice.event].counter.known)
-        pc_report_note(job->report, PC_NOTE_HINT, 0,
+        pc_report_note(job->report, PC_NOTE_HINT, "cycles-as-time", 0,
                        "Each sample of cycles was taken for %" PRId64
                        " ns of CPU time, by the sampling frequency; cpu-clock measures time itself.",
                        choice.period_ns);

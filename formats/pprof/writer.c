@@ -137,7 +137,8 @@ static void set_patterns(struct writer *w, Pc__Pprof__Profile *message) {
     }
     const struct pc_pprof_header *any = job->profile->pprof_header;
     if (any && any->any_drop_frames && !message->drop_frames && !job->plan.viewer_defaults)
-        pc_report_note(job->report, PC_NOTE_OMITTED, 1, "drop_frames patterns, whose frames are kept");
+        pc_report_note(job->report, PC_NOTE_OMITTED, "drop-frames", 1,
+                       "drop_frames patterns, whose frames are kept");
 }
 
 static void write_description(struct writer *w) {
@@ -206,7 +207,7 @@ void pc_pprof_write(struct pc_job *job, struct pc_sink *sink) {
         pc_pprof_write_tables(&w.output);
     }
     if (profile->totals.count > LARGE_PROFILE_SAMPLES && job->options->granularity == PC_BY_ADDRESS)
-        pc_report_note(job->report, PC_NOTE_HINT, 0,
+        pc_report_note(job->report, PC_NOTE_HINT, "large-output", 0,
                        "pprof is slow to open a profile this large; --granularity function and "
                        "--no-thread-labels shrink it");
     pc_arena_release(&arena);

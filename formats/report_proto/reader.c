@@ -184,7 +184,7 @@ static void decode(struct pc_export *content, const struct pc_export_dialect *di
     struct pc_arena scratch = {.ctx = job->ctx};
     const void *record = pc_protobuf_unpack(&scratch, dialect->record, message);
     if (record && !dialect->decode(content, record))
-        pc_report_note(job->report, PC_NOTE_OMITTED, 1, "records of an unknown kind");
+        pc_report_note(job->report, PC_NOTE_OMITTED, "unknown-records", 1, "records of an unknown kind");
     else if (!record && pc_ok(job->ctx))
         pc_report_damage(job->report, job->ctx, content->offset, "a record cannot be decoded");
     pc_arena_release(&scratch);

@@ -281,7 +281,7 @@ void pc_report_sample_write(struct pc_job *job, struct pc_sink *sink) {
     if (w.event_ids)
         write_records(&w, sink);
     if (w.misnamed_samples > 0)
-        pc_report_note(job->report, PC_NOTE_DEGRADED, w.misnamed_samples,
+        pc_report_note(job->report, PC_NOTE_DEGRADED, "thread-names", w.misnamed_samples,
                        "samples shown under a later name of their thread, as report-sample holds only one");
     pc_arena_release(&w.arena);
 }

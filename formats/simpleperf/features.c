@@ -137,7 +137,7 @@ static void warn_of_loss(struct pc_perfdata_reader *reader, struct pc_bytes stat
         uint64_t count = 0;
         if (pc_bytes_is(pc_text_split(&value, '='), "userspace_lost_samples") &&
             pc_text_number(value, 10, &count) && count)
-            pc_report_note(reader->job->report, PC_NOTE_WARNING, 0,
+            pc_report_note(reader->job->report, PC_NOTE_WARNING, "recorder-buffer-full", 0,
                            "simpleperf lost %" PRIu64
                            " samples in its own buffer; record with a larger --user-buffer-size",
                            count);

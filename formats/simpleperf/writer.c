@@ -45,7 +45,8 @@ static void finish(struct pc_perfdata_writer *w) {
     // `simpleperf report` refuses an architecture that it does not know (GetArchType in perf_regs.cpp).
     bool known_arch = pc_metadata_arch(metadata) != PC_ARCH_UNKNOWN;
     pc_write_string_feature(w, PC_FEATURE_ARCH, known_arch ? metadata->text[PC_META_ARCH] : NULL);
-    pc_write_note(w, PC_NOTE_OMITTED, !known_arch && metadata->text[PC_META_ARCH], "name of an architecture");
+    pc_write_note(w, PC_NOTE_OMITTED, "metadata", !known_arch && metadata->text[PC_META_ARCH],
+                  "name of an architecture");
     pc_write_string_feature(w, PC_FEATURE_OSRELEASE, metadata->text[PC_META_KERNEL]);
     pc_write_command_words(w);
     struct pc_buffer build_ids = pc_write_build_ids(w);

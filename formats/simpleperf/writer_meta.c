@@ -118,7 +118,7 @@ void pc_simpleperf_write_meta_info(struct pc_perfdata_writer *w, bool kernel_has
     bool off_cpu = pc_write_is_off_cpu(w);
     put(&meta, "event_type_info", event_type_info(w));
     put_flag(&meta, "trace_offcpu", off_cpu && has_off_cpu_events(w));
-    pc_write_note(w, PC_NOTE_OMITTED, off_cpu && !has_off_cpu_events(w),
+    pc_write_note(w, PC_NOTE_OMITTED, "metadata", off_cpu && !has_off_cpu_events(w),
                   "marks of an off-CPU recording whose event is no clock");
     put_flag(&meta, "kernel_symbols_available", kernel_has_symbols);
     put_metadata(&meta);

@@ -131,7 +131,7 @@ static uint32_t count_event(struct reader *r) {
         r->count_factor = job->plan.exact_names ? 1 : earlier_count_factor(job->profile);
         r->count_factor = r->count_factor ? r->count_factor : needed_count_factor(r);
         if (r->count_factor > 1)
-            pc_report_note(job->report, PC_NOTE_WARNING, 0,
+            pc_report_note(job->report, PC_NOTE_WARNING, "weights-scaled", 0,
                            "the weights have fractions, so all were multiplied by %" PRIu64, r->count_factor);
     }
     return pc_json_event(

@@ -354,7 +354,7 @@ static void write_picture(struct pc_job *job, const struct pc_comparison *compar
         write_legend(&w);
     pc_buffer_str(w.out, "</svg>\n");
     if (w.boxes.levels_left_out)
-        pc_report_note(job->report, PC_NOTE_DEGRADED, w.boxes.levels_left_out,
+        pc_report_note(job->report, PC_NOTE_DEGRADED, "deep-stacks", w.boxes.levels_left_out,
                        "levels of calls below the %d that a picture has room for; --to flamegraph shows all",
                        MOST_LEVELS);
     pc_arena_release(&w.arena);

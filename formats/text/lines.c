@@ -40,7 +40,7 @@ void pc_lines_finish(struct pc_lines *lines, bool any_sample, const char *expect
     if (job->report->strict)
         pc_fail_at(job->ctx, PC_E_STRICT, PC_NO_OFFSET, "%s (refused by --strict)", what);
     else
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s: %s", source->name, what);
+        pc_report_note(job->report, PC_NOTE_WARNING, "skipped-lines", 0, "%s: %s", source->name, what);
 }
 
 struct pc_bytes pc_take_word(struct pc_bytes *text) {

@@ -170,7 +170,7 @@ static void write_listing(struct listing *l, struct pc_source_files *files) {
     struct pc_job *job = page->top.job;
     const char *problem = open_file(l, files);
     if (problem)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "--source: %.200s %s",
+        pc_report_note(job->report, PC_NOTE_WARNING, "source-unavailable", 0, "--source: %.200s %s",
                        pc_profile_cstr(job->profile, l->path ? l->path : l->function->label), problem);
     if (!pc_sheet_is_for_people(page->style)) {
         add_lines(l);

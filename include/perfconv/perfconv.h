@@ -336,7 +336,7 @@ PC_API enum pc_gate pc_report_gate(const struct pc_report *report);
 /** What grew, or how small a growth could have been seen; "" without a gate. Safe to print on a terminal. */
 PC_API const char *pc_report_gate_message(const struct pc_report *report);
 
-/** Something that was damaged, lost or left out, or is worth knowing. docs/library.md lists the kinds and the
+/** Something that was damaged, lost or left out, or is worth knowing. docs/notes.md lists the kinds and the
  *  codes, which no release changes. The texts may change, and may quote the input: escape them. */
 struct pc_note_info {
     const char *kind; /**< Such as "damage", "dropped" or "finding". */
@@ -528,7 +528,7 @@ PC_API enum pc_status pc_converter_walk_items(struct pc_converter *converter, st
  * A loaded profile holds inputs, and the samples that were read from them. Any converter can use it, one at a
  * time, and the result is always what that converter would make of the inputs themselves. So where its
  * options or the format call for other samples, as a recording's writer does, the inputs are gone through
- * again; docs/library.md says when. What it holds counts against `max_memory_bytes`. */
+ * again; docs/library.md says when. */
 
 struct pc_loaded_profile;
 

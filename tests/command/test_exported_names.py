@@ -21,8 +21,9 @@ class Names(harness.TestCase):
         header = (harness.ROOT / "include/perfconv/perfconv.h").read_text()
         self.assertEqual(sorted(re.findall(r"^PC_API .*?\b(pc_\w+)\(", header, re.M)), LISTED)
 
-    def test_the_shared_library_exports_them(self):
-        self.assertEqual(self.defined("libperfconv.so", "--dynamic"), LISTED)
+    def test_the_shared_library_exports_them_with_a_version(self):
+        wanted = sorted(["PERFCONV_1", *(f"{name}@@PERFCONV_1" for name in LISTED)])
+        self.assertEqual(self.defined("libperfconv.so", "--dynamic"), wanted)
 
     def test_the_static_library_keeps_to_its_prefix(self):
         names = self.defined("libperfconv.a", "--extern-only")

@@ -81,7 +81,16 @@ class Describing(harness.TestCase):
         table = (harness.ROOT / "core/options/table.c").read_text()
         without_a_row = {field for field in fields if not re.search(rf", {field},", table)}
         self.assertEqual(
-            without_a_row, {"size", "user", "progress_user", "time_end_ns", "time_is_absolute", "has_fail_above"}
+            without_a_row,
+            {
+                "size",
+                "user",
+                "progress_user",
+                "provider_user",
+                "time_end_ns",
+                "time_is_absolute",
+                "has_fail_above",
+            },
         )
 
     def test_the_manual_names_each_field_whose_name_is_not_its_options(self):
@@ -118,7 +127,6 @@ class Refusing(harness.TestCase):
             ("--max-name-length 4G", "below 4G"),
             ("--rows 0", "above 0"),
             ("--granularity lin", "address|line|function"),
-            ("-o a.pb.gz -o b.folded", "'a.pb.gz' and 'b.folded'"),
             ("--kallsyms a --kallsyms b", "takes one value"),
             ("--time 0,1 --time 2,3", "takes one value"),
             ("--each-sample", "needs --to with one of: jsonl"),

@@ -173,9 +173,62 @@ static void overwrite_for_pprof(struct job *job) {
         pc_output_destroy(profile);
 }
 
+/** Returns whether it succeeded. */
+static bool write_one_of_several(struct job *job, struct pc_loaded_profile *profile,
+                                 const struct pc_cli_destination *destination) {
+    struct pc_options options = *pc_converter_options(job->converter);
+    options.to = destination->to;
+    if (!options.width && pc_cli_is_standard(destination->path) && pc_cli_is_terminal(PC_CLI_STDOUT))
+        options.width = pc_cli_columns_of(PC_CLI_STDOUT);
+    struct pc_converter *converter = pc_converter_create(&options);
+    struct pc_output *output = open_output(job, destination->path);
+    if (!converter || !output || pc_converter_share_binaries(converter, job->converter) != PC_OK ||
+        !PC_VEC_PUSH(&job->summary->memory.arena, &job->results->several, output)) {
+        pc_cli_fail(job->summary, PC_EXIT_FAILED, "out of memory");
+        pc_output_destroy(output);
+        pc_converter_destroy(converter);
+        return false;
+    }
+    struct pc_report *report = NULL;
+    pc_cli_cancel_on_signal(&converter, 1);
+    if (pc_cli_interrupted())
+        pc_converter_cancel(converter);
+    const enum pc_status status = pc_converter_write(converter, profile, output, &report);
+    pc_cli_cancel_on_signal(&job->converter, 1);
+    pc_cli_progress_erase(&job->bar);
+    if (status != PC_OK) { // What was to be said of the earlier outputs does not hold.
+        job->summary->text.size = job->summary->reports.size = 0;
+        job->summary->status = PC_EXIT_OK;
+    }
+    pc_cli_summarize(job->summary, status, report, output);
+    pc_converter_destroy(converter);
+    return status == PC_OK;
+}
+
+/** Reads the inputs once. If any output fails, no file takes its name. */
+static void run_several(struct job *job) {
+    struct pc_loaded_profile *profile = NULL;
+    struct pc_report *report = NULL;
+    const enum pc_status status =
+        pc_converter_read(job->converter, job->inputs.at, job->inputs.count, &profile, &report);
+    pc_cli_progress_erase(&job->bar);
+    bool succeeded = status == PC_OK;
+    if (succeeded)
+        pc_report_destroy(report);
+    else
+        pc_cli_summarize(job->summary, status, report, NULL);
+    for (size_t i = 0; succeeded && i < job->settings->destinations.count; i++)
+        succeeded = write_one_of_several(job, profile, &job->settings->destinations.at[i]);
+    for (size_t i = 0; !succeeded && i < job->results->several.count; i++)
+        pc_output_reset(job->results->several.at[i]);
+    pc_loaded_profile_destroy(profile);
+}
+
 static void dispatch(struct job *job) {
     const struct pc_cli_settings *settings = job->settings;
-    if (settings->command == PC_CLI_INFO && settings->inputs.count > 1)
+    if (settings->destinations.count > 1)
+        run_several(job);
+    else if (settings->command == PC_CLI_INFO && settings->inputs.count > 1)
         run_infos(job);
     else if (settings->command == PC_CLI_PERF_TO_PROFILE && is_file(settings->output))
         overwrite_for_pprof(job);

@@ -9,7 +9,7 @@ const struct pc_cli_command_row pc_cli_commands[] = {
      .word = "",
      .operands = "[options] [INPUT...]",
      .summary = "convert a recording, or merge several",
-     .examples = "  perfconv perf.data -o profile.pb.gz\n"
+     .examples = "  perfconv perf.data -o profile.pb.gz -o top.txt\n"
                  "  perfconv perf.data --symdir app/build -o flame.html\n"
                  "  perfconv --to perf android.data -o linux.data\n"
                  "  perf record -g -o - ./program | perfconv --to firefox -o profile.json.gz\n",
@@ -100,7 +100,7 @@ static const struct pc_cli_option own_options[] = {
     LIST(INPUT, "-i --input --record-file", "FILE", READS,
          "an input, or a folder of them; - is standard input (default: standard input if it is a pipe or a file, else perf.data)"),
     OPTION(OUTPUT, "-o --output --output-file", "FILE", READS,
-           "where to write; for batch, a folder (default: standard output)"),
+           "where to write; a conversion takes several, and batch a folder (default: standard output)"),
     OPTION(REPORT, "--report", "FILE", READS & ~PC_CLI_BATCH, "write the whole report as JSON, also on failure"),
     OPTION(QUIET, "-q --quiet", NULL, READS, "print errors only"),
     OPTION(FORCE, "-f --force", NULL, PC_CLI_PERF_TO_PROFILE, "overwrite the output"),

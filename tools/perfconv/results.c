@@ -28,16 +28,31 @@ static void give_up_report(struct pc_cli_results *results, const struct pc_conte
     results->report = NULL;
 }
 
+static bool is_same_place(const char *a, const char *b) {
+    return (pc_cli_is_standard(a) && pc_cli_is_standard(b)) || pc_cli_same_output(a, b);
+}
+
+static void check_outputs_differ(struct pc_cli_summary *summary) {
+    const struct pc_cli_destination *all = summary->settings->destinations.at;
+    for (size_t i = 0; i < summary->settings->destinations.count; i++)
+        for (size_t k = 0; k < i && summary->status == PC_EXIT_OK; k++)
+            if (is_same_place(all[i].path, all[k].path))
+                pc_cli_fail(summary, PC_EXIT_USAGE, "%s is named as an output twice", all[i].path);
+}
+
 void pc_cli_results_init(struct pc_cli_results *results, struct pc_cli_summary *summary) {
     *results = (struct pc_cli_results){.summary = summary};
     const struct pc_cli_settings *settings = summary->settings;
     const char *path = settings->report;
+    check_outputs_differ(summary);
     if (!path)
         return;
     struct pc_context ctx;
     pc_context_init(&ctx, NULL);
-    if ((pc_cli_is_standard(path) && pc_cli_is_standard(settings->output)) ||
-        pc_cli_same_output(path, settings->output))
+    bool is_output = is_same_place(path, settings->output);
+    for (size_t i = 0; i < settings->destinations.count; i++)
+        is_output |= is_same_place(path, settings->destinations.at[i].path);
+    if (is_output)
         pc_fail(&ctx, PC_E_USAGE, "%s is also the output; name another file", path);
     results->report = pc_cli_output_to(path);
     if (!pc_cli_guard(results->report, &ctx, settings) ||
@@ -81,19 +96,32 @@ static bool overwrite(struct pc_cli_results *results, struct pc_context *ctx) {
     return pc_ok(ctx);
 }
 
-/** Whether the output, if there is one, has taken its name. */
+/** Takes each output through a step, and returns the one that fails it, or NULL. */
+static struct pc_output *first_to_fail(struct pc_cli_results *results, struct pc_context *ctx,
+                                       bool (*step)(struct pc_output *output, struct pc_context *ctx)) {
+    for (size_t i = 0; i < results->several.count; i++)
+        if (!step(results->several.at[i], ctx))
+            return results->several.at[i];
+    return results->output && !step(results->output, ctx) ? results->output : NULL;
+}
+
+/** Whether the outputs, if there are any, have taken their names. None does before all are on disk. */
 static bool publish_output(struct pc_cli_results *results) {
     struct pc_context ctx;
     pc_context_init(&ctx, NULL);
-    if (!results->output || pc_output_sync(results->output, &ctx)) {
+    struct pc_output *failed = first_to_fail(results, &ctx, pc_output_sync);
+    if (!failed) {
         if (!write_report(results))
             return false;
-        if (!results->output ||
-            (results->in_place ? overwrite(results, &ctx) : pc_output_publish(results->output, &ctx)))
+        if (!results->in_place)
+            failed = first_to_fail(results, &ctx, pc_output_publish);
+        else if (!overwrite(results, &ctx))
+            failed = results->output;
+        if (!failed)
             return true;
     }
     results->summary->reports.size = 0; // They told of an output that is not there.
-    pc_cli_fail_to_write(results->summary, &ctx, results->output);
+    pc_cli_fail_to_write(results->summary, &ctx, failed);
     write_report(results);
     return false;
 }
@@ -108,4 +136,6 @@ void pc_cli_results_finish(struct pc_cli_results *results) {
     pc_output_destroy(results->report);
     pc_output_destroy(results->in_place);
     pc_output_destroy(results->output);
+    for (size_t i = 0; i < results->several.count; i++)
+        pc_output_destroy(results->several.at[i]);
 }

@@ -8,7 +8,8 @@
 
 struct pc_cli_results {
     struct pc_cli_summary *summary;
-    struct pc_output *output; // NULL if there is none. It is destroyed with the results.
+    struct pc_output *output;           // NULL if there is none. It is destroyed with the results.
+    PC_VEC(struct pc_output *) several; // Those of several -o, in place of it. In the summary's arena.
     /** If not NULL, an output to memory whose bytes overwrite the file that `output` names, in place. */
     struct pc_output *in_place;
     struct pc_output *report; // NULL if none is wanted, or it cannot be had.

@@ -22,6 +22,7 @@ struct parser {
     bool long_lists;
     PC_VEC(struct use) uses;
     pc_name_vec base, changed; // Of --base and --new.
+    pc_name_vec formats;       // Of --to.
 };
 
 PC_PRINTF(2, 3) static void fault(struct pc_cli_settings *settings, const char *format, ...) {
@@ -44,6 +45,15 @@ static void set_path(struct pc_cli_settings *settings, const char **field, const
         fault(settings, "%s takes a name, not ''", use->name);
     else
         *field = use->value;
+}
+
+static void add_output(struct parser *parser, const struct use *use, bool may_repeat) {
+    struct pc_cli_settings *settings = parser->settings;
+    const char *path = NULL;
+    set_path(settings, &path, use);
+    settings->output = settings->output ? settings->output : path;
+    if (path && may_repeat)
+        PC_VEC_PUSH(parser->arena, &settings->destinations, (struct pc_cli_destination){.path = path});
 }
 
 static void set_timeout(struct pc_cli_settings *settings, const struct use *use) {
@@ -92,8 +102,14 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
                   const char *value) {
     struct pc_cli_settings *settings = parser->settings;
     const struct use use = {.option = *option, .name = name, .value = value};
-    if (!option->info.is_list)
+    const bool is_format = option->info.names == pc_option_find("to")->names;
+    const bool may_repeat = option->id == PC_CLI_OPTION_OUTPUT
+                                ? settings->command & (PC_CLI_CONVERT | PC_CLI_TOP)
+                                : is_format && settings->command == PC_CLI_CONVERT;
+    if (!option->info.is_list && !may_repeat)
         refuse_second_value(parser, &use);
+    if (is_format)
+        PC_VEC_PUSH(parser->arena, &parser->formats, value);
     if (option->id != PC_CLI_OPTION_INPUT)
         PC_VEC_PUSH(parser->arena, &parser->uses, use);
     switch (option->id) {
@@ -113,7 +129,7 @@ static void apply(struct parser *parser, const struct pc_cli_option *option, con
         add_include(settings, &use);
         break;
     case PC_CLI_OPTION_OUTPUT:
-        set_path(settings, &settings->output, &use);
+        add_output(parser, &use, may_repeat);
         break;
     case PC_CLI_OPTION_REPORT:
         set_path(settings, &settings->report, &use);
@@ -364,6 +380,58 @@ static void check_uses(const struct parser *parser, const char *target) {
     }
 }
 
+/* ---- Several outputs ---- */
+
+/** With a --to for each output they pair up in order. A single one is for those whose names do not tell. */
+static void choose_formats(const struct parser *parser) {
+    struct pc_cli_settings *settings = parser->settings;
+    const char *to = settings->options->to;
+    bool is_used = !to;
+    for (size_t i = 0; i < settings->destinations.count; i++) {
+        struct pc_cli_destination *destination = &settings->destinations.at[i];
+        const struct pc_format_info *by_name = pc_format_to_write(NULL, destination->path);
+        if (parser->formats.count == settings->destinations.count)
+            destination->to = parser->formats.at[i];
+        else if (!by_name || by_name == pc_format_to_write(to, NULL) || settings->command == PC_CLI_TOP)
+            destination->to = to;
+        is_used |= destination->to != NULL;
+    }
+    if (!is_used)
+        fault(settings,
+              "--to %s is for none of the outputs, whose names mean other formats; give a --to for each -o",
+              to);
+}
+
+static bool acts_on_any_output(const struct pc_cli_settings *settings, const struct use *use) {
+    for (size_t i = 0; i < settings->destinations.count; i++) {
+        const struct pc_cli_destination *destination = &settings->destinations.at[i];
+        const struct pc_format_info *format = pc_format_to_write(destination->to, destination->path);
+        if ((destination->to && !format) ||
+            pc_cli_option_acts_on(&use->option, format ? format->name : "pprof"))
+            return true;
+    }
+    return false;
+}
+
+static void settle_several_outputs(const struct parser *parser) {
+    struct pc_cli_settings *settings = parser->settings;
+    choose_formats(parser);
+    for (size_t i = 0; i < parser->uses.count; i++)
+        if (!acts_on_any_output(settings, &parser->uses.at[i]))
+            fault(settings, "%s has no effect on any of the outputs; it is for: %s", parser->uses.at[i].name,
+                  parser->uses.at[i].option.info.formats);
+}
+
+static void check_formats(const struct parser *parser) {
+    const pc_name_vec *formats = &parser->formats;
+    for (size_t i = 1; i < formats->count && formats->count != parser->settings->destinations.count; i++)
+        if (strcmp(formats->at[0], formats->at[i]) != 0)
+            fault(parser->settings, "--to takes one value, or one for each -o, and was given '%s' and '%s'",
+                  formats->at[0], formats->at[i]);
+}
+
+/* ---- Setting up ---- */
+
 bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **argv) {
     struct pc_arena *arena = &settings->memory.arena;
     *settings = (struct pc_cli_settings){.command = PC_CLI_CONVERT,
@@ -385,9 +453,14 @@ bool pc_cli_settings_init(struct pc_cli_settings *settings, int argc, char **arg
     join_sides(&parser);
     add_defaults(settings);
     check_operands(settings);
-    const char *target = target_name(settings);
-    check_uses(&parser, target);
-    settle_table(settings, target);
+    check_formats(&parser);
+    if (settings->destinations.count > 1) {
+        settle_several_outputs(&parser);
+    } else {
+        const char *target = target_name(settings);
+        check_uses(&parser, target);
+        settle_table(settings, target);
+    }
     return pc_ok(&settings->memory.ctx);
 }
 

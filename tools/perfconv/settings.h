@@ -8,6 +8,12 @@
 #include "options.h"
 #include "scratch.h"
 
+/** One of several outputs. */
+struct pc_cli_destination {
+    const char *path;
+    const char *to; // NULL leaves it to the extension.
+};
+
 /** It must not move. */
 struct pc_cli_settings {
     struct pc_cli_scratch memory;
@@ -18,7 +24,8 @@ struct pc_cli_settings {
     pc_name_vec inputs;
     size_t base_count; // For diff: so many of the inputs are the base, and the others are new.
     PC_VEC(struct pc_cli_glob *) includes;
-    const char *output; // NULL if none was named.
+    const char *output;                             // The first; NULL if none was named.
+    PC_VEC(struct pc_cli_destination) destinations; // Of a conversion, one for each -o.
     const char *report;
     bool quiet, help, version, force, null_separated;
     bool writes_table;      // Of top or diff.

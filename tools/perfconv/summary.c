@@ -92,14 +92,28 @@ void pc_cli_say_summary(const struct pc_cli_summary *summary) {
     }
 }
 
+/** Several outputs have most of their notes in common, which are said once. */
+static void say_what_is_new(struct pc_cli_summary *summary, const char *text) {
+    struct pc_buffer fresh = {.arena = &summary->memory.arena};
+    for (struct pc_bytes rest = pc_bytes_str(text); rest.size;) {
+        const struct pc_bytes line = pc_text_split(&rest, '\n');
+        const char *whole = pc_arena_printf(fresh.arena, "%.*s\n", (int)line.size, (const char *)line.data);
+        if (!pc_text_contains(pc_buffer_view(&summary->text), whole))
+            pc_buffer_str(&fresh, whole);
+    }
+    pc_cli_say_later(summary, "%s", pc_buffer_cstr(&fresh));
+}
+
 static void summarize_success(struct pc_cli_summary *summary, const struct pc_report *report) {
     const struct pc_cli_settings *settings = summary->settings;
     bool damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
     bool output_tells = settings->command & (PC_CLI_INFO | PC_CLI_DUMP);
     const char *text = pc_report_summary(report);
-    if (!settings->quiet && (damaged || !output_tells) && *text)
+    if (!settings->quiet && settings->destinations.count > 1)
+        say_what_is_new(summary, text);
+    else if (!settings->quiet && (damaged || !output_tells) && *text)
         pc_cli_say_later(summary, "%s", text + strspn(text, " "));
-    if (damaged && settings->quiet)
+    if (damaged && settings->quiet && (settings->destinations.count < 2 || !summary->text.size))
         pc_cli_say_later(summary, "an input is damaged%s; what could be saved was written",
                          settings->options->keep_going ? ", or could not be read" : "");
     // pprof throws away the output of a perf_to_profile that does not exit with 0.

@@ -8,7 +8,7 @@
 //  2. The parsed tree is only printed if the printer's searches and its arrays on the stack will be small.
 //  3. The printer is stopped once it has printed too much.
 //
-// Together they keep the stack under 1 MiB.
+// Together they keep the stack under 1 MiB, which demangle.c provides.
 #include "core/symbols/demangle/schemes.h"
 
 #if PC_HAVE_LIBIBERTY

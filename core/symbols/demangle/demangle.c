@@ -1,5 +1,6 @@
 #include "core/symbols/demangle/demangle.h"
 
+#include "core/base/large_stack.h"
 #include "core/base/text.h"
 
 static bool is_mangled(struct pc_bytes name) {
@@ -14,17 +15,33 @@ static bool keep_if(bool done, struct pc_buffer *out, size_t start) {
     return false;
 }
 
+struct attempt {
+    struct pc_buffer *out;
+    struct pc_bytes mangled;
+    bool done;
+};
+
+static void try_each_scheme(void *argument) {
+    struct attempt *attempt = argument;
+    struct pc_buffer *out = attempt->out;
+    const struct pc_bytes mangled = attempt->mangled;
+    const size_t start = out->size;
+    attempt->done = pc_bytes_starts(mangled, "_R")
+                        ? keep_if(pc_demangle_rust_v0(out, mangled), out, start)
+                        : keep_if(pc_demangle_rust_legacy(out, mangled), out, start) ||
+                              keep_if(pc_demangle_cpp(out, mangled), out, start);
+}
+
 bool pc_demangle(struct pc_buffer *out, struct pc_bytes name) {
     if (!is_mangled(name))
         return false;
     struct pc_bytes rest = name;
     struct pc_bytes mangled = pc_text_split(&rest, '@');
     size_t start = out->size;
-    bool done = name.data[1] == 'R' ? keep_if(pc_demangle_rust_v0(out, mangled), out, start)
-                                    : keep_if(pc_demangle_rust_legacy(out, mangled), out, start) ||
-                                          keep_if(pc_demangle_cpp(out, mangled), out, start);
+    struct attempt attempt = {.out = out, .mangled = mangled};
+    pc_call_on_large_stack(out->arena->ctx, try_each_scheme, &attempt);
     pc_buffer_bytes(out, pc_bytes_after(name, mangled.size));
-    return keep_if(done, out, start);
+    return keep_if(attempt.done, out, start);
 }
 
 static size_t count_hex_digits(struct pc_bytes text) {

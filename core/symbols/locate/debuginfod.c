@@ -35,7 +35,8 @@ static bool connect_client(struct pc_debuginfod *debuginfod) {
 
 struct pc_debuginfod *pc_debuginfod_create(struct pc_job *job) {
     if (!job->surroundings->debuginfod_urls) {
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "--debuginfod needs a server in DEBUGINFOD_URLS.");
+        pc_report_note(job->report, PC_NOTE_WARNING, "debuginfod-unavailable", 0,
+                       "--debuginfod needs a server in DEBUGINFOD_URLS.");
         return NULL;
     }
     struct pc_debuginfod *debuginfod = pc_arena_create(job->ctx, sizeof *debuginfod);
@@ -44,7 +45,7 @@ struct pc_debuginfod *pc_debuginfod_create(struct pc_job *job) {
     debuginfod->job = job;
     if (connect_client(debuginfod))
         return debuginfod;
-    pc_report_note(job->report, PC_NOTE_WARNING, 0,
+    pc_report_note(job->report, PC_NOTE_WARNING, "debuginfod-unavailable", 0,
                    "--debuginfod needs " LIBRARY ", which cannot be loaded.");
     pc_arena_destroy(debuginfod);
     return NULL;
@@ -65,8 +66,8 @@ const char *pc_debuginfod_fetch(struct pc_debuginfod *debuginfod, struct pc_aren
     int fd = debuginfod->find[kind](debuginfod->client, build_id, 0, &cached);
     if (fd < 0) {
         if (fd != -ENOENT)
-            pc_report_note(debuginfod->job->report, PC_NOTE_WARNING, 0, "A debuginfod request failed: %s.",
-                           PC_ERRNO_TEXT(-fd));
+            pc_report_note(debuginfod->job->report, PC_NOTE_WARNING, "debuginfod-failed", 0,
+                           "A debuginfod request failed: %s.", PC_ERRNO_TEXT(-fd));
         return NULL;
     }
     pc_os_close(fd);

@@ -35,8 +35,8 @@ static void try_vmlinux(struct pc_search *search, const char *given) {
     if (pc_os_status(path, &status))
         pc_search_try_file(search, (struct pc_candidate){.claim = PC_CLAIM_IDENTITY}, path);
     else
-        pc_report_note(search->finder->job->report, PC_NOTE_WARNING, 0, "--vmlinux %s cannot be read: %s.",
-                       given, PC_ERRNO_TEXT(errno));
+        pc_report_note(search->finder->job->report, PC_NOTE_WARNING, "symbols-unreadable", 0,
+                       "--vmlinux %s cannot be read: %s.", given, PC_ERRNO_TEXT(errno));
 }
 
 static void look_everywhere(struct pc_search *search) {

@@ -29,7 +29,7 @@ bool pc_input_folder_confines(struct pc_job *job, const char *folder, const char
         if (!pc_os_link_status(part, &status))
             return false;
         if (status.kind == PC_OS_LINK && !leads_into(folder, part)) {
-            pc_report_note(job->report, PC_NOTE_WARNING, 0,
+            pc_report_note(job->report, PC_NOTE_WARNING, "side-folder-refused", 0,
                            "%s was not used: it is a link that leads out of its .symfs folder.", part);
             return false;
         }
@@ -64,7 +64,7 @@ const char *pc_input_folder(struct pc_job *job, struct pc_arena *arena, const st
     if (!pc_os_link_status(path, &status))
         return NULL;
     if (status.kind == PC_OS_LINK && !job->options->host_files) {
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "side-folder-refused", 0,
                        "%s was not used: it is a link, which takes --host-files.", path);
         return NULL;
     }
@@ -73,7 +73,7 @@ const char *pc_input_folder(struct pc_job *job, struct pc_arena *arena, const st
         return NULL;
     if (belongs_to(job, arena, real_path, recording))
         return pc_arena_text(arena, real_path, strlen(real_path));
-    pc_report_note(job->report, PC_NOTE_WARNING, 0, "%s was not used: it was written with another recording.",
-                   path);
+    pc_report_note(job->report, PC_NOTE_WARNING, "side-folder-refused", 0,
+                   "%s was not used: it was written with another recording.", path);
     return NULL;
 }

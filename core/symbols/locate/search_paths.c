@@ -91,15 +91,16 @@ static void add_symfs(struct pc_search_paths *paths, const char *given) {
     struct pc_os_status list;
     root.is_indexed = pc_os_status(pc_arena_printf(paths->arena, "%s/build_id_list", root.path), &list);
     if (!add_root(paths, root))
-        pc_report_note(paths->job->report, PC_NOTE_WARNING, 0, "--symfs %s is not a folder.", given);
+        pc_report_note(paths->job->report, PC_NOTE_WARNING, "symbols-unreadable", 0,
+                       "--symfs %s is not a folder.", given);
 }
 
 static void add_symdir(struct pc_search_paths *paths, const char *given) {
     if (!add_root(paths, (struct pc_root){.kind = PC_ROOT_SYMDIR,
                                           .path = pc_search_paths_absolute(paths, given),
                                           .is_indexed = true}))
-        pc_report_note(paths->job->report, PC_NOTE_WARNING, 0, "--symdir %s is not a folder or a file.",
-                       given);
+        pc_report_note(paths->job->report, PC_NOTE_WARNING, "symbols-unreadable", 0,
+                       "--symdir %s is not a folder or a file.", given);
 }
 
 static void add_host(struct pc_search_paths *paths) {

@@ -216,8 +216,8 @@ static bool is_out_of_date(struct pc_symdir *symdir) {
 
 static void warn_of(struct pc_job *job, const char *problem) {
     if (problem)
-        pc_report_note(job->report, PC_NOTE_WARNING, 0, "An archive under --symdir cannot be read: %s.",
-                       problem);
+        pc_report_note(job->report, PC_NOTE_WARNING, "symbols-unreadable", 0,
+                       "An archive under --symdir cannot be read: %s.", problem);
 }
 
 void pc_symdir_update(struct pc_symdir_user *user, bool checks_files) {
@@ -234,7 +234,7 @@ void pc_symdir_update(struct pc_symdir_user *user, bool checks_files) {
     }
     if (index->is_complete && !index->postings.count && !has_problem &&
         !pc_file_is_directory(job->ctx, symdir->path))
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "symbols-unreadable", 0,
                        "--symdir %s is no binary, and no archive that holds any.", symdir->path);
     unlock_for(user);
 }

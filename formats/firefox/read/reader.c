@@ -136,10 +136,11 @@ static void note_main_event(struct reader *r) {
 static void report_omissions(struct reader *r) {
     struct pc_report *report = r->document.feed->job->report;
     if (r->without_stack)
-        pc_report_note(report, PC_NOTE_OMITTED, r->without_stack,
+        pc_report_note(report, PC_NOTE_OMITTED, "no-stack", r->without_stack,
                        "rows without a stack, which the Firefox Profiler leaves out too");
     if (r->content.allocations)
-        pc_report_note(report, PC_NOTE_OMITTED, r->content.allocations, "tables of allocations");
+        pc_report_note(report, PC_NOTE_OMITTED, "allocations", r->content.allocations,
+                       "tables of allocations");
 }
 
 static void read_document(struct reader *r) {

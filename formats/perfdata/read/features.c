@@ -132,9 +132,9 @@ void pc_perfdata_read_feature(struct pc_perfdata_reader *reader, const struct pc
             pc_metadata_set(&reader->recording.arena, metadata, key_of_string_feature(feature->bit),
                             pc_take_string(&c));
         else if (!*name && !reader->job->plan.verbatim)
-            pc_report_note(reader->job->report, PC_NOTE_OMITTED, 1, "unknown features");
+            pc_report_note(reader->job->report, PC_NOTE_OMITTED, "features", 1, "unknown features");
         else if (reader->job->plan.translates)
-            pc_report_note(reader->job->report, PC_NOTE_OMITTED, 1,
+            pc_report_note(reader->job->report, PC_NOTE_OMITTED, "features", 1,
                            "features that only the recorder's own tools use, such as the CPUs' topology");
     }
     if (c.failed)

@@ -13,17 +13,18 @@ static bool is_structural(uint32_t type) {
 static void report_records(const struct pc_omissions *omissions, const struct pc_container *container) {
     struct pc_report *report = container->job->report;
     const uint64_t *counts = omissions->records;
-    pc_report_note(report, PC_NOTE_OMITTED, counts[0], "records of unknown types");
+    pc_report_note(report, PC_NOTE_OMITTED, "unknown-records", counts[0], "records of unknown types");
     for (uint32_t type = 1; type < PC_COUNT(omissions->records); type++) {
         const char *name = pc_record_name(container->dialect, type);
         if (!*name)
-            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "records of unknown type %" PRIu32, type);
+            pc_report_note(report, PC_NOTE_OMITTED, "unknown-records", counts[type],
+                           "records of unknown type %" PRIu32, type);
         else if (container->job->plan.translates && !is_structural(type))
-            pc_report_note(report, PC_NOTE_OMITTED, counts[type], "%s records", name);
+            pc_report_note(report, PC_NOTE_OMITTED, "records", counts[type], "%s records", name);
     }
-    pc_report_note(report, PC_NOTE_OMITTED, omissions->trace_bytes,
+    pc_report_note(report, PC_NOTE_OMITTED, "hardware-trace", omissions->trace_bytes,
                    "bytes of hardware trace, which perfconv does not decode");
-    pc_report_note(report, PC_NOTE_OMITTED, omissions->filtered_samples,
+    pc_report_note(report, PC_NOTE_OMITTED, "recorder-filter", omissions->filtered_samples,
                    "samples that perf record --filter did not keep");
 }
 
@@ -39,7 +40,7 @@ static void report_unknown_fields(const struct pc_container *container) {
     uint64_t unknown = 0;
     for (size_t i = 0; i < container->attrs.count; i++)
         unknown |= container->attrs.at[i].sample_type & ~known;
-    pc_report_note(container->job->report, PC_NOTE_OMITTED, pc_bit_count(unknown),
+    pc_report_note(container->job->report, PC_NOTE_OMITTED, "unknown-fields", pc_bit_count(unknown),
                    "unknown sample fields (sample_type %#" PRIx64 ")", unknown);
 }
 
@@ -61,12 +62,14 @@ static void report_fields(const struct pc_omissions *omissions, const struct pc_
     struct pc_report *report = container->job->report;
     const struct pc_plan *plan = &container->job->plan;
     for (size_t i = 0; i < PC_COUNT(never_carried); i++)
-        pc_report_note(report, PC_NOTE_OMITTED, samples_with(container, never_carried[i].fields), "%s",
-                       never_carried[i].plural);
-    pc_report_note(report, PC_NOTE_OMITTED, omissions->samples_with_branches, "branch stacks");
-    pc_report_note(report, PC_NOTE_OMITTED, omissions->samples_with_registers, "sets of user registers");
+        pc_report_note(report, PC_NOTE_OMITTED, "sample-fields",
+                       samples_with(container, never_carried[i].fields), "%s", never_carried[i].plural);
+    pc_report_note(report, PC_NOTE_OMITTED, "branch-stacks", omissions->samples_with_branches,
+                   "branch stacks");
+    pc_report_note(report, PC_NOTE_OMITTED, "registers", omissions->samples_with_registers,
+                   "sets of user registers");
     if (!plan->translates && !plan->shows_tracepoint_fields) // A recording's writer tells for itself.
-        pc_report_note(report, PC_NOTE_OMITTED, omissions->samples_with_raw_data,
+        pc_report_note(report, PC_NOTE_OMITTED, "tracepoint-fields", omissions->samples_with_raw_data,
                        "sets of tracepoint fields");
 }
 
@@ -74,7 +77,7 @@ static void warn_of_missing_periods(const struct pc_container *container) {
     for (size_t i = 0; i < container->attrs.count; i++) {
         const struct pc_wire_attr *attr = &container->attrs.at[i];
         if (attr->samples && attr->lacks_periods)
-            pc_report_note(container->job->report, PC_NOTE_WARNING, 0,
+            pc_report_note(container->job->report, PC_NOTE_WARNING, "no-periods", 0,
                            "%.200s was sampled at a frequency but recorded without periods, so each of its "
                            "samples weighs 1",
                            attr->name);

@@ -32,7 +32,7 @@ void pc_perfdata_close(struct pc_recording_reader *api) {
     reader->omissions.trace_bytes = reader->records.skipped_trace_bytes;
     pc_omissions_report(&reader->omissions, reader->container);
     report->samples.read += reader->samples_of_no_event;
-    pc_report_note(report, PC_NOTE_DROPPED, reader->samples_of_no_event,
+    pc_report_note(report, PC_NOTE_DROPPED, "unknown-event", reader->samples_of_no_event,
                    "samples whose id belongs to no event");
     if (reader->samples_in_doubt)
         PC_DAMAGE(reader->container, PC_NO_OFFSET, "%" PRIu64 " %s stack or period depends on what is lost",

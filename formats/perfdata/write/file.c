@@ -194,7 +194,7 @@ void pc_perfile_feature_as_records(struct pc_perfile *file, unsigned bit, struct
         pc_perfile_record_header(file, out, PC_RECORD_FEATURE, size);
         pc_perfile_number(file, out, bit, WORD);
     } else {
-        pc_report_note(file->job->report, PC_NOTE_OMITTED, 1,
+        pc_report_note(file->job->report, PC_NOTE_OMITTED, "features", 1,
                        "features too large for perf's pipe mode; write to a file");
         return;
     }
@@ -243,7 +243,7 @@ static void pad_gzip_file(struct pc_buffer *out, uint64_t data_size, uint64_t la
 void pc_perfile_note_stack_memory(const struct pc_perfile *file) {
     if (file->samples_with_stack_memory)
         pc_report_note(
-            file->job->report, PC_NOTE_WARNING, 0,
+            file->job->report, PC_NOTE_WARNING, "stack-memory", 0,
             "The output holds stack memory of the profiled programs (in %" PRIu64
             " of its samples), which can contain secrets. Unwinding it later takes their binaries.",
             file->samples_with_stack_memory);

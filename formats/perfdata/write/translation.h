@@ -113,5 +113,5 @@ static inline struct pc_written_event *pc_written_attr(const struct pc_perfdata_
 }
 
 /** Tells the report, unless `count` is 0, that the dialect has no place for these. */
-void pc_write_note(const struct pc_perfdata_writer *writer, enum pc_note_kind kind, uint64_t count,
-                   const char *what);
+void pc_write_note(const struct pc_perfdata_writer *writer, enum pc_note_kind kind, const char *code,
+                   uint64_t count, const char *what);

@@ -114,15 +114,17 @@ static void end_input(struct pc_stage *stage) {
 }
 
 static void report_left_out(const struct pc_perfdata_writer *w) {
-    pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.frames, "frames beyond a record's 64 KiB");
-    pc_write_note(w, PC_NOTE_DEGRADED, w->left_out.dumps,
+    pc_write_note(w, PC_NOTE_DEGRADED, "deep-stacks", w->left_out.frames, "frames beyond a record's 64 KiB");
+    pc_write_note(w, PC_NOTE_DEGRADED, "stack-dumps", w->left_out.dumps,
                   "stack dumps of another byte order, architecture or word size");
-    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.fields, "sets of tracepoint fields");
-    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.counters, "values of counters that are not sampled");
-    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.switches, "context switches");
-    pc_write_note(w, PC_NOTE_OMITTED, w->left_out.cpus, "CPU numbers that only some samples have");
-    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->comments.count, "comments");
-    pc_write_note(w, PC_NOTE_OMITTED, w->job->profile->inputs.count - 1, "later inputs' sets of metadata");
+    pc_write_note(w, PC_NOTE_OMITTED, "tracepoint-fields", w->left_out.fields, "sets of tracepoint fields");
+    pc_write_note(w, PC_NOTE_OMITTED, "counters", w->left_out.counters,
+                  "values of counters that are not sampled");
+    pc_write_note(w, PC_NOTE_OMITTED, "context-switches", w->left_out.switches, "context switches");
+    pc_write_note(w, PC_NOTE_OMITTED, "cpus", w->left_out.cpus, "CPU numbers that only some samples have");
+    pc_write_note(w, PC_NOTE_OMITTED, "comments", w->job->profile->comments.count, "comments");
+    pc_write_note(w, PC_NOTE_OMITTED, "metadata", w->job->profile->inputs.count - 1,
+                  "later inputs' sets of metadata");
     pc_perfile_note_stack_memory(&w->file);
     pc_synthesizer_report(&w->synthesizer);
 }

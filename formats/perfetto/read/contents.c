@@ -88,7 +88,7 @@ void pc_perfetto_explain_no_samples(struct pc_perfetto_contents *contents, struc
         pc_buffer_printf(&held, "%s, from the data sources %s", held.size ? "" : "other packets",
                          pc_buffer_cstr(&contents->sources));
     if (held.size)
-        pc_report_note(job->report, PC_NOTE_HINT, 0,
+        pc_report_note(job->report, PC_NOTE_HINT, "no-samples", 0,
                        "A Perfetto trace without samples: it holds %s. ui.perfetto.dev shows those.",
                        pc_buffer_cstr(&held));
     const char *advice =
@@ -100,5 +100,5 @@ void pc_perfetto_explain_no_samples(struct pc_perfetto_contents *contents, struc
     else if (!contents->has_config &&
              contents->packets[PC_PERFETTO_SYMBOLS] + contents->packets[PC_PERFETTO_DEOBFUSCATION])
         advice = "Names belong with their trace: join the files with cat, or put them in one zip or tar.";
-    pc_report_note(job->report, PC_NOTE_HINT, 0, "%s", advice);
+    pc_report_note(job->report, PC_NOTE_HINT, "no-samples", 0, "%s", advice);
 }

@@ -74,7 +74,8 @@ static void warn_of_trouble(struct pc_report *report, const struct pc_perfetto_m
     };
     for (size_t i = 0; i < PC_COUNT(troubles); i++)
         if (pc_perfetto_number(dump, troubles[i].field))
-            pc_report_note(report, PC_NOTE_WARNING, 0, "The heap profile of process %u is incomplete: %s.",
+            pc_report_note(report, PC_NOTE_WARNING, "heap-incomplete", 0,
+                           "The heap profile of process %u is incomplete: %s.",
                            (unsigned)pc_perfetto_number(dump, DUMP_PID), troubles[i].what);
 }
 
@@ -122,7 +123,7 @@ bool pc_perfetto_add_heap_profile(struct pc_perfetto_trace *trace, struct pc_per
     const uint64_t index = pc_perfetto_number(&profile, PROFILE_INDEX);
     if (index > sequence->next_heap_index)
         pc_report_note(
-            trace->job->report, PC_NOTE_WARNING, 0,
+            trace->job->report, PC_NOTE_WARNING, "heap-incomplete", 0,
             "Packets of a heap profile are missing, so it may be incomplete; record with a larger buffer.");
     sequence->next_heap_index = index + 1;
 

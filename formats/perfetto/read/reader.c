@@ -147,26 +147,33 @@ static void tell_tallies(struct pc_perfetto_trace *t) {
     const struct {
         enum pc_note_kind kind;
         uint64_t count;
-        const char *text;
+        const char *code, *text;
     } notes[] = {
         {.kind = PC_NOTE_OMITTED,
          .count = tallies->without_state,
+         .code = "definitions-lost",
          .text = "samples whose definitions the trace has lost; record with a larger buffer, or set "
                  "incremental_state_config.clear_period_ms"},
-        {.kind = PC_NOTE_OMITTED, .count = tallies->with_followers, .text = "readings of follower counters"},
+        {.kind = PC_NOTE_OMITTED,
+         .count = tallies->with_followers,
+         .code = "counters",
+         .text = "readings of follower counters"},
         {.kind = PC_NOTE_DEGRADED,
          .count = tallies->of_unknown_kind,
+         .code = "unknown-records",
          .text = "StackSample packets, which are not read"},
         {.kind = PC_NOTE_UNWIND,
          .count = tallies->skipped,
+         .code = "recorder-skipped",
          .text = "samples that traced_perf skipped, and that have no stack"},
         {.kind = PC_NOTE_UNWIND,
          .count = tallies->unwinding_failed,
+         .code = "recorder-failed",
          .text = "samples that traced_perf could not unwind to the end"},
     };
     for (size_t i = 0; i < PC_COUNT(notes); i++)
         if (notes[i].count)
-            pc_report_note(report, notes[i].kind, notes[i].count, "%s", notes[i].text);
+            pc_report_note(report, notes[i].kind, notes[i].code, notes[i].count, "%s", notes[i].text);
     if (tallies->with_holes)
         pc_report_damage(report, t->job->ctx, tallies->first_hole_offset,
                          "definitions are missing or in doubt, so samples lack their stacks or some names");

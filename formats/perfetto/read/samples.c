@@ -193,7 +193,7 @@ bool pc_perfetto_add_perf_sample(struct pc_perfetto_trace *trace, struct pc_perf
         return false;
     pc_perfetto_expect_callstack(&sequence->interned, pc_perfetto_number(&from, SAMPLE_CALLSTACK));
     if (pc_perfetto_has(&from, SAMPLE_PRODUCER_EVENT)) {
-        pc_report_note(job->report, PC_NOTE_WARNING, 0,
+        pc_report_note(job->report, PC_NOTE_WARNING, "recorder-stopped", 0,
                        "traced_perf stopped early, as it does when it passes its limit on memory.");
         return true;
     }
