@@ -45,7 +45,7 @@ lint_other_systems() {
 
 lint_python() {
   local python file
-  python=$(matching '\.py$' && scripts_of python)
+  python=$(matching '\.pyi?$' && scripts_of python)
   check ruff check --quiet <<<"$python"
   check ruff format --quiet --diff <<<"$python"
   # Tests need no annotations. One file at a time, since scripts in different folders share names.
