@@ -127,3 +127,29 @@ void pc_redact_text(struct pc_bytes text, struct pc_buffer *out) {
     }
     add_without_addresses(pc_bytes_after(text, done), out);
 }
+
+void pc_redact_message(struct pc_bytes text, struct pc_buffer *out) {
+    pc_redact_text(text, out);
+    struct pc_bytes rest = pc_buffer_view(out);
+    out->size = 0; // Words only get shorter, so they move down in place.
+    while (rest.size) {
+        const size_t blank = pc_text_find(rest, " ");
+        const struct pc_bytes word = pc_bytes_first(rest, blank == SIZE_MAX ? rest.size : blank + 1);
+        const struct pc_bytes name = pc_bytes_after(word, after_last_separator(word));
+        const struct pc_bytes kept = pc_text_trim(name).size ? name : word; // As in "cpu_core/cycles/".
+        memmove(out->data + out->size, kept.data, kept.size);
+        out->size += kept.size;
+        rest = pc_bytes_after(rest, word.size);
+    }
+}
+
+struct pc_bytes pc_name_without_arguments(struct pc_bytes name) {
+    // py-spy --subprocesses: process 12:"python job.py --token x"
+    if (pc_bytes_starts(name, "process ") && pc_bytes_ends(name, "\""))
+        return pc_bytes_first(name, PC_MIN(name.size, pc_text_find(name, ":\"")));
+    for (size_t at = 0; at + 2 < name.size; at++)
+        if (name.data[at] == ' ' && name.data[at + 1] == '-' &&
+            (name.data[at + 2] == '-' || is_letter(name.data[at + 2])))
+            return pc_bytes_first(name, at);
+    return name;
+}

@@ -18,3 +18,7 @@ bool pc_path_has_folder(struct pc_bytes path);
 /** Replaces the content of `out` by `text` with each path cut down to its file's name, and with 0
  * for each kernel address. */
 void pc_redact_text(struct pc_bytes text, struct pc_buffer *out);
+/** The same for a message of ours, in which any word with a slash inside is a path. */
+void pc_redact_message(struct pc_bytes text, struct pc_buffer *out);
+/** The front of a name that holds a command line, up to the program's arguments. */
+struct pc_bytes pc_name_without_arguments(struct pc_bytes name);

@@ -32,7 +32,8 @@ static inline uint32_t twin(struct redaction *r, pc_u32_vec *twins, uint32_t id,
 /* ---- Names and paths ---- */
 
 static uint32_t make_name(struct redaction *r, uint32_t string) {
-    pc_redact_text(pc_profile_text(r->profile, string), &r->text);
+    const struct pc_bytes name = pc_profile_text(r->profile, string);
+    pc_redact_text(pc_bytes_starts(name, "process ") ? pc_name_without_arguments(name) : name, &r->text);
     return pc_profile_own_string(r->profile, pc_buffer_view(&r->text));
 }
 
@@ -80,8 +81,9 @@ static uint32_t make_function(struct redaction *r, uint32_t id) {
 static uint32_t redact_task_name(struct redaction *r, uint32_t string) {
     struct pc_bytes name = pc_profile_text(r->profile, string);
     pc_expand_if_large(r->base.job->ctx, name.size);
+    name = pc_name_without_arguments(name);
     if (pc_bytes_starts(name, "/") || pc_bytes_starts(name, "./"))
-        name = pc_private_file_name(pc_bytes_first(name, PC_MIN(name.size, pc_text_find(name, " -"))));
+        name = pc_private_file_name(name);
     return redact_name(r, pc_profile_own_string(r->profile, name));
 }
 
@@ -192,13 +194,28 @@ static void redact_metadata(struct pc_metadata *metadata) {
 }
 
 static const char *redact_sentence(struct redaction *r, const char *text) {
-    pc_redact_text(pc_bytes_str(text), &r->text);
+    pc_redact_message(pc_bytes_str(text), &r->text);
     return pc_arena_text(&r->base.job->report->arena, r->text.data, r->text.size);
 }
 
 static const char *file_name_of(struct pc_arena *arena, const char *path) {
     const struct pc_bytes name = pc_private_file_name(pc_bytes_str(path));
     return pc_arena_text(arena, name.data, name.size);
+}
+
+static void redact_left_out(struct redaction *r, struct pc_report *report) {
+    for (enum pc_left_out kind = 0; kind < PC_LEFT_OUT_KINDS; kind++) {
+        for (size_t i = 0; i < report->left_out[kind].count; i++) {
+            struct pc_left_out_input *input = &report->left_out[kind].at[i];
+            const char *name = file_name_of(&report->arena, input->name);
+            if (kind != PC_LEFT_OUT_FAILED)
+                input->why = file_name_of(&report->arena, input->why);
+            else if (pc_bytes_starts(pc_bytes_str(input->why), input->name)) // Its folders may have blanks.
+                input->why = pc_arena_printf(&report->arena, "%s%s", name, input->why + strlen(input->name));
+            input->why = redact_sentence(r, input->why);
+            input->name = name;
+        }
+    }
 }
 
 /** A page shows the findings, and the report is passed on with the output as often as not. */
@@ -218,6 +235,7 @@ static void redact_report(struct redaction *r) {
         report->unnamed.at[i].path = redact_sentence(r, report->unnamed.at[i].path);
         report->unnamed.at[i].advice = redact_sentence(r, report->unnamed.at[i].advice);
     }
+    redact_left_out(r, report);
     pc_report_sort(report);
 }
 

@@ -160,7 +160,8 @@ static void write_heading(const struct listing *l, const char *problem) {
     if (problem)
         pc_buffer_printf(&page->text, "%s %s", l->path ? pc_profile_cstr(profile, l->path) : "it", problem);
     else if (l->file)
-        pc_buffer_str(&page->text, l->file->path);
+        pc_buffer_str(&page->text,
+                      top->job->options->redact ? pc_profile_cstr(profile, l->path) : l->file->path);
     pc_top_write_note(page);
     pc_sheet_gap(top->job, page->sink);
 }

@@ -138,6 +138,29 @@ class Redact(harness.TestCase):
                     exposed |= secrets_in(self.everything_written(*arguments))
         self.assertEqual(exposed, set(SECRETS), "each secret has to show without the option")
 
+    def test_inputs_that_are_left_out_lose_their_folders(self):
+        demo = harness.DEMO.read_bytes()
+        for name, content in (("a", demo), ("copy", demo), ("bad", gzip.compress(demo)[:12])):
+            self.write(f"SECRETupload of ann/{name}", content)
+        self.write("SECRETupload/new/a", demo)
+        self.write("SECRETupload/new/README", "Hello, this is no profile.")
+        folders = ["SECRETupload of ann", "SECRETupload/new"]
+        for command in ([], ["diff"]):
+            options = ["--redact", "--keep-going", "-o", "page.html", "--report", "-"]
+            result = harness.perfconv(*command, *folders, *options, cwd=self.scratch, status=3)
+            self.assertIn(b"not merged: bad: ", result.stderr)
+            self.assertNotIn(b"SECRET", result.stdout + result.stderr + (self.scratch / "page.html").read_bytes())
+
+    def test_a_listing_does_not_say_where_its_source_is(self):
+        source = ["--source", "integrate", "--source-dir", harness.CORPUS / "demo", "--symfs", harness.SYMFS]
+        self.assertIn(b", in demo.cpp\n", harness.perfconv("top", "--redact", *source, harness.DEMO).stdout)
+
+    def test_a_process_loses_the_arguments_in_its_name(self):
+        source = self.write("py-spy.folded", 'process 12:"python job.py hunter2";run 1\n')
+        self.assertEqual(harness.to_pprof("--redact", source).functions(), {"process 12", "run"})
+        source = self.write("text", "job --key=hunter2 7/7 1.000000: 1 cpu-clock:\n\t10 run (/app)\n\n")
+        self.assertEqual(harness.to_pprof("--redact", source).samples[0].labels["thread"], "job")
+
     def test_a_pipe_holds_none(self):
         for target in RECORDINGS:
             out = harness.perfconv("--redact", "--to", target, "-o", "-", self.inputs[0]).stdout
