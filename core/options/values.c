@@ -85,7 +85,12 @@ static bool parse_time(struct pc_bytes text, uint64_t *ns_out, bool *is_marked_o
     while (!pc_bytes_ends(text, units[unit].name))
         unit++;
     text.size -= strlen(units[unit].name);
-    return parse_nanoseconds(pc_text_trim(text), units[unit].ns, ns_out);
+    if (parse_nanoseconds(pc_text_trim(text), units[unit].ns, ns_out))
+        return true;
+    // A bare number that is too large for seconds is a timestamp in nanoseconds, as simpleperf and jsonl have
+    // them.
+    *is_marked_out = true;
+    return !*units[unit].name && !pc_text_contains(text, ".") && parse_nanoseconds(text, 1, ns_out);
 }
 
 bool pc_parse_time_range(struct pc_bytes text, uint64_t *start_ns_out, uint64_t *end_ns_out,

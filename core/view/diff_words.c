@@ -83,6 +83,8 @@ void pc_describe_side(const struct pc_words *words, const struct pc_comparison *
     pc_format_mean(words->out, it->total.sum, unit, false);
     pc_buffer_str(words->out, unit.dimension == PC_UNIT_TIME ? " of " : " ");
     add_event(words, comparison, side);
+    if (pc_bytes_ends(pc_buffer_view(words->out), " 1 samples")) // The event of folded stacks.
+        words->out->size--;
     if (unit.dimension != PC_UNIT_TIME && unit_name.size && !pc_bytes_is(unit_name, "count")) {
         pc_buffer_char(words->out, ' ');
         add_name(words, unit_name);

@@ -9,12 +9,6 @@ void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_a
     pc_identities_init(&display->identities, job, arena, rules[mode]);
 }
 
-void pc_display_init_comparison(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
-                                size_t base_totals) {
-    *display = (struct pc_display){.job = job, .arena = arena};
-    pc_identities_init_comparison(&display->identities, job, arena, base_totals);
-}
-
 /** 0 after a failure. */
 static uint32_t row_of(struct pc_display *display, uint32_t identity) {
     if (!PC_VEC_COVER(display->arena, &display->by_identity, identity))

@@ -24,9 +24,6 @@ struct pc_display {
 
 void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
                      enum pc_display_mode mode);
-/** By identity, where the first `base_totals` of the profile's totals are compared with the rest. */
-void pc_display_init_comparison(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
-                                size_t base_totals);
 /** Appends the rows of a frame: its real function, then those inlined into it, the innermost last. After a
  *  failure it may append fewer. `out` is in the display's arena. */
 void pc_display_add_frame(struct pc_display *display, uint32_t frame, pc_u32_vec *out);

@@ -116,10 +116,14 @@ static void put_words(struct pc_buffer *out, struct pc_bytes text, bool is_in_ta
     for (bool is_first = true; text.size; is_first = false) {
         const struct pc_bytes word = pc_text_split(&text, ' ');
         pc_buffer_str(out, is_first ? "" : " ");
-        if (is_plain_word(word, is_first && !is_in_table))
+        if (is_plain_word(word, is_first && !is_in_table)) {
             pc_buffer_bytes(out, word);
-        else
-            put_code_span(out, word, is_in_table);
+            continue;
+        }
+        const bool has_colon =
+            !is_in_table && word.size > 1 && pc_bytes_ends(word, ":"); // It is the sentence's.
+        put_code_span(out, pc_bytes_first(word, word.size - has_colon), is_in_table);
+        pc_buffer_str(out, has_colon ? ":" : "");
     }
 }
 

@@ -42,6 +42,9 @@ class Runs(Diff):
         rows = [(row["name"], row["base"], row["new"], row["change"]) for row in event["functions"]]
         self.assertEqual(rows, [("a", 200, 250, 50), ("b", 0.25, 0, -0.25)])
 
+    def test_one_sample_is_singular(self):
+        self.assertRegex(self.diff({"a": 1}, {"a": 11}).stdout, rb"^Base: 1 sample\nNew:  11 samples ")
+
     def test_a_pprof_of_the_difference_keeps_the_mean_of_rare_stacks(self):
         bases = [{f"main;caller{run}_{i};rare": 1 for i in range(40)} | {"main;hot": 100 + run} for run in range(5)]
         result = self.diff(bases, {"main;hot": 150}, "--to", "pprof", "-o", "-")

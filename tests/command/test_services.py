@@ -114,6 +114,7 @@ class Times(harness.TestCase):
         self.assertEqual(self.kept(seconds, f"1798687900,{seconds[1]}"), seconds[:1])
         self.assertEqual(self.kept(seconds, f",@{seconds[2]}"), seconds[:2])
         self.assertEqual(self.kept(seconds, "5,"), [])
+        self.assertEqual(self.kept(seconds, f"{seconds[1]},{seconds[3]}".replace(".", "")), seconds[1:3])
 
     def test_the_span_from_the_first_sample_holds_wherever_it_selects_one(self):
         seconds = ["10.000000", "15.000000", "25.000000"]

@@ -186,7 +186,7 @@ class Styles(harness.TestCase):
         ]
         self.assertEqual(cells[5:11], ["`<img src=x>`", "`a\\|b`", "`a\\x5c\\|b`", "`` `x` ``", "`*b*`", "`[a](b)`"])
         summary = text("--markdown", stdin=pprof({"f": 1}, [("# @you <b>", "www.a.b")])).splitlines()[0]
-        self.assertEqual(summary, "`#` `@you` `<b>:` 1 `www.a.b`")
+        self.assertEqual(summary, "`#` `@you` `<b>`: 1 `www.a.b`")
 
     def test_rows_fit_the_width_and_stay_apart(self):
         names = [f"void lib::detail::Visitor<{'std::vector<int>, ' * 80}{t}>::operator()(int) const" for t in "ABC"]
