@@ -153,6 +153,10 @@ static const char *list_passed_over(struct search *search) {
     return pc_buffer_cstr(&names);
 }
 
+static const char *name_for_notes(const struct search *search) {
+    return search->pipeline->job.options->redact ? "a folder" : search->root;
+}
+
 static void report_passed_over(struct search *search) {
     struct pc_job *job = &search->pipeline->job;
     const size_t count = count_of(search, NO_PROFILE);
@@ -162,7 +166,7 @@ static void report_passed_over(struct search *search) {
                 wanted, count ? ", only " : "", list_passed_over(search));
     else if (count)
         pc_report_note(job->report, PC_NOTE_WARNING, "not-a-profile", 0, "%s: passed over what is no %s: %s",
-                       search->root, wanted, list_passed_over(search));
+                       name_for_notes(search), wanted, list_passed_over(search));
 }
 
 /** A recording may lie beside its own conversion. */
@@ -174,7 +178,7 @@ static void report_mixture(const struct search *search) {
         if (first && format && format != first) {
             pc_report_note(search->pipeline->job.report, PC_NOTE_WARNING, "mixed-formats", 0,
                            "%s holds both %s and %s, and all count; --from takes one format only",
-                           search->root, first->info.name, format->info.name);
+                           name_for_notes(search), first->info.name, format->info.name);
             return;
         }
         first = first ? first : format;

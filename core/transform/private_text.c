@@ -34,6 +34,11 @@ struct pc_bytes pc_private_file_name(struct pc_bytes path) {
     return pc_bytes_after(path, is_host ? path.size : start);
 }
 
+const char *pc_copy_file_name(struct pc_arena *arena, const char *path) {
+    const struct pc_bytes name = pc_private_file_name(pc_bytes_str(path));
+    return pc_arena_text(arena, name.data, name.size);
+}
+
 bool pc_path_has_folder(struct pc_bytes path) {
     while (path.size && path.data[0] == '/')
         path = pc_bytes_after(path, 1);

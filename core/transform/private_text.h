@@ -13,6 +13,7 @@
 
 /** The file's name in a path of any system, or in a URL. It is empty for a URL that names no file. */
 struct pc_bytes pc_private_file_name(struct pc_bytes path);
+const char *pc_copy_file_name(struct pc_arena *arena, const char *path);
 /** Whether the path has more than a file's name and slashes before it. */
 bool pc_path_has_folder(struct pc_bytes path);
 /** Replaces the content of `out` by `text` with each path cut down to its file's name, and with 0

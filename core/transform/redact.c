@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/transform/frames.h"
 #include "core/transform/private_text.h"
+#include "core/transform/redact_report.h"
 #include "core/transform/stages.h"
 
 struct redaction {
@@ -193,64 +194,18 @@ static void redact_metadata(struct pc_metadata *metadata) {
     metadata->memory_kib = 0;
 }
 
-static const char *redact_sentence(struct redaction *r, const char *text) {
-    pc_redact_message(pc_bytes_str(text), &r->text);
-    return pc_arena_text(&r->base.job->report->arena, r->text.data, r->text.size);
-}
-
-static const char *file_name_of(struct pc_arena *arena, const char *path) {
-    const struct pc_bytes name = pc_private_file_name(pc_bytes_str(path));
-    return pc_arena_text(arena, name.data, name.size);
-}
-
-static void redact_left_out(struct redaction *r, struct pc_report *report) {
-    for (enum pc_left_out kind = 0; kind < PC_LEFT_OUT_KINDS; kind++) {
-        for (size_t i = 0; i < report->left_out[kind].count; i++) {
-            struct pc_left_out_input *input = &report->left_out[kind].at[i];
-            const char *name = file_name_of(&report->arena, input->name);
-            if (kind != PC_LEFT_OUT_FAILED)
-                input->why = file_name_of(&report->arena, input->why);
-            else if (pc_bytes_starts(pc_bytes_str(input->why), input->name)) // Its folders may have blanks.
-                input->why = pc_arena_printf(&report->arena, "%s%s", name, input->why + strlen(input->name));
-            input->why = redact_sentence(r, input->why);
-            input->name = name;
-        }
-    }
-}
-
-/** A page shows the findings, and the report is passed on with the output as often as not. */
-static void redact_report(struct redaction *r) {
-    struct pc_report *report = r->base.job->report;
-    for (size_t i = 0; i < report->findings.count; i++) {
-        struct pc_finding *finding = &report->findings.at[i];
-        finding->input = file_name_of(&report->arena, finding->input);
-        finding->text = redact_sentence(r, finding->text);
-        finding->advice = redact_sentence(r, finding->advice);
-    }
-    for (size_t i = 0; i < report->notes.count; i++) {
-        report->notes.at[i].input = file_name_of(&report->arena, report->notes.at[i].input);
-        report->notes.at[i].text = redact_sentence(r, report->notes.at[i].text);
-    }
-    for (size_t i = 0; i < report->unnamed.count; i++) {
-        report->unnamed.at[i].path = redact_sentence(r, report->unnamed.at[i].path);
-        report->unnamed.at[i].advice = redact_sentence(r, report->unnamed.at[i].advice);
-    }
-    redact_left_out(r, report);
-    pc_report_sort(report);
-}
-
 static void after_last_input(struct pc_transform *base) {
     struct redaction *r = (struct redaction *)base;
     struct pc_profile *profile = r->profile;
     profile->comments.count = 0;
     for (size_t i = 0; i < profile->inputs.count; i++) {
         struct pc_input_info *input = &profile->inputs.at[i];
-        input->name = file_name_of(&profile->arena, input->name);
+        input->name = pc_copy_file_name(&profile->arena, input->name);
         redact_metadata(&input->metadata);
         for (size_t k = 0; k < input->parts.count; k++)
             redact_metadata(&input->parts.at[k].metadata);
     }
-    redact_report(r);
+    pc_redact_report(r->base.job->report);
 }
 
 /* ---- The stream ---- */

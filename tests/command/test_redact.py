@@ -140,11 +140,11 @@ class Redact(harness.TestCase):
 
     def test_inputs_that_are_left_out_lose_their_folders(self):
         demo = harness.DEMO.read_bytes()
-        for name, content in (("a", demo), ("copy", demo), ("bad", gzip.compress(demo)[:12])):
+        for name, content in (("a", demo), ("copy", demo), ("bad", demo[:200])):
             self.write(f"SECRETupload of ann/{name}", content)
         self.write("SECRETupload/new/a", demo)
         self.write("SECRETupload/new/README", "Hello, this is no profile.")
-        folders = ["SECRETupload of ann", "SECRETupload/new"]
+        folders = ["SECRETupload of ann", "SECRETupload"]
         for command in ([], ["diff"]):
             options = ["--redact", "--keep-going", "-o", "page.html", "--report", "-"]
             result = harness.perfconv(*command, *folders, *options, cwd=self.scratch, status=3)
