@@ -64,12 +64,6 @@ uint32_t pc_group_of_thread(struct pc_grouping *grouping, uint32_t thread);
 /** By column: sets each row's `recordings` to how many have the value, and samples of the event. */
 void pc_count_recordings(struct pc_grouping *grouping, uint32_t event);
 
-/** A frame's real function and its line, in the form of the inlined calls that `inner` leads to. */
-static inline struct pc_inlined pc_outermost_call(const struct pc_profile *profile, uint32_t id) {
-    const struct pc_frame *frame = &profile->frames.at[id];
-    return (struct pc_inlined){.function = frame->function, .line = frame->line, .inner = frame->inlined};
-}
-
 /** The source file of one of a frame's calls, whose row of the identities is `function`; a string, or 0. */
 uint32_t pc_file_of_call(const struct pc_grouping *grouping, uint32_t function, struct pc_inlined call);
 

@@ -1,6 +1,7 @@
 #include "core/aggregate/runs.h"
 
 #include "core/base/sort.h"
+#include "core/model/identity.h"
 
 struct event_mean {
     int64_t runs;
@@ -18,8 +19,7 @@ static int64_t divide(int64_t value, int64_t runs, int64_t *carry) {
 }
 
 static uint32_t running_function(const struct pc_profile *profile, uint32_t stack) {
-    const struct pc_frame *leaf = &profile->frames.at[profile->stacks.at[stack].leaf];
-    struct pc_inlined call = {.function = leaf->function, .inner = leaf->inlined};
+    struct pc_inlined call = pc_outermost_call(profile, profile->stacks.at[stack].leaf);
     while (call.inner)
         call = profile->inlined.at[call.inner];
     return call.function;

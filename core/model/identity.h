@@ -55,3 +55,9 @@ struct pc_frame_functions pc_functions_of_frame(struct pc_identities *identities
 /** The name of the function's module, or its path where the name would not tell two functions apart. */
 struct pc_bytes pc_identity_module_label(const struct pc_profile *profile,
                                          const struct pc_identity *identity);
+
+/** A frame's real function and its line, in the form of the inlined calls that `inner` leads to. */
+static inline struct pc_inlined pc_outermost_call(const struct pc_profile *profile, uint32_t id) {
+    const struct pc_frame *frame = &profile->frames.at[id];
+    return (struct pc_inlined){.function = frame->function, .line = frame->line, .inner = frame->inlined};
+}

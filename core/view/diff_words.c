@@ -3,6 +3,7 @@
 #include "core/aggregate/gate.h"
 #include "core/aggregate/noise.h"
 #include "core/base/text.h"
+#include "core/view/display.h"
 #include "core/view/sheet.h"
 #include "core/view/sheet_styles.h"
 #include "core/view/short_name.h"
@@ -16,7 +17,7 @@ enum { NAME_COLUMNS = 100, NAME_BYTES = 120, STEP_COLUMNS = 60, PATH_BYTES = 380
 
 void pc_describe_function(const struct pc_profile *profile, const struct pc_identity *function,
                           struct pc_buffer *out) {
-    pc_buffer_bytes(out, pc_profile_text(profile, function->label));
+    pc_buffer_bytes(out, pc_table_label(profile, function, out->arena));
     if (function->name_is_in_modules && function->module) {
         pc_buffer_str(out, " (");
         pc_buffer_bytes(out, pc_identity_module_label(profile, function));
@@ -82,9 +83,12 @@ void pc_describe_side(const struct pc_words *words, const struct pc_comparison *
     pc_buffer_str(words->out, side == PC_BASE ? "Base: " : "New:  ");
     pc_format_mean(words->out, it->total.sum, unit, false);
     pc_buffer_str(words->out, unit.dimension == PC_UNIT_TIME ? " of " : " ");
-    add_event(words, comparison, side);
-    if (pc_bytes_ends(pc_buffer_view(words->out), " 1 samples")) // The event of folded stacks.
-        words->out->size--;
+    if (it->total.sum == 1 &&
+        pc_bytes_is(pc_profile_text(words->job->profile, words->job->profile->events.at[it->event].name),
+                    "samples"))
+        pc_buffer_str(words->out, "sample");
+    else
+        add_event(words, comparison, side);
     if (unit.dimension != PC_UNIT_TIME && unit_name.size && !pc_bytes_is(unit_name, "count")) {
         pc_buffer_char(words->out, ' ');
         add_name(words, unit_name);

@@ -1,5 +1,18 @@
 #include "core/view/display.h"
 
+#include "core/base/text.h"
+
+struct pc_bytes pc_table_label(const struct pc_profile *profile, const struct pc_identity *function,
+                               struct pc_arena *arena) {
+    const struct pc_bytes label = pc_profile_text(profile, function->label),
+                          file = pc_profile_text(profile, function->file);
+    if (!file.size || !pc_bytes_is(label, "operator()") || !pc_expand_if_large(arena->ctx, file.size))
+        return label;
+    const struct pc_bytes name = pc_text_basename(file);
+    return pc_bytes_str(
+        pc_arena_printf(arena, "operator() (%.*s)", (int)PC_MIN(name.size, 255), (const char *)name.data));
+}
+
 void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
                      enum pc_display_mode mode) {
     static const enum pc_identity_rule rules[] = {[PC_DISPLAY_FUNCTIONS] = PC_BY_IDENTITY,

@@ -22,6 +22,11 @@ struct pc_display {
     pc_u32_vec by_identity;
 };
 
+/** The function's label in a table. GCC names an inlined lambda only "operator()", so that gets its file. It
+ * may be in `arena`. */
+struct pc_bytes pc_table_label(const struct pc_profile *profile, const struct pc_identity *function,
+                               struct pc_arena *arena);
+
 void pc_display_init(struct pc_display *display, struct pc_job *job, struct pc_arena *arena,
                      enum pc_display_mode mode);
 /** Appends the rows of a frame: its real function, then those inlined into it, the innermost last. After a

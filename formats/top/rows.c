@@ -1,5 +1,7 @@
 #include "formats/top/rows.h"
 
+#include "core/view/display.h"
+
 /** Room for "..e/render.cpp:123", and for most libraries. */
 enum { LINE_WIDTH = 18, MODULE_WIDTH = 14 };
 
@@ -88,7 +90,8 @@ static void add_code_cells(struct pc_top_page *page, struct pc_sheet *sheet,
         pc_sheet_text(sheet, group->line ? pc_profile_text(profile, group->label) : module);
         pc_sheet_text(sheet, pc_bytes_str(group->has_other_functions ? "+" : ""));
         pc_sheet_nested_text(
-            sheet, function ? pc_profile_text(profile, function->label) : label_with_id(page, group), depth);
+            sheet, function ? pc_table_label(profile, function, page->top.arena) : label_with_id(page, group),
+            depth);
         pc_sheet_nothing(sheet);
         pc_sheet_text(sheet, module);
     } else {

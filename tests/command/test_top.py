@@ -112,6 +112,12 @@ class Numbers(harness.TestCase):
 
 
 class Rows(harness.TestCase):
+    def test_a_lambda_that_is_only_called_operator_gets_its_file(self):
+        profile = self.write("lambda.pb", pprof({"m;operator(),src/jobs.cc": 1}))
+        self.assertRegex(text("--width", 80, profile, stdin=None), r"  operator\(\) \(jobs\.cc\)\n")
+        self.assertIn(b"  operator() (jobs.cc)\n", harness.perfconv("diff", profile, profile).stdout)
+        self.assertEqual(rows(profile, stdin=None)[0], ("operator()", 1, 1))
+
     def test_files_and_modules_count_once_in_a_stack(self):
         profile = pprof({"m,m.c@/app;f,a/x.c@/a/l.so;g,m.c@/app": 5, "m,m.c@/app;h,b/x.c@/b/l.so;k@/c.so": 2})
         self.assertEqual(
