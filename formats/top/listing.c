@@ -111,7 +111,8 @@ static void add_lines(const struct listing *l) {
         add_line(l, line, row);
         last = line;
     }
-    for (uint32_t more = 0; l->file && more < MARGIN_LINES && !is_last_line(l, last, start); more++)
+    // After a failure, no line may have been added.
+    for (uint32_t more = 0; l->file && last && more < MARGIN_LINES && !is_last_line(l, last, start); more++)
         add_line(l, ++last, SIZE_MAX);
 }
 
