@@ -124,8 +124,9 @@ void pc_choose_compared_events(struct pc_job *job, const struct pc_event_sums *s
                     "neither input has samples to compare for --event %s; `perfconv info` lists their events",
                     job->options->events[0]);
         else
-            pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare%s%s", side,
-                    *other ? " with " : "", other);
+            pc_fail(job->ctx, PC_E_UNSUPPORTED, "the %s input has no samples to compare%s%s%s", side,
+                    *other ? " with " : "", other,
+                    !*other && job->report->samples.read ? "; a filter may have left out all" : "");
         return;
     }
     if (names_events)

@@ -42,6 +42,9 @@ class Runs(Diff):
         rows = [(row["name"], row["base"], row["new"], row["change"]) for row in event["functions"]]
         self.assertEqual(rows, [("a", 200, 250, 50), ("b", 0.25, 0, -0.25)])
 
+    def test_a_filter_that_leaves_nothing_is_suspected(self):
+        self.assertIn(b"a filter may have", self.diff({"a": 1}, {"a": 2}, "--focus", "b", status=1).stderr)
+
     def test_one_sample_is_singular(self):
         self.assertRegex(self.diff({"a": 1}, {"a": 11}).stdout, rb"^Base: 1 sample\nNew:  11 samples ")
 
