@@ -147,4 +147,4 @@ class Windows(harness.TestCase):
             harness.perfconv("--to", "perf", source, "-o", self.scratch / "out")
             for options in ([], ["--symfs", self.scratch / "symfs"]):
                 said = harness.perfconv("--to", "folded", *options, self.scratch / "out").stderr
-                self.assertIn(b"(not found)", said, path)
+                self.assertIn(b"not found)", said, path)

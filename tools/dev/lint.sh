@@ -32,15 +32,15 @@ lint_c() {
   lint_other_systems 2> >(grep -v 'warnings\? generated' >&2)
 }
 
-# These files are in no build for Linux. Each borrows the flags of a neighbour that is, and zig has Windows' headers.
+# These files are in no build for Linux, so their flags are given here. zig has the headers of Windows.
 lint_other_systems() {
-  check -n 1 -P "$cores" clang-tidy -p build-lint --quiet < <(matching '/wasm[^/]*\.c$|^bindings/js/.*\.c$')
+  local tidy=(-P "$cores" -I FILE clang-tidy --quiet FILE) flags=(-- -std=c11 -I. -Iinclude)
+  check "${tidy[@]}" "${flags[@]}" < <(matching '/wasm[^/]*\.c$|^bindings/js/.*\.c$')
   [[ -n $(matching '/windows[^/]*\.c$') ]] || return 0
   need_conda zig "zig=$zig_version"
   # Win32 has handles that are numbers cast to pointers.
-  check -n 1 -P "$cores" clang-tidy -p build-lint --quiet --checks=-performance-no-int-to-ptr \
-    --extra-arg={--target=x86_64-w64-windows-gnu,-nostdlibinc,-D_WIN32_WINNT=0x0a00} \
-    "--extra-arg=-idirafter$(zig_library)/libc/include/any-windows-any" < <(matching '/windows[^/]*\.c$')
+  check "${tidy[@]}" --checks=-performance-no-int-to-ptr "${flags[@]}" --target=x86_64-w64-windows-gnu -nostdlibinc \
+    -D_WIN32_WINNT=0x0a00 "-idirafter$(zig_library)/libc/include/any-windows-any" < <(matching '/windows[^/]*\.c$')
 }
 
 lint_python() {

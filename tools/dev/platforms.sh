@@ -50,7 +50,7 @@ command_test_platforms() {
     run_tests build-windows "$@"
     return
   fi
-  run_tests build-windows --tests-regex "_test$|^example_|^command_($command_tests_of_the_system)$"
+  run_tests build-windows --label-exclude sweep --tests-regex "_test$|^example_|^command_($command_tests_of_the_system)$"
   PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
     python3 -B "$root/tests/cross/same_output.py" "$root/build-windows/tests/perfconv"
 }

@@ -59,9 +59,8 @@ static void add_matches(struct pc_arena *arena, const char *path, size_t literal
 
 void pc_cli_expand_wildcards(struct pc_arena *arena, const char *word, pc_name_vec *out) {
     const size_t before = out->count;
-    const size_t prefix_bytes = pc_bytes_starts(pc_bytes_str(word), "\\\\?\\") ? 4 : 0;
-    if (PC_OS_HAS_WINDOWS_PATHS && strpbrk(word + prefix_bytes, "*?"))
-        add_matches(arena, word, prefix_bytes, out);
+    if (PC_OS_HAS_WINDOWS_PATHS && strpbrk(word, "*?"))
+        add_matches(arena, word, pc_bytes_starts(pc_bytes_str(word), "\\\\?\\") ? 4 : 0, out);
     if (out->count == before)
         PC_VEC_PUSH(arena, out, word);
 }
