@@ -9,10 +9,11 @@ void pc_stack_walk_init(struct pc_stack_walk *walk, struct pc_job *job, uint32_t
     walk->stacks = pc_arena_array(&walk->arena, profile->stacks.count, sizeof *walk->stacks);
     if (!pc_ok(job->ctx))
         return;
-    for (const struct pc_total *total = profile->totals.at;
-         total < profile->totals.at + profile->totals.count; total++)
+    for (size_t i = 0; i < profile->totals.count; i++) {
+        const struct pc_total *total = &profile->totals.at[i];
         if (total->event == event)
             walk->stacks[total->stack].weight += total->period;
+    }
     for (uint32_t id = (uint32_t)profile->stacks.count; id-- > 0;) {
         const struct pc_stack stack = profile->stacks.at[id];
         if (!walk->stacks[id].weight)

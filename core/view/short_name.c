@@ -106,9 +106,9 @@ static int by_shown_and_name(const void *left, const void *right) {
 /** In sorted order, the name that is most like another stands next to it. A whole name stays as it is. */
 static void resolve_clashes(struct shortener *s) {
     PC_VEC(struct entry *) clashes = {0};
-    for (struct entry *entry = s->entries.at; entry < s->entries.at + s->entries.count; entry++)
-        if (pc_map_get(&s->owners, entry->shown, 0) == PC_SEVERAL)
-            PC_VEC_PUSH(&s->arena, &clashes, entry);
+    for (size_t i = 0; i < s->entries.count; i++)
+        if (pc_map_get(&s->owners, s->entries.at[i].shown, 0) == PC_SEVERAL)
+            PC_VEC_PUSH(&s->arena, &clashes, &s->entries.at[i]);
     if (clashes.count)
         qsort((void *)clashes.at, clashes.count, sizeof *clashes.at, by_shown_and_name);
     size_t with_previous = 0;

@@ -101,7 +101,7 @@ static void close_sample(struct reader *r) {
     if (PC_VEC_COVER(&r->arena, &r->last_samples, event_name))
         r->last_samples.at[event_name] = r->chain.lines.count > 0 ? WITH_FRAMES : WITHOUT_FRAMES;
     r->sample.stack = pc_script_chain_finish(&r->chain);
-    if (r->feed->job->plan.keeps_timeline) {
+    if (r->feed->job->plan.shows_tracepoint_fields) {
         uint32_t fields = pc_profile_string(r->profile, pc_script_payload(pc_buffer_view(&r->rest)));
         r->sample.fields = fields >> 28 ? 0 : fields & 0xfffffff;
     }

@@ -80,7 +80,8 @@ static void weigh_profile(struct builder *b) {
 static void weigh_side(struct builder *b, int side) {
     const struct pc_comparison_side *it = &b->comparison->sides[side];
     const double scale = (side == PC_BASE ? pc_scaled_base(b->comparison, 1) : 1) / (double)it->runs.count;
-    for (const struct pc_compared_run *run = it->runs.at; run < it->runs.at + it->runs.count; run++) {
+    for (size_t r = 0; r < it->runs.count; r++) {
+        const struct pc_compared_run *run = &it->runs.at[r];
         for (size_t i = 0; i < run->total_count && (i % 4096 || pc_poll(b->job->ctx)); i++) {
             const struct pc_total *total = &b->job->profile->totals.at[run->totals[i]];
             add_weight(b, total->stack, side, scale * (double)total->period);
