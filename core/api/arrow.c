@@ -148,7 +148,7 @@ static bool init_column(struct ArrowArray *array, struct pc_data_table *table,
     array->offset = (int64_t)first;
     array->null_count = info->validity ? UNKNOWN_NULL_COUNT : 0;
     array->buffers[0] = info->validity;
-    if (info->offsets)
+    if (is_list || info->type == PC_VALUE_TEXT)
         array->buffers[array->n_buffers++] = info->offsets;
     struct ArrowArray *holder = is_list ? array->children[0] : array;
     if (is_list && !init_array(holder, table, (size_t)info->offsets[column->rows], 0))

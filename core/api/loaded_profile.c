@@ -23,8 +23,10 @@ static const struct pc_output no_output = {.kind = PC_OUTPUT_MEMORY, .name = "me
 
 static bool begin(struct pc_pipeline *pipeline, struct pc_converter *converter,
                   const struct pc_loaded_profile *profile) {
-    return pc_converter_begin_job(pipeline, converter) &&
-           (profile || pc_fail(pipeline->job.ctx, PC_E_USAGE, "there is no profile"));
+    const bool has_begun = pc_converter_begin_job(pipeline, converter);
+    if (has_begun && !profile)
+        pc_fail(pipeline->job.ctx, PC_E_USAGE, "there is no profile");
+    return has_begun && profile;
 }
 
 static bool retry(struct pc_pipeline *pipeline, const struct pc_loaded_profile *profile,
@@ -72,9 +74,10 @@ enum pc_status pc_converter_read(struct pc_converter *converter, struct pc_input
                                  struct pc_loaded_profile **profile_out, struct pc_report **report_out) {
     struct pc_pipeline pipeline;
     struct pc_loaded_profile *profile = calloc(1, sizeof *profile);
-    if (pc_converter_begin_job(&pipeline, converter) &&
-        (profile || pc_fail(pipeline.job.ctx, PC_E_NOMEM, "out of memory")) &&
-        pc_held_inputs_init(&profile->held, &pipeline, inputs, count)) {
+    const bool has_begun = pc_converter_begin_job(&pipeline, converter);
+    if (has_begun && !profile) {
+        pc_fail(pipeline.job.ctx, PC_E_NOMEM, "out of memory");
+    } else if (has_begun && pc_held_inputs_init(&profile->held, &pipeline, inputs, count)) {
         pc_report_clear(pipeline.job.report); // The held inputs have all of it.
         profile->reading = reading_for(&pipeline, profile);
         if (ran_out_of_budget(pipeline.job.ctx)) {

@@ -1,4 +1,5 @@
 // A loaded profile has to give what a conversion of its inputs gives, whatever it has been used for before.
+#include "core/api/converter.h"
 #include "core/base/text.h"
 #include "tests/support/test.h"
 
@@ -52,6 +53,7 @@ static struct pc_bytes result_of(struct pc_converter *converter, struct pc_loade
     pc_buffer_bytes(&all, bytes);
     pc_report_destroy(report);
     pc_output_destroy(output);
+    REQUIRE(all.data);
     return pc_buffer_view(&all);
 }
 
@@ -184,6 +186,58 @@ static void test_samples_that_do_not_fit_are_not_kept(void) {
     pc_input_destroy(input);
 }
 
+static void test_a_large_file_may_be_removed(void) {
+    const char *path = pc_test_scratch_path("many.folded");
+    pc_test_write(path, many_lines());
+    struct pc_input *input = pc_input_from_path(path);
+    struct pc_loaded_profile *profile = load(DEFAULTS, &input, 1);
+    struct pc_converter *converter = converter_with(SETTINGS("to", "folded", "remove-method", "main"));
+    CHECK(remove(path) == 0);
+    CHECK(pc_bytes_ends(result_of(converter, profile, NULL, 0), "\nf 150000\n"));
+    pc_converter_destroy(converter);
+    pc_loaded_profile_destroy(profile);
+    pc_input_destroy(input);
+}
+
+/** Returns the first status that is not PC_OK. */
+static enum pc_status use_in_every_way(struct pc_converter *converter, struct pc_input *input) {
+    struct pc_loaded_profile *profile = NULL;
+    struct pc_sample_iterator *samples = NULL;
+    struct pc_output *output = pc_output_to_memory();
+    enum pc_status status = pc_converter_read(converter, &input, 1, &profile, NULL);
+    status = status ? status : pc_converter_write(converter, profile, output, NULL);
+    status = status ? status : pc_converter_samples(converter, profile, &samples, NULL);
+    for (const char *const *name = SETTINGS("samples", "stacks", "frames", "threads", "events", "top");
+         *name && !status; name++) {
+        struct pc_data_table *table = NULL;
+        status = pc_converter_table(converter, profile, *name, &table, NULL);
+        pc_data_table_destroy(table);
+    }
+    status = status ? status : pc_converter_compare(converter, profile, profile, output, NULL);
+    pc_sample_iterator_destroy(samples);
+    pc_output_destroy(output);
+    pc_loaded_profile_destroy(profile);
+    return status;
+}
+
+static void test_any_allocation_may_fail(void) {
+    static const char text[] = "main;f 3\nmain;g;f 5\n";
+    struct pc_input *input = pc_input_from_memory(text, sizeof text - 1, NULL);
+    struct pc_converter *converter = converter_with(SETTINGS("to", "svg"));
+    struct pc_context *ctx = &converter->workspace.ctx;
+    long nth = 0;
+    enum pc_status status = PC_OK;
+    do {
+        atomic_store(&ctx->fail_at[PC_FAULT_ALLOC], ++nth);
+        status = use_in_every_way(converter, input);
+        CHECK_INT(atomic_load(&ctx->used_bytes), 0);
+    } while (status == PC_E_NOMEM);
+    CHECK_INT(status, PC_OK);
+    CHECK(nth > 100 && atomic_load(&ctx->fail_at[PC_FAULT_ALLOC]) > 0);
+    pc_converter_destroy(converter);
+    pc_input_destroy(input);
+}
+
 static void test_a_comparison_is_as_a_diff(void) {
     struct pc_input *inputs[] = {pc_input_from_path(pc_test_source_path(DEMO)),
                                  pc_input_from_path(pc_test_source_path("corpus/simpleperf/slower.data"))};
@@ -252,4 +306,5 @@ static void test_samples_and_tables_outlive_the_profile(void) {
 PC_TEST_MAIN(TEST(test_every_format_is_as_in_a_conversion),
              TEST(test_merges_and_options_are_as_in_a_conversion), TEST(test_viewers_take_no_second_reading),
              TEST(test_inputs_need_not_last), TEST(test_samples_that_do_not_fit_are_not_kept),
+             TEST(test_a_large_file_may_be_removed), TEST(test_any_allocation_may_fail),
              TEST(test_a_comparison_is_as_a_diff), TEST(test_samples_and_tables_outlive_the_profile))

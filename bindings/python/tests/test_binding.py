@@ -219,6 +219,26 @@ class Providing(harness.TestCase):
                 perfconv.convert(UNNAMED.read_bytes(), to="folded", no_files=True, provider=provide), wanted
             )
 
+    def test_a_debug_file_adds_inlined_calls(self):
+        stripped = self.scratch / "stripped"
+        harness.run(harness.require("strip"), "-o", stripped, SYMFS / "demo/demo")
+        store = {"binary": stripped}
+
+        def functions():
+            profile = perfconv.read(
+                UNNAMED, provider=lambda it: store.get(it.kind) if it.path == "/demo/demo" else None
+            )
+            return {row["function"]: row["inlined"] for row in profile.table("frames")}
+
+        self.assertNotIn(SHADE, functions())
+        store["debug_file"] = (SYMFS / "demo/demo").read_bytes()
+        self.assertTrue(functions()["double game::blend<double>(double, double)"])
+
+    def test_kallsyms_of_another_boot(self):
+        symbols = b"ffffffff91000000 T _text\nffffffff91000010 T all_of_the_kernel\nffffffff93000000 T _end\n"
+        profile = perfconv.read(CORPUS / "perf" / "demo.data", provider=lambda it: {"kallsyms": symbols}.get(it.kind))
+        self.assertEqual({row["function"] for row in profile.table("frames") if row["kernel"]}, {"all_of_the_kernel"})
+
     def test_a_profile_asks_once(self):
         requests = []
         profile = perfconv.read(UNNAMED, provider=requests.append)
