@@ -27,8 +27,8 @@ static const uint32_t *count_runs(struct writer *w, int side) {
     size_t *last_run = pc_arena_array(&w->arena, w->profile->events.count, sizeof *last_run); // From 1.
     for (size_t run = 0; counts && last_run && w->job->runs && run < w->job->runs->of[side].count; run++) {
         const struct pc_run *it = &w->job->runs->of[side].at[run];
-        for (const struct pc_total *total = w->profile->totals.at + it->first_total;
-             total < w->profile->totals.at + it->end_total; total++) {
+        for (size_t i = it->first_total; i < it->end_total; i++) {
+            const struct pc_total *total = &w->profile->totals.at[i];
             if (total->period > 0 && last_run[total->event] != run + 1) {
                 last_run[total->event] = run + 1;
                 counts[total->event]++;
