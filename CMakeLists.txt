@@ -48,6 +48,8 @@ target_link_libraries(perfconv_inside INTERFACE perfconv_flags)
 # The files of this name, in core/os and in tools/perfconv, hold all the calls to the system.
 if(WIN32)
   set(system windows)
+elseif(EMSCRIPTEN)
+  set(system wasm)
 else()
   set(system posix)
 endif()

@@ -17,6 +17,9 @@ enum { PC_OS_PATH_BYTES = 4096 };
 
 #ifdef _WIN32
 #define PC_OS_HAS_WINDOWS_PATHS true
+#elif defined __EMSCRIPTEN__ // One module runs on any system.
+bool pc_os_runs_on_windows(void);
+#define PC_OS_HAS_WINDOWS_PATHS pc_os_runs_on_windows()
 #else
 #define PC_OS_HAS_WINDOWS_PATHS false
 #endif

@@ -52,6 +52,9 @@ bool pc_os_copy_variable(const char *name, char **out);
 /* Elsewhere than on Linux, no path in a recording means a file of this machine. */
 #ifdef __linux__
 #define PC_OS_IS_LINUX true
+#elif defined __EMSCRIPTEN__ // One module runs on any system.
+bool pc_os_runs_on_linux(void);
+#define PC_OS_IS_LINUX pc_os_runs_on_linux()
 #else
 #define PC_OS_IS_LINUX false
 #endif
