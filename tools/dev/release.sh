@@ -31,12 +31,12 @@ configure_with_zig() {
     "-DPERFCONV_DEPENDENCY_SOURCES=$sources" "${@:3}"
 }
 
-# install_target TARGET FOLDER. A static musl program can load no library, so Linux gets no shared one.
+# install_target TARGET FOLDER [CMAKE OPTIONS]. A static musl program can load no library, so Linux gets no shared one.
 install_target() {
   local tree=build-release/$1 options=()
   [[ $1 != *-musl ]] || options=(-DPERFCONV_SHARED=OFF -DPERFCONV_MIMALLOC=ON)
   configure_with_zig "$tree" "$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib "${options[@]}" \
-    "-DCMAKE_C_FLAGS_RELEASE=-O3 -DNDEBUG '-ffile-prefix-map=$root=.' '-ffile-prefix-map=$sources=.'"
+    "-DCMAKE_C_FLAGS_RELEASE=-O3 -DNDEBUG '-ffile-prefix-map=$root=.' '-ffile-prefix-map=$sources=.'" "${@:3}"
   compile "$tree"
   cmake --install "$root/$tree" --prefix "$2" >/dev/null
 }
@@ -97,7 +97,7 @@ pack() {
 }
 
 command_release() {
-  local names=("$@") name target version folder out=$root/build-release/archives
+  local names=("$@") name target version folder web_app='' out=$root/build-release/archives
   [[ $# != 0 ]] || names=(linux-x86_64 linux-arm64 windows-x86_64 macos-universal)
   for name in "${names[@]}"; do
     [[ -n ${release_targets[$name]:-} ]] || die "the archives are: ${!release_targets[*]}"
@@ -108,6 +108,11 @@ command_release() {
   version=$(sed -n 's/^#define PC_VERSION "\(.*\)"/\1/p' "$root/include/perfconv/perfconv.h")
   rm -rf "$out" "$root/build-release/staged"
   mkdir -p "$out"
+  if [[ $# = 0 ]]; then # A whole release also has the npm package, and the web app in each archive.
+    (command_build_js)
+    cp "$root"/build-js/perfconv-*.tgz "$out"
+    web_app=$root/build-js/web
+  fi
   for name in "${names[@]}"; do
     folder=$root/build-release/staged/perfconv-$version-$name
     for target in ${release_targets[$name]}; do
@@ -116,7 +121,7 @@ command_release() {
         install_target "$target" "$folder.other"
         join_universal "$folder" "$folder.other"
       else
-        install_target "$target" "$folder"
+        install_target "$target" "$folder" "-DPERFCONV_WEB_APP=$web_app"
       fi
     done
     add_licences "$name" "$folder"

@@ -8,7 +8,7 @@ export default [
   require('@eslint/js').configs.recommended,
   {rules: {eqeqeq: 'error', 'no-var': 'error', 'prefer-const': ['error', {destructuring: 'all'}]}},
   {
-    files: ['formats/flamegraph/**/*.js'],
+    files: ['formats/flamegraph/**/*.js', 'bindings/js/src/**/*.js', 'web/app/*.js'],
     languageOptions: {globals: globals.browser},
     rules: {
       // Text from a recording must never become markup or code.
@@ -19,6 +19,7 @@ export default [
       ],
     },
   },
+  {files: ['bindings/js/{*,bin/*,src/node/*}.js', 'web/build.js'], languageOptions: {globals: globals.nodeBuiltin}},
   // The tests run in Node, and hand some of their functions to a browser.
   {files: ['**/*.mjs'], languageOptions: {globals: {...globals.node, ...globals.browser}}},
 ];
