@@ -8,6 +8,8 @@ if(ZIG_TARGET MATCHES "-windows")
   set(CMAKE_SYSTEM_NAME Windows)
 elseif(ZIG_TARGET MATCHES "-macos")
   set(CMAKE_SYSTEM_NAME Darwin)
+  # Every macOS has libiconv, but zig knows only libSystem. libiconv.tbd here tells the linker what we use of it.
+  add_link_options(-L${CMAKE_CURRENT_LIST_DIR})
   set(CMAKE_INSTALL_NAME_TOOL true) # The name that the linker gives is final.
   set(CMAKE_BUILD_WITH_INSTALL_NAME_DIR ON)
 elseif(ZIG_TARGET MATCHES "-linux")

@@ -1,6 +1,8 @@
 #include "core/io/encoded.h"
 
-#include <utf8proc.h>
+#include "core/os/system.h"
+
+#include <errno.h>
 
 enum { LONGEST_CHARACTER_BYTES = 4 };
 
@@ -9,33 +11,21 @@ struct encoding {
     bool is_utf16, big_endian;
 };
 
-static int32_t unit_at(const uint8_t *at, bool big_endian) {
-    return at[big_endian] | at[!big_endian] << 8;
-}
-
-/** Takes whole characters, as many as fit. This is not left to iconv(), which Windows lacks, and which on
- * macOS is in a library that only Apple's SDK can link. */
 static size_t from_utf16(struct pc_source *source, struct pc_bytes *text, bool big_endian, uint8_t *to,
                          size_t size) {
-    enum { HIGH = 0xd800, LOW = 0xdc00, HALF_BITS = 10, HALF = (1 << HALF_BITS) - 1, REPLACEMENT = 0xfffd };
-    size_t stored = 0;
-    while (text->size >= 2 && size - stored >= LONGEST_CHARACTER_BYTES) {
-        int32_t code = unit_at(text->data, big_endian);
-        const bool is_high = (code & ~HALF) == HIGH;
-        if (is_high && text->size < 4)
-            break;
-        const int32_t next = is_high ? unit_at(text->data + 2, big_endian) : 0;
-        const bool is_pair = (next & ~HALF) == LOW;
-        if (is_pair)
-            code = 0x10000 + ((code & HALF) << HALF_BITS | (next & HALF));
-        else if (!utf8proc_codepoint_valid(code)) // Half of a pair, which is no character.
-            code = REPLACEMENT;
-        stored += (size_t)utf8proc_encode_char(code, to + stored);
-        *text = pc_bytes_after(*text, is_pair ? 4 : 2);
-    }
-    if (!stored)
+    static const char replacement[] = "\xef\xbf\xbd";
+    ptrdiff_t stored = pc_os_utf16_to_utf8(&text->data, &text->size, big_endian, to, size);
+    if (stored < 0)
+        return pc_source_fail(source, PC_E_UNSUPPORTED, 0, "cannot decode UTF-16: %s", PC_ERRNO_TEXT(errno));
+    if (stored > 0)
+        return (size_t)stored;
+    if (text->size < LONGEST_CHARACTER_BYTES) {
         source->wrapper_damage = "the text ends within a character of UTF-16";
-    return stored;
+        return 0;
+    }
+    *text = pc_bytes_after(*text, 2); // Half of a surrogate pair, which is no character.
+    memcpy(to, replacement, sizeof replacement - 1);
+    return sizeof replacement - 1;
 }
 
 static size_t read_decoded(void *state, struct pc_source *source, struct pc_source *inner, uint64_t offset,

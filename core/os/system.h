@@ -1,4 +1,4 @@
-// The rest of what the library asks of the operating system: memory, time, errors, and the machine
+// The rest of what the library asks of the operating system: memory, time, text encodings, and the machine
 // and process that it runs in.
 #pragma once
 
@@ -30,6 +30,9 @@ int64_t pc_os_from_calendar(struct tm calendar);
 
 /* ---- Text ---- */
 
+/** Converts whole characters from the front of `*input` to UTF-8, as far as `room` allows, and moves `*input`
+ *  and `*size` past them. It stops before a lone surrogate. Returns the number of bytes stored, or -1. */
+ptrdiff_t pc_os_utf16_to_utf8(const uint8_t **input, size_t *size, bool big_endian, uint8_t *to, size_t room);
 /** strerror() for any thread. The text lives in `storage`. */
 const char *pc_os_error_text(int number, char storage[static 96]);
 #define PC_ERRNO_TEXT(number) pc_os_error_text(number, (char[96]){0})

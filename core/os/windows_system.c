@@ -135,6 +135,37 @@ int64_t pc_os_from_calendar(struct tm calendar) {
 
 /* ---- Text ---- */
 
+/** The number of units at the front that are whole characters, and take at most `room` bytes in UTF-8. */
+static size_t whole_characters(const wchar_t *units, size_t count, size_t room) {
+    size_t at = 0;
+    while (at < count) {
+        const bool is_pair = at + 1 < count && IS_SURROGATE_PAIR(units[at], units[at + 1]);
+        const size_t bytes = is_pair ? 4 : units[at] < 0x80 ? 1 : units[at] < 0x800 ? 2 : 3;
+        if (bytes > room || (!is_pair && (IS_HIGH_SURROGATE(units[at]) || IS_LOW_SURROGATE(units[at]))))
+            break;
+        room -= bytes;
+        at += is_pair ? 2 : 1;
+    }
+    return at;
+}
+
+ptrdiff_t pc_os_utf16_to_utf8(const uint8_t **input, size_t *size, bool big_endian, uint8_t *to,
+                              size_t room) {
+    for (size_t stored = 0;;) {
+        wchar_t units[256];
+        size_t count = min(*size / 2, ARRAYSIZE(units));
+        for (size_t i = 0; i < count; i++)
+            units[i] = (wchar_t)((*input)[2 * i + big_endian] | (*input)[2 * i + !big_endian] << 8);
+        count = whole_characters(units, count, room - stored);
+        if (!count)
+            return (ptrdiff_t)stored;
+        stored += (size_t)WideCharToMultiByte(CP_UTF8, 0, units, (int)count, (char *)to + stored,
+                                              (int)min(room - stored, 3 * count), NULL, NULL);
+        *input += 2 * count;
+        *size -= 2 * count;
+    }
+}
+
 const char *pc_os_error_text(int number, char storage[static 96]) {
     if (number == EBUSY) // The C runtime says "Resource device".
         return "Another program is using it";

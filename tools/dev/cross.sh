@@ -18,6 +18,9 @@ make_sysroot() {
   for package in "$state"/*.deb; do
     dpkg -x "$package" "$state/root"
   done
+  # Of the C library, only the modules that iconv loads. The rest comes with the cross compiler.
+  (mkdir "$state/libc" && cd "$state/libc" && "${apt[@]}" download libc6 && dpkg -x ./*.deb .)
+  mv "$state"/libc/usr/lib/*/gconv "$state/root/gconv"
   find "$state/root" -type l -lname '/*' | while read -r link; do
     ln -sf "$sysroot$(readlink "$link")" "$link"
   done
@@ -35,7 +38,7 @@ test_cross() {
     -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_LIBRARY_ARCHITECTURE="$2" -DCMAKE_FIND_ROOT_PATH="$sysroot" \
     -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY \
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$folders" \
-    -DCMAKE_CROSSCOMPILING_EMULATOR="$3;-L;/usr/$2;-E;LD_LIBRARY_PATH=/usr/$2/lib:$folders"
+    -DCMAKE_CROSSCOMPILING_EMULATOR="$3;-L;/usr/$2;-E;GCONV_PATH=$sysroot/gconv;-E;LD_LIBRARY_PATH=/usr/$2/lib:$folders"
   compile "$tree"
   # Emulation is slow, so the real tools, the fault sweep, the matrix and the large shapes are left to the host.
   run_tests "$tree" --label-exclude interop --exclude-regex 'sweep_fault|matrix' "${@:4}"
