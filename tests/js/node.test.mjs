@@ -14,6 +14,7 @@ import {
   MAPPING,
   OBFUSCATED,
   PACKAGE,
+  hardNames,
   importInProject,
   inProject,
   native,
@@ -49,6 +50,29 @@ test('every format of each dialect has the native bytes', async () => {
       assert.ok(unpacked(data).equals(unpacked(fs.readFileSync(file))), `${source} to ${to}`);
     }
   }
+});
+
+test('demangles as the native command does', async () => {
+  const input = hardNames(100, 1000, 6000, 50_000);
+  assert.equal(await folded(Buffer.from(input)), String(native(['--to', 'folded'], {input})));
+});
+
+test('works above 2 GiB, where a pointer is a negative number', async () => {
+  const {Library} = await import(path.join(PACKAGE, 'src/library.js')),
+    bytes = fs.readFileSync(DEMO);
+  const library = new Library({
+    module: new WebAssembly.Module(fs.readFileSync(path.join(PACKAGE, 'perfconv.wasm'))),
+    caller: {slice: (handle, start, end) => bytes.subarray(start, end), tell() {}, isCancelled: () => false},
+    systemWith: (given) => ({filesAt: () => given, facts: {}, variables: {}, monotonicNs: () => 0n}),
+  });
+  assert.ok(library.c.malloc(2 ** 31) && library.c.malloc(8) < 0);
+  const job = {inputs: [], output: 'memory', settings: []};
+  library.run({...job, kind: 'read', inputs: [{name: 'demo', handle: 0, size: bytes.length}]});
+  assert.equal(text(library.run({...job, kind: 'write', settings: [['to', ['folded']]]})), await folded(DEMO));
+  assert.equal(
+    Buffer.from(library.run({...job, kind: 'table', table: 'events'}).table.columns[0].values).toString(),
+    'cpu-clock',
+  );
 });
 
 test('takes any kind of source', async () => {

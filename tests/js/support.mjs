@@ -18,6 +18,21 @@ export const BUILD_IDS = {
 export const OBFUSCATED = 'main;a.b.c 3\n';
 export const MAPPING = '# compiler: R8\r\nshop.Basket -> a.b:\r\n    void total() -> c\r\n';
 
+/** Names on which the demanglers go deep into the stack, leave by longjmp(), or depend on a struct's layout. */
+export const hardNames = (...depths) =>
+  [
+    ...depths.flatMap((depth) => [
+      `_Z1f${'P'.repeat(depth)}i`,
+      `_Z1f${'1AI'.repeat(depth / 5)}i${'E'.repeat(depth / 5)}`,
+      `_RINvC1a1f${'R'.repeat(depth)}uE`,
+    ]),
+    `_Z1f1AIiiE${[...'0123456789ABCDEFGHIJKLMNOPQRSTUVWXY'].map((id) => `S_IS${id}_S${id}_E`).join('')}`,
+    '_Z1fIJiEE1BIXsr1AE1xEEDpT_',
+    '_Z1fIJiEE1BIXsr1A1xEEDpT_',
+  ]
+    .map((name, index) => `${name} ${index + 1}\n`)
+    .join('');
+
 export const newFolder = () => fs.mkdtempSync(path.join(scratch, 'case-'));
 export const unpacked = (bytes) =>
   bytes[0] === 0x1f && bytes[1] === 0x8b ? zlib.gunzipSync(bytes) : Buffer.from(bytes);

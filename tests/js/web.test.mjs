@@ -8,7 +8,18 @@ import zlib from 'node:zlib';
 import {BROWSERS, needingBrowser, sharedBrowser} from '../viewers/browser.mjs';
 import {HOSTILE_NAMES, corpus} from '../viewers/support.mjs';
 import {ViewerPage, numberIn} from '../viewers/viewer_page.mjs';
-import {BUILD_IDS, DIALECTS, MAPPING, OBFUSCATED, PACKAGE, native, newFolder, serve, unpacked} from './support.mjs';
+import {
+  BUILD_IDS,
+  DIALECTS,
+  MAPPING,
+  OBFUSCATED,
+  PACKAGE,
+  hardNames,
+  native,
+  newFolder,
+  serve,
+  unpacked,
+} from './support.mjs';
 
 const [PERF, DEMO, SLOWER, SYMFS] = ['perf/demo.data', 'simpleperf/demo.data', 'simpleperf/slower.data', 'symfs'].map(
   corpus,
@@ -291,6 +302,18 @@ appTest('shows progress, and can be cancelled', async (app, page) => {
   await app.assertIsTop(DEMO);
   await app.pick('profiles', SLOWER);
   await app.assertIsTop(SLOWER);
+});
+
+appTest('demangles within the small stack of a worker', async (app, page, browser) => {
+  const file = fileOf('names.folded', hardNames(100, 1000, 50_000));
+  await app.start();
+  await app.pick('profiles', file);
+  await app.assertIsTop(file);
+  if (browser !== 'chromium') return; // Firefox has room for any.
+  await app.pick('profiles', fileOf('deep.folded', hardNames(6000)));
+  assert.match(await app.message(), /nests too deeply/);
+  await app.pick('profiles', DEMO);
+  await app.assertIsTop(DEMO);
 });
 
 appTest('keeps names as text', async (app, page) => {

@@ -117,7 +117,7 @@ class Session {
         },
       );
       this.#isWorthKeeping &&= done.memoryBytes <= MOST_IDLE_BYTES;
-      if (done.status < 0) connection.close();
+      if (done.hasCrashed) connection.close();
       // A file that has taken its name stays, so a signal that came too late to prevent that is no failure.
       if (done.status !== 0 || outputPath === null) controller.signal.throwIfAborted();
       /** @type {api.Report} */

@@ -13,7 +13,8 @@ import {packColumn} from './tables.js';
 
 const PC_E_USAGE = 1,
   PC_E_IO = 7,
-  CRASHED = -1;
+  PC_E_LIMIT = 5,
+  INTERNAL_ERROR = -1;
 /** By pc_request_kind. @type {SymbolRequest['kind'][]} */
 const REQUEST_KINDS = ['binary', 'debug-file', 'kallsyms', 'proguard'];
 /** The bits of pc_option_info.jobs. @type {Record<string, number>} */
@@ -27,6 +28,20 @@ const PROGRESS_INTERVAL_MS = 50;
  * @property {string} givenPrefix Of the paths of given files.
  * @property {(given: GivenTree) => System} systemWith
  */
+
+/** @param {unknown} error @returns {Partial<Done>} */
+function failureOf(error) {
+  if (error instanceof TypeError) return {status: PC_E_USAGE, error: error.message};
+  // A browser gives a worker less stack than the deepest name that the demangler takes. Each engine has its own words.
+  if (/call stack|recursion/.test(String(error))) {
+    return {
+      status: PC_E_LIMIT,
+      hasCrashed: true,
+      error: 'a name in the input nests too deeply for the stack that a worker has',
+    };
+  }
+  return {status: INTERNAL_ERROR, hasCrashed: true, error: `perfconv crashed: ${error}`};
+}
 
 export class Library {
   /** What binding.c has shown of a struct. @type {Record<string, any>} */
@@ -261,10 +276,7 @@ export class Library {
       outcome = this.#run(job);
       this.#cleanUp();
     } catch (error) {
-      outcome =
-        error instanceof TypeError
-          ? {status: PC_E_USAGE, error: error.message}
-          : {status: CRASHED, error: `perfconv crashed: ${error}`};
+      outcome = failureOf(error);
     }
     const memoryBytes = this.instance.buffer.byteLength;
     return {

@@ -40,8 +40,10 @@ export interface PackedColumn {
 }
 
 export interface Done {
-  /** A pc_status, or -1 if the module crashed. */
+  /** A pc_status, or -1 for a fault of ours. */
   status: number;
+  /** The worker is of no more use. */
+  hasCrashed?: boolean;
   /** For a failure that has no report. */
   error: string;
   /** JSON. */
