@@ -129,9 +129,9 @@ static void test_a_recorded_path_becomes_names_and_nothing_more(void) {
         {"/<a>|\"?*\t\xff", "root/\uf03ca\uf03e\uf07c\uf022\uf03f\uf02a\uf009\uf0ff"},
     };
     for (size_t i = 0; i < PC_COUNT(rows); i++) {
+        const char *unchanged = pc_arena_printf(pc_test_arena(), "root%s", rows[i][0]);
         const char *path = pc_path_under(pc_test_arena(), "root", pc_bytes_str(rows[i][0]));
-        CHECK_STR(path, PC_OS_HAS_WINDOWS_PATHS ? rows[i][1]
-                                                : pc_arena_printf(pc_test_arena(), "root%s", rows[i][0]));
+        CHECK_STR(path, PC_OS_HAS_WINDOWS_PATHS ? rows[i][1] : unchanged);
     }
 }
 
