@@ -1,4 +1,7 @@
-"""same_output.py OTHER: fails unless it turns every recording of the corpus into the same bytes as $PERFCONV."""
+"""same_output.py OTHER [N]: fails unless it turns every recording of the corpus into the same bytes as $PERFCONV.
+
+With N, it tries only every Nth pair of a recording and an output.
+"""
 
 import gzip
 import os
@@ -20,6 +23,7 @@ def main() -> None:
     jobs = [["info", "--json", *symfs]] + [["--to", name, *symfs] for name in harness.formats("write")]
     cases = [[*job, str(recording)] for recording in harness.recordings() for job in jobs]
     cases += [["dump", str(recording)] for recording in harness.recordings("perf", "simpleperf", "hiperf")]
+    cases = cases[:: int(sys.argv[2]) if sys.argv[2:] else 1]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         same = list(pool.map(lambda case: output_of(ours, case) == output_of(other, case), cases))
     for case, is_same in zip(cases, same, strict=True):

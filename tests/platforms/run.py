@@ -25,7 +25,7 @@ def main() -> None:
     runs += [[sys.executable, "-B", "run_unittest.py", f"command/test_{name}.py"] for name in COMMAND_TESTS]
     with tempfile.TemporaryDirectory() as folder:
         shutil.unpack_archive(archive, folder)
-        (command,) = Path(folder).glob("*/bin/perfconv*")
+        (command,) = Path(folder).glob("*/bin/perfconv" + ".exe" * (os.name == "nt"))
         environment = os.environ | {
             "PERFCONV": str(command),
             "PERFCONV_SOURCE_DIR": TESTS.parent.as_posix(),

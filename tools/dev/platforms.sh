@@ -52,5 +52,5 @@ command_test_platforms() {
   fi
   run_tests build-windows --label-exclude sweep --tests-regex "_test$|^example_|^command_($command_tests_of_the_system)$"
   PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
-    python3 -B "$root/tests/cross/same_output.py" "$root/build-windows/tests/perfconv"
+    python3 -B "$root/tests/cross/same_output.py" "$root/build-windows/tests/perfconv" 7
 }
