@@ -12,6 +12,7 @@ elseif(ZIG_TARGET MATCHES "-macos")
   add_link_options(-L${CMAKE_CURRENT_LIST_DIR})
   set(CMAKE_INSTALL_NAME_TOOL true) # The name that the linker gives is final.
   set(CMAKE_BUILD_WITH_INSTALL_NAME_DIR ON)
+  set(CMAKE_INSTALL_NAME_DIR @rpath)
 elseif(ZIG_TARGET MATCHES "-linux")
   set(CMAKE_SYSTEM_NAME Linux)
 else()
