@@ -15,7 +15,8 @@ set(CMAKE_C_FLAGS_DEBUG -O1)
 add_subdirectory(../.. perfconv)
 
 target_compile_options(perfconv_objects PRIVATE -include ${PROJECT_SOURCE_DIR}/prefetch.h)
-target_sources(perfconv PRIVATE ${PROJECT_SOURCE_DIR}/binding.c)
+target_sources(perfconv PRIVATE ${PROJECT_SOURCE_DIR}/binding.c ${PROJECT_SOURCE_DIR}/strings.c)
+set_source_files_properties(strings.c TARGET_DIRECTORY perfconv PROPERTIES COMPILE_OPTIONS "-fno-builtin;-fno-lto")
 set_target_properties(perfconv PROPERTIES SUFFIX .wasm RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(header ${PROJECT_SOURCE_DIR}/../../include/perfconv/perfconv.h)
