@@ -8,6 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_atim st_atimespec
+#define st_mtim st_mtimespec
+#endif
+
 #define library symbols_fixture_library
 #define first_name symbols_fixture_first_name
 #define ID "ABCDEFGH"
