@@ -172,12 +172,8 @@ static bool read_record(struct reader *r, const struct pc_records *records, cons
                         struct pc_event *out) {
     switch (record->type) {
     case PC_RECORD_SAMPLE:
-        // simpleperf gives a sample with an unknown id to the first event (RecordFileReader::ReadRecord in
-        // its record_file_reader.cpp). But after damage, the id or its event may be what is wrong.
-        if (records->sample.unknown_id && (record->gaps_before || r->base.container->has_lost_ids)) {
-            r->base.samples_of_no_event++;
+        if (pc_perfdata_drop_if_id_is_damaged(&r->base, record, &records->sample))
             return false;
-        }
         read_sample(r, record, &records->sample, out);
         return true;
     case PC_RECORD_KERNEL_SYMBOL:

@@ -126,7 +126,7 @@ class Samples(harness.TestCase):
         packets += [w.packet({42: 1}), w.sample(3, ["f"]), w.reset(), w.sample(4, ["g"])]
         packets += [w.packet({66: fields({1: 0, 17: 5})})]
         self.assertEqual(stacks(read(*packets)), {"f": 1, "g": 1})
-        self.assertRegex(said(*packets), r"(?s)lost 5 more.*left out: 2 samples whose definitions")
+        self.assertRegex(said(*packets), r"(?s)lost 71% of the samples \(5\).*left out: 2 samples whose definitions")
 
     def test_redaction_leaves_definitions_without_their_sample(self):
         w = Writer()
@@ -323,7 +323,7 @@ class AsAnInput(harness.TestCase):
         self.assertEqual(
             stacks(read(trace, options=["--symdir", harness.SYMFS])), {"": 1, "game::run_physics(void*)": 1}
         )
-        self.assertIn("lost 5 more", said(trace))
+        self.assertIn("lost 71% of the samples (5)", said(trace))
 
     def test_our_own_trace_has_each_running_sample_once(self):
         recording = harness.CORPUS / "simpleperf" / "offcpu.data"

@@ -263,7 +263,9 @@ class RealRecordings(harness.TestCase):
             "function price(n) {\n  let s = 0;\n  for (let i = 0; i < n; i++)\n    s += Math.sqrt(i);\n  return s;\n}\n"
         )
         self.write("shop.js", script + "for (let k = 0; k < 500; k++) price(100000);\n")
-        node = [harness.require("node"), "--perf-prof", "shop.js"]
+        # For a script whose name it has put together, as for a module, Node 20 may write freed memory as that name.
+        run = "vm.runInThisContext(fs.readFileSync('shop.js', 'utf8'), 'shop.js')"
+        node = [harness.require("node"), "--perf-prof", "--no-turbo-inlining", "--eval", run]
         self.perf("record", "-k", "monotonic", "-e", "cpu-clock:u", "-o", "perf.data", *node)
         leaves = [sample.frames[0] for sample in harness.to_pprof(self.scratch / "perf.data").samples]
         lines = {leaf.line for leaf in leaves if "price" in (leaf.function or "") and leaf.file.endswith("shop.js")}

@@ -1,6 +1,7 @@
 #include "formats/perfdata/copy/records.h"
 
 #include "core/symbols/locate/symfs_id.h"
+#include "formats/perfdata/names.h"
 
 enum { SMALLEST_BUFFER_BYTES = 8 << 10 };
 
@@ -54,7 +55,10 @@ static bool is_to_be_compressed(const struct pc_copy *c, const struct pc_record 
     if (dialect == PC_DIALECT_HIPERF || options->decompress ||
         !(options->compress || c->reader->records.was_compressed))
         return false;
-    return dialect == PC_DIALECT_PERF ? record->type < PC_RECORD_ATTR : record->type != PC_RECORD_AUXTRACE;
+    if (dialect != PC_DIALECT_PERF)
+        return record->type != PC_RECORD_AUXTRACE;
+    // Directly after compressed data, a record of an unknown type could pass for damage.
+    return record->type < PC_RECORD_ATTR || !*pc_record_name(dialect, record->type);
 }
 
 /* ---- Records ---- */
@@ -116,6 +120,10 @@ void pc_copy_records(struct pc_copy *copy) {
     const struct pc_feature_section *feature = pc_container_feature(copy->container, PC_FEATURE_COMPRESSED);
     adopt_buffer_size(copy, feature && !copy->file.form.piped ? feature->data : (struct pc_bytes){0});
     for (struct pc_record record; pc_sink_step(copy->file.sink) && pc_records_next(records, &record);) {
+        // The copy shows no damage, so its reader would believe such a sample.
+        if (copy->container->dialect == PC_DIALECT_SIMPLEPERF && record.type == PC_RECORD_SAMPLE &&
+            pc_perfdata_drop_if_id_is_damaged(copy->reader, &record, &records->sample))
+            continue;
         pc_perfdata_count_verbatim(copy->reader, &record);
         // The files of a directory follow each other in the copy, so times step back across their rounds.
         bool is_void_round = record.type == PC_RECORD_FINISHED_ROUND && copy->container->has_more_files;

@@ -51,3 +51,14 @@ void pc_perfdata_publish_attrs(struct pc_perfdata_reader *reader);
 uint64_t pc_perfdata_count_lost(struct pc_perfdata_reader *reader, const struct pc_record *record);
 /** Updates the report's sample counts for a record that is copied or shown as it is. */
 void pc_perfdata_count_verbatim(struct pc_perfdata_reader *reader, const struct pc_record *record);
+
+/** simpleperf gives a sample with an unknown id to the first event (RecordFileReader::ReadRecord in its
+ *  record_file_reader.cpp). But after damage, the id or its event may be what is wrong. This counts such a
+ * sample as dropped, and returns true. */
+static inline bool pc_perfdata_drop_if_id_is_damaged(struct pc_perfdata_reader *reader,
+                                                     const struct pc_record *record,
+                                                     const struct pc_wire_sample *sample) {
+    const bool is_damaged = sample->unknown_id && (record->gaps_before || reader->container->has_lost_ids);
+    reader->samples_of_no_event += is_damaged;
+    return is_damaged;
+}
