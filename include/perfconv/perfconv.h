@@ -29,7 +29,7 @@ extern "C" {
 #define PC_API
 #endif
 
-#define PC_VERSION "1.0.0"
+#define PC_VERSION "1.1.0"
 
 /** The version of the library that is running, and the optional parts built into it. Static. */
 PC_API const char *pc_version(void);
