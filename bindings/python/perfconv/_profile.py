@@ -8,7 +8,7 @@ import dataclasses
 import html
 import threading
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, overload
 
 from ._job import Job, with_format
 from ._library import JobKind, encode, lib
@@ -77,6 +77,7 @@ class Profile:
 
     def __init__(self, sources: list[Any], options: Mapping[str, Any]) -> None:
         self._lock = threading.RLock()
+        self._is_in_call = False
         self._handle = ctypes.c_void_p()
         # An option is used again in each call, and an iterator would be empty by then.
         self._options = options = {key: list(it) if isinstance(it, Iterator) else it for key, it in options.items()}
@@ -88,8 +89,20 @@ class Profile:
             self.report = job.run(lib.pc_converter_read, inputs, len(inputs), ctypes.byref(self._handle))
 
     @contextlib.contextmanager
-    def _in_use(self) -> Iterator[ctypes.c_void_p]:
+    def _turn(self) -> Iterator[None]:
+        """Other threads wait. A callback runs on the thread whose turn it is, while the library is using the profile."""
         with self._lock:
+            if self._is_in_call:
+                raise UsageError("a profile cannot be used or closed from within one of its own calls")
+            try:
+                self._is_in_call = True
+                yield
+            finally:
+                self._is_in_call = False
+
+    @contextlib.contextmanager
+    def _in_use(self) -> Iterator[ctypes.c_void_p]:
+        with self._turn():
             if not self._handle:
                 raise UsageError("the profile is closed")
             yield self._handle
@@ -147,13 +160,16 @@ class Profile:
 
     def close(self) -> None:
         """Frees it now, and not when it is collected. Its tables stay usable."""
-        with self._lock:
+        with self._turn():
             lib.pc_loaded_profile_destroy(self._handle)
             self._handle = ctypes.c_void_p()
             self._borrowed = []
 
     def __del__(self) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Profile cannot be copied or pickled; the bytes of write() can")
 
     def __enter__(self) -> Profile:
         return self
@@ -176,6 +192,8 @@ def compare(base: Profile, new: Profile, output: object, options: Mapping[str, A
     merged = merge_options(base._options, options)
     if merged != merge_options(new._options, options):
         raise UsageError("the two profiles were read with different options; give diff() those to compare them with")
-    first, second = sorted([base, new], key=id)  # Threads that lock in one order cannot block each other for good.
-    with first._in_use(), second._in_use(), base._job(merged) as job:
+    with contextlib.ExitStack() as held:
+        for profile in sorted({base, new}, key=id):  # Threads that lock in one order cannot block each other for good.
+            held.enter_context(profile._in_use())
+        job = held.enter_context(base._job(merged))
         return job.write(lib.pc_converter_compare, output, base._handle, new._handle)

@@ -59,6 +59,8 @@ def _values(keyword: str, value: Any) -> list[bytes]:
         if value not in (True, False):
             raise UsageError(f"{keyword} takes True or False, not {value!r}")
         return [b"true" if value else b"false"]
+    if isinstance(value, list) and not info.is_list and b"," in info.value:  # A pair, as JSON would give it.
+        value = tuple(value)
     if not info.is_list or isinstance(value, str | bytes) or not isinstance(value, Iterable):
         return [_spell(keyword, value)]
     if isinstance(value, Mapping):

@@ -53,6 +53,12 @@ def _can_seek(file: Any) -> bool:
     )
 
 
+def _leave_at_end(file: Any) -> None:
+    """The library reads in any order. From where it stopped, a second call would take a part for the whole."""
+    with contextlib.suppress(OSError, ValueError):  # It has failed or been closed, and the job tells of that.
+        file.seek(0, os.SEEK_END)
+
+
 class Streams:
     """The inputs and outputs of one job. `cleanup` destroys them."""
 
@@ -106,6 +112,7 @@ class Streams:
         start = file.tell()
         file.seek(0, os.SEEK_END)
         total = max(file.tell() - start, 0)
+        self._cleanup.callback(_leave_at_end, file)
 
         def read_all(offset: int, address: int, size: int) -> bool:
             file.seek(start + offset)

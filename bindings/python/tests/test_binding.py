@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import copy
 import gc
 import gzip
 import html
@@ -68,6 +69,11 @@ class Converting(harness.TestCase):
         with open(DEMO) as text, self.assertRaisesRegex(TypeError, "binary mode"):
             perfconv.convert(text)
 
+    def test_a_file_object_is_left_at_its_end(self):
+        with open(DEMO, "rb") as file:
+            perfconv.info(file)
+            self.assertEqual(file.tell(), DEMO.stat().st_size)
+
     def test_kinds_of_output(self):
         wanted = perfconv.convert([DEMO, SLOWER], to="folded")
         report = perfconv.convert([DEMO, SLOWER], self.scratch / "a.folded")
@@ -93,6 +99,7 @@ class Converting(harness.TestCase):
         for options, arguments in [
             ({"tid": tids, "raw": True, "strict": False}, ["--tid", f"{tids[0]},{tids[1]}", "--raw"]),
             ({"time": (0.05, None), "from_": "simpleperf"}, ["--time", "0.05,"]),
+            ({"time": [0.05, 0.1]}, ["--time", "0.05,0.1"]),
             ({"label": {"a": 1, "b": "x"}, "focus": None}, ["--label", "a=1", "--label", "b=x"]),
             ({"to": "top", "min_percent": 2.5, "rows": 3}, ["--to", "top", "--min-percent", "2.5", "--rows", 3]),
         ]:
@@ -325,6 +332,16 @@ class Profiles(harness.TestCase):
             table = profile.table("samples")
         self.assertEqual((table["period"], table["time_ns"]), ([3], [None]))
         self.assertRaisesRegex(perfconv.UsageError, "closed", profile.top)
+
+    def test_nothing_frees_a_profile_that_is_in_use(self):
+        profile = perfconv.read(DEMO)
+        self.assertRaisesRegex(TypeError, "copied", copy.copy, profile)
+        for misuse in (profile.close, profile.top):
+            output = type("Output", (), {"write": lambda *_, misuse=misuse: misuse()})()
+            with self.assertRaisesRegex(perfconv.FileError, "cannot write") as caught:
+                profile.write(output, to="folded")
+            self.assertIsInstance(caught.exception.__cause__, perfconv.UsageError)
+        self.assertEqual(perfconv.diff(profile, profile), perfconv.diff(DEMO, DEMO))
 
     def test_the_stubs_are_up_to_date(self):
         folder = ROOT / "bindings" / "python"
