@@ -28,6 +28,7 @@ EXPORTED(void, pc_js_show_option, const struct pc_option_info *option) {
     pc_wasm_text_field("names", option->names);
     pc_wasm_text_field("value", option->value);
     pc_wasm_text_field("help", option->help);
+    pc_wasm_text_field("group", option->group);
     pc_wasm_number_field("isList", option->is_list);
     pc_wasm_number_field("jobs", option->jobs);
 }

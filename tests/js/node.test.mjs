@@ -136,6 +136,28 @@ test("options are the command's, in either spelling", async () => {
   );
 });
 
+test('a filter that is empty or false is refused, and does not select all or nothing', async () => {
+  await assert.rejects(folded(DEMO, {pid: []}), {code: 'usage', message: /--pid is empty/});
+  await assert.rejects(folded(DEMO, {comm: false}), {code: 'usage', message: /--comm takes a value/});
+  await assert.rejects(folded(DEMO, {nope: []}), {code: 'usage', message: /unknown option nope/});
+  assert.equal(await folded(DEMO, {symdir: [], label: {}}), await folded(DEMO));
+});
+
+test("an option of a profile's call replaces that of read", async () => {
+  const profile = await read(DEMO, {comm: 'physics'});
+  assert.equal(text(await profile.write(null, {to: 'folded', comm: 'demo'})), await folded(DEMO, {comm: 'demo'}));
+  assert.equal(text(await profile.write(null, {to: 'folded'})), await folded(DEMO, {comm: 'physics'}));
+  await profile.close();
+});
+
+test('what has no one object for an answer is a mistake of usage', async () => {
+  const files = [DEMO, SLOWER].map((file) => [path.basename(file), fs.readFileSync(file)]);
+  await assert.rejects(info({name: 'both', files}), {code: 'usage', message: /2 profiles/});
+  await assert.rejects(info(DEMO, {where: 'format=perf'}), {code: 'usage', message: /0 profiles/});
+  await assert.rejects(diff(DEMO, SLOWER, {to: 'svg'}), {code: 'usage', message: /writeDiff/});
+  await assert.rejects(read(DEMO, SLOWER), /array/);
+});
+
 test("info and diff give the command's JSON", async () => {
   for (const source of DIALECTS.map(corpus))
     assert.deepEqual(await info(source, {symfs: SYMFS}), nativeJson('info', source, '--symfs', SYMFS));

@@ -58,10 +58,11 @@ export const giveSources = (connection, sources) =>
 /** @param {RegExp} pattern */
 const patternText = ({source, ignoreCase}) => (ignoreCase ? '(?i)' : '') + source;
 
-/** @param {Connection} connection @param {any} value @returns {Promise<(string | Given)[]>} */
+/** @param {Connection} connection @param {any} value @returns {Promise<Setting[1]>} */
 async function valuesOf(connection, value) {
   if (Array.isArray(value)) return (await Promise.all(value.map((one) => valuesOf(connection, one ?? '')))).flat();
   if (value instanceof RegExp) return [patternText(value)];
+  if (typeof value === 'boolean') return [value];
   if (typeof value !== 'object') return [withoutZero(String(value))];
   const isPairs =
     Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every((one) => typeof one !== 'object');

@@ -229,18 +229,25 @@ export function functionsOn(connect) {
 
   return {
     convert: async (sources, output, options) => (await runOnce({kind: 'convert', sources, output, options})).result,
-    info: async (source, options) =>
-      jsonOf((await runOnce({kind: 'info', sources: [source], options: {...options, json: true}})).result),
     writeDiff: async (base, sources, output, options) =>
       (await runOnce({kind: 'diff', base, sources, output, options})).result,
     formats: async () => (await runOnce({kind: 'formats'})).done.formats ?? [],
 
+    async info(source, options) {
+      const {result} = await runOnce({kind: 'info', sources: [source], options: {...options, json: true}});
+      const count = new TextDecoder().decode(result.data).split('\n').length - 1;
+      if (count !== 1) throw new PerfconvError('usage', `the source holds ${count} profiles, and info() describes one`);
+      return jsonOf(result);
+    },
+
     async diff(base, sources, options) {
+      if ((options?.to ?? 'top') !== 'top') throw new PerfconvError('usage', 'writeDiff() takes `to`, not diff()');
       const {result} = await runOnce({kind: 'diff', base, sources, options: {...options, json: true}});
       return {...jsonOf(result), ...outcomeOf(result)};
     },
 
     async read(sources, options) {
+      if (typeof options === 'string') throw new TypeError('Several sources go in an array. The options come after it');
       const session = beginSession();
       try {
         return new Profile(session, (await session.run({kind: 'read', sources, options})).result, options?.provider);

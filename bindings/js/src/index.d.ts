@@ -237,7 +237,7 @@ export function read(sources: Source | readonly Source[], options?: Options): Pr
 
 export function formats(): Promise<Format[]>;
 
-/** It holds a worker until it is closed or collected. Options add to those of `read`. Calls take turns. */
+/** It holds a worker until it is closed or collected. An option replaces that of `read`. Calls take turns. */
 export interface Profile extends Outcome {
   write(output?: Output, options?: Options): Promise<Result>;
   top(options?: Options): Promise<Top>;

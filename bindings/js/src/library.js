@@ -167,13 +167,24 @@ export class Library {
 
   /* ---- Jobs ---- */
 
+  /** @param {string} name @returns {Record<string, any> | undefined} */
+  #option(name) {
+    return this.structs('option', (index) => (index ? 0 : this.c.pc_option_find(this.#string(name))))[0];
+  }
+
   /** The values as the command would have them. @param {Job['kind']} kind @param {Setting} setting @returns {[string, string[]]} */
   #resolve(kind, [name, values]) {
-    const texts = values.map((value) => (typeof value === 'string' ? value : this.#pathOf(value)));
-    const [option] = this.structs('option', (index) => (index ? 0 : this.c.pc_option_find(this.#string(name))));
-    if (option && !(option.jobs & JOB_BITS[kind])) throw new TypeError(`${kind} has no use for --${name}`);
-    if (option?.isList || texts.length < 2) return [name, texts];
-    if (!option?.value?.includes(',')) throw new TypeError(`--${name} takes one value`);
+    const texts = values.map((value) => (typeof value === 'object' ? this.#pathOf(value) : String(value)));
+    const option = this.#option(name);
+    if (!option) throw new TypeError(`unknown option ${name}`);
+    if (!(option.jobs & JOB_BITS[kind])) throw new TypeError(`${kind} has no use for --${name}`);
+    if (option.value && values.some((value) => typeof value === 'boolean'))
+      throw new TypeError(`--${name} takes a value, not true or false`);
+    // It would pass for no filter, and select everything.
+    if (!values.length && option.group === 'Filters')
+      throw new TypeError(`--${name} is empty; give null for no filter`);
+    if (option.isList || texts.length < 2) return [name, texts];
+    if (!option.value?.includes(',')) throw new TypeError(`--${name} takes one value`);
     return [name, [texts.join()]];
   }
 
@@ -192,7 +203,12 @@ export class Library {
         })),
       };
     }
-    const settings = [...loaded.settings, ...ownSettings.map((setting) => this.#resolve(kind, setting))];
+    // Added to that of `read`, a filter would select more than either.
+    const replaced = new Set(ownSettings.map(([name]) => this.#option(name)?.names));
+    const settings = [
+      ...loaded.settings.filter(([name]) => !replaced.has(this.#option(name)?.names)),
+      ...ownSettings.map((setting) => this.#resolve(kind, setting)),
+    ];
     const converter = this.#own(c.pc_converter_create(0), c.pc_converter_destroy);
     if (!converter) throw new RangeError('out of memory');
     c.pc_js_set_callbacks(converter, hasProvider);

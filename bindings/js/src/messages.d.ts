@@ -15,7 +15,7 @@ export interface GivenFile {
 export type Given = {path: string} | GivenFile | {name: string; files: GivenFile[]};
 
 /** An option as the command spells it, without dashes, and its values. */
-export type Setting = [name: string, values: (string | Given)[]];
+export type Setting = [name: string, values: (string | boolean | Given)[]];
 
 export interface Job {
   /** After `read`, the worker keeps the profile for `write` and `table`. */
