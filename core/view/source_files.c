@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/lines.h"
+#include "core/os/system.h"
 
 enum { LARGEST_FILE_BYTES = 64 << 20, MOST_FOLDERS = 32 };
 
@@ -101,8 +102,7 @@ static void find(struct pc_source_files *files, struct pc_bytes recorded, struct
     bool is_found = false;
     for (const char *const *folder = options->source_dirs; path && !is_found && folder && *folder; folder++)
         is_found = try_folder(files, *folder, pc_bytes_str(path), &scratch, out);
-    // On Windows, merely looking at //host/share would call that host.
-    if (path && !is_found && options->host_files && !pc_bytes_starts(pc_bytes_str(path), "//"))
+    if (path && !is_found && options->host_files && PC_OS_IS_LINUX)
         try_path(files, path, NULL, out);
     pc_arena_release(&scratch);
 }

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 import harness
+from protobuf_builder import message
 
 windows_only = unittest.skipUnless(harness.ON_WINDOWS, "for the Windows command")
 
@@ -103,6 +104,17 @@ class Windows(harness.TestCase):
             self.assertEqual("".join(line[0] for line in lines), wanted, pattern)
         said = harness.perfconv("one\\*.dat", cwd=self.scratch, status=1).stderr
         self.assertIn(b"one\\*.dat: No such file", said)
+
+    def test_a_recorded_source_path_is_not_the_hosts(self):
+        source = self.write("private/f.c", "int secret;\n")
+        drive = source.drive or "Z:"
+        for recorded in (drive + str(source).removeprefix(drive), "private\\f.c"):
+            location, function = message(1, None, None, message(1, 1)), message(1, 3, None, 4)
+            strings = ["", "samples", "count", "f", recorded]
+            profile = message(message(1, 2), message(1, 1), None, location, function, strings)
+            for options in ([], ["--source-dir", source.parent]):
+                result = harness.perfconv("top", "--source", "^f$", *options, stdin=profile, cwd=self.scratch)
+                self.assertEqual(b"secret" in result.stdout, bool(options), recorded)
 
     def test_batch_takes_backslashes_and_drives(self):
         source = self.write("in/deep/a.folded", "a 1\n")
