@@ -315,7 +315,7 @@ static void keep_only_main_event(struct pc_collector *c, size_t *boundary) {
 static void report_event_left_out(struct pc_job *job, uint32_t event, uint64_t tally) {
     const struct pc_profile *profile = job->profile;
     pc_report_note(job->report, tally ? PC_NOTE_DROPPED : PC_NOTE_DEGRADED, "other-event", tally ? tally : 1,
-                   "%s of %s, as this format holds one event (%s); --event picks another",
+                   "%s of %s, as this output shows one event (%s); --event picks another",
                    tally ? "samples" : "sum", pc_profile_cstr(profile, profile->events.at[event].name),
                    pc_profile_cstr(profile, profile->events.at[profile->main_event].name));
 }

@@ -79,6 +79,10 @@ class Numbers(harness.TestCase):
                 found[path] = weight
             self.assertEqual(found, nodes)
 
+    def test_an_event_that_is_left_out_is_not_blamed_on_the_format(self):
+        said = harness.perfconv("top", harness.CORPUS / "perf" / "group.data").stderr
+        self.assertIn(b"task-clock, as this output shows one event (cpu-clock)", said)
+
     def test_events_stand_side_by_side_in_the_order_given(self):
         both = ("--event", "cpu", "--event", "faults")
         self.assertEqual(
