@@ -22,7 +22,8 @@ struct pc_bytes pc_cli_report_json(const struct pc_report *report) {
     return pc_bytes_of(json, strcspn(json, "\n"));
 }
 
-/* Within a JSON string every quote is escaped, so no text from a recording can look like these. */
+/* The notes cannot answer these: "selected" has no code of its own, and of an input that a batch skips there
+ * is only the JSON. Within a JSON string every quote is escaped, so no text from a recording looks alike. */
 
 bool pc_cli_selects_nothing(const struct pc_report *report) {
     return pc_text_contains(pc_cli_report_json(report), "\"selected\":false");

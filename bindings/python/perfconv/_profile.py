@@ -90,7 +90,7 @@ class Profile:
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:
-        """Other threads wait. A callback runs on the thread whose turn it is, while the library is using the profile."""
+        """Other threads wait. A callback runs on the thread whose turn it is, while the library uses the profile."""
         with self._lock:
             if self._is_in_call:
                 raise UsageError("a profile cannot be used or closed from within one of its own calls")
