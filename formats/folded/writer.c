@@ -28,7 +28,7 @@ static uint32_t intern_text(struct writer *w) {
     // flamegraph.pl takes "thread 2 31" for the two counts of a difference. Callers are changed as leaves
     // are, or one function would become two.
     size_t blanks = w->job->plan.exact_names ? 0 : pc_folded_find_number(name);
-    for (size_t i = blanks; blanks && w->text.data[i] == ' '; i++)
+    for (size_t i = blanks; blanks && i < w->text.size && w->text.data[i] == ' '; i++)
         w->text.data[i] = '_';
     if (pc_text_trim(name).size == 0)
         name = pc_bytes_str("[unknown]");

@@ -84,6 +84,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "pc_input_from_path": [_handle, c_char_p],
     "pc_input_from_memory": [_handle, c_char_p, c_size_t, c_char_p],
     "pc_input_from_callback": [_handle, Read, c_void_p, c_char_p],
+    "pc_input_from_fd": [_handle, c_int, c_char_p],
     "pc_input_from_seekable": [_handle, ReadAt, c_uint64, c_void_p, c_char_p],
     "pc_input_destroy": [None, _handle],
     "pc_output_to_path": [_handle, c_char_p],

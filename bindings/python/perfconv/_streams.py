@@ -5,6 +5,7 @@ import ctypes
 import errno
 import io
 import os
+import stat
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, TypeVar
 
@@ -53,6 +54,12 @@ def _can_seek(file: Any) -> bool:
     )
 
 
+def _is_plain_file(file: Any) -> bool:
+    """Whether it is what open() gives for a file on disk."""
+    raw = file.raw if type(file) in (io.BufferedReader, io.BufferedRandom) else file
+    return type(raw) is io.FileIO and raw.readable() and stat.S_ISREG(os.fstat(raw.fileno()).st_mode)
+
+
 def _leave_at_end(file: Any) -> None:
     """The library reads in any order. From where it stopped, a second call would take a part for the whole."""
     with contextlib.suppress(OSError, ValueError):  # It has failed or been closed, and the job tells of that.
@@ -85,6 +92,12 @@ class Streams:
         elif isinstance(source, bytes | bytearray | memoryview | io.BytesIO):
             self.borrowed.append(source.read() if isinstance(source, io.BytesIO) else bytes(source))
             handle = lib.pc_input_from_memory(self.borrowed[-1], len(self.borrowed[-1]), name_of(source))
+        elif may_seek and _is_plain_file(source):  # By its descriptor, the library sees who may read it.
+            position = source.tell()
+            source.seek(0, os.SEEK_END)  # This empties its buffer, so that the descriptor can be moved.
+            os.lseek(source.fileno(), position, os.SEEK_SET)
+            self._cleanup.callback(_leave_at_end, source)
+            handle = lib.pc_input_from_fd(source.fileno(), name_of(source))
         else:
             _check_binary(source, "read", "a source")
             handle = self._seekable_input(source) if may_seek and _can_seek(source) else self._stream_input(source)

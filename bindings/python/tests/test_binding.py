@@ -74,6 +74,16 @@ class Converting(harness.TestCase):
             perfconv.info(file)
             self.assertEqual(file.tell(), DEMO.stat().st_size)
 
+    def test_an_open_file_keeps_its_output_private(self):
+        path = self.scratch / "private.data"
+        path.write_bytes(b"skipped" + DEMO.read_bytes())
+        path.chmod(0o600)
+        with open(path, "rb") as file:
+            file.read(len("skipped"))
+            perfconv.convert(file, self.scratch / "out.folded")
+        self.assertEqual((self.scratch / "out.folded").stat().st_mode & 0o777, 0o600)
+        self.assertEqual((self.scratch / "out.folded").read_bytes(), perfconv.convert(DEMO.read_bytes(), to="folded"))
+
     def test_kinds_of_output(self):
         wanted = perfconv.convert([DEMO, SLOWER], to="folded")
         report = perfconv.convert([DEMO, SLOWER], self.scratch / "a.folded")
