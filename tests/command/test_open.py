@@ -17,7 +17,7 @@ class Open(harness.TestCase):
 
     def open(self, *arguments, browser="browser", status=0):
         environment = os.environ | {
-            "PATH": str(self.scratch / "bin"),
+            "PATH": f"{self.scratch / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "TMPDIR": str(self.temporary),
             "BROWSER": browser,
         }

@@ -40,10 +40,14 @@ test_cross() {
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$folders" \
     -DCMAKE_CROSSCOMPILING_EMULATOR="$3;-L;/usr/$2;-E;GCONV_PATH=$sysroot/gconv;-E;LD_LIBRARY_PATH=/usr/$2/lib:$folders"
   compile "$tree"
-  # Emulation is slow, so the real tools, the fault sweep, the matrix and the large shapes are left to the host.
-  run_tests "$tree" --label-exclude interop --exclude-regex 'sweep_fault|matrix' "${@:4}"
+  if [[ $# -gt 3 ]]; then
+    run_tests "$tree" "${@:4}"
+    return
+  fi
+  # Emulation is slow, so the command's tests and the long seeded ones run only when they are asked for.
+  run_tests "$tree" --label-regex 'unit|fuzz' --exclude-regex 'aggregate_(gate|runs)|never_invents'
   PERFCONV=$root/build/perfconv PYTHONPATH=$root/tests \
-    python3 -B "$root/tests/cross/same_output.py" "$root/$tree/tests/perfconv"
+    python3 -B "$root/tests/cross/same_output.py" "$root/$tree/tests/perfconv" 2
 }
 
 command_test_cross() {
