@@ -109,7 +109,8 @@ static void test_any_names_fit_and_stay_apart(void) {
             pc_buffer_str(&name, round % 2 ? "some::long::Scope::with_a_method<" : "");
             for (size_t k = 0; k <= i / 2; k++)
                 pc_buffer_str(&name, pieces[(state = pc_hash_word(state, 1)) % PC_COUNT(pieces)]);
-            names[i] = (struct pc_short_name){.name = pc_buffer_view(&name), .width = 10 + state % 20};
+            names[i] =
+                (struct pc_short_name){.name = pc_buffer_view(&name), .width = 10 + (size_t)(state % 20)};
         }
         pc_shorten_names(pc_test_arena(), PC_NAME_FUNCTION, names, PC_COUNT(names));
         for (size_t i = 0; i < PC_COUNT(names); i++) {
