@@ -255,8 +255,10 @@ struct pc_framing_result pc_frame_record(const struct pc_container *container, s
         return broken(header.type != PC_RECORD_SAMPLE ? "a record's fields overrun it"
                       : container->attrs.count        ? "a sample's fields overrun it"
                                                       : "a sample comes before any attr");
-    // The kernel refuses such a period (perf_event_open in Linux's kernel/events/core.c).
-    if (header.type == PC_RECORD_SAMPLE && sample->period > INT64_MAX && sample->read.size == 0)
+    // The kernel refuses such a period (perf_event_open in Linux's kernel/events/core.c). Only perf goes by a
+    // sample's counters in its place.
+    if (header.type == PC_RECORD_SAMPLE && sample->period > INT64_MAX &&
+        (sample->read.size == 0 || container->dialect != PC_DIALECT_PERF))
         return broken("a sample's period is impossible");
     if (header.type == PC_RECORD_SAMPLE && is_like_noise(container, sample)) {
         struct pc_framing_result odd = frame_odd_sample(container, bytes, header.size, is_all);
