@@ -1,6 +1,7 @@
 #include "core/api/sample_iterator.h"
 
 #include "core/job/numbering.h"
+#include "core/job/sample_info.h"
 
 #include <stdlib.h>
 
@@ -64,23 +65,11 @@ const struct pc_sample_info *pc_sample_iterator_next(struct pc_sample_iterator *
         return NULL;
     const struct pc_profile *profile = samples->reading->profile;
     const struct pc_sample *sample = &samples->reading->samples.at[samples->next++];
-    const struct pc_thread *thread = &profile->threads.at[sample->thread];
     pc_numbering_stack(&samples->numbering, sample->stack, &samples->numbers);
     for (size_t i = 0; i < samples->numbers.count; i++)
         samples->pointers.at[i] = &samples->frames[samples->numbers.at[i]];
-    samples->info =
-        (struct pc_sample_info){.event = pc_profile_cstr(profile, profile->events.at[sample->event].name),
-                                .count = sample->count,
-                                .period = sample->period,
-                                .time_ns = sample->time_ns,
-                                .pid = thread->pid,
-                                .tid = thread->tid,
-                                .cpu = sample->cpu,
-                                .thread = pc_profile_cstr(profile, thread->name),
-                                .process = pc_profile_cstr(profile, thread->process_name),
-                                .depth = samples->numbers.count,
-                                .frames = samples->pointers.at,
-                                .stack_id = samples->numbering.stacks.by_id[sample->stack] - 1,
-                                .thread_id = samples->numbering.threads.by_id[sample->thread] - 1};
+    samples->info = pc_sample_info_of(profile, sample, samples->pointers.at, samples->numbers.count);
+    samples->info.stack_id = samples->numbering.stacks.by_id[sample->stack] - 1;
+    samples->info.thread_id = samples->numbering.threads.by_id[sample->thread] - 1;
     return &samples->info;
 }

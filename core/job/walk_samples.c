@@ -1,6 +1,7 @@
 // Hands each resolved sample, with its frames spelled out, to a callback of the library's user.
 #include "core/job/jobs.h"
 #include "core/job/merge.h"
+#include "core/job/sample_info.h"
 
 struct sample_walk {
     struct pc_arena arena;
@@ -55,18 +56,8 @@ static void visit_sample(struct pc_stage *stage, const struct pc_sample *sample,
     const struct pc_profile *profile = walk->job->profile;
     if (!describe_stack(walk, sample->stack))
         return;
-    const struct pc_thread *thread = &profile->threads.at[sample->thread];
-    struct pc_sample_info info = {.event = pc_profile_cstr(profile, profile->events.at[sample->event].name),
-                                  .count = sample->count,
-                                  .period = sample->period,
-                                  .time_ns = sample->time_ns,
-                                  .pid = thread->pid,
-                                  .tid = thread->tid,
-                                  .cpu = sample->cpu,
-                                  .thread = pc_profile_cstr(profile, thread->name),
-                                  .process = pc_profile_cstr(profile, thread->process_name),
-                                  .depth = walk->pointers.count,
-                                  .frames = walk->pointers.at};
+    const struct pc_sample_info info =
+        pc_sample_info_of(profile, sample, walk->pointers.at, walk->pointers.count);
     walk->job->report->samples.written += pc_sample_tally(profile, sample);
     if (!walk->visit(walk->user, &info))
         pc_fail(walk->job->ctx, PC_E_CANCELLED, "cancelled");

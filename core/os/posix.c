@@ -11,7 +11,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ftw.h>
-#include <iconv.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
@@ -491,19 +490,6 @@ int64_t pc_os_from_calendar(struct tm calendar) {
 }
 
 /* ---- Text ---- */
-
-ptrdiff_t pc_os_utf16_to_utf8(const uint8_t **input, size_t *size, bool big_endian, uint8_t *to,
-                              size_t room) {
-    iconv_t converter = iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE");
-    if (converter == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr)
-        return -1;
-    char *from, *end = (char *)to;
-    memcpy(&from, input, sizeof from); // iconv() does not write there, though its type lacks `const`.
-    iconv(converter, &from, size, &end, &room);
-    iconv_close(converter);
-    *input = (const uint8_t *)from;
-    return end - (char *)to;
-}
 
 const char *pc_os_error_text(int number, char storage[static 96]) {
 #ifdef __GLIBC__

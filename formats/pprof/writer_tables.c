@@ -19,7 +19,7 @@ void pc_pprof_output_init(struct pc_pprof_output *output, struct pc_job *job, st
     *output = (struct pc_pprof_output){.job = job, .profile = job->profile, .arena = arena, .sink = sink};
 }
 
-uint32_t pc_numbering_add(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row) {
+uint32_t pc_pprof_numbering_add(struct pc_arena *arena, struct pc_pprof_numbering *numbering, uint32_t row) {
     if (row == 0 || !PC_VEC_COVER(arena, &numbering->number_of, row) ||
         !PC_VEC_PUSH(arena, &numbering->rows, row))
         return 0;

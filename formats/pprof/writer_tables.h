@@ -7,7 +7,7 @@
 #include "core/model/format.h"
 
 /** A dense numbering, from 1, of some of a table's rows. */
-struct pc_numbering {
+struct pc_pprof_numbering {
     pc_u32_vec number_of; // By row; 0 if it has none yet.
     pc_u32_vec rows;      // By number, less 1.
 };
@@ -17,18 +17,19 @@ struct pc_pprof_output {
     struct pc_profile *profile;
     struct pc_arena *arena;
     struct pc_sink *sink;
-    struct pc_numbering strings, locations, functions, mappings;
+    struct pc_pprof_numbering strings, locations, functions, mappings;
 };
 
 void pc_pprof_output_init(struct pc_pprof_output *output, struct pc_job *job, struct pc_arena *arena,
                           struct pc_sink *sink);
 
-uint32_t pc_numbering_add(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row);
+uint32_t pc_pprof_numbering_add(struct pc_arena *arena, struct pc_pprof_numbering *numbering, uint32_t row);
 
 /** Row 0 has number 0. */
-static inline uint32_t pc_number_of(struct pc_arena *arena, struct pc_numbering *numbering, uint32_t row) {
+static inline uint32_t pc_number_of(struct pc_arena *arena, struct pc_pprof_numbering *numbering,
+                                    uint32_t row) {
     uint32_t number = row < numbering->number_of.count ? numbering->number_of.at[row] : 0;
-    return number ? number : pc_numbering_add(arena, numbering, row);
+    return number ? number : pc_pprof_numbering_add(arena, numbering, row);
 }
 
 static inline int64_t pc_pprof_string_index(struct pc_pprof_output *tables, uint32_t string) {
