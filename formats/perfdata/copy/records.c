@@ -114,15 +114,27 @@ static bool is_outdated_folder_id(const struct pc_copy *c, const struct pc_recor
     return pc_bytes_is(pc_take_build_id(&entry).path, PC_SYMFS_ID_PATH);
 }
 
+/** A copy shows no damage, so its reader would believe a sample that this input's reader does not. */
+static bool drop_if_in_doubt(struct pc_copy *c, const struct pc_record *record) {
+    const struct pc_wire_sample *sample = &c->reader->records.sample;
+    if (c->container->dialect == PC_DIALECT_SIMPLEPERF)
+        return pc_perfdata_drop_if_id_is_damaged(c->reader, record, sample);
+    // perf weighs a sample by how far its counters have moved, so the next one to be copied would take on the
+    // weight of all that are missing before it.
+    if (c->container->dialect != PC_DIALECT_PERF || !record->gaps_before || !sample->read.size)
+        return false;
+    c->reader->job->report->samples.read++;
+    c->counters_after_gap++;
+    return true;
+}
+
 void pc_copy_records(struct pc_copy *copy) {
     struct pc_records *records = &copy->reader->records;
     records->keeps_trace_data = true;
     const struct pc_feature_section *feature = pc_container_feature(copy->container, PC_FEATURE_COMPRESSED);
     adopt_buffer_size(copy, feature && !copy->file.form.piped ? feature->data : (struct pc_bytes){0});
     for (struct pc_record record; pc_sink_step(copy->file.sink) && pc_records_next(records, &record);) {
-        // The copy shows no damage, so its reader would believe such a sample.
-        if (copy->container->dialect == PC_DIALECT_SIMPLEPERF && record.type == PC_RECORD_SAMPLE &&
-            pc_perfdata_drop_if_id_is_damaged(copy->reader, &record, &records->sample))
+        if (record.type == PC_RECORD_SAMPLE && drop_if_in_doubt(copy, &record))
             continue;
         pc_perfdata_count_verbatim(copy->reader, &record);
         // The files of a directory follow each other in the copy, so times step back across their rounds.
@@ -132,6 +144,9 @@ void pc_copy_records(struct pc_copy *copy) {
             !copy_compression_record(copy, &record))
             copy_record(copy, &record);
     }
+    pc_report_note(copy->reader->job->report, PC_NOTE_DROPPED, "damaged-input", copy->counters_after_gap,
+                   "samples after the damage, whose counters a copy would make wrong; --unwind translates "
+                   "and keeps most");
     if (copy->file.form.piped) // There the compression may still have to be announced.
         pack_staged(copy);
     pc_perfile_uncompressed(&copy->file);

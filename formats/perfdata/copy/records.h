@@ -18,6 +18,7 @@ struct pc_copy {
     size_t most_staged_bytes;     // What one COMPRESSED record may unpack to.
     bool compression_announced;   // In pipe mode: the feature COMPRESSED has been written.
     struct pc_buffer trace_index; // The offset and size of each AUXTRACE record.
+    uint64_t counters_after_gap;  // Samples that were left out.
 };
 
 /** It must not move afterwards. Releasing its arena ends it. */
