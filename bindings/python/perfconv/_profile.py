@@ -78,6 +78,7 @@ class Profile:
     def __init__(self, sources: list[Any], options: Mapping[str, Any]) -> None:
         self._lock = threading.RLock()
         self._is_in_call = False
+        self._copies = contextlib.ExitStack()
         self._handle = ctypes.c_void_p()
         # An option is used again in each call, and an iterator would be empty by then.
         self._options = options = {key: list(it) if isinstance(it, Iterator) else it for key, it in options.items()}
@@ -85,7 +86,7 @@ class Profile:
         check_options(options, JobKind.CONVERT, None)
         with Job(options, self._provider) as job:
             self._borrowed = job.streams.borrowed
-            inputs = job.streams.inputs(sources, may_seek=False)
+            inputs = job.streams.held_inputs(sources, None if options.get("no_files") else self._copies)
             self.report = job.run(lib.pc_converter_read, inputs, len(inputs), ctypes.byref(self._handle))
 
     @contextlib.contextmanager
@@ -164,6 +165,7 @@ class Profile:
             lib.pc_loaded_profile_destroy(self._handle)
             self._handle = ctypes.c_void_p()
             self._borrowed = []
+            self._copies.close()
 
     def __del__(self) -> None:
         self.close()

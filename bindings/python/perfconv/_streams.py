@@ -5,7 +5,9 @@ import ctypes
 import errno
 import io
 import os
+import shutil
 import stat
+import tempfile
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, TypeVar
 
@@ -104,8 +106,24 @@ class Streams:
         self._cleanup.callback(lib.pc_input_destroy, handle)
         return int(handle or 0)
 
-    def inputs(self, sources: list[Any], *, may_seek: bool = True) -> "ctypes.Array[ctypes.c_void_p]":
-        return (ctypes.c_void_p * len(sources))(*(self.input(source, may_seek=may_seek) for source in sources))
+    def held_inputs(self, sources: list[Any], keeper: contextlib.ExitStack | None) -> "ctypes.Array[ctypes.c_void_p]":
+        """For a profile, which outlives its file objects. The library copies those, and would not know that one was
+        private. So such a file is copied here, into a private file that `keeper` closes; None forbids that."""
+        handles = []
+        for source in sources:
+            if keeper and _is_plain_file(source) and not os.fstat(source.fileno()).st_mode & stat.S_IROTH:
+                copy = keeper.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+                shutil.copyfileobj(source, copy)
+                copy.flush()
+                os.lseek(copy.fileno(), 0, os.SEEK_SET)
+                handles.append(lib.pc_input_from_fd(copy.fileno(), name_of(source)))
+                self._cleanup.callback(lib.pc_input_destroy, handles[-1])
+            else:
+                handles.append(self.input(source, may_seek=False))
+        return (ctypes.c_void_p * len(handles))(*handles)
+
+    def inputs(self, sources: list[Any]) -> "ctypes.Array[ctypes.c_void_p]":
+        return (ctypes.c_void_p * len(sources))(*(self.input(source) for source in sources))
 
     @staticmethod
     def _read_into(file: Readable, address: int, size: int) -> int:

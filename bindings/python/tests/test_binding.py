@@ -84,6 +84,16 @@ class Converting(harness.TestCase):
         self.assertEqual((self.scratch / "out.folded").stat().st_mode & 0o777, 0o600)
         self.assertEqual((self.scratch / "out.folded").read_bytes(), perfconv.convert(DEMO.read_bytes(), to="folded"))
 
+    def test_a_profile_of_an_open_file_keeps_its_outputs_private(self):
+        path = self.write("private.data", DEMO.read_bytes())
+        path.chmod(0o600)
+        with open(path, "rb") as file:
+            profile = perfconv.read(file)
+        for name, to in (("a", "folded"), ("b", "hiperf"), ("c", "hiperf")):  # A recording reads the input again.
+            profile.write(self.scratch / name, to=to)
+            self.assertEqual((self.scratch / name).stat().st_mode & 0o777, 0o600)
+            self.assertEqual((self.scratch / name).read_bytes(), perfconv.convert(DEMO.read_bytes(), to=to))
+
     def test_kinds_of_output(self):
         wanted = perfconv.convert([DEMO, SLOWER], to="folded")
         report = perfconv.convert([DEMO, SLOWER], self.scratch / "a.folded")
