@@ -32,8 +32,7 @@ static void classify_leaves(struct pc_frame_rules *rules, const uint32_t *frames
                                           (traits_of(s, frames[i]) & MARKS)};
 }
 
-static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
-    (void)flags;
+static uint32_t summarize(struct pc_frame_rules *rules, uint32_t *frames, size_t depth) {
     struct pc_info *s = PC_OUTER(rules, struct pc_info, rules);
     struct pc_stack_summary summary = {.frames = (uint32_t)depth,
                                        .shape = pc_shape_of_frames(&s->ends, frames, depth)};
@@ -71,7 +70,7 @@ static uint32_t row_of_kept_stack(struct pc_info *s, uint32_t stack) {
         return 0;
     if (!s->summary_of_stack.at[stack] &&
         pc_stack_frames(s->job->profile, stack, &s->arena, &s->stack_frames))
-        s->summary_of_stack.at[stack] = summarize(&s->rules, s->stack_frames.at, s->stack_frames.count, 0);
+        s->summary_of_stack.at[stack] = summarize(&s->rules, s->stack_frames.at, s->stack_frames.count);
     return s->summary_of_stack.at[stack];
 }
 

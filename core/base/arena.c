@@ -214,6 +214,11 @@ void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes) {
     return array ? memset(array, 0, count * item_bytes) : NULL;
 }
 
+void *pc_arena_copy_array(struct pc_arena *arena, const void *items, size_t count, size_t item_bytes) {
+    void *array = take(arena, count, item_bytes);
+    return array && count ? memcpy(array, items, count * item_bytes) : array;
+}
+
 void *pc_arena_copy(struct pc_arena *arena, const void *data, size_t size) {
     char *copy = take(arena, size + 1, 1);
     if (!copy)

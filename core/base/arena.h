@@ -33,6 +33,8 @@ void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx);
 void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes);
 #define PC_NEW(arena, type) ((type *)pc_arena_array(arena, 1, sizeof(type)))
 
+/** As pc_arena_array, but a copy of `items`. */
+void *pc_arena_copy_array(struct pc_arena *arena, const void *items, size_t count, size_t item_bytes);
 /** A copy with a NUL after it. */
 void *pc_arena_copy(struct pc_arena *arena, const void *data, size_t size);
 /** These two give "" on failure. */

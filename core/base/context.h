@@ -52,9 +52,8 @@ struct pc_context {
      * be NULL. */
     void (*make_room)(void *user, uint64_t free_bytes);
     void *make_room_user;
-    _Atomic(void *)
-        *spare_stack;      // Where large_stack.h keeps a block from malloc() between calls. May be NULL.
-    unsigned does_without; // Bits of pc_optional.
+    struct pc_spare_stacks *spare_stacks; // See large_stack.h. May be NULL.
+    unsigned does_without;                // Bits of pc_optional.
 
     /* What has been used. */
     atomic_size_t used_bytes;

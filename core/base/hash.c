@@ -25,7 +25,7 @@ struct pc_fingerprint pc_fingerprint_of(const struct pc_fingerprint_secret *secr
     return (struct pc_fingerprint){.low = hash.low64, .high = hash.high64};
 }
 
-static bool is_crowded(uint32_t count, uint32_t mask) {
+static bool is_crowded(uint64_t count, uint64_t mask) {
     return count >= mask - mask / 4;
 }
 
@@ -33,14 +33,17 @@ static bool is_crowded(uint32_t count, uint32_t mask) {
  * put back. Entries that had wrapped around to the front can land just past the old end, so the pass goes on
  * up to the first free slot there. */
 
-/** Extends the block with zeroed slots, and updates the mask. NULL on failure, with the old block intact. */
-static void *more_slots(struct pc_arena *arena, void *slots, uint32_t *mask, size_t slot_bytes) {
+/** Extends the block with zeroed slots, so that it can take `entries`, and updates the mask. NULL on failure,
+ * with the old block intact. */
+static void *more_slots(struct pc_arena *arena, void *slots, uint32_t *mask, size_t slot_bytes,
+                        uint64_t entries) {
     const size_t old_count = slots ? (size_t)*mask + 1 : 0;
-    const size_t count =
-        *mask >> 30 ? SIZE_MAX : PC_MAX(old_count * (*mask < FEW_SLOTS ? 4 : 2), FIRST_SLOTS);
-    uint8_t *grown = pc_arena_resize(arena, slots, count, slot_bytes);
+    uint64_t count = PC_MAX((uint64_t)old_count * (*mask < FEW_SLOTS ? 4 : 2), FIRST_SLOTS);
+    while (is_crowded(entries, count - 1))
+        count *= 2;
+    uint8_t *grown = pc_arena_resize(arena, slots, count > INT32_MAX ? SIZE_MAX : (size_t)count, slot_bytes);
     if (grown) {
-        memset(grown + old_count * slot_bytes, 0, (count - old_count) * slot_bytes);
+        memset(grown + old_count * slot_bytes, 0, ((size_t)count - old_count) * slot_bytes);
         *mask = (uint32_t)count - 1;
     }
     return grown;
@@ -53,9 +56,9 @@ static void index_place(struct pc_index *index, struct pc_index_slot slot) {
     index->slots[at] = slot;
 }
 
-static bool grow_index(struct pc_arena *arena, struct pc_index *index) {
+static bool grow_index(struct pc_arena *arena, struct pc_index *index, uint64_t entries) {
     const uint32_t old_mask = index->mask;
-    struct pc_index_slot *slots = more_slots(arena, index->slots, &index->mask, sizeof *slots);
+    struct pc_index_slot *slots = more_slots(arena, index->slots, &index->mask, sizeof *slots, entries);
     if (!slots)
         return false;
     index->slots = slots;
@@ -68,8 +71,13 @@ static bool grow_index(struct pc_arena *arena, struct pc_index *index) {
     return true;
 }
 
+bool pc_index_reserve(struct pc_arena *arena, struct pc_index *index, size_t more) {
+    const uint64_t entries = (uint64_t)index->count + more;
+    return !is_crowded(entries, index->mask) || grow_index(arena, index, entries);
+}
+
 bool pc_index_add(struct pc_arena *arena, struct pc_index *index, uint64_t hash, uint32_t id) {
-    if (is_crowded(index->count, index->mask) && !grow_index(arena, index))
+    if (is_crowded(index->count, index->mask) && !grow_index(arena, index, index->count))
         return false;
     index_place(index, (struct pc_index_slot){.hash = (uint32_t)hash, .id = id});
     index->count++;
@@ -92,7 +100,7 @@ static void put_back(struct pc_map *map, uint32_t at) {
 
 static bool grow_map(struct pc_arena *arena, struct pc_map *map) {
     const uint32_t old_mask = map->mask;
-    struct pc_map_slot *slots = more_slots(arena, map->slots, &map->mask, sizeof *slots);
+    struct pc_map_slot *slots = more_slots(arena, map->slots, &map->mask, sizeof *slots, map->count);
     if (!slots)
         return false;
     map->seed = map->slots ? map->seed : arena->ctx->seed;
@@ -114,20 +122,4 @@ bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32
 void pc_map_clear(struct pc_arena *arena, struct pc_map *map) {
     pc_arena_free(arena, map->slots);
     *map = (struct pc_map){0};
-}
-
-void pc_map_keep(struct pc_map *map, bool (*is_wanted)(const void *user, uint32_t subkey), const void *user) {
-    if (!map->slots)
-        return;
-    uint32_t start = 0; // No run of entries goes through a free slot.
-    while (map->slots[start].value)
-        start++;
-    for (uint32_t i = 1; i <= map->mask; i++) {
-        const uint32_t at = (start + i) & map->mask;
-        if (map->slots[at].value && !is_wanted(user, map->slots[at].subkey)) {
-            map->slots[at].value = 0;
-            map->count--;
-        }
-        put_back(map, at);
-    }
 }

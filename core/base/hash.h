@@ -75,6 +75,8 @@ static inline void pc_index_prefetch(const struct pc_index *index, uint64_t hash
 }
 
 bool pc_index_add(struct pc_arena *arena, struct pc_index *index, uint64_t hash, uint32_t id);
+/** Spares an index that will get `more` rows from growing step by step. */
+bool pc_index_reserve(struct pc_arena *arena, struct pc_index *index, size_t more);
 
 /** From a key of 96 bits to a value that is not 0. */
 struct pc_map {
@@ -110,5 +112,3 @@ static inline void pc_map_prefetch(const struct pc_map *map, uint64_t key, uint3
 bool pc_map_put(struct pc_arena *arena, struct pc_map *map, uint64_t key, uint32_t subkey, uint32_t value);
 /** Empties the map, and frees its memory. */
 void pc_map_clear(struct pc_arena *arena, struct pc_map *map);
-/** Removes the entries whose subkey is not wanted. */
-void pc_map_keep(struct pc_map *map, bool (*is_wanted)(const void *user, uint32_t subkey), const void *user);

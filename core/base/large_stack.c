@@ -49,14 +49,28 @@ __asm__(".text\n.p2align 2\n.syntax unified\n.type pc_switch_stack, %function\np
 #endif
 // clang-format on
 
+/** NULL if there is none. */
+static void *take_spare(struct pc_spare_stacks *spares) {
+    void *stack = NULL;
+    for (size_t i = 0; spares && !stack && i < PC_COUNT(spares->blocks); i++)
+        stack = atomic_exchange(&spares->blocks[i], NULL);
+    return stack;
+}
+
+static void keep_spare(struct pc_spare_stacks *spares, void *stack) {
+    for (size_t i = 0; spares && stack && i < PC_COUNT(spares->blocks); i++)
+        stack = atomic_exchange(&spares->blocks[i], stack);
+    free(stack);
+}
+
 void pc_call_on_large_stack(struct pc_context *ctx, void (*function)(void *argument), void *argument) {
-    char *stack = ctx->spare_stack ? atomic_exchange(ctx->spare_stack, NULL) : NULL;
+    char *stack = take_spare(ctx->spare_stacks);
     if (!stack && !(stack = malloc(STACK_BYTES))) {
         pc_fail(ctx, PC_E_NOMEM, "out of memory");
         return;
     }
     pc_switch_stack(argument, function, stack + STACK_BYTES - (uintptr_t)stack % STACK_ALIGNMENT);
-    free(ctx->spare_stack ? atomic_exchange(ctx->spare_stack, stack) : stack);
+    keep_spare(ctx->spare_stacks, stack);
 }
 
 #else
@@ -67,3 +81,8 @@ void pc_call_on_large_stack(struct pc_context *ctx, void (*function)(void *argum
 }
 
 #endif
+
+void pc_spare_stacks_deinit(struct pc_spare_stacks *spares) {
+    for (size_t i = 0; i < PC_COUNT(spares->blocks); i++)
+        free(atomic_load(&spares->blocks[i]));
+}

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/base/context.h"
+#include "core/base/parallel.h"
 #include "core/base/sanitizer.h"
 
 #if (defined(__x86_64__) || defined(__aarch64__) || defined(__arm__)) && !defined(_WIN32) && !PC_SANITIZED
@@ -19,3 +20,10 @@
 
 /** `function` may use 1 MiB. If there is no memory for that, it is not called, and the context fails. */
 void pc_call_on_large_stack(struct pc_context *ctx, void (*function)(void *argument), void *argument);
+
+/** Keeps stacks between calls, one for each thread that needs one at a time. All zero is empty. */
+struct pc_spare_stacks {
+    _Atomic(void *) blocks[PC_MOST_THREADS];
+};
+
+void pc_spare_stacks_deinit(struct pc_spare_stacks *spares);

@@ -1,25 +1,18 @@
 #include "core/io/gzip.h"
 
-#include "core/base/pool.h"
 #include "core/base/sanitizer.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
-#if PC_HAVE_ISAL
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-#endif
 
-static void *allocate(void *arena, unsigned count, unsigned size) {
+void *pc_zlib_allocate(void *arena, unsigned count, unsigned size) {
     return pc_arena_array(arena, count, size);
 }
 
-static void keep(void *arena, void *block) {
+void pc_zlib_keep(void *arena, void *block) {
     (void)arena;
     (void)block;
 }
-
-/* ---- Reading ---- */
 
 struct pc_gzip_reader {
     z_stream stream;
@@ -30,7 +23,7 @@ static struct pc_gzip_reader *create_reader(struct pc_arena *arena, int window_b
     struct pc_gzip_reader *reader = PC_NEW(arena, struct pc_gzip_reader);
     if (!reader)
         return NULL;
-    reader->stream = (z_stream){.zalloc = allocate, .zfree = keep, .opaque = arena};
+    reader->stream = (z_stream){.zalloc = pc_zlib_allocate, .zfree = pc_zlib_keep, .opaque = arena};
     return inflateInit2(&reader->stream, window_bits) == Z_OK ? reader : NULL;
 }
 
@@ -112,166 +105,12 @@ bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out
     z_stream stream = {.next_in = packed.data,
                        .avail_in = (unsigned)packed.size,
                        .avail_out = (unsigned)size,
-                       .zalloc = allocate,
-                       .zfree = keep,
+                       .zalloc = pc_zlib_allocate,
+                       .zfree = pc_zlib_keep,
                        .opaque = &scratch};
     stream.next_out = out;
     bool done = inflateInit(&stream) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
     PC_WRITTEN_BY_LIBRARY(out, size);
     pc_arena_release(&scratch);
     return done && stream.avail_out == 0;
-}
-
-/* ---- Writing ---- */
-
-enum { PIECE_BYTES = 256 << 10, MOST_PIECES = 16 };
-
-/** Everything that its task needs is allocated beforehand, since arenas are for one thread. */
-struct piece {
-    struct pc_task task;
-    struct pc_buffer plain, packed;
-    uint32_t crc;
-    bool started, failed;
-#if PC_HAVE_ISAL
-    struct isal_zstream *stream;
-    uint8_t *level_buffer;
-#else
-    z_stream *stream;
-#endif
-};
-
-struct pc_gzip_writer {
-    struct pc_arena arena;
-    void (*emit)(void *user, struct pc_bytes bytes);
-    void *user;
-    struct piece pieces[MOST_PIECES]; // A ring; `current` is being filled, and the next is the oldest.
-    size_t piece_count, current;
-    uint32_t crc, size;
-};
-
-#if PC_HAVE_ISAL
-static bool prepare_compressor(struct pc_arena *arena, struct piece *piece) {
-    piece->stream = pc_arena_resize(arena, NULL, 1, sizeof *piece->stream);
-    piece->level_buffer = pc_arena_resize(arena, NULL, ISAL_DEF_LVL1_DEFAULT, 1);
-    return piece->stream && piece->level_buffer;
-}
-
-/** Without history, isa-l 2.30 lets the address of its state into the first hash, and its output varies from
- * run to run. So the first bytes are stored as they are, and given to it as history. */
-static void compress_piece(void *argument) {
-    enum { HISTORY_BYTES = 16, STORED_HEADER_BYTES = 5 };
-    struct piece *piece = argument;
-    uint16_t stored = (uint16_t)PC_MIN(piece->plain.size, HISTORY_BYTES);
-    uint8_t *out = piece->packed.data;
-    out[0] = 0;
-    pc_store_le16(out + 1, stored);
-    pc_store_le16(out + 3, (uint16_t)~stored);
-    memcpy(out + STORED_HEADER_BYTES, piece->plain.data, stored);
-
-    struct isal_zstream *stream = piece->stream;
-    isal_deflate_init(stream);
-    stream->level = 1;
-    stream->level_buf = piece->level_buffer;
-    stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
-    stream->flush = SYNC_FLUSH;
-    stream->next_in = piece->plain.data + stored;
-    stream->avail_in = (uint32_t)piece->plain.size - stored;
-    stream->next_out = out + STORED_HEADER_BYTES + stored;
-    stream->avail_out = (uint32_t)piece->packed.capacity - STORED_HEADER_BYTES - stored;
-    piece->failed =
-        stream->avail_in && (isal_deflate_set_dict(stream, piece->plain.data, stored) != COMP_OK ||
-                             isal_deflate(stream) != COMP_OK || stream->avail_in || stream->avail_out == 0);
-    piece->packed.size = piece->packed.capacity - stream->avail_out;
-    piece->crc = crc32_gzip_refl(0, piece->plain.data, piece->plain.size);
-}
-#else
-static bool prepare_compressor(struct pc_arena *arena, struct piece *piece) {
-    piece->stream = PC_NEW(arena, z_stream);
-    if (!piece->stream)
-        return false;
-    *piece->stream = (z_stream){.zalloc = allocate, .zfree = keep, .opaque = arena};
-    return deflateInit2(piece->stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK;
-}
-
-static void compress_piece(void *argument) {
-    struct piece *piece = argument;
-    z_stream *stream = piece->stream;
-    deflateReset(stream);
-    stream->next_in = piece->plain.data;
-    stream->avail_in = (unsigned)piece->plain.size;
-    stream->next_out = piece->packed.data;
-    stream->avail_out = (unsigned)piece->packed.capacity;
-    piece->failed = deflate(stream, Z_SYNC_FLUSH) != Z_OK || stream->avail_out == 0;
-    piece->packed.size = piece->packed.capacity - stream->avail_out;
-    piece->crc = (uint32_t)crc32(0, piece->plain.data, (unsigned)piece->plain.size);
-}
-#endif
-
-struct pc_gzip_writer *pc_gzip_writer_create(struct pc_context *ctx, void (*emit)(void *, struct pc_bytes),
-                                             void *user) {
-    struct pc_gzip_writer *writer = pc_arena_create(ctx, sizeof *writer);
-    if (!writer)
-        return NULL;
-    writer->emit = emit;
-    writer->user = user;
-    writer->piece_count = ctx->pool ? PC_MIN(pc_pool_workers(ctx->pool) + 2, MOST_PIECES) : 1;
-    for (size_t i = 0; i < writer->piece_count; i++)
-        writer->pieces[i].plain.arena = writer->pieces[i].packed.arena = &writer->arena;
-    static const uint8_t header[] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 0xff};
-    emit(user, pc_bytes_of(header, sizeof header));
-    return writer;
-}
-
-void pc_gzip_writer_destroy(struct pc_gzip_writer *writer) {
-    for (size_t i = 0; writer && i < writer->piece_count; i++)
-        pc_task_wait(&writer->pieces[i].task);
-    pc_arena_destroy(writer);
-}
-
-static void emit_piece(struct pc_gzip_writer *writer, struct piece *piece) {
-    if (piece->started) {
-        pc_task_wait(&piece->task);
-        if (piece->failed)
-            pc_fail(writer->arena.ctx, PC_E_IO, "gzip failed");
-        PC_WRITTEN_BY_LIBRARY(piece->packed.data, piece->packed.size);
-        writer->emit(writer->user, pc_buffer_view(&piece->packed));
-        writer->crc = (uint32_t)crc32_combine(writer->crc, piece->crc, (z_off_t)piece->plain.size);
-        writer->size += (uint32_t)piece->plain.size;
-    }
-    piece->started = false;
-    piece->plain.size = piece->packed.size = 0;
-}
-
-/** Starts on the current piece, and makes the next one free. */
-static void turn(struct pc_gzip_writer *writer, bool last) {
-    struct piece *piece = &writer->pieces[writer->current];
-    piece->started = piece->plain.size && pc_ok(writer->arena.ctx) &&
-                     (piece->stream || prepare_compressor(&writer->arena, piece)) &&
-                     pc_buffer_reserve(&piece->packed, piece->plain.size + piece->plain.size / 8 + 1024);
-    if (piece->started && last)
-        compress_piece(piece);
-    else if (piece->started)
-        pc_task_start(writer->arena.ctx->pool, &piece->task, compress_piece, piece);
-    writer->current = (writer->current + 1) % writer->piece_count;
-    emit_piece(writer, &writer->pieces[writer->current]);
-}
-
-void pc_gzip_write(struct pc_gzip_writer *writer, struct pc_bytes bytes) {
-    while (bytes.size && pc_ok(writer->arena.ctx)) {
-        struct pc_buffer *plain = &writer->pieces[writer->current].plain;
-        size_t taken = PC_MIN(bytes.size, PIECE_BYTES - plain->size);
-        pc_buffer_add(plain, bytes.data, taken);
-        bytes = pc_bytes_after(bytes, taken);
-        if (plain->size == PIECE_BYTES)
-            turn(writer, false);
-    }
-}
-
-void pc_gzip_finish(struct pc_gzip_writer *writer) {
-    for (size_t i = 0; i < writer->piece_count; i++)
-        turn(writer, true);
-    uint8_t trailer[10] = {0x03, 0x00}; // An empty last block.
-    pc_store_le32(trailer + 2, writer->crc);
-    pc_store_le32(trailer + 6, writer->size);
-    writer->emit(writer->user, pc_bytes_of(trailer, sizeof trailer));
 }

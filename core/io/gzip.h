@@ -1,4 +1,4 @@
-// gzip and zlib streams whose memory is within the budget.
+// Reads gzip and zlib streams, with memory that is within the budget.
 #pragma once
 
 #include "core/base/buffer.h"
@@ -20,12 +20,6 @@ bool pc_gzip_at_member_end(const struct pc_gzip_reader *reader);
 /** Unpacks a whole zlib stream. False unless it gives exactly `size` bytes. */
 bool pc_zlib_unpack(struct pc_context *ctx, struct pc_bytes packed, uint8_t *out, size_t size);
 
-/** Writes one member, since browsers read no second. Its pieces are compressed independently, on other
- *  threads if there may be any, and the bytes are the same either way. */
-struct pc_gzip_writer;
-
-struct pc_gzip_writer *pc_gzip_writer_create(struct pc_context *ctx,
-                                             void (*emit)(void *user, struct pc_bytes bytes), void *user);
-void pc_gzip_write(struct pc_gzip_writer *writer, struct pc_bytes bytes);
-void pc_gzip_finish(struct pc_gzip_writer *writer);
-void pc_gzip_writer_destroy(struct pc_gzip_writer *writer);
+/** zlib's `zalloc` and `zfree`, for an arena. */
+void *pc_zlib_allocate(void *arena, unsigned count, unsigned size);
+void pc_zlib_keep(void *arena, void *block);

@@ -1,7 +1,8 @@
 #include "core/io/sink.h"
 
+#include "core/base/parallel.h"
 #include "core/io/file.h"
-#include "core/io/gzip.h"
+#include "core/io/gzip_writer.h"
 #include "core/io/spool.h"
 #include "core/io/staging.h"
 #include "core/io/staging_manifest.h"
@@ -143,18 +144,76 @@ static bool needs_spool(const struct pc_sink *sink) {
            (state->wants_gzip || (!sink->path && state->output->kind != PC_OUTPUT_MEMORY));
 }
 
-bool pc_sink_flush(struct pc_sink *sink) {
+static void write_plain(struct pc_sink *sink, struct pc_bytes bytes) {
     struct pc_sink_state *state = sink->state;
     if (!state->spool && needs_spool(sink))
         state->spool = pc_spool_create(sink->ctx);
     if (state->spool)
-        pc_spool_append(state->spool, pc_buffer_view(&sink->out));
+        pc_spool_append(state->spool, bytes);
     else
-        write_past_spool(sink, pc_buffer_view(&sink->out));
-    sink->flushed_bytes += sink->out.size;
+        write_past_spool(sink, bytes);
+    sink->flushed_bytes += bytes.size;
+}
+
+bool pc_sink_flush(struct pc_sink *sink) {
+    write_plain(sink, pc_buffer_view(&sink->out));
     sink->out.size = 0;
     return pc_poll(sink->ctx);
 }
+
+/* ---- Parts ---- */
+
+struct part_writer {
+    struct pc_arena arena;
+    struct pc_sink *sink;
+    struct pc_sink_parts parts;
+    struct pc_gzip_writer *gzip; // If each part is one of its pieces.
+    struct pc_gzip_piece slots[PC_MOST_SLOTS];
+};
+
+static void encode_part(void *user, size_t index, size_t slot) {
+    struct part_writer *w = user;
+    if (pc_ok(w->arena.ctx))
+        w->parts.encode(w->parts.user, index, &w->slots[slot].plain);
+    if (w->gzip)
+        pc_gzip_piece_compress(&w->slots[slot]);
+}
+
+static void write_part(void *user, size_t index, size_t slot) {
+    (void)index;
+    struct part_writer *w = user;
+    struct pc_gzip_piece *part = &w->slots[slot];
+    if (w->gzip) {
+        w->sink->flushed_bytes += part->plain.size;
+        pc_gzip_write_piece(w->gzip, part);
+    } else {
+        write_plain(w->sink, pc_buffer_view(&part->plain));
+    }
+    part->plain.size = 0;
+    pc_poll(w->arena.ctx);
+}
+
+bool pc_sink_write_parts(struct pc_sink *sink, struct pc_sink_parts parts) {
+    if (parts.count == 1 && pc_ok(sink->ctx))
+        parts.encode(parts.user, 0, &sink->out);
+    struct part_writer *w = parts.count > 1 && pc_sink_flush(sink) ? pc_arena_create(sink->ctx, sizeof *w) : NULL;
+    if (!w)
+        return pc_sink_step(sink);
+    w->sink = sink;
+    w->parts = parts;
+    w->gzip = sink->state->spool ? NULL : sink->state->gzip;
+    if (w->gzip)
+        pc_gzip_flush(w->gzip);
+    for (size_t i = 0; i < PC_MOST_SLOTS; i++)
+        pc_gzip_piece_init(&w->slots[i], sink->ctx);
+    pc_for_each_in_order(sink->ctx->pool, (struct pc_ordered_work){.count = parts.count, .prepare = encode_part, .finish = write_part, .user = w});
+    for (size_t i = 0; i < PC_MOST_SLOTS; i++)
+        pc_gzip_piece_deinit(&w->slots[i]);
+    pc_arena_destroy(w);
+    return pc_ok(sink->ctx);
+}
+
+/* ---- Patches, side files and the end ---- */
 
 void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data) {
     struct pc_sink_state *state = sink->state;

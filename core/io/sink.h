@@ -43,6 +43,17 @@ static inline bool pc_sink_step(struct pc_sink *sink) {
     return sink->out.size < PC_SINK_CHUNK_BYTES ? pc_ok(sink->ctx) : pc_sink_flush(sink);
 }
 
+/** A stretch of the output whose parts can be encoded in any order. Each should come to about PC_SINK_CHUNK_BYTES. */
+struct pc_sink_parts {
+    size_t count;
+    /** Appends a part. It is called on any thread, and may use the arena of `out`. */
+    void (*encode)(void *user, size_t index, struct pc_buffer *out);
+    void *user;
+};
+
+/** Encodes and compresses the parts side by side, and writes them in their order. Returns pc_ok(). */
+bool pc_sink_write_parts(struct pc_sink *sink, struct pc_sink_parts parts);
+
 static inline uint64_t pc_sink_offset(const struct pc_sink *sink) {
     return sink->flushed_bytes + sink->out.size;
 }

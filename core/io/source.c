@@ -11,7 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { WINDOW_BYTES = 128 << 10 };
+enum { LEAST_READ_BYTES = 64 << 10 };
 
 enum backing {
     FROM_FILE,
@@ -39,7 +39,6 @@ struct pc_source_state {
     uint64_t *unpacked_total; // See pc_source_share_limit(); or NULL.
     struct pc_spool *spool;
     struct pc_source_progress *progress;
-    struct pc_buffer buffer; // The window lies within it; its `size` is not used.
 };
 
 static struct pc_source *create(struct pc_context *ctx, enum backing backing, const char *name) {
@@ -49,8 +48,8 @@ static struct pc_source *create(struct pc_context *ctx, enum backing backing, co
         pc_arena_destroy(source);
         return NULL;
     }
-    *state = (struct pc_source_state){
-        .backing = backing, .owned_fd = -1, .most_bytes = UINT64_MAX, .buffer.arena = &source->arena};
+    *state = (struct pc_source_state){.backing = backing, .owned_fd = -1, .most_bytes = UINT64_MAX};
+    pc_block_store_init(&source->blocks, ctx);
     source->ctx = ctx;
     source->name = name;
     source->window = pc_bytes_str("");
@@ -64,6 +63,7 @@ void pc_source_close(struct pc_source *source) {
         if (source->state->owned_fd >= 0)
             pc_os_close(source->state->owned_fd);
         pc_spool_destroy(source->state->spool);
+        pc_block_store_deinit(&source->blocks);
         pc_arena_destroy(source);
         source = inner;
     }
@@ -201,31 +201,99 @@ static size_t read_some(struct pc_source *source, uint64_t offset, uint8_t *to, 
     return 0;
 }
 
+/* ---- The window ---- */
+
+/** The source takes over one use of the block. `start` may be where the window is. */
+static void move_window(struct pc_source *source, struct pc_shared_block *block, uint8_t *start) {
+    if (start != source->window.data)
+        memmove(start, source->window.data, source->window.size);
+    if (block != source->block)
+        pc_block_release(source->block);
+    source->block = block;
+    source->window.data = start;
+}
+
+/** Returns how many bytes the window's block has after it, which is at least `more`; or 0 on failure. */
+static size_t make_room(struct pc_source *source, size_t more) {
+    struct pc_shared_block *block = source->block;
+    const size_t needed = source->window.size + more;
+    if (block && needed <= block->capacity && atomic_load(&block->users) == 1) {
+        move_window(source, block, block->bytes);
+    } else if (!pc_block_holds(block, source->window) ||
+               needed > block->capacity - (size_t)(source->window.data - block->bytes)) {
+        const size_t spare = needed > PC_USUAL_BLOCK_BYTES ? needed / 2 : 0; // A long line grows bit by bit.
+        if (!(block = pc_block_take(&source->blocks, needed + spare)))
+            return 0;
+        move_window(source, block, block->bytes);
+    }
+    return block->capacity - (size_t)(source->window.data - block->bytes) - source->window.size;
+}
+
+/** Reads what follows the window to its end, and returns how much that was. */
+static size_t read_on(struct pc_source *source, size_t wanted) {
+    const size_t held = source->window.size;
+    const uint64_t next = source->offset + held;
+    const uint64_t left = source->seekable ? source->size - PC_MIN(next, source->size) : UINT64_MAX;
+    const size_t least = (size_t)PC_MIN(PC_MAX(LEAST_READ_BYTES, PC_MIN(held, wanted - held)), left);
+    const size_t room = least ? make_room(source, least) : 0;
+    source->may_read = false;
+    if (!room)
+        return 0;
+    uint8_t *end = source->block->bytes + (source->window.data - source->block->bytes) + held;
+    return read_some(source, next, end, PC_MIN(room, PC_MAX(least, PC_USUAL_BLOCK_BYTES)));
+}
+
+static void remove_first_piece(struct pc_source *source) {
+    memmove(source->pieces.at, source->pieces.at + 1, --source->pieces.count * sizeof *source->pieces.at);
+}
+
+/** Moves the window in front of bytes that were read ahead, and returns their number; 0 if none fit on. */
+static size_t take_piece(struct pc_source *source) {
+    const uint64_t next = source->offset + source->window.size;
+    while (source->pieces.count && source->pieces.at[0].offset + source->pieces.at[0].bytes.size <= next) {
+        pc_block_release(source->pieces.at[0].block);
+        remove_first_piece(source);
+    }
+    if (source->pieces.count == 0 || source->pieces.at[0].offset > next)
+        return 0;
+    const struct pc_source_piece piece = source->pieces.at[0];
+    const struct pc_bytes fresh = pc_bytes_after(piece.bytes, (size_t)(next - piece.offset));
+    const size_t room = (size_t)(fresh.data - piece.block->bytes);
+    if (room < source->window.size)
+        return 0;
+    move_window(source, piece.block, piece.block->bytes + room - source->window.size);
+    remove_first_piece(source);
+    return fresh.size;
+}
+
 void pc_source_fill(struct pc_source *source, size_t wanted) {
     struct pc_source_state *state = source->state;
-    struct pc_buffer *buffer = &state->buffer;
-    size_t held = source->window.size;
     if (state->ended)
         return;
-    if (held && source->window.data != buffer->data)
-        memmove(buffer->data, source->window.data, held);
-    while (held < wanted && !state->ended) {
-        uint64_t next = source->offset + held;
-        size_t room = PC_MAX(WINDOW_BYTES, PC_MIN(held, wanted - held));
-        if (source->seekable)
-            room = next < source->size ? (size_t)PC_MIN(room, source->size - next) : 0;
-        buffer->size = held;
-        size_t got = pc_buffer_reserve(buffer, room) ? read_some(source, next, buffer->data + held, room) : 0;
+    while (source->window.size < wanted && !state->ended) {
+        size_t got = take_piece(source);
+        got = got ? got : read_on(source, wanted);
         state->ended = got == 0;
-        held += got;
+        source->window.size += got;
         if (!state->inner && !state->outer && state->backing != FROM_SPOOL)
             atomic_fetch_add(&source->ctx->packed_bytes, got);
     }
-    source->window = held ? pc_bytes_of(buffer->data, held) : pc_bytes_str("");
     note_progress(source);
     pc_poll(source->ctx);
 }
 // NOLINTEND(misc-no-recursion)
+
+void pc_source_trim(struct pc_source *source) {
+    while (source->pieces.count)
+        pc_block_release(source->pieces.at[--source->pieces.count].block);
+    if (source->seekable || source->window.size == 0) {
+        source->state->ended &= source->window.size == 0;
+        source->window = pc_bytes_str("");
+        pc_block_release(source->block);
+        source->block = NULL;
+    }
+    pc_block_store_trim(&source->blocks);
+}
 
 /* ---- Opening ---- */
 
@@ -427,6 +495,18 @@ bool pc_source_make_seekable(struct pc_source *source) {
 
 bool pc_source_read_at(struct pc_source *source, uint64_t offset, void *data, size_t size) {
     return read_some(source, offset, data, size) == size;
+}
+
+bool pc_source_is_at_hand(const struct pc_source *source) {
+    return source->state->backing == FROM_FILE || source->state->backing == FROM_MEMORY;
+}
+
+bool pc_source_try_read_at(const struct pc_source *source, uint64_t offset, void *data, size_t size) {
+    const struct pc_source_state *state = source->state;
+    if (state->backing == FROM_FILE)
+        return pc_file_read_at(state->input.fd, state->start + offset, data, size);
+    memcpy(data, state->input.memory.data + offset, size);
+    return true;
 }
 
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,

@@ -11,8 +11,7 @@
 // offsets count the bytes that it sees. A read error fails the context, and looks like the end.
 #pragma once
 
-#include "core/base/arena.h"
-#include "core/base/bytes.h"
+#include "core/io/shared_blocks.h"
 #include "core/os/file.h"
 
 enum pc_input_kind { PC_INPUT_PATH, PC_INPUT_FD, PC_INPUT_MEMORY, PC_INPUT_CALLBACK, PC_INPUT_SEEKABLE };
@@ -38,6 +37,13 @@ struct pc_source_progress {
     _Atomic uint64_t bytes_read, bytes_total;
 };
 
+/** Bytes that were read ahead of the window. Their block has room before them for what is left of that. */
+struct pc_source_piece {
+    struct pc_shared_block *block;
+    uint64_t offset;
+    struct pc_bytes bytes;
+};
+
 struct pc_source {
     struct pc_arena arena;
     struct pc_context *ctx;
@@ -48,6 +54,15 @@ struct pc_source {
     uint64_t offset;        // Of the window's first byte.
     bool seekable;
     uint64_t size; // If seekable.
+
+    struct pc_block_store blocks;
+    struct pc_shared_block *block; // That the window lies in. Whoever retains it keeps those bytes valid.
+
+    /* For reading in turns; see read_ahead.h. */
+    bool reads_in_turns;
+    bool may_read;  // In this turn, once.
+    bool is_paused; // The reader has stopped only because its turn is over.
+    PC_VEC(struct pc_source_piece) pieces; // That were read ahead, in their order.
 
     /* What the layers around the bytes tell. */
     bool wrapped;               // It was compressed as a whole.
@@ -97,6 +112,12 @@ static inline void pc_source_advance(struct pc_source *source, size_t size) {
     source->offset += size;
 }
 
+/** For a reader that can stop here and go on later. Returns true if it has to, in place of that peek. */
+static inline bool pc_source_pause(struct pc_source *source, uint64_t wanted) {
+    return source->is_paused = source->window.size < wanted && source->reads_in_turns && !source->may_read &&
+                               source->pieces.count == 0 && wanted <= PC_USUAL_BLOCK_BYTES / 2;
+}
+
 /** Moves on over any number of bytes, and returns how many there were. */
 uint64_t pc_source_skip(struct pc_source *source, uint64_t size);
 
@@ -113,6 +134,13 @@ bool pc_source_read_at(struct pc_source *source, uint64_t offset, void *data, si
 /** A copy of the part of that range that exists, as a block of `arena`. The window stays as it is. */
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
                                uint64_t size);
+
+/** Whether the bytes lie in a file or in memory, so that any thread can call the next function at any time. */
+bool pc_source_is_at_hand(const struct pc_source *source);
+/** Reads a range that exists. A failure is not recorded. */
+bool pc_source_try_read_at(const struct pc_source *source, uint64_t offset, void *data, size_t size);
+/** Frees the blocks that a reader has held, once it has come to its end. */
+void pc_source_trim(struct pc_source *source);
 
 /* ---- What it is ---- */
 

@@ -8,8 +8,8 @@ static void ignore_sample(struct pc_stage *stage, const struct pc_sample *sample
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is that of pc_frame_rules.
-static uint32_t keep_no_stack(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags) {
-    (void)rules, (void)frames, (void)depth, (void)flags;
+static uint32_t keep_no_stack(struct pc_frame_rules *rules, uint32_t *frames, size_t depth) {
+    (void)rules, (void)frames, (void)depth;
     return 0;
 }
 
@@ -23,9 +23,9 @@ static void take_leaves_alike(struct pc_frame_rules *rules, const uint32_t *fram
 
 static void read_whole(struct pc_pipeline *trial) {
     struct pc_stage last = {
-        .sample = ignore_sample, .change = pc_stage_ignore_change, .end_input = pc_stage_ignore_end};
+        .sample = ignore_sample, .change = pc_stage_ignore_change, .end_input = pc_stage_ignore_end, .takes_sums = true};
     struct pc_frame_rules rules = {.apply = keep_no_stack, .classify_leaves = take_leaves_alike};
-    pc_pipeline_feed(trial, &(struct pc_feed){.job = &trial->job, .next = &last, .rules = &rules});
+    pc_pipeline_feed(trial, &(struct pc_feed){.job = &trial->job, .next = &last, .rules = &rules, .takes_sums = true});
     pc_pipeline_judge_input(trial, false);
 }
 

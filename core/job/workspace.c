@@ -3,8 +3,6 @@
 #include "core/base/pool.h"
 #include "core/job/metadata_file.h"
 
-#include <stdlib.h>
-
 /** Any thread may ask. While one is in the caller's callback, the others go on without. */
 static bool go_on(void *user) {
     struct pc_workspace *workspace = user;
@@ -37,7 +35,7 @@ bool pc_workspace_init(struct pc_workspace *workspace, const struct pc_format *c
     workspace->ctx.go_on_user = workspace;
     workspace->ctx.make_room = make_room;
     workspace->ctx.make_room_user = workspace;
-    workspace->ctx.spare_stack = &workspace->spare_stack;
+    workspace->ctx.spare_stacks = &workspace->spare_stacks;
     return ready;
 }
 
@@ -45,7 +43,7 @@ void pc_workspace_deinit(struct pc_workspace *workspace) {
     pc_metadata_file_destroy(workspace->metadata);
     pc_binary_cache_destroy(workspace->binaries);
     pc_pool_destroy(workspace->ctx.pool);
-    free(atomic_load(&workspace->spare_stack));
+    pc_spare_stacks_deinit(&workspace->spare_stacks);
     pc_surroundings_deinit(&workspace->surroundings);
 }
 

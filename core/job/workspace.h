@@ -2,6 +2,7 @@
 // the binaries that have been loaded. A public pc_converter is a handle on this.
 #pragma once
 
+#include "core/base/large_stack.h"
 #include "core/model/format.h"
 #include "core/symbols/symbolizer.h"
 
@@ -20,7 +21,7 @@ struct pc_workspace {
     struct pc_binary_cache *set_aside; // The converter's own, while `binaries` is an empty one for this try.
 
     struct pc_source_progress progress; // Of the input that is being read.
-    _Atomic(void *) spare_stack;
+    struct pc_spare_stacks spare_stacks;
     atomic_bool cancelled;
     atomic_flag in_progress_callback;
 };

@@ -24,7 +24,8 @@ enum { PC_PROBE_BYTES = 256 << 10 };
 /** Embedded in a recording reader's own struct. */
 struct pc_recording_reader {
     struct pc_recording *recording;
-    /** False at the end, or if the context failed. Damage is stepped over and goes into the report. */
+    struct pc_source *source;
+    /** False at the end, if the context failed, or if the source `is_paused`. Damage is stepped over and goes into the report. */
     bool (*next)(struct pc_recording_reader *reader, struct pc_event *out);
     void (*close)(struct pc_recording_reader *reader);
 };

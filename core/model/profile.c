@@ -89,6 +89,16 @@ void pc_profile_trim(struct pc_profile *profile) {
     }
 }
 
+void pc_profile_expect_frames(struct pc_profile *profile, size_t more) {
+    if (PC_VEC_RESERVE(&profile->arena, &profile->frames, profile->frames.count + more))
+        pc_index_reserve(&profile->arena, &profile->indexes->frames, more);
+}
+
+void pc_profile_expect_chains(struct pc_profile *profile, size_t more) {
+    if (PC_VEC_RESERVE(&profile->arena, &profile->chains, profile->chains.count + more))
+        pc_index_reserve(&profile->arena, &profile->indexes->chains, more);
+}
+
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
     struct pc_context *ctx = profile->arena.ctx;
     if (text.size > ctx->limits.name_bytes && !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))
@@ -268,10 +278,9 @@ static uint32_t intern_chain(struct pc_profile *profile, struct pc_chain chain, 
         if (profile->chains.at[id].depth == chain.depth &&
             memcmp(profile->chains.at[id].frames, chain.frames, bytes) == 0)
             return id;
-    uint32_t *copy = pc_arena_array(&profile->arena, chain.depth, sizeof *copy);
-    if (!copy)
+    chain.frames = pc_arena_copy_array(&profile->arena, chain.frames, chain.depth, sizeof *chain.frames);
+    if (!chain.frames)
         return 0;
-    chain.frames = memcpy(copy, chain.frames, bytes);
     return ADD_ROW(profile, chains, hash, chain);
 }
 
@@ -301,24 +310,51 @@ static uint64_t hash_of_stack(const struct pc_profile *profile, struct pc_stack 
     return pc_hash_word(profile->arena.ctx->seed, (uint64_t)stack.leaf << 32 | stack.callers);
 }
 
-static uint32_t intern_stack(struct pc_profile *profile, struct pc_stack stack, uint64_t hash) {
-    if (!stack.leaf)
-        return 0;
+/** Indexes the stacks that pc_profile_distinct_stack() has added. */
+static void index_stacks(struct pc_profile *profile) {
+    struct pc_index *index = &profile->indexes->stacks;
+    if (index->count + 1 == profile->stacks.count ||
+        !pc_index_reserve(&profile->arena, index, profile->stacks.count - 1 - index->count))
+        return;
+    for (uint32_t id = index->count + 1; id < profile->stacks.count; id++)
+        pc_index_add(&profile->arena, index, hash_of_stack(profile, profile->stacks.at[id]), id);
+}
+
+static uint32_t find_stack(const struct pc_profile *profile, struct pc_stack stack, uint64_t hash) {
     struct pc_probe probe = pc_index_probe(&profile->indexes->stacks, hash);
     for (uint32_t id; (id = pc_probe_next(&probe));)
         if (profile->stacks.at[id].leaf == stack.leaf && profile->stacks.at[id].callers == stack.callers)
             return id;
-    return ADD_ROW(profile, stacks, hash, stack);
+    return 0;
+}
+
+static uint32_t intern_stack(struct pc_profile *profile, struct pc_stack stack, uint64_t hash) {
+    const uint32_t known = stack.leaf ? find_stack(profile, stack, hash) : 0;
+    return known || !stack.leaf ? known : ADD_ROW(profile, stacks, hash, stack);
 }
 
 uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers) {
     const struct pc_stack stack = {.leaf = leaf, .callers = callers};
+    index_stacks(profile);
     return intern_stack(profile, stack, hash_of_stack(profile, stack));
+}
+
+size_t pc_profile_begin_distinct_stacks(struct pc_profile *profile) {
+    index_stacks(profile);
+    return profile->stacks.count;
+}
+
+uint32_t pc_profile_distinct_stack(struct pc_profile *profile, size_t begun_at, struct pc_stack stack) {
+    if (profile->indexes->stacks.count >= begun_at) // Somebody else has interned one meanwhile.
+        return pc_profile_stack(profile, stack.leaf, stack.callers);
+    const uint32_t known = begun_at > 1 ? find_stack(profile, stack, hash_of_stack(profile, stack)) : 0;
+    return known || !PC_VEC_PUSH(&profile->arena, &profile->stacks, stack) ? known : (uint32_t)profile->stacks.count - 1;
 }
 
 void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,
                        uint32_t *out) {
     uint64_t hashes[PC_GROUP_ROWS];
+    index_stacks(profile);
     for (size_t i = 0; i < count; i++) {
         hashes[i] = hash_of_stack(profile, stacks[i]);
         pc_index_prefetch(&profile->indexes->stacks, hashes[i]);

@@ -224,6 +224,10 @@ struct pc_profile *pc_profile_copy(struct pc_context *ctx, const struct pc_profi
 /** Frees what only the interning of chains and stacks needs, once no more will be added. */
 void pc_profile_trim(struct pc_profile *profile);
 
+/** These two spare a table from growing step by step. */
+void pc_profile_expect_frames(struct pc_profile *profile, size_t more);
+void pc_profile_expect_chains(struct pc_profile *profile, size_t more);
+
 /** Fails past the limit on names. */
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text);
 /** For a text that perfconv derives from a name, which the limit must not refuse for what that adds. */
@@ -237,6 +241,10 @@ uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inline
 uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame);
 uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth);
 uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers);
+/** For a caller that gives no stack twice, and none without a leaf. While nobody else interns any, its stacks need
+ *  not be indexed. `begun_at` is what the first function returned. */
+size_t pc_profile_begin_distinct_stacks(struct pc_profile *profile);
+uint32_t pc_profile_distinct_stack(struct pc_profile *profile, size_t begun_at, struct pc_stack stack);
 /** These intern up to PC_GROUP_ROWS rows, and store their ids. That is much quicker than one at a time, since
  *  the waits for memory overlap. */
 enum { PC_GROUP_ROWS = 64 };

@@ -53,15 +53,15 @@ struct pc_address_range pc_range_tree_find(const struct pc_range_pool *pool, con
     return gap;
 }
 
-uint32_t pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree, uint64_t address,
-                             uint32_t time) {
+struct pc_address_range pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree, uint64_t address,
+                                            uint32_t time) {
     uint32_t id = at_or_above(pool, tree->root, address);
     if (id && NODE(id).start <= address) {
         NODE(id).visited = time;
-        return NODE(id).value;
+        return (struct pc_address_range){.start = NODE(id).start, .end = NODE(id).end, .value = NODE(id).value};
     }
     *(id ? &NODE(id).gap_visited : &tree->end_gap_visited) = time;
-    return 0;
+    return pc_range_tree_find(pool, tree, address);
 }
 
 bool pc_range_tree_visited_since(const struct pc_range_pool *pool, const struct pc_range_tree *tree,

@@ -120,7 +120,7 @@ struct pc_recording {
     uint64_t clock_reference_ns, wall_reference_ns;
     uint32_t generation; // Advances whenever any of the above changes in mid-stream.
 
-    // The resolver may still be at earlier events, on another thread. This waits until it has caught up.
+    // The samples so far have yet to be named, by what the recording says now. This has that done.
     void (*before_edit)(void *user);
     void *before_edit_user;
 };
@@ -155,6 +155,7 @@ struct pc_sample_event {
     int32_t leaf_server;     // As after PC_CONTEXT_SERVER, for the same frames; or 0.
     struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with contexts.
     struct pc_sample_payload payload;
+    struct pc_shared_block *block; // Views that lie in it last for as long as it is retained. May be NULL.
     bool cut_short; // The recorder's own unwinding failed, or the rest of the stack is lost.
     // The user callers lie within their calls, whatever the quirks say: they come from an unwinder or from
     // LBR.

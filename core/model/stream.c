@@ -14,32 +14,32 @@ static bool is_shallow_enough(struct pc_job *job, const uint32_t *frames, size_t
            pc_expand_if_large(job->ctx, inlined * sizeof(struct pc_inlined));
 }
 
-uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags) {
+uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth) {
     struct pc_job *job = feed->job;
     if (!is_shallow_enough(job, frames, depth))
         return 0;
-    return feed->rules ? feed->rules->apply(feed->rules, frames, depth, sample_flags)
+    return feed->rules ? feed->rules->apply(feed->rules, frames, depth)
                        : pc_profile_stack_of(job->profile, frames, depth);
 }
 
 void pc_feed_leaves(struct pc_feed *feed, const uint32_t *frames, size_t count, struct pc_leaf *out) {
-    if (feed->rules && feed->rules->classify_leaves) {
+    if (feed->rules) {
         feed->rules->classify_leaves(feed->rules, frames, count, out);
         return;
     }
     for (size_t i = 0; i < count; i++)
-        out[i] = (struct pc_leaf){.kind = feed->rules ? frames[i] : 0, .shown = frames[i]};
+        out[i] = (struct pc_leaf){.shown = frames[i]};
 }
 
 struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth,
-                                    unsigned sample_flags) {
+                                    struct pc_buffer *scratch) {
     struct pc_frame_rules *rules = feed->rules;
     if (!pc_ok(feed->job->ctx) || !is_shallow_enough(feed->job, frames, depth))
         return (struct pc_edited_stack){0};
     if (!rules)
         return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = true};
-    return rules->edit ? rules->edit(rules, frames, depth)
-                       : (struct pc_edited_stack){.stack = rules->apply(rules, frames, depth, sample_flags)};
+    return rules->edit ? rules->edit(rules, frames, depth, scratch)
+                       : (struct pc_edited_stack){.stack = rules->apply(rules, frames, depth)};
 }
 
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
@@ -49,6 +49,19 @@ uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread) {
     if (!thread.recording)
         thread.recording = pc_profile_string(profile, pc_bytes_str(input->digest));
     return pc_profile_thread(profile, thread);
+}
+
+bool pc_feed_takes_sums(const struct pc_feed *feed) {
+    const struct pc_metadata *metadata = &pc_job_input(feed->job)->metadata;
+    const bool has_waits = metadata->offcpu != PC_OFFCPU_NOT_TRACED || metadata->measures_waits;
+    return feed->takes_sums && !(has_waits && feed->job->plan.weighs_waits);
+}
+
+void pc_feed_times(struct pc_feed *feed, uint64_t first_ns, uint64_t last_ns) {
+    struct pc_input_info *input = pc_job_input(feed->job);
+    input->first_ns = input->has_times ? PC_MIN(input->first_ns, first_ns) : first_ns;
+    input->last_ns = PC_MAX(input->last_ns, last_ns);
+    input->has_times = true;
 }
 
 void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
@@ -65,11 +78,8 @@ void pc_feed_sample(struct pc_feed *feed, const struct pc_sample *sample,
     }
     input->samples_read += tally;
     job->report->samples.read += tally;
-    if (sample->time_ns) {
-        input->first_ns = input->has_times ? PC_MIN(input->first_ns, sample->time_ns) : sample->time_ns;
-        input->last_ns = PC_MAX(input->last_ns, sample->time_ns);
-        input->has_times = true;
-    }
+    if (sample->time_ns)
+        pc_feed_times(feed, sample->time_ns, sample->time_ns);
     feed->next->sample(feed->next, sample, payload);
 }
 

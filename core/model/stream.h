@@ -10,6 +10,7 @@
 // applies those once for each distinct stack, which is far less often than once for each sample.
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/model/job.h"
 
 enum pc_change_kind { PC_CHANGE_MAP, PC_CHANGE_FORK, PC_CHANGE_EXIT, PC_CHANGE_SWITCH, PC_CHANGE_LOST };
@@ -38,6 +39,8 @@ struct pc_stage {
     void (*change)(struct pc_stage *stage, const struct pc_change *change);
     /** An input has ended: hand on what was held back. Called once for each input. */
     void (*end_input)(struct pc_stage *stage);
+    /** It may be given the sum of equal samples in their place, without a time, a CPU or a payload. */
+    bool takes_sums;
 };
 
 /** For a last stage that has no use for these. */
@@ -60,11 +63,11 @@ struct pc_edited_stack {
 
 /** Turns a stack as recorded into the stack to show. Embedded, as a stage is. */
 struct pc_frame_rules {
-    /** `frames` run from the leaf, and may be overwritten. `flags` are the sample's. Returns a stack. */
-    uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, unsigned flags);
-    /** As `apply`, but it leaves the frames to show in `frames`, for the caller to intern. May be NULL. */
-    struct pc_edited_stack (*edit)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth);
-    /** As pc_feed_leaves(). If it is NULL, each frame is a kind of its own. */
+    /** `frames` run from the leaf, and may be overwritten. Returns a stack. */
+    uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth);
+    /** As pc_feed_edit(). May be NULL. */
+    struct pc_edited_stack (*edit)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, struct pc_buffer *scratch);
+    /** As pc_feed_leaves(). */
     void (*classify_leaves)(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
                             struct pc_leaf *out);
     /** Gives the rules a recording's stored symbols, before its first stack; NULL when it is closed. */
@@ -76,6 +79,7 @@ struct pc_feed {
     struct pc_job *job;
     struct pc_stage *next;
     struct pc_frame_rules *rules; // NULL if there are none.
+    bool takes_sums;              // All of its stages do.
     /** Looks for a name for a frame that has a real address and mapping but no function. */
     void (*name_frame)(void *user, struct pc_frame *frame);
     void *name_frame_user;
@@ -83,12 +87,21 @@ struct pc_feed {
 
 /** Frames run from the leaf, and may be overwritten. Fails past the limit on depth. The result depends
  *  on the arguments alone, so a reader may cache it. */
-uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth, unsigned sample_flags);
+uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth);
 /** These two are pc_feed_stack() in parts, for a reader that interns many stacks at once and shares the work
- *  on callers between leaves. `depth` is not 0. */
+ *  on callers between leaves. The second leaves the frames to show in `frames`. `depth` is not 0. */
 void pc_feed_leaves(struct pc_feed *feed, const uint32_t *frames, size_t count, struct pc_leaf *out);
-struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth,
-                                    unsigned sample_flags);
+struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth, struct pc_buffer *scratch);
+
+/** Whether several threads may call pc_feed_edit() at once, with frames that pc_feed_leaves() has seen. */
+static inline bool pc_feed_edits_on_any_thread(const struct pc_feed *feed) {
+    return !feed->rules || feed->rules->edit;
+}
+
+/** Whether the input's samples may be fed as sums. Its metadata has a say, since waits are measured in order. */
+bool pc_feed_takes_sums(const struct pc_feed *feed);
+/** Tells the input of samples at these times, as pc_feed_sample() does for one that has a time. */
+void pc_feed_times(struct pc_feed *feed, uint64_t first_ns, uint64_t last_ns);
 /** Adds the input's `recording` label in a merge, unless the thread has one. */
 uint32_t pc_feed_thread(struct pc_feed *feed, struct pc_thread thread);
 /** Counts the sample as `count` read (1 for an event that is not counted), and hands it on. */

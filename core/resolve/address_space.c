@@ -12,14 +12,10 @@ uint32_t pc_address_spaces_new_generation(struct pc_address_spaces *spaces) {
     if (generation >> PC_GENERATION_BITS)
         pc_fail_at(spaces->ranges.arena->ctx, PC_E_LIMIT, PC_NO_OFFSET,
                    "more forks and mappings than can be told apart");
-    if (PC_VEC_COVER(spaces->ranges.arena, &spaces->current, generation / 64))
-        spaces->current.at[generation / 64] |= UINT64_C(1) << generation % 64;
     return generation;
 }
 
 void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space) {
-    if (pc_generation_is_current(spaces, space->generation))
-        spaces->current.at[space->generation / 64] ^= UINT64_C(1) << space->generation % 64;
     space->generation = pc_address_spaces_new_generation(spaces);
 }
 
@@ -33,14 +29,20 @@ void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_
     pc_address_space_advance(spaces, space);
 }
 
-uint32_t pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
-                               uint64_t address) {
-    uint32_t mapping =
+struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
+                                              uint64_t address) {
+    struct pc_address_range found =
         pc_range_tree_visit(&spaces->ranges, &space->mappings, address, spaces->last_generation);
-    for (size_t i = 0; !mapping && i < space->underlays.count; i++)
-        if (space->underlays.at[i].start <= address && address < space->underlays.at[i].end)
-            mapping = space->underlays.at[i].value;
-    return mapping;
+    for (size_t i = 0; !found.value && i < space->underlays.count; i++) {
+        const struct pc_address_range underlay = space->underlays.at[i];
+        if (address < underlay.start)
+            found.end = PC_MIN(found.end, underlay.start);
+        else if (address >= underlay.end)
+            found.start = PC_MAX(found.start, underlay.end);
+        else
+            found = pc_range_within(found, underlay);
+    }
+    return found;
 }
 
 void pc_address_space_map(struct pc_address_spaces *spaces, struct pc_address_space *space,

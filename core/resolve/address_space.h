@@ -12,7 +12,6 @@
 struct pc_address_spaces {
     struct pc_range_pool ranges;
     uint32_t last_generation;
-    pc_u64_vec current; // A bit for each generation that has not ended.
 };
 
 enum { PC_GENERATION_BITS = 30 };
@@ -29,11 +28,11 @@ void pc_address_spaces_init(struct pc_address_spaces *spaces, struct pc_arena *a
 /** Sets up a zeroed space, or empties one that is in use. With a `parent`, it gets that one's mappings. */
 void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_space *space,
                             struct pc_address_space *parent);
-/** The range's value is the mapping's id. */
+/** The range's value is not 0. */
 void pc_address_space_map(struct pc_address_spaces *spaces, struct pc_address_space *space,
                           struct pc_address_range mapping, bool underlay);
-/** The mapping's id, or 0 if there is none. */
-uint32_t pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
+/** The value at `address`, or 0, with the range around it that has that answer for the rest of this generation. */
+struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
                                uint64_t address);
 /** Begins a new generation, which outdates all that was cached for this space. */
 void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space);
@@ -41,8 +40,8 @@ void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_addres
 /** A generation that belongs to no address space, and so never ends. */
 uint32_t pc_address_spaces_new_generation(struct pc_address_spaces *spaces);
 
-/** Whether what was cached in this generation can still be asked for. False for 0. */
-static inline bool pc_generation_is_current(const struct pc_address_spaces *spaces, uint32_t generation) {
-    return generation / 64 < spaces->current.count &&
-           spaces->current.at[generation / 64] >> generation % 64 & 1;
+/** The part of `range` that also lies in `other`, with the value of that. */
+static inline struct pc_address_range pc_range_within(struct pc_address_range range, struct pc_address_range other) {
+    return (struct pc_address_range){
+        .start = PC_MAX(range.start, other.start), .end = PC_MIN(range.end, other.end), .value = other.value};
 }

@@ -1,18 +1,24 @@
 #include "core/resolve/dumps.h"
 
-void pc_dumps_init(struct pc_dumps *dumps, struct pc_threads *threads, struct pc_unwinder *unwinder) {
-    *dumps =
-        (struct pc_dumps){.spaces = &threads->spaces, .unwinder = unwinder, .callers.arena = threads->arena};
+void pc_dumps_init(struct pc_dumps *dumps, struct pc_spaces *spaces, struct pc_unwinder *unwinder,
+                   struct pc_symbolizer_lock symbolizer_lock) {
+    *dumps = (struct pc_dumps){
+        .spaces = spaces, .unwinder = unwinder, .symbolizer_lock = symbolizer_lock, .callers.arena = spaces->arena};
 }
 
-struct lookup {
-    struct pc_address_spaces *spaces;
-    struct pc_address_space *space;
-};
-
 static uint32_t find_mapping(void *user, uint64_t address) {
-    struct lookup *lookup = user;
-    return pc_address_space_find(lookup->spaces, lookup->space, address);
+    const struct pc_dumps *dumps = user;
+    return dumps->spaces->mapped.at[pc_address_space_find(&dumps->spaces->all, dumps->process, address).value].mapping;
+}
+
+static void lock(void *user) {
+    const struct pc_dumps *dumps = user;
+    dumps->symbolizer_lock.lock(dumps->symbolizer_lock.user);
+}
+
+static void unlock(void *user) {
+    const struct pc_dumps *dumps = user;
+    dumps->symbolizer_lock.unlock(dumps->symbolizer_lock.user);
 }
 
 /** How a recorded chain divides at its user part. */
@@ -67,15 +73,15 @@ static void join(struct pc_dumps *dumps, struct division parts, struct pc_unwoun
     for (size_t i = parts.leaf_is_user; i < unwound.depth && unwound.addresses[i] < PC_CONTEXT_FIRST; i++)
         pc_buffer_le64(&dumps->callers, unwound.addresses[i]);
     raw->unwound = true;
-    raw->sample_flags = unwound.end == PC_UNWIND_COMPLETE ? 0 : PC_SAMPLE_INCOMPLETE;
+    raw->cut_short = unwound.end != PC_UNWIND_COMPLETE;
     raw->callers = pc_buffer_view(&dumps->callers);
 }
 
 bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_address_space *process,
                     const struct pc_stack_dump *dump, struct pc_raw_stack *raw) {
-    struct lookup lookup = {.spaces = dumps->spaces, .space = process};
-    struct pc_unwind_space space = {
-        .find_mapping = find_mapping, .user = &lookup, .generation = process->generation};
+    const struct pc_unwind_space space = {
+        .find_mapping = find_mapping, .user = dumps, .generation = process->generation, .lock = lock, .unlock = unlock};
+    dumps->process = process;
     dumps->callers.size = 0;
     if (dump->stack.size == 0) {
         restore_leaf_caller(dumps, &space, dump, raw);

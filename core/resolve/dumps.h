@@ -5,16 +5,25 @@
 // register.
 #pragma once
 
-#include "core/resolve/frames.h"
+#include "core/resolve/batch.h"
 #include "core/unwind/unwinder.h"
 
+/** How a thread gets the symbolizer to itself; see pc_unwind_space. */
+struct pc_symbolizer_lock {
+    void (*lock)(void *user), (*unlock)(void *user);
+    void *user;
+};
+
 struct pc_dumps {
-    struct pc_address_spaces *spaces;
+    struct pc_spaces *spaces;
     struct pc_unwinder *unwinder;
+    struct pc_symbolizer_lock symbolizer_lock;
+    struct pc_address_space *process; // Of the sample at hand.
     struct pc_buffer callers;
 };
 
-void pc_dumps_init(struct pc_dumps *dumps, struct pc_threads *threads, struct pc_unwinder *unwinder);
+void pc_dumps_init(struct pc_dumps *dumps, struct pc_spaces *spaces, struct pc_unwinder *unwinder,
+                   struct pc_symbolizer_lock symbolizer_lock);
 
 /** Rewrites the stack's addresses, which are then valid until the next call. Returns whether the dump is
  *  worth keeping: it could not be unwound at all, but might be elsewhere. */

@@ -1,356 +1,277 @@
 #include "core/resolve/resolver.h"
 
-#include "core/resolve/dumps.h"
-#include "core/resolve/event_queue.h"
-#include "core/resolve/stacks.h"
+#include "core/base/turns.h"
+#include "core/io/read_ahead.h"
+#include "core/resolve/chains.h"
+#include "core/resolve/follower.h"
+#include "core/resolve/hand_on.h"
+#include "core/resolve/naming.h"
 
-enum { UNWOUND_BYTES = 32 << 10 };
-
-struct known_attr {
-    const char *name;
-    uint32_t event; // 0 until it is needed.
-    bool is_wait;   // Its periods are time off the CPU.
+enum {
+    MOST_WORKERS = 16,                     // More would mostly wait for their turn.
+    LEAST_BYTES_FOR_THREADS = 8 << 20,   // A smaller recording is done before a thread would pay.
+    LEAST_BUDGET_FOR_A_WORKER = 128 << 20, // Each has tables of its own.
+    MOST_REPEATED_CHANGES = 1 << 20,     // Each plays all changes to address spaces for itself.
+    LARGEST_SEGMENT_BYTES = 384 << 20,
 };
 
-/** A sample that waits for its stack, or a context switch that waits for the samples before it. */
-struct waiting {
-    const struct pc_sample_payload *payload; // As it was recorded; NULL for a switch.
-    bool has_stack, keeps_dump;
-    union {
-        struct pc_sample sample;
-        struct pc_change change;
-    };
+#define NO_TICKET UINT64_MAX
+
+/** A thread that counts. The first is the caller's. */
+struct thread {
+    struct resolver *resolver;
+    size_t index;
+    struct pc_task task;
+    uint64_t ticket; // Of the batch that it is at.
 };
 
 struct resolver {
     struct pc_arena arena;
-    struct pc_feed *feed;
     struct pc_job *job;
-    const struct pc_recording *recording;
-    uint32_t generation, oldest_valid_generation;
-    PC_VEC(struct known_attr) attrs;
-    struct pc_threads threads;
+    struct pc_recording_reader *reader;
     struct pc_symbolizer *symbolizer;
-    struct pc_address_space kernel;
-    struct pc_stacks stacks;
-    struct pc_dumps dumps;
-    struct pc_fingerprint_secret secret;
-    struct waiting waiting[PC_GROUP_ROWS];
-    struct pc_stack_request requests[PC_GROUP_ROWS]; // Of those that have a stack.
-    size_t waiting_count, request_count;
-    struct pc_buffer unwound; // The callers of requests that the unwinder has changed.
-    struct pc_buffer counters;
-    bool has_first_time; // The symbolizer has been told it.
+    uint64_t segment_bytes; // At which a segment ends.
+    struct thread threads[MOST_WORKERS];
+    struct pc_worker *workers[MOST_WORKERS];
+    struct pc_turns turns;
+
+    /** Held during a turn. It guards the reader, the symbolizer, the profile, and what follows. */
+    struct pc_os_mutex state_lock;
+    struct thread *in_turn;
+    struct pc_follower follower;
+    struct pc_segment segment;
+    enum pc_call_site call_sites;
+    uint64_t batched_bytes;
+    bool has_ended; // The reader has.
+
+    struct pc_os_mutex lock; // Guards the threads' tickets, and what follows.
+    struct pc_os_condition batch_counted;
+    struct pc_read_ahead read_ahead;
+    uint64_t next_ticket;
+    size_t running;
+    bool stops; // The segment is over.
 };
 
-/* ---- Event types ---- */
+/* ---- Segments ---- */
 
-static uint32_t event_of(struct resolver *r, uint64_t attr_index) {
-    if (attr_index >= r->attrs.count)
-        return 0;
-    struct known_attr *known = &r->attrs.at[attr_index];
-    if (!known->event) {
-        struct pc_profile *profile = r->job->profile;
-        const struct pc_attr *attr = &r->recording->attrs.at[attr_index];
-        struct pc_bytes name = pc_bytes_str(attr->name);
-        const struct pc_counter *counter = &attr->counter;
-        known->is_wait = pc_event_name_is_wait(name);
-        bool is_time = known->is_wait || pc_event_name_is_clock(name) ||
-                       pc_counter_is_clock(counter->type, counter->config);
-        struct pc_event_type type = {
-            .name = pc_profile_string(profile, name),
-            .unit = pc_profile_string(profile, pc_bytes_str(is_time ? "nanoseconds" : "count")),
-            .counted = true,
-            .auxiliary = attr->never_sampled,
-            .counter = *counter};
-        known->event = pc_profile_event(profile, &type);
+/** No worker may be counting. */
+static void finish_segment(struct resolver *r) {
+    struct pc_segment *segment = &r->segment;
+    struct pc_context *ctx = r->job->ctx;
+    for (size_t i = 0; i < segment->worker_count; i++)
+        pc_worker_stop(r->workers[i]);
+    if (segment->samples && pc_poll(ctx))
+        pc_name_sites(segment, r->symbolizer, &r->call_sites);
+    if (segment->samples && pc_poll(ctx))
+        pc_intern_chains(segment);
+    struct pc_distinct_stacks *stacks = pc_ok(ctx) ? PC_NEW(&segment->arena, struct pc_distinct_stacks) : NULL;
+    if (stacks) {
+        pc_distinct_stacks_init(stacks, segment);
+        pc_hand_on(segment, stacks);
+        pc_distinct_stacks_deinit(stacks);
     }
-    return known->event;
+    for (size_t i = 0; i < segment->worker_count; i++)
+        pc_worker_restart(r->workers[i]);
+    pc_arena_release(&segment->arena);
+    *segment = (struct pc_segment){.arena.ctx = ctx,
+                                   .feed = segment->feed,
+                                   .sums = segment->sums,
+                                   .pool = segment->pool,
+                                   .workers = r->workers,
+                                   .worker_count = segment->worker_count};
 }
 
-static void catch_up_with_recording(struct resolver *r) {
-    const struct pc_recording *recording = r->recording;
-    r->generation = recording->generation;
-    pc_job_input(r->job)->metadata = recording->metadata;
-    pc_address_space_advance(&r->threads.spaces, &r->kernel); // There may be new symbols.
-    r->oldest_valid_generation = r->kernel.generation;
-    if (!PC_VEC_RESIZE(&r->arena, &r->attrs, recording->attrs.count))
-        return;
-    for (size_t i = 0; i < recording->attrs.count; i++) {
-        if (r->attrs.at[i].name != recording->attrs.at[i].name)
-            r->attrs.at[i] = (struct known_attr){.name = recording->attrs.at[i].name};
-        if (!recording->attrs.at[i].never_sampled)
-            event_of(r, i);
-    }
+/* ---- Taking turns ---- */
+
+static bool has_earlier_batch(const struct thread *thread) {
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        if (thread->resolver->threads[i].ticket < thread->ticket)
+            return true;
+    return false;
 }
 
-/* ---- Handing on ---- */
-
-/** With event types in place of attrs. */
-static struct pc_bytes counters_of(struct resolver *r, struct pc_bytes pairs) {
-    r->counters.size = 0;
-    for (size_t at = 0; at + 16 <= pairs.size; at += 16) {
-        pc_buffer_le64(&r->counters, event_of(r, pc_load_le64(pairs.data + at)));
-        pc_buffer_add(&r->counters, pairs.data + at + 8, 8);
-    }
-    return pc_ok(r->job->ctx) ? pc_buffer_view(&r->counters) : pc_bytes_str("");
+/** Binaries are looked for in the order of the samples that need them, as they would be on one thread. */
+static void lock_after_earlier_batches(void *user) {
+    const struct thread *thread = user;
+    struct resolver *r = thread->resolver;
+    pc_os_lock(&r->lock);
+    while (has_earlier_batch(thread))
+        pc_os_wait(&r->batch_counted, &r->lock);
+    pc_os_unlock(&r->lock);
+    pc_os_lock(&r->state_lock);
 }
 
-static void hand_on_sample(struct resolver *r, const struct waiting *waiting) {
-    if (waiting->payload->raw.size == 0 && waiting->payload->counters.size == 0 && !waiting->keeps_dump) {
-        pc_feed_sample(r->feed, &waiting->sample, NULL);
-        return;
-    }
-    struct pc_sample_payload payload = *waiting->payload;
-    payload.counters = counters_of(r, payload.counters);
-    if (!waiting->keeps_dump)
-        payload.dump = (struct pc_stack_dump){0};
-    pc_feed_sample(r->feed, &waiting->sample, &payload);
+static void unlock_state(void *user) {
+    pc_os_unlock(&((struct thread *)user)->resolver->state_lock);
 }
 
-/** Resolves all that waits, and hands it on. That has to be done before any address space changes. */
-static void flush(struct resolver *r) {
-    uint32_t stacks[PC_GROUP_ROWS];
-    pc_stacks_resolve(&r->stacks, r->requests, r->request_count, stacks);
-    if (r->job->plan.translates && pc_ok(r->job->ctx))
-        pc_profile_prefetch_frames(r->job->profile, stacks, r->request_count);
-    for (size_t i = 0, request = 0; i < r->waiting_count && pc_ok(r->job->ctx); i++) {
-        struct waiting *waiting = &r->waiting[i];
-        if (waiting->has_stack)
-            waiting->sample.stack = stacks[request++];
-        if (waiting->payload)
-            hand_on_sample(r, waiting);
-        else
-            pc_feed_change(r->feed, &waiting->change);
-    }
-    r->waiting_count = r->request_count = r->unwound.size = 0;
+static void close_batch(struct resolver *r, struct pc_worker *worker) {
+    r->batched_bytes += worker->batch.bytes;
+    pc_worker_close_batch(worker, &r->segment, r->follower.space_changes.at, r->follower.space_changes.count);
 }
 
-/* ---- Everything but samples ---- */
-
-static struct pc_change change_of(struct resolver *r, enum pc_change_kind kind, const struct pc_event *event,
-                                  struct pc_live_thread *thread) {
-    return (struct pc_change){.kind = kind,
-                              .time_ns = event->time_ns,
-                              .cpu = event->cpu,
-                              .thread = thread ? pc_threads_row(&r->threads, thread) : 0};
-}
-
-/** `thread` is NULL for the kernel. */
-static void add_mapping(struct resolver *r, const struct pc_event *cause, struct pc_live_thread *thread,
-                        uint32_t mapping, uint64_t start, uint64_t length, bool underlay) {
-    struct pc_address_space *space = thread ? &thread->process->space : &r->kernel;
-    if (length == 0 || mapping == 0)
-        return;
-    struct pc_address_range range = {
-        .start = start, .end = pc_saturating_add(start, length), .value = mapping};
-    pc_address_space_map(&r->threads.spaces, space, range, underlay);
-    if (thread && thread->process->is_server) // Any cached chain may run through it.
-        pc_address_space_advance(&r->threads.spaces, &r->kernel);
-    if (r->job->plan.translates) {
-        struct pc_change change = change_of(r, PC_CHANGE_MAP, cause, thread);
-        change.mapping = mapping;
-        pc_feed_change(r->feed, &change);
-    }
-}
-
-static void apply_map(struct resolver *r, const struct pc_event *event) {
-    const struct pc_map_event *map = &event->map;
-    struct pc_live_thread *thread = map->kernel ? NULL : pc_threads_get(&r->threads, event->pid, event->tid);
-    if (!map->kernel && !thread)
-        return;
-    // Each time that a JIT compiler changes its memory's protection, that is recorded as a new mapping.
-    bool holds_code_loads =
-        thread && thread->process->has_code_loads && pc_module_kind_of_path(map->path) == PC_MODULE_ANONYMOUS;
-    add_mapping(r, event, thread, pc_symbolizer_add_mapping(r->symbolizer, event->pid, map), map->start,
-                map->length, map->underlay || holds_code_loads);
-    if (thread)
-        thread->process->has_code_loads = pc_symbolizer_has_code_loads(r->symbolizer, event->pid);
-}
-
-static void apply_code_loads(struct resolver *r, const struct pc_event *event,
-                             struct pc_live_thread *thread) {
-    for (uint32_t id; (id = pc_symbolizer_next_code_load(r->symbolizer, event->pid, event->time_ns));) {
-        flush(r);
-        struct pc_mapping code = r->job->profile->mappings.at[id];
-        add_mapping(r, event, thread, id, code.start, code.end - code.start, false);
-    }
-}
-
-static void apply_fork(struct resolver *r, const struct pc_event *event) {
-    struct pc_live_thread *parent = pc_threads_get(&r->threads, event->fork.ppid, event->fork.ptid);
-    uint32_t parent_row = parent && r->job->plan.translates ? pc_threads_row(&r->threads, parent) : 0;
-    struct pc_live_thread *child = parent ? pc_threads_fork(&r->threads, parent, event) : NULL;
-    if (child && event->pid != event->fork.ppid && event->fork.copies_mappings)
-        pc_symbolizer_fork(r->symbolizer, event->fork.ppid, event->pid);
-    if (child && child->process->is_server)
-        pc_address_space_advance(&r->threads.spaces, &r->kernel);
-    if (child && r->job->plan.translates) {
-        struct pc_change change = change_of(r, PC_CHANGE_FORK, event, child);
-        change.parent_thread = parent_row;
-        change.copies_mappings = event->fork.copies_mappings;
-        pc_feed_change(r->feed, &change);
-    }
-}
-
-static void apply_to_thread(struct resolver *r, const struct pc_event *event) {
-    struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
-    if (!thread)
-        return;
-    if (event->kind == PC_EVENT_COMM) {
-        if (event->comm.exec)
-            pc_symbolizer_exec(r->symbolizer, event->pid);
-        pc_threads_rename(thread, pc_profile_string(r->job->profile, event->comm.name));
-        return;
-    }
-    if (event->tid == event->pid) // What is cached for the process is unlikely to be needed again.
-        pc_address_space_advance(&r->threads.spaces, &thread->process->space);
-    struct pc_change change = change_of(r, PC_CHANGE_EXIT, event, thread);
-    pc_feed_change(r->feed, &change);
-}
-
-/** A recording may have more of these than of samples, so they do not end a group. */
-static void add_switch(struct resolver *r, const struct pc_event *event) {
-    struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
-    if (!thread)
-        return;
-    struct pc_change change = change_of(r, PC_CHANGE_SWITCH, event, thread);
-    change.out = event->context_switch.out;
-    change.preempted = event->context_switch.preempted;
-    r->waiting[r->waiting_count++] = (struct waiting){.change = change};
-}
-
-/** The end of a wait may be among the events that are missing, so no wait may be measured across the gap. */
-static void note_gap(struct resolver *r, const struct pc_event *next) {
-    struct pc_change change = change_of(r, PC_CHANGE_LOST, next, NULL);
-    flush(r);
-    if (!r->job->plan.translates)
-        pc_feed_change(r->feed, &change);
-}
-
-static void apply(struct resolver *r, const struct pc_event *event) {
-    flush(r);
-    if (event->kind == PC_EVENT_MAP) {
-        apply_map(r, event);
-    } else if (event->kind == PC_EVENT_FORK) {
-        apply_fork(r, event);
-    } else if (event->kind == PC_EVENT_LOST) {
-        struct pc_change change = change_of(r, PC_CHANGE_LOST, event, NULL);
-        bool is_sampled = event->attr < r->attrs.count && !r->recording->attrs.at[event->attr].never_sampled;
-        change.event = is_sampled ? event_of(r, event->attr) : 0;
-        change.lost_samples = event->lost_samples;
-        pc_feed_change(r->feed, &change);
-    } else {
-        apply_to_thread(r, event);
-    }
-}
-
-/* ---- Samples ---- */
-
-/** For a sample with registers. Returns whether its dump is to be kept. */
-static bool unwind(struct resolver *r, const struct pc_stack_dump *dump, struct pc_process *process,
-                   struct pc_raw_stack *raw) {
-    bool has_stack = dump->stack.size != 0;
-    if (r->job->options->unwind == PC_UNWIND_NEVER || !(has_stack || r->job->plan.adds_frames))
-        return has_stack;
-    const uint8_t *recorded = raw->callers.data;
-    const bool keeps_dump = pc_dumps_apply(&r->dumps, &process->space, dump, raw);
-    if (raw->callers.data == recorded)
-        return keeps_dump;
-    // The buffer may only move while no request points into it.
-    const size_t size = raw->callers.size;
-    if (size >= r->unwound.capacity - r->unwound.size) {
-        flush(r);
-        pc_buffer_reserve(&r->unwound, PC_MAX(size, UNWOUND_BYTES));
-    }
-    const size_t start = r->unwound.size;
-    pc_buffer_bytes(&r->unwound, raw->callers);
-    raw->callers = pc_bytes_after(pc_buffer_view(&r->unwound), start);
-    raw->fingerprint = pc_fingerprint_of(&r->secret, raw->callers.data, raw->callers.size);
-    return keeps_dump;
-}
-
-static void add_sample(struct resolver *r, const struct pc_event *event, struct pc_fingerprint fingerprint) {
-    struct pc_live_thread *thread = pc_threads_get(&r->threads, event->pid, event->tid);
-    if (!thread)
-        return;
-    if (!r->has_first_time && event->time_ns) {
-        pc_symbolizer_note_time(r->symbolizer, event->time_ns);
-        r->has_first_time = true;
-    }
-    if (thread->process->space.generation < r->oldest_valid_generation)
-        pc_address_space_advance(&r->threads.spaces, &thread->process->space);
-    if (thread->process->has_code_loads)
-        apply_code_loads(r, event, thread);
-    const struct pc_sample_event *recorded = &event->sample;
-    struct pc_raw_stack raw = pc_raw_stack_of(recorded, fingerprint);
-    const bool has_stack = recorded->leaf_context != 0;
-    const bool keeps_dump =
-        recorded->payload.dump.abi && has_stack && unwind(r, &recorded->payload.dump, thread->process, &raw);
-    if (has_stack)
-        r->requests[r->request_count++] = (struct pc_stack_request){.process = thread->process, .raw = raw};
-
-    const uint32_t event_type = event_of(r, event->attr);
-    const bool is_wait = event_type && r->attrs.at[event->attr].is_wait;
-    const uint32_t row = pc_threads_row(&r->threads, thread);
-    r->waiting[r->waiting_count++] = (struct waiting){
-        .payload = &recorded->payload,
-        .has_stack = has_stack,
-        .keeps_dump = keeps_dump,
-        .sample = {.time_ns = event->time_ns,
-                   .count = 1,
-                   .period = (int64_t)recorded->period,
-                   .event = event_type,
-                   .thread = row,
-                   .cpu = event->cpu,
-                   .flags = (raw.sample_flags & PC_SAMPLE_INCOMPLETE) | (is_wait ? PC_SAMPLE_OFF_CPU : 0)}};
-}
-
-static void consume(void *user, const struct pc_batched_event *events, size_t count) {
+/** Ends the segment in the middle of a turn, before a change that its names must not see. */
+static void end_segment_now(void *user) {
     struct resolver *r = user;
-    if (count && r->generation != r->recording->generation)
-        catch_up_with_recording(r);
-    for (size_t i = 0; i < count && pc_ok(r->job->ctx); i++) {
-        const struct pc_event *event = &events[i].event;
-        if (event->follows_gap)
-            note_gap(r, event);
-        if (event->kind == PC_EVENT_SAMPLE)
-            add_sample(r, event, events[i].fingerprint);
-        else if (event->kind == PC_EVENT_SWITCH)
-            add_switch(r, event);
-        else
-            apply(r, event);
-        if (r->waiting_count == PC_GROUP_ROWS)
-            flush(r);
+    struct thread *thread = r->in_turn;
+    if (r->segment.samples == 0 && r->segment.changes.count == 0)
+        return;
+    close_batch(r, r->workers[thread->index]);
+    unlock_state(thread);
+    pc_worker_count(r->workers[thread->index]);
+    lock_after_earlier_batches(thread);
+    finish_segment(r);
+}
+
+static bool is_segment_over(const struct resolver *r) {
+    return r->has_ended || r->segment.bytes >= r->segment_bytes || !pc_ok(r->job->ctx);
+}
+
+static void fill_batch(struct resolver *r, struct pc_worker *worker) {
+    struct pc_recording_reader *reader = r->reader;
+    r->follower.batch = &worker->batch;
+    for (struct pc_event event; !pc_batch_is_full(&worker->batch) && !is_segment_over(r);) {
+        if (!reader->next(reader, &event)) {
+            r->has_ended = !reader->source->is_paused;
+            break;
+        }
+        pc_follow(&r->follower, &event);
     }
-    flush(r); // The events end with this call.
-    pc_poll(r->job->ctx);
+    close_batch(r, worker);
+}
+
+static bool is_large(const struct resolver *r) {
+    const struct pc_source *source = r->reader->source;
+    return PC_MAX(source->seekable ? source->size : source->offset, r->batched_bytes) >= LEAST_BYTES_FOR_THREADS;
+}
+
+/** Returns whether the thread is of any more use in this segment. */
+static bool take_turn(struct thread *thread, struct pc_source_piece piece) {
+    struct resolver *r = thread->resolver;
+    pc_turn_begin(&r->turns, thread->ticket);
+    pc_os_lock(&r->state_lock);
+    r->in_turn = thread;
+    pc_read_turn_begin(r->reader->source, piece);
+    fill_batch(r, r->workers[thread->index]);
+    r->segment.pool = is_large(r) ? r->job->ctx->pool : NULL;
+    const bool is_of_use = thread->index * (uint64_t)r->follower.space_changes.count <= MOST_REPEATED_CHANGES;
+    pc_os_lock(&r->lock);
+    r->stops = is_segment_over(r);
+    pc_read_turn_end(&r->read_ahead);
+    pc_os_unlock(&r->lock);
+    pc_os_unlock(&r->state_lock);
+    pc_turn_end(&r->turns);
+    return is_of_use;
+}
+
+/** Reads, follows and counts one batch. Returns whether to go on. */
+static bool count_batch(struct thread *thread) {
+    struct resolver *r = thread->resolver;
+    pc_os_lock(&r->lock);
+    const bool stops = r->stops;
+    thread->ticket = stops ? NO_TICKET : r->next_ticket++;
+    const struct pc_read_claim claim = pc_read_ahead_claim(&r->read_ahead, stops ? 1 : r->running);
+    pc_os_unlock(&r->lock);
+    if (stops)
+        return false;
+    const bool is_of_use = take_turn(thread, pc_read_piece(r->reader->source, claim));
+    pc_worker_count(r->workers[thread->index]);
+    pc_os_lock(&r->lock);
+    thread->ticket = NO_TICKET;
+    r->running -= !is_of_use;
+    pc_os_wake_all(&r->batch_counted);
+    pc_os_unlock(&r->lock);
+    return is_of_use;
+}
+
+static void count_batches(void *thread) {
+    while (count_batch(thread)) {
+    }
+}
+
+/* ---- Threads ---- */
+
+static bool add_worker(struct resolver *r) {
+    const size_t index = r->segment.worker_count;
+    const struct pc_recording *recording = r->reader->recording;
+    r->workers[index] = pc_worker_create(
+        r->job, &recording->quirks, &r->reader->source->blocks, pc_unwinder_create(r->job, r->symbolizer, recording),
+        (struct pc_symbolizer_lock){.lock = lock_after_earlier_batches, .unlock = unlock_state, .user = &r->threads[index]});
+    r->segment.worker_count += r->workers[index] != NULL;
+    return r->workers[index];
+}
+
+/** The caller's thread counts alone until the recording turns out to be large. */
+static void count_segment(struct resolver *r) {
+    struct pc_context *ctx = r->job->ctx;
+    r->stops = false;
+    r->running = 1;
+    while (!r->segment.pool)
+        if (!count_batch(&r->threads[0]))
+            return;
+    const uint64_t workers =
+        PC_MIN(PC_MIN(pc_pool_workers(ctx->pool) + 1, MOST_WORKERS), ctx->limits.memory_bytes / LEAST_BUDGET_FOR_A_WORKER);
+    while (r->segment.worker_count < workers && add_worker(r)) {
+    }
+    const size_t worker_count = r->segment.worker_count;
+    pc_os_lock(&r->lock);
+    for (size_t i = 1; i < worker_count; i++)
+        r->running += pc_task_start_beside(ctx->pool, &r->threads[i].task, count_batches, &r->threads[i]);
+    pc_os_unlock(&r->lock);
+    count_batches(&r->threads[0]);
+    for (size_t i = 1; i < worker_count; i++)
+        pc_task_wait(&r->threads[i].task);
+}
+
+static void call_before_changes(struct resolver *r, void (*call)(void *user)) {
+    r->reader->recording->before_edit = call;
+    r->reader->recording->before_edit_user = r;
+    pc_symbolizer_before_changes(r->symbolizer, call, r);
+}
+
+static void resolve(struct resolver *r) {
+    call_before_changes(r, end_segment_now);
+    pc_read_ahead_init(&r->read_ahead, r->reader->source);
+    for (count_segment(r); !r->has_ended && pc_ok(r->job->ctx); count_segment(r))
+        finish_segment(r);
+    call_before_changes(r, NULL);
+    for (size_t i = 0; i < r->segment.worker_count; i++)
+        pc_batch_deinit(&r->workers[i]->batch);
+    pc_read_ahead_deinit(&r->read_ahead);
+    finish_segment(r);
+    pc_follower_catch_up(&r->follower);
+    for (size_t i = 1; i < r->segment.worker_count; i++)
+        pc_unwinder_add_counts(r->workers[0]->dumps.unwinder, r->workers[i]->dumps.unwinder);
+    pc_unwinder_report(r->workers[0]->dumps.unwinder);
 }
 
 void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct pc_symbolizer *symbolizer) {
     struct pc_job *job = feed->job;
-    const struct pc_recording *recording = reader->recording;
     struct resolver *r = pc_arena_create(job->ctx, sizeof *r);
     if (!r)
         return;
-    r->feed = feed;
     r->job = job;
-    r->recording = recording;
-    r->generation = recording->generation - 1;
+    r->reader = reader;
     r->symbolizer = symbolizer;
-    pc_threads_init(&r->threads, &r->arena, feed, &recording->quirks);
-    pc_stacks_init(&r->stacks, &r->threads, symbolizer, &r->kernel);
-    pc_fingerprint_secret_init(&r->secret, job->ctx->seed);
-    pc_dumps_init(&r->dumps, &r->threads, pc_unwinder_create(job, symbolizer, recording));
-    r->counters.arena = r->unwound.arena = &r->arena;
-    pc_address_space_reset(&r->threads.spaces, &r->kernel, NULL);
+    r->segment_bytes = PC_MIN(LARGEST_SEGMENT_BYTES, job->ctx->limits.memory_bytes / 8 + 1);
+    r->segment = (struct pc_segment){.arena.ctx = job->ctx, .feed = feed, .workers = r->workers};
+    for (size_t i = 0; i < MOST_WORKERS; i++)
+        r->threads[i] = (struct thread){.resolver = r, .index = i, .ticket = NO_TICKET};
+    pc_follower_init(&r->follower, &r->arena, reader->recording, symbolizer, &r->segment);
+    pc_turns_init(&r->turns);
+    pc_os_mutex_init(&r->state_lock);
+    pc_os_mutex_init(&r->lock);
+    pc_os_condition_init(&r->batch_counted);
 
-    if (r->dumps.unwinder) {
-        pc_event_queue_run(job->ctx, &r->secret, reader, consume, r);
-        catch_up_with_recording(r);
-        pc_unwinder_report(r->dumps.unwinder);
-    }
-    pc_metadata_copy(&job->profile->arena, &pc_job_input(job)->metadata, &recording->metadata);
-    pc_unwinder_destroy(r->dumps.unwinder);
+    if (add_worker(r))
+        resolve(r);
+    pc_metadata_copy(&job->profile->arena, &pc_job_input(job)->metadata, &reader->recording->metadata);
+
+    for (size_t i = 0; i < r->segment.worker_count; i++)
+        pc_worker_destroy(r->workers[i]);
+    pc_os_condition_deinit(&r->batch_counted);
+    pc_os_mutex_deinit(&r->lock);
+    pc_os_mutex_deinit(&r->state_lock);
+    pc_turns_deinit(&r->turns);
     pc_arena_destroy(r);
 }

@@ -1,121 +1,159 @@
 #include "core/resolve/stacks.h"
 
-enum { MOST_CACHE_BYTES = 512 << 20, FEW_CACHE_BYTES = 24 << 20 };
+#include "core/base/parallel.h"
+#include "core/resolve/chains.h"
 
-void pc_stacks_init(struct pc_stacks *stacks, struct pc_threads *threads, struct pc_symbolizer *symbolizer,
-                    struct pc_address_space *kernel) {
-    const struct pc_job *job = threads->feed->job;
-    const uint64_t cache_bytes = PC_MIN(job->plan.keeps_stacks ? MOST_CACHE_BYTES : FEW_CACHE_BYTES,
-                                        job->ctx->limits.memory_bytes / 16);
-    *stacks = (struct pc_stacks){.feed = threads->feed, .arena = threads->arena};
-    pc_frames_init(&stacks->frames, threads, symbolizer, kernel, cache_bytes);
-    pc_chain_cache_init(&stacks->chains, threads->arena, &threads->spaces, cache_bytes);
-}
+enum { SAMPLES_IN_A_SHARD = 16 << 10, SAMPLES_IN_A_STRETCH = 64 << 10, PREFETCH_DISTANCE = 16 };
 
-/** What the steps have found out so far, for each request. */
-struct group {
-    const struct pc_stack_request *requests;
-    size_t count;
-    uint32_t leaf_frames[PC_GROUP_ROWS];
-    struct pc_leaf leaves[PC_GROUP_ROWS];
-    struct pc_fingerprint keys[PC_GROUP_ROWS];
-    struct pc_shown_chain shown[PC_GROUP_ROWS];
-
-    uint32_t missing[PC_GROUP_ROWS]; // The requests whose chains are not in the cache.
-    size_t missing_count, missing_entries;
+/** Consecutive parts of the log, whose samples are listed by shard, and in their order within each. */
+struct stretch {
+    size_t first_part, end_part;
+    struct pc_logged_sample **samples;
+    uint32_t ends[PC_MOST_SHARDS + 1]; // Of each shard's part of that list, after a first of 0.
 };
 
-/** Of all that decides what the callers come to. */
-static struct pc_fingerprint key_of(const struct pc_stack_request *request, uint32_t leaf_kind) {
-    const struct pc_raw_stack *raw = &request->raw;
-    const uint64_t place = (uint64_t)request->process->space.generation << 32 | (uint32_t)raw->leaf_server;
-    const uint64_t manner = (uint64_t)leaf_kind << 32 | (uint32_t)raw->sample_flags << 17 |
-                            (uint32_t)raw->unwound << 16 | (uint16_t)raw->leaf_context;
-    return pc_fingerprint_with(pc_fingerprint_with(raw->fingerprint, place), manner);
+struct merging {
+    struct pc_arena arena;
+    struct pc_segment *segment;
+    struct pc_distinct_stacks *out;
+    size_t shard_count; // A power of two.
+    PC_VEC(struct stretch) stretches;
+};
+
+static uint64_t key_of(struct pc_stack stack) {
+    return (uint64_t)stack.leaf << 32 | stack.callers;
 }
 
-static void find_leaves(struct pc_stacks *stacks, struct group *g) {
-    for (size_t i = 0; i < g->count; i++)
-        pc_frames_leaf(&stacks->frames, g->requests[i].process, &g->requests[i].raw, &g->leaf_frames[i]);
-    pc_frames_finish(&stacks->frames);
-    pc_feed_leaves(stacks->feed, g->leaf_frames, g->count, g->leaves);
+/* ---- Dealing ---- */
+
+/** It needs no seed: stacks that are chosen to collide only make one shard large. */
+static size_t shard_of(const struct merging *m, struct pc_stack stack) {
+    return (size_t)(key_of(stack) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PC_SHARD_BITS)) & (m->shard_count - 1);
 }
 
-static void find_known_chains(struct pc_stacks *stacks, struct group *g) {
-    for (size_t i = 0; i < g->count; i++) {
-        g->keys[i] = key_of(&g->requests[i], g->leaves[i].kind);
-        pc_chain_cache_prefetch(&stacks->chains, g->keys[i]);
-    }
-    g->missing_count = g->missing_entries = 0;
-    for (uint32_t i = 0; i < g->count; i++) {
-        const struct pc_chain_slot *slot = pc_chain_cache_slot(&stacks->chains, g->keys[i]);
-        g->shown[i] = (struct pc_shown_chain){.id = slot->id, .is_stack = slot->is_stack};
-        if (!slot->generation) {
-            g->missing[g->missing_count++] = i;
-            g->missing_entries += 1 + g->requests[i].raw.callers.size / 8;
+static void deal(void *user, size_t index) {
+    const struct merging *m = user;
+    struct stretch *stretch = &m->stretches.at[index];
+    struct pc_log_part *const *parts = m->segment->parts.at;
+    uint32_t next[PC_MOST_SHARDS] = {0};
+    for (size_t i = stretch->first_part; i < stretch->end_part; i++) {
+        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count; sample < end; sample++) {
+            sample->shown = pc_shown_stack(parts[i]->worker, sample);
+            next[shard_of(m, sample->shown)]++;
         }
     }
+    for (size_t shard = 0; shard < m->shard_count; shard++) {
+        stretch->ends[shard + 1] = stretch->ends[shard] + next[shard];
+        next[shard] = stretch->ends[shard];
+    }
+    for (size_t i = stretch->first_part; i < stretch->end_part; i++)
+        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count; sample < end; sample++)
+            stretch->samples[next[shard_of(m, sample->shown)]++] = sample;
 }
 
-static void add_missing_chains(struct pc_stacks *stacks, struct group *g) {
-    if (g->missing_count == 0 || !PC_VEC_RESERVE(stacks->arena, &stacks->new_frames, g->missing_entries))
-        return;
-    uint32_t *starts[PC_GROUP_ROWS + 1]; // Of each stack's frames.
-    starts[0] = stacks->new_frames.at;
-    for (size_t k = 0; k < g->missing_count; k++) {
-        const struct pc_stack_request *request = &g->requests[g->missing[k]];
-        uint32_t *callers = starts[k] + 1;
-        starts[k][0] = g->leaf_frames[g->missing[k]];
-        starts[k + 1] =
-            callers + pc_frames_callers(&stacks->frames, request->process, &request->raw, callers);
-    }
-    pc_frames_finish(&stacks->frames);
-
-    struct pc_edited_stack edited[PC_GROUP_ROWS];
-    struct pc_chain chains[PC_GROUP_ROWS];
-    for (size_t k = 0; k < g->missing_count; k++) {
-        edited[k] = pc_feed_edit(stacks->feed, starts[k], (size_t)(starts[k + 1] - starts[k]),
-                                 g->requests[g->missing[k]].raw.sample_flags);
-        chains[k] = (struct pc_chain){.frames = starts[k] + 1, .depth = PC_MAX(edited[k].depth, 1) - 1};
-    }
-
-    struct pc_profile *profile = stacks->feed->job->profile;
-    uint32_t ids[PC_GROUP_ROWS];
-    pc_profile_chains(profile, chains, g->missing_count, ids);
-    for (size_t k = 0; k < g->missing_count; k++) {
-        const uint32_t i = g->missing[k];
-        struct pc_shown_chain shown = {.id = ids[k], .is_stack = !edited[k].shows_leaf};
-        if (shown.is_stack)
-            shown.id = edited[k].depth ? pc_profile_stack(profile, starts[k][0], ids[k]) : edited[k].stack;
-        g->shown[i] = shown;
-        pc_chain_cache_put(&stacks->chains, g->keys[i], g->requests[i].process->space.generation, shown);
+static void cut_into_stretches(struct merging *m) {
+    const struct pc_segment *segment = m->segment;
+    struct pc_logged_sample **samples = pc_arena_resize(&m->arena, NULL, segment->samples, sizeof *samples);
+    for (size_t first = 0, end = 0; samples && first < segment->parts.count; first = end) {
+        size_t count = 0;
+        while (end < segment->parts.count && count < SAMPLES_IN_A_STRETCH)
+            count += segment->parts.at[end++]->count;
+        PC_VEC_PUSH(&m->arena, &m->stretches, (struct stretch){.first_part = first, .end_part = end, .samples = samples});
+        samples += count;
     }
 }
 
-static void join_leaves_and_chains(struct pc_stacks *stacks, const struct group *g, uint32_t *out) {
-    struct pc_stack rows[PC_GROUP_ROWS];
-    for (size_t i = 0; i < g->count; i++)
-        rows[i] = (struct pc_stack){.leaf = g->shown[i].is_stack ? 0 : g->leaves[i].shown,
-                                    .callers = g->shown[i].id};
-    pc_profile_stacks(stacks->feed->job->profile, rows, g->count, out);
-    for (size_t i = 0; i < g->count; i++)
-        out[i] = g->shown[i].is_stack ? g->shown[i].id : out[i];
+/* ---- One shard ---- */
+
+struct shard_tables {
+    struct pc_arena arena;
+    struct pc_stack_shard *shard;
+    struct pc_index stacks;
+    PC_VEC(struct pc_logged_sample *) first_samples; // Of each stack.
+    /* Most stacks are seen in one thread only. These have the first sample in any other, or of another event. */
+    PC_VEC(struct pc_logged_sample *) other_samples;
+    struct pc_map others;
+};
+
+/** The index of the sample's stack, plus 1; or 0 on failure. */
+static inline uint32_t number_stack(struct shard_tables *t, struct pc_logged_sample *sample) {
+    struct pc_stack_shard *shard = t->shard;
+    const uint64_t key = key_of(sample->shown), hash = pc_hash_word(t->arena.ctx->seed, key);
+    struct pc_probe probe = pc_index_probe(&t->stacks, hash);
+    for (uint32_t number; (number = pc_probe_next(&probe));)
+        if (key_of(shard->stacks.at[number - 1].shown) == key)
+            return number;
+    return PC_VEC_PUSH(&t->arena, &t->first_samples, sample) &&
+                   PC_VEC_PUSH(&shard->arena, &shard->stacks, (struct pc_distinct_stack){.shown = sample->shown}) &&
+                   pc_index_add(&t->arena, &t->stacks, hash, (uint32_t)shard->stacks.count)
+               ? (uint32_t)shard->stacks.count
+               : 0;
 }
 
-void pc_stacks_resolve(struct pc_stacks *stacks, const struct pc_stack_request *requests, size_t count,
-                       uint32_t *out) {
-    if (stacks->kernel_generation != stacks->frames.kernel->generation) { // Any chain may run through it.
-        stacks->kernel_generation = stacks->frames.kernel->generation;
-        pc_frames_note_kernel_change(&stacks->frames);
-        pc_chain_cache_clear(&stacks->chains);
+static uint32_t event_and_flags(const struct pc_logged_sample *sample) {
+    return (uint32_t)sample->event << 4 | sample->flags;
+}
+
+/** The first sample that is equal to this one, which may be itself. */
+static inline struct pc_logged_sample *first_equal(struct shard_tables *t, uint32_t number, struct pc_logged_sample *sample) {
+    struct pc_logged_sample *first = t->first_samples.at[number - 1];
+    if (first->thread == sample->thread && event_and_flags(first) == event_and_flags(sample))
+        return first;
+    const uint64_t key = (uint64_t)number << 32 | sample->thread;
+    const uint32_t other = pc_map_get(&t->others, key, event_and_flags(sample));
+    if (other)
+        return t->other_samples.at[other - 1];
+    if (PC_VEC_PUSH(&t->arena, &t->other_samples, sample))
+        pc_map_put(&t->arena, &t->others, key, event_and_flags(sample), (uint32_t)t->other_samples.count);
+    return sample;
+}
+
+static inline void merge_sample(const struct merging *m, struct shard_tables *t, size_t shard, struct pc_logged_sample *sample) {
+    const uint32_t number = number_stack(t, sample);
+    struct pc_logged_sample *first = number && m->segment->sums ? first_equal(t, number, sample) : sample;
+    int64_t sum = 0;
+    const bool is_added = first != sample && !__builtin_add_overflow(first->period, sample->period, &sum);
+    sample->merged.stack = (number - 1) << PC_SHARD_BITS | (uint32_t)shard;
+    sample->merged.count = !is_added;
+    if (is_added) {
+        first->period = sum;
+        first->merged.count++;
     }
-    if (count == 0 || !pc_frames_prepare(&stacks->frames) || !pc_chain_cache_reserve(&stacks->chains, count))
-        return;
-    struct group group; // Each step fills its own part; zeroing it all would be dear for a group of one.
-    group.requests = requests;
-    group.count = count;
-    find_leaves(stacks, &group);
-    find_known_chains(stacks, &group);
-    add_missing_chains(stacks, &group);
-    join_leaves_and_chains(stacks, &group, out);
+}
+
+static void merge_shard(void *user, size_t shard) {
+    const struct merging *m = user;
+    struct shard_tables tables = {.arena.ctx = m->arena.ctx, .shard = &m->out->shards[shard]};
+    pc_index_reserve(&tables.arena, &tables.stacks, m->segment->samples / m->shard_count);
+    for (size_t i = 0; i < m->stretches.count && pc_ok(m->arena.ctx); i++) {
+        const struct stretch *stretch = &m->stretches.at[i];
+        for (size_t at = stretch->ends[shard], end = stretch->ends[shard + 1]; at < end; at++) {
+            if (at + PREFETCH_DISTANCE < end) {
+                __builtin_prefetch(stretch->samples[at + PREFETCH_DISTANCE], 1);
+                __builtin_prefetch(&stretch->samples[at + PREFETCH_DISTANCE]->merged, 1);
+            }
+            merge_sample(m, &tables, shard, stretch->samples[at]);
+        }
+    }
+    pc_arena_release(&tables.arena);
+}
+
+void pc_distinct_stacks_init(struct pc_distinct_stacks *stacks, struct pc_segment *segment) {
+    struct pc_context *ctx = segment->arena.ctx;
+    for (size_t i = 0; i < PC_MOST_SHARDS; i++)
+        stacks->shards[i] = (struct pc_stack_shard){.arena.ctx = ctx};
+    struct merging m = {.arena.ctx = ctx, .segment = segment, .out = stacks, .shard_count = 1};
+    while (m.shard_count < PC_MOST_SHARDS && m.shard_count * SAMPLES_IN_A_SHARD < segment->samples)
+        m.shard_count *= 2;
+    cut_into_stretches(&m);
+    if (pc_ok(ctx)) {
+        pc_for_each(segment->pool, m.stretches.count, deal, &m);
+        pc_for_each(segment->pool, m.shard_count, merge_shard, &m);
+    }
+    pc_arena_release(&m.arena);
+}
+
+void pc_distinct_stacks_deinit(struct pc_distinct_stacks *stacks) {
+    for (size_t i = 0; i < PC_MOST_SHARDS; i++)
+        pc_arena_release(&stacks->shards[i].arena);
 }

@@ -1,35 +1,33 @@
-// Turns raw stacks into stacks of the profile, many at a time.
+// Finds the distinct stacks among a segment's samples, and sums the samples that are equal.
 //
-// A stack passes through several tables that are far larger than the CPU's cache, and one stack alone would
-// wait for memory at each. So each step is done for a whole group, and starts to load what the next one
-// needs:
-//
-//     1. the leaf's frame (frames.h), and its kind as the frame rules see it
-//     2. what the callers came to when they were last seen under such a leaf (chain_cache.h)
-//     3. only for callers that are new: their frames, the frame rules, and the profile's chain
-//     4. the profile's stack of that leaf and chain
+// One table of all stacks would be far larger than the CPU's cache. So the samples are dealt into shards by a hash of
+// their stack. Each shard is merged by itself, on any thread, with a table that does fit.
 #pragma once
 
-#include "core/resolve/chain_cache.h"
-#include "core/resolve/frames.h"
+#include "core/resolve/segment.h"
 
-struct pc_stack_request {
-    struct pc_process *process;
-    struct pc_raw_stack raw;
+enum { PC_SHARD_BITS = 6, PC_MOST_SHARDS = 1 << PC_SHARD_BITS };
+
+struct pc_distinct_stack {
+    struct pc_stack shown; // As in pc_logged_sample.
+    uint32_t id;           // In the profile; 0 until it is needed.
 };
 
-struct pc_stacks {
-    struct pc_feed *feed;
-    struct pc_arena *arena;
-    struct pc_frames frames;
-    struct pc_chain_cache chains;
-    uint32_t kernel_generation; // In which `chains` was filled.
-    pc_u32_vec new_frames;      // Of a group's new chains, one after another.
+struct pc_stack_shard {
+    struct pc_arena arena;
+    PC_VEC(struct pc_distinct_stack) stacks;
 };
 
-void pc_stacks_init(struct pc_stacks *stacks, struct pc_threads *threads, struct pc_symbolizer *symbolizer,
-                    struct pc_address_space *kernel);
+/** A `merged` sample's stack is an index in a shard, above that of the shard. */
+struct pc_distinct_stacks {
+    struct pc_stack_shard shards[PC_MOST_SHARDS];
+};
 
-/** Stores the stacks of up to PC_GROUP_ROWS requests. After a failure they mean nothing. */
-void pc_stacks_resolve(struct pc_stacks *stacks, const struct pc_stack_request *requests, size_t count,
-                       uint32_t *out);
+/** Leaves the log's samples `merged`. */
+void pc_distinct_stacks_init(struct pc_distinct_stacks *stacks, struct pc_segment *segment);
+void pc_distinct_stacks_deinit(struct pc_distinct_stacks *stacks);
+
+static inline struct pc_distinct_stack *pc_distinct_stack_of(const struct pc_distinct_stacks *stacks,
+                                                             const struct pc_logged_sample *sample) {
+    return &stacks->shards[sample->merged.stack % PC_MOST_SHARDS].stacks.at[sample->merged.stack >> PC_SHARD_BITS];
+}

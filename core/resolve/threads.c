@@ -6,10 +6,9 @@
 void pc_threads_init(struct pc_threads *threads, struct pc_arena *arena, struct pc_feed *feed,
                      const struct pc_quirks *quirks) {
     *threads = (struct pc_threads){.feed = feed, .quirks = quirks, .arena = arena};
-    pc_address_spaces_init(&threads->spaces, arena);
 }
 
-struct pc_process *pc_threads_process(struct pc_threads *threads, int32_t pid) {
+static struct pc_process *process_of(struct pc_threads *threads, int32_t pid) {
     uint32_t row = pc_map_get(&threads->by_pid, (uint32_t)pid, 0);
     if (row)
         return threads->processes.at[row - 1];
@@ -18,7 +17,6 @@ struct pc_process *pc_threads_process(struct pc_threads *threads, int32_t pid) {
         !pc_map_put(threads->arena, &threads->by_pid, (uint32_t)pid, 0, (uint32_t)threads->processes.count))
         return NULL;
     process->pid = pid;
-    pc_address_space_reset(&threads->spaces, &process->space, NULL);
     return process;
 }
 
@@ -28,7 +26,7 @@ struct pc_live_thread *pc_threads_get(struct pc_threads *threads, int32_t pid, i
     if (thread && thread->process->pid == pid)
         return thread;
 
-    struct pc_process *process = pc_threads_process(threads, pid);
+    struct pc_process *process = process_of(threads, pid);
     if (!process)
         return NULL;
     // A dying thread's records can lack its pid. Otherwise the tid now belongs to another thread.
@@ -49,19 +47,6 @@ void pc_threads_rename(struct pc_live_thread *thread, uint32_t name) {
     thread->row = 0;
     if (thread->tid == thread->process->pid)
         thread->process->name = name;
-}
-
-struct pc_live_thread *pc_threads_fork(struct pc_threads *threads, struct pc_live_thread *parent,
-                                       const struct pc_event *fork) {
-    struct pc_live_thread before = *parent; // A damaged record may make the parent its own child.
-    struct pc_live_thread *child = pc_threads_get(threads, fork->pid, fork->tid);
-    if (!child || fork->fork.changes_nothing)
-        return child;
-    pc_threads_rename(child, before.name);
-    if (child->process != before.process)
-        pc_address_space_reset(&threads->spaces, &child->process->space,
-                               fork->fork.copies_mappings ? &before.process->space : NULL);
-    return child;
 }
 
 /** What perf calls a thread that nothing has named (thread__new in its thread.c). */

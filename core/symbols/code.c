@@ -55,13 +55,12 @@ static bool find_anchor(struct pc_modules *modules, const struct pc_found_file *
     struct pc_anchor_search *last = &modules->anchor_search;
     if (last->elf == file->elf && strcmp(last->anchor, anchor) == 0)
         return last->found;
-    struct pc_binary *binary = file->loan->binary;
     if (last->count == MOST_ANCHOR_SEARCHES || !file->loan->names_fit ||
-        !pc_loans_lock(&modules->finder->loans, binary))
+        !pc_loans_lock(&modules->finder->loans, file->loan))
         return false;
     *last = (struct pc_anchor_search){.elf = file->elf, .anchor = anchor, .count = last->count + 1};
-    const bool found = pc_elf_symbol_address(binary->elf, anchor, &last->address);
-    return last->found = pc_loans_unlock(&modules->finder->loans, binary) && found;
+    const bool found = pc_elf_symbol_address(file->loan->binary->elf, anchor, &last->address);
+    return last->found = pc_loans_unlock(&modules->finder->loans, file->loan) && found;
 }
 
 /** The kernel is loaded at a random address. The anchor, a symbol whose run-time address was recorded, tells
@@ -126,10 +125,10 @@ static bool breakpad_bias(struct pc_modules *modules, const struct pc_known_mapp
     const struct pc_mapping *range = &mapping->range;
     const struct pc_stored_file *stored = mapping->module->stored;
     uint64_t start = 0, end = 0, shift = 0;
-    if (!file->names_fit || !pc_loans_lock(&modules->finder->loans, file->binary))
+    if (!file->names_fit || !pc_loans_lock(&modules->finder->loans, file))
         return false;
     const bool has_code = pc_binary_breakpad_range(file->binary, &start, &end);
-    if (!pc_loans_unlock(&modules->finder->loans, file->binary) || !has_code)
+    if (!pc_loans_unlock(&modules->finder->loans, file) || !has_code)
         return false;
     // simpleperf and hiperf note the shift. It is of no use for a binary that is linked for a fixed address.
     if (stored && stored->has_symbols && stored->rule == PC_SYMBOLS_BY_FILE_OFFSET &&

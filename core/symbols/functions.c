@@ -3,24 +3,16 @@
 #include "core/base/text.h"
 #include "core/symbols/demangle/demangle.h"
 
-struct pc_named {
-    uint32_t function, line, column;
-};
-
-struct pc_located {
-    uint32_t function, line, inlined;
-};
-
-void pc_functions_init(struct pc_functions *functions, struct pc_job *job, struct pc_arena *arena,
-                       const struct pc_quirks *quirks) {
-    *functions =
-        (struct pc_functions){.job = job, .arena = arena, .quirks = quirks, .text = {.arena = arena}};
+void pc_functions_init(struct pc_functions *functions, const struct pc_job *job, struct pc_profile *profile,
+                       struct pc_arena *arena, const struct pc_quirks *quirks) {
+    *functions = (struct pc_functions){
+        .job = job, .profile = profile, .arena = arena, .quirks = quirks, .text = {.arena = arena}};
 }
 
 /** A name that is too long is cut, so that one odd binary does not fail the job. */
 static uint32_t string_of(const struct pc_functions *functions, struct pc_bytes text) {
     text.size = PC_MIN(text.size, functions->job->ctx->limits.name_bytes);
-    return pc_profile_string(functions->job->profile, text);
+    return pc_profile_string(functions->profile, text);
 }
 
 static struct pc_function function_of_symbol(struct pc_functions *functions, struct pc_bytes name,
@@ -72,7 +64,7 @@ static bool split_script_name(struct pc_functions *functions, struct pc_bytes wh
     struct pc_function function = {0};
     function.name = string_of(functions, open ? pc_bytes_of(whole.data, open) : pc_bytes_str("(anonymous)"));
     function.file = string_of(functions, file);
-    out->function = pc_profile_function(functions->job->profile, function);
+    out->function = pc_profile_function(functions->profile, function);
     return true;
 }
 
@@ -86,7 +78,7 @@ static struct pc_named named(struct pc_functions *functions, const char *name, e
         return row;
     if (form != PC_NAME_SCRIPT || !split_script_name(functions, pc_bytes_str(name), &row))
         row = (struct pc_named){
-            .function = pc_profile_function(functions->job->profile,
+            .function = pc_profile_function(functions->profile,
                                             function_of_symbol(functions, pc_bytes_str(name), form))};
     if (form != PC_NAME_SCRIPT)
         known = row.function;
@@ -133,51 +125,24 @@ static uint32_t in_file(struct pc_functions *functions, uint32_t function,
         function = named(functions, source->function, PC_NAME_LINKAGE).function;
     if (!function)
         return 0;
-    struct pc_function row = functions->job->profile->functions.at[function];
+    struct pc_function row = functions->profile->functions.at[function];
     row.file = file_of(functions, source);
     row.start_line = source->start_line;
-    return pc_profile_function(functions->job->profile, row);
+    return pc_profile_function(functions->profile, row);
 }
 
-static struct pc_located locate(struct pc_functions *functions, const struct pc_source_frame *sources,
-                                size_t count, uint32_t function) {
-    struct pc_located row = {.function =
-                                 count ? in_file(functions, function, &sources[count - 1]) : function};
-    if (!count || !row.function)
-        return row;
-    row.line = sources[count - 1].line;
-    for (size_t i = 0; i + 1 < count && functions->job->plan.adds_frames; i++) {
-        struct pc_inlined call = {
-            .function = in_file(functions, 0, &sources[i]), .line = sources[i].line, .inner = row.inlined};
-        if (call.function)
-            row.inlined = pc_profile_inlined(functions->job->profile, call);
-    }
-    return row;
-}
-
-static void apply(struct pc_located row, struct pc_frame *frame) {
-    if (!row.function)
+void pc_functions_add_lines(struct pc_functions *functions, const struct pc_source_frame *sources, size_t count,
+                            struct pc_frame *frame) {
+    const uint32_t function = count ? in_file(functions, frame->function, &sources[count - 1]) : 0;
+    if (!function)
         return;
-    frame->function = row.function;
-    frame->line = row.line;
-    frame->inlined = row.inlined;
-}
-
-bool pc_functions_recall_lines(struct pc_functions *functions, struct pc_code_place place,
-                               struct pc_frame *frame) {
-    uint32_t known = pc_map_get(&functions->by_place, place.vaddr, place.binary);
-    if (known)
-        apply(functions->located.at[known - 1], frame);
-    return known;
-}
-
-void pc_functions_add_lines(struct pc_functions *functions, const struct pc_code_place *place,
-                            const struct pc_source_frame *sources, size_t count, struct pc_frame *frame) {
-    struct pc_located row = locate(functions, sources, count, frame->function);
-    if (!count)
-        row.function = 0; // The name may be from one process's perf map, and so not hold for the place.
-    if (place && PC_VEC_PUSH(functions->arena, &functions->located, row))
-        pc_map_put(functions->arena, &functions->by_place, place->vaddr, place->binary,
-                   (uint32_t)functions->located.count);
-    apply(row, frame);
+    frame->function = function;
+    frame->line = sources[count - 1].line;
+    frame->inlined = 0;
+    for (size_t i = 0; i + 1 < count && functions->job->plan.adds_frames; i++) {
+        const struct pc_inlined call = {
+            .function = in_file(functions, 0, &sources[i]), .line = sources[i].line, .inner = frame->inlined};
+        if (call.function)
+            frame->inlined = pc_profile_inlined(functions->profile, call);
+    }
 }

@@ -5,7 +5,9 @@
 
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
-enum { EMPTY_LIST = 1, MOST_NEIGHBOURS = 256 };
+enum { EMPTY_LIST = 1, MOST_NEIGHBOURS = 256, MOST_COPIES = 64 };
+
+enum list { NEIGHBOURS, COPIES };
 
 struct pc_neighbour {
     struct pc_known_mapping *mapping;
@@ -16,18 +18,26 @@ void pc_huge_pages_init(struct pc_huge_pages *pages, struct pc_modules *modules)
     *pages = (struct pc_huge_pages){.modules = modules};
 }
 
-static uint32_t list_of(const struct pc_huge_pages *pages, int32_t pid) {
-    const uint32_t first = pc_map_get(&pages->by_pid, (uint32_t)pid, 0);
+static uint32_t list_of(const struct pc_huge_pages *pages, int32_t pid, enum list list) {
+    const uint32_t first = pc_map_get(&pages->lists, (uint32_t)pid, list);
     return first ? first : EMPTY_LIST;
 }
 
-static void set_list(struct pc_huge_pages *pages, int32_t pid, uint32_t first) {
-    if (first != list_of(pages, pid))
-        pc_map_put(pages->modules->arena, &pages->by_pid, (uint32_t)pid, 0, first);
+static void set_list(struct pc_huge_pages *pages, int32_t pid, enum list list, uint32_t first) {
+    if (first != list_of(pages, pid, list))
+        pc_map_put(pages->modules->arena, &pages->lists, (uint32_t)pid, list, first);
+}
+
+static void add_to_list(struct pc_huge_pages *pages, int32_t pid, enum list list, struct pc_known_mapping *mapping) {
+    struct pc_arena *arena = pages->modules->arena;
+    if (PC_VEC_COVER(arena, &pages->entries, EMPTY_LIST) &&
+        PC_VEC_PUSH(arena, &pages->entries,
+                    (struct pc_neighbour){.mapping = mapping, .next = list_of(pages, pid, list)}))
+        set_list(pages, pid, list, (uint32_t)pages->entries.count - 1);
 }
 
 /** libhugetlbfs puts the code into a file of hugetlbfs, and removes that. */
-static bool could_be_a_copy(const struct pc_known_mapping *mapping) {
+bool pc_huge_pages_could_hold(const struct pc_known_mapping *mapping) {
     const struct pc_known_module *module = mapping->module;
     return (mapping->range.start | mapping->range.end) % HUGE_PAGE_BYTES == 0 && !mapping->range.flags &&
            !mapping->function &&
@@ -38,24 +48,22 @@ static bool could_be_a_copy(const struct pc_known_mapping *mapping) {
 void pc_huge_pages_notice_mapping(struct pc_huge_pages *pages, int32_t pid,
                                   struct pc_known_mapping *mapping) {
     const struct pc_mapping *range = &mapping->range;
-    if ((range->end - range->start < HUGE_PAGE_BYTES && range->start % HUGE_PAGE_BYTES &&
-         range->end % HUGE_PAGE_BYTES) ||
-        range->flags || mapping->module->kind != PC_MODULE_NATIVE || mapping->module->owner ||
-        could_be_a_copy(mapping))
-        return;
-    struct pc_arena *arena = pages->modules->arena;
-    if (PC_VEC_COVER(arena, &pages->neighbours, EMPTY_LIST) &&
-        PC_VEC_PUSH(arena, &pages->neighbours,
-                    (struct pc_neighbour){.mapping = mapping, .next = list_of(pages, pid)}))
-        set_list(pages, pid, (uint32_t)pages->neighbours.count - 1);
+    const bool could_touch = range->end - range->start >= HUGE_PAGE_BYTES || range->start % HUGE_PAGE_BYTES == 0 ||
+                             range->end % HUGE_PAGE_BYTES == 0;
+    if (pc_huge_pages_could_hold(mapping))
+        add_to_list(pages, pid, COPIES, mapping);
+    else if (could_touch && !range->flags && mapping->module->kind == PC_MODULE_NATIVE && !mapping->module->owner)
+        add_to_list(pages, pid, NEIGHBOURS, mapping);
 }
 
 void pc_huge_pages_fork(struct pc_huge_pages *pages, int32_t parent, int32_t child) {
-    set_list(pages, child, list_of(pages, parent));
+    set_list(pages, child, NEIGHBOURS, list_of(pages, parent, NEIGHBOURS));
+    set_list(pages, child, COPIES, list_of(pages, parent, COPIES));
 }
 
 void pc_huge_pages_exec(struct pc_huge_pages *pages, int32_t pid) {
-    set_list(pages, pid, EMPTY_LIST);
+    set_list(pages, pid, NEIGHBOURS, EMPTY_LIST);
+    set_list(pages, pid, COPIES, EMPTY_LIST);
 }
 
 /** The address at which the mapping's file would begin. */
@@ -84,8 +92,8 @@ static struct pc_known_mapping *find_original(struct pc_huge_pages *pages, uint3
                                               const struct pc_mapping *copy) {
     const struct pc_known_mapping *other_side = NULL;
     for (size_t count = 0; list != EMPTY_LIST && count < MOST_NEIGHBOURS;
-         list = pages->neighbours.at[list].next, count++) {
-        struct pc_known_mapping *file = pages->neighbours.at[list].mapping;
+         list = pages->entries.at[list].next, count++) {
+        struct pc_known_mapping *file = pages->entries.at[list].mapping;
         if (file->range.end < copy->start || copy->end < file->range.start)
             continue;
         const bool lies_over = file->range.start <= copy->start && copy->end <= file->range.end;
@@ -99,20 +107,25 @@ static struct pc_known_mapping *find_original(struct pc_huge_pages *pages, uint3
     return NULL;
 }
 
-struct pc_known_mapping *pc_huge_pages_original(struct pc_huge_pages *pages, int32_t pid,
-                                                struct pc_known_mapping *mapping) {
-    if (!pages->neighbours.count || !could_be_a_copy(mapping))
-        return NULL;
-    const uint32_t list = list_of(pages, mapping->module->owner ? mapping->module->owner : pid);
-    if (list != EMPTY_LIST && list != mapping->checked_neighbours) {
-        const struct pc_known_mapping *file = find_original(pages, list, &mapping->range);
-        mapping->checked_neighbours = list;
-        const uint64_t start = file && file->range.start > mapping->range.start &&
-                                       file->range.start - mapping->range.start > file->range.pgoff
-                                   ? file_start(file)
-                                   : mapping->range.start;
-        if (file)
-            mapping->moved_from = pc_modules_add_like(pages->modules, file, start, mapping->range.end);
-    }
-    return mapping->moved_from;
+static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, struct pc_known_mapping *copy) {
+    if (copy->checked_neighbours == neighbours)
+        return;
+    copy->checked_neighbours = neighbours;
+    const struct pc_known_mapping *file = find_original(pages, neighbours, &copy->range);
+    if (!file)
+        return;
+    const uint64_t start = file->range.start > copy->range.start && file->range.start - copy->range.start > file->range.pgoff
+                               ? file_start(file)
+                               : copy->range.start;
+    struct pc_known_mapping *original = pc_modules_add_like(pages->modules, file, start, copy->range.end);
+    if (original != copy->moved_from)
+        pc_modules_announce_change(pages->modules);
+    copy->moved_from = original;
+}
+
+void pc_huge_pages_find_originals(struct pc_huge_pages *pages, int32_t pid) {
+    const uint32_t neighbours = list_of(pages, pid, NEIGHBOURS);
+    uint32_t entry = neighbours == EMPTY_LIST ? EMPTY_LIST : list_of(pages, pid, COPIES);
+    for (size_t count = 0; entry != EMPTY_LIST && count < MOST_COPIES; entry = pages->entries.at[entry].next, count++)
+        check_copy(pages, neighbours, pages->entries.at[entry].mapping);
 }

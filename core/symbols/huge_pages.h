@@ -12,19 +12,20 @@
 
 #include "core/symbols/modules.h"
 
-/** For each process, the mappings of files that huge pages could lie over or next to. Those are few. */
+/** For each process, the mappings of files that huge pages could lie over or next to, and those that could be
+ * such pages. Both are few. */
 struct pc_huge_pages {
     struct pc_modules *modules;
-    PC_VEC(struct pc_neighbour) neighbours; // Lists, the newest first. Processes share their tails.
-    struct pc_map by_pid;                   // The index of the first.
+    PC_VEC(struct pc_neighbour) entries; // Lists, the newest first. Processes share their tails.
+    struct pc_map lists;                 // By pid and kind of list: the index of the first entry.
 };
 
 void pc_huge_pages_init(struct pc_huge_pages *pages, struct pc_modules *modules);
+bool pc_huge_pages_could_hold(const struct pc_known_mapping *mapping);
 /** For every new mapping. */
 void pc_huge_pages_notice_mapping(struct pc_huge_pages *pages, int32_t pid, struct pc_known_mapping *mapping);
 void pc_huge_pages_fork(struct pc_huge_pages *pages, int32_t parent, int32_t child);
 void pc_huge_pages_exec(struct pc_huge_pages *pages, int32_t pid);
 
-/** The mapping of the file whose code was moved to `mapping`, with the same addresses; or NULL. */
-struct pc_known_mapping *pc_huge_pages_original(struct pc_huge_pages *pages, int32_t pid,
-                                                struct pc_known_mapping *mapping);
+/** Sets `moved_from` in those of the process's mappings that code was moved to. It may open binaries. */
+void pc_huge_pages_find_originals(struct pc_huge_pages *pages, int32_t pid);

@@ -7,7 +7,7 @@
 #include "core/symbols/locate/input_folder.h"
 
 struct pc_jit_process {
-    bool map_tried, dump_tried;
+    bool map_sought, has_map, map_tried, dump_tried;
     struct pc_perf_map map;
     const char *missing_map; // The one that was looked for, if it was not found.
     const char *dump_path;   // As recorded, or NULL.
@@ -102,6 +102,7 @@ static bool find_map(struct pc_finder *finder, struct pc_arena *scratch, struct 
 static void load_map(struct pc_finder *finder, struct pc_jit_process *process, int32_t pid) {
     struct pc_arena scratch = {.ctx = &finder->ctx};
     struct pc_byte_range file;
+    process->missing_map = NULL;
     if (find_map(finder, &scratch, process, pid, &file)) {
         struct pc_range_input reader;
         pc_range_input_init(&reader, &finder->ctx, &file);
@@ -117,6 +118,18 @@ static void load_map(struct pc_finder *finder, struct pc_jit_process *process, i
                     "%s is no perf map: none of its lines reads \"START SIZE NAME\"", file.path);
     }
     pc_arena_release(&scratch);
+}
+
+bool pc_jit_has_names(struct pc_jit *jit, int32_t pid) {
+    struct pc_jit_process *process = pid > 0 ? process_of(jit, pid) : NULL;
+    if (process && !process->map_sought && !process->dump_path) {
+        struct pc_arena scratch = {.ctx = &jit->modules->finder->ctx};
+        struct pc_byte_range file;
+        process->map_sought = true;
+        process->has_map = find_map(jit->modules->finder, &scratch, process, pid, &file);
+        pc_arena_release(&scratch);
+    }
+    return process && (process->has_map || process->dump_path);
 }
 
 static const struct pc_jit_process *with_map(struct pc_jit *jit, int32_t pid) {

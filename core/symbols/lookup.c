@@ -29,11 +29,11 @@ static void take(struct pc_lookup_result *result, struct pc_symbol_match match, 
 static struct pc_symbol_match symbol_in(struct pc_name_sources *sources, const struct pc_loan *loan,
                                         uint64_t vaddr) {
     struct pc_loans *loans = &sources->modules.finder->loans;
-    if (!loan || !loan->names_fit || !pc_loans_lock(loans, loan->binary))
+    if (!loan || !loan->names_fit || !pc_loans_lock(loans, loan))
         return (struct pc_symbol_match){0};
     const struct pc_symbol_match match =
         pc_binary_symbol(loan->binary, vaddr, sources->quirks->plt_is_one_symbol);
-    return pc_loans_unlock(loans, loan->binary) ? match : (struct pc_symbol_match){0};
+    return pc_loans_unlock(loans, loan) ? match : (struct pc_symbol_match){0};
 }
 
 /** The recording's own name stands unless the file knows a symbol that starts nearer. The kernel's always
@@ -122,8 +122,7 @@ struct pc_lookup_result pc_look_up(struct pc_name_sources *sources, struct pc_kn
         const struct pc_lookup_result in_kernel = look_up_in(sources, modules->kernel, pid, address);
         return in_kernel.match.name ? in_kernel : result;
     }
-    struct pc_known_mapping *original =
-        modules->job->plan.exact_names ? NULL : pc_huge_pages_original(&sources->huge_pages, pid, mapping);
+    struct pc_known_mapping *original = mapping->moved_from;
     return original && address >= original->range.start ? look_up_in(sources, original, pid, address)
                                                         : result;
 }
@@ -140,9 +139,7 @@ static bool holds_machine_code(struct pc_modules *modules, const struct pc_known
 /** On 32-bit Arm, the lowest bit of a return address says that the code is Thumb. On 64-bit Arm none is odd.
  */
 static uint64_t distance_of_odd_address(const struct pc_modules *modules) {
-    const enum pc_arch arch =
-        modules->recording ? pc_metadata_arch(&modules->recording->metadata) : PC_ARCH_UNKNOWN;
-    return arch == PC_ARCH_ARM || arch == PC_ARCH_ARM64 ? 2 : 1;
+    return modules->arch == PC_ARCH_ARM || modules->arch == PC_ARCH_ARM64 ? 2 : 1;
 }
 
 /** These are never called: the kernel or the C library pushes their first address for a function to return

@@ -159,6 +159,18 @@ static const char *text_or_null(struct pc_arena *arena, struct pc_bytes text) {
     return text.size ? pc_arena_text(arena, text.data, text.size) : NULL;
 }
 
+void pc_modules_announce_change(struct pc_modules *modules) {
+    if (modules->before_change)
+        modules->before_change(modules->before_change_user);
+}
+
+/** Whether the event says of a known mapping what is known already. */
+static bool agrees(const struct pc_known_mapping *mapping, const struct pc_map_event *map) {
+    return mapping->has_symbol_base == map->has_symbol_base && mapping->symbol_base == map->symbol_base &&
+           pc_bytes_equal(pc_bytes_str(mapping->function), map->function) &&
+           (!map->pgoff || pc_bytes_equal(pc_bytes_str(mapping->anchor), map->anchor));
+}
+
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map) {
     struct pc_profile *profile = modules->job->profile;
@@ -178,19 +190,37 @@ struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
     const struct pc_mapped_file mapped = {
         .inode = map->inode, .inode_generation = map->inode_generation, .time_ns = map->time_ns};
     const uint32_t id = pc_profile_mapping(profile, row);
-    struct pc_known_mapping *mapping =
-        goes_by_inode(modules, module, &mapped) ? NULL : known_mapping(modules, id);
-    if (!mapping)
-        mapping = know_mapping(modules, id, know_module(modules, module, &mapped));
-    if (!mapping)
-        return NULL;
-    mapping->function = text_or_null(modules->arena, map->function);
-    mapping->anchor = map->pgoff ? text_or_null(modules->arena, map->anchor) : NULL;
-    mapping->has_symbol_base = map->has_symbol_base;
-    mapping->symbol_base = map->symbol_base;
-    if (pc_bytes_starts(map->path, KERNEL_PATH))
+    struct pc_known_mapping *mapping = known_mapping(modules, id);
+    struct pc_known_module *known =
+        mapping && !goes_by_inode(modules, module, &mapped) ? mapping->module : know_module(modules, module, &mapped);
+    const bool is_kernel = pc_bytes_starts(map->path, KERNEL_PATH);
+    const bool is_repeated = mapping && mapping->module == known && agrees(mapping, map);
+    if ((mapping && !is_repeated) || (is_kernel && modules->kernel && modules->kernel != mapping))
+        pc_modules_announce_change(modules);
+    if (!is_repeated && (mapping = know_mapping(modules, id, known))) {
+        mapping->function = text_or_null(modules->arena, map->function);
+        mapping->anchor = map->pgoff ? text_or_null(modules->arena, map->anchor) : NULL;
+        mapping->has_symbol_base = map->has_symbol_base;
+        mapping->symbol_base = map->symbol_base;
+    }
+    if (mapping && is_kernel)
         modules->kernel = mapping;
     return mapping;
+}
+
+uint32_t pc_modules_origin(struct pc_modules *modules, struct pc_known_mapping *mapping) {
+    enum { PAGE_BYTES = 4096 };
+    const struct pc_mapping *range = &mapping->range;
+    struct pc_known_module *module = mapping->module;
+    const struct pc_stored_file *stored = pc_modules_stored(modules, module);
+    const bool goes_by_address = mapping->has_symbol_base || mapping->function ||
+                                 (stored && stored->has_symbols && stored->rule != PC_SYMBOLS_BY_FILE_OFFSET &&
+                                  stored->rule != PC_SYMBOLS_BY_MAP_OFFSET);
+    if ((module->kind != PC_MODULE_NATIVE && module->kind != PC_MODULE_DEX) || module->owner ||
+        goes_by_address || range->flags & PC_MAPPING_KERNEL || range->start % PAGE_BYTES)
+        return 0;
+    const uint64_t key[] = {(uint64_t)module->id << 32 | range->flags, range->pgoff, range->end - range->start};
+    return pc_strings_intern(modules->arena, &modules->origins, pc_bytes_of(key, sizeof key));
 }
 
 struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t id) {

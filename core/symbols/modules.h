@@ -64,7 +64,7 @@ struct pc_known_mapping {
 
     /* For anonymous memory that a program moved its own code to (huge_pages.h). */
     uint32_t checked_neighbours;
-    struct pc_known_mapping *moved_from;
+    struct pc_known_mapping *moved_from; // The mapping of the file, with the same addresses; or NULL.
 };
 
 /** Its rows never move. */
@@ -82,6 +82,13 @@ struct pc_modules {
     struct pc_module last_file;
     uint32_t last_file_generation;
     struct pc_known_mapping *kernel; // The newest of the kernel itself, or NULL.
+    enum pc_arch arch;               // Of the recording.
+    struct pc_map unnamed;           // The addresses that were counted as such, by offset and module.
+    struct pc_strings origins;       // See pc_modules_origin().
+
+    /** Called before a change that could give an address another name than it would have now. May be NULL. */
+    void (*before_change)(void *user);
+    void *before_change_user;
 };
 
 void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct pc_finder *finder);
@@ -89,6 +96,10 @@ void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct 
 /** Interns the module and mapping in the profile too. NULL on failure. */
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map);
+void pc_modules_announce_change(struct pc_modules *modules);
+/** A number that mappings share if they hold the same part of the same file, so that an offset has one name in
+ * them all. 0 for a mapping whose names may depend on where it lies. */
+uint32_t pc_modules_origin(struct pc_modules *modules, struct pc_known_mapping *mapping);
 /** For any mapping of the profile. NULL if its addresses mean nothing, and on failure. */
 struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t id);
 /** A mapping of the same module as `like` and at the same distance from its file, for other addresses. NULL

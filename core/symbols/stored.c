@@ -33,16 +33,22 @@ static uint64_t symbol_address(const struct pc_known_mapping *mapping, uint64_t 
     return address - (stored->rule == PC_SYMBOLS_BY_MAP_OFFSET ? mapping->range.start : 0) + stored->bias;
 }
 
-struct pc_symbol_match pc_stored_symbol(struct pc_modules *modules, const struct pc_known_mapping *mapping,
-                                        uint64_t address) {
-    struct pc_known_module *module = mapping->module;
+bool pc_stored_prepare(struct pc_modules *modules, struct pc_known_module *module) {
     const struct pc_stored_file *stored = pc_modules_stored(modules, module);
     if (!stored)
-        return (struct pc_symbol_match){0};
+        return false;
     // A stream that keeps adding symbols must not have them all sorted again each time.
     size_t tolerated = module->file->times_sorted < EAGER_SORTS ? 0 : module->file->symbol_count / 16;
     if (stored->symbols.count > module->file->symbol_count + tolerated)
         make_table(modules, module);
+    return true;
+}
+
+struct pc_symbol_match pc_stored_symbol(struct pc_modules *modules, const struct pc_known_mapping *mapping,
+                                        uint64_t address) {
+    struct pc_known_module *module = mapping->module;
+    if (!pc_stored_prepare(modules, module))
+        return (struct pc_symbol_match){0};
     struct pc_symbol_match match = pc_table_match(&module->file->symbols, symbol_address(mapping, address));
     if (modules->recording->quirks.stored_names_are_demangled && modules->job->plan.exact_names)
         match.form = PC_NAME_LITERAL;

@@ -2,25 +2,15 @@
 
 #include "core/symbols/advice.h"
 #include "core/symbols/code.h"
-#include "core/symbols/functions.h"
 #include "core/symbols/locate/side_context.h"
-#include "core/symbols/lookup.h"
 #include "core/symbols/symdir_use.h"
-
-/** Where a mapping's latest name came from, and so its next most likely will. */
-struct likely_table {
-    const struct pc_table *table; // Or NULL. One that is shared with other jobs no longer changes.
-    uint64_t shift;               // Added to a run-time address, it gives the table's.
-};
 
 struct pc_symbolizer {
     struct pc_arena arena;
     struct pc_job *job;
     struct pc_finder finder;
     struct pc_name_sources sources;
-    struct pc_functions functions;
-    struct pc_map unnamed;                     // The addresses that were counted, by offset and module.
-    PC_VEC(struct likely_table) likely_tables; // By mapping.
+    struct pc_namer namer;
 };
 
 struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binary_cache *binaries,
@@ -31,7 +21,7 @@ struct pc_symbolizer *pc_symbolizer_create(struct pc_job *job, struct pc_binary_
     s->job = job;
     pc_finder_init(&s->finder, job, binaries, recording, input_path);
     pc_name_sources_init(&s->sources, &s->arena, &s->finder);
-    pc_functions_init(&s->functions, job, &s->arena, s->sources.quirks);
+    pc_namer_init(&s->namer, &s->sources, job->profile, &s->arena);
     return s;
 }
 
@@ -51,6 +41,28 @@ uint32_t pc_symbolizer_add_mapping(struct pc_symbolizer *symbolizer, int32_t pid
     pc_jit_notice_mapping(&symbolizer->sources.jit, pid, mapping);
     pc_huge_pages_notice_mapping(&symbolizer->sources.huge_pages, pid, mapping);
     return mapping->id;
+}
+
+uint32_t pc_symbolizer_origin(struct pc_symbolizer *symbolizer, uint32_t mapping) {
+    struct pc_modules *modules = &symbolizer->sources.modules;
+    struct pc_known_mapping *known =
+        symbolizer->job->plan.exact_addresses ? NULL : pc_modules_mapping(modules, mapping);
+    return known && !pc_huge_pages_could_hold(known) ? pc_modules_origin(modules, known) : 0;
+}
+
+void pc_symbolizer_prepare_process(struct pc_symbolizer *symbolizer, int32_t pid) {
+    if (!symbolizer->job->plan.exact_names)
+        pc_huge_pages_find_originals(&symbolizer->sources.huge_pages, pid);
+}
+
+bool pc_symbolizer_has_own_names(struct pc_symbolizer *symbolizer, int32_t pid) {
+    const struct pc_plan *plan = &symbolizer->job->plan;
+    return !plan->exact_names && !plan->exact_addresses && pc_jit_has_names(&symbolizer->sources.jit, pid);
+}
+
+void pc_symbolizer_before_changes(struct pc_symbolizer *symbolizer, void (*call)(void *user), void *user) {
+    symbolizer->sources.modules.before_change = call;
+    symbolizer->sources.modules.before_change_user = user;
 }
 
 void pc_symbolizer_fork(struct pc_symbolizer *symbolizer, int32_t parent_pid, int32_t child_pid) {
@@ -73,149 +85,34 @@ bool pc_symbolizer_has_code_loads(const struct pc_symbolizer *symbolizer, int32_
     return pc_jit_has_dump(&symbolizer->sources.jit, pid);
 }
 
-/* ---- Lines ---- */
-
-struct split_search {
-    struct pc_symbolizer *symbolizer;
-    const struct pc_known_module *module;
-};
-
-static void find_split_dwarf(void *user, const struct pc_dwarf_request *request) {
-    const struct split_search *search = user;
-    struct pc_finder *finder = &search->symbolizer->finder;
-    const struct pc_known_module *module = search->module;
-    if (pc_find_split_dwarf(finder, &module->wanted, &module->found, request))
-        return;
-    pc_loans_withdraw(&finder->loans, module->found.binary.loan->binary);
-    pc_report_note(
-        finder->job->report, PC_NOTE_WARNING, "split-dwarf-missing", 0,
-        "Inlined calls in %s are missing: give the folder of its .dwo files or its .dwp file with --symdir.",
-        module->wanted.path);
-}
-
-static void add_lines_of_file(struct pc_symbolizer *s, const struct pc_lookup_result *result, uint64_t back,
-                              struct pc_frame *frame) {
-    const struct pc_known_module *module = result->mapping->code;
-    const struct pc_code_place place = {.binary = 2 * module->id + (result->lines == module->found.breakpad),
-                                        .vaddr = result->lines_address - back};
-    struct pc_binary *binary = result->lines->binary;
-    if (pc_functions_recall_lines(&s->functions, place, frame) || !pc_loans_lock(&s->finder.loans, binary))
-        return;
-    struct split_search search = {.symbolizer = s, .module = module};
-    struct pc_source_frame sources[PC_MAX_SOURCE_FRAMES];
-    const size_t count = pc_binary_frames(
-        binary, &(struct pc_dwarf_finder){.find = find_split_dwarf, .user = &search}, place.vaddr, sources);
-    if (pc_loans_unlock(&s->finder.loans, binary))
-        pc_functions_add_lines(&s->functions, &place, sources, count, frame);
-}
-
-static void add_lines(struct pc_symbolizer *s, const struct pc_lookup_result *result,
-                      struct pc_frame *frame) {
-    // With `exact_names`, a return address has the symbol that it lies in, but the line of its call. If the
-    // call ended the function before, that line is not the symbol's.
-    const uint64_t back = frame->flags & PC_FRAME_RETURN_ADDRESS && result->address == frame->address;
-    const struct pc_code_load *load = result->mapping->code_load;
-    if (!s->job->plan.lines || (back && result->match.offset == 0))
-        return;
-    if (load && load->file && frame->function) {
-        const struct pc_source_frame source = {.file = load->file,
-                                               .line = pc_code_load_line(load, result->match.offset - back)};
-        pc_functions_add_lines(&s->functions, NULL, &source, 1, frame);
-    } else if (result->lines && result->lines->lines_fit && result->mapping->code->found.has_lines) {
-        add_lines_of_file(s, result, back, frame);
-    }
-}
-
 /* ---- Names ---- */
 
-static void count_unnamed(struct pc_symbolizer *s, const struct pc_known_mapping *mapping, uint64_t address) {
-    struct pc_known_module *module = mapping->code ? mapping->code : mapping->module;
-    uint64_t offset = address - mapping->range.start + mapping->range.pgoff;
-    if (!pc_map_get(&s->unnamed, offset, module->id) &&
-        pc_map_put(&s->arena, &s->unnamed, offset, module->id, 1))
-        module->unnamed++;
-}
-
-static void note_load(struct pc_symbolizer *s, const struct pc_lookup_result *result) {
-    struct pc_profile *profile = s->job->profile;
-    const struct pc_known_mapping *mapping = result->mapping;
-    const struct pc_stored_file *stored = mapping->module->stored;
-    if (!PC_VEC_COVER(&profile->arena, &profile->loads, mapping->id))
-        return;
-    struct pc_load *load = &profile->loads.at[mapping->id];
-    if (result->has_vaddr) {
-        const struct pc_found *found = &mapping->code->found;
-        load->bias = result->vaddr - (result->address - mapping->range.start + mapping->range.pgoff);
-        load->base = found->binary.elf ? pc_elf_base_address(found->binary.elf) : 0;
-        load->has_debug_info = found->has_lines;
-    } else if (stored && stored->rule == PC_SYMBOLS_BY_FILE_OFFSET) {
-        load->bias = stored->bias;
-    } else if (stored && stored->rule == PC_SYMBOLS_BY_MAP_OFFSET) {
-        load->bias = stored->bias - mapping->range.pgoff;
-    }
-    if (s->job->plan.translates && mapping->anchor && !load->anchor)
-        load->anchor = pc_profile_string(profile, pc_bytes_str(mapping->anchor));
+static void note_arch(struct pc_modules *modules) {
+    modules->arch = modules->recording ? pc_metadata_arch(&modules->recording->metadata) : PC_ARCH_UNKNOWN;
 }
 
 void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc_frame *frame) {
-    struct pc_symbolizer *s = symbolizer;
-    const struct pc_plan *plan = &s->job->plan;
-    struct pc_known_mapping *mapping = pc_modules_mapping(&s->sources.modules, frame->mapping);
-    if (!mapping)
-        return;
-    const struct pc_lookup_result result = frame->flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names
-                                               ? pc_look_up_call(&s->sources, mapping, pid, frame->address)
-                                               : pc_look_up(&s->sources, mapping, pid, frame->address);
-    if (result.match.table && PC_VEC_COVER(&s->arena, &s->likely_tables, frame->mapping))
-        s->likely_tables.at[frame->mapping] = (struct likely_table){
-            .table = result.match.table, .shift = result.match.start + result.match.offset - result.address};
-    frame->mapping = result.mapping->id;
-    if (result.match.name) {
-        struct pc_symbol_match match = result.match;
-        match.offset += frame->address - result.address;
-        pc_functions_name(&s->functions, &match, mapping->module->kind == PC_MODULE_SCRIPT, frame);
-        frame->flags |= plan->translates && result.origin != PC_NAME_OF_RECORDING ? PC_FRAME_OUTSIDE_NAME : 0;
-    }
-    add_lines(s, &result, frame);
-    note_load(s, &result);
-    if (!frame->function)
-        count_unnamed(s, result.mapping, frame->address);
-    if (!pc_ok(&s->finder.ctx))
-        pc_side_context_report(&s->finder.ctx, s->job->ctx);
+    struct pc_known_mapping *mapping = pc_modules_mapping(&symbolizer->sources.modules, frame->mapping);
+    note_arch(&symbolizer->sources.modules);
+    if (mapping)
+        pc_namer_name(&symbolizer->namer, mapping, pid, frame);
 }
 
-void pc_symbolizer_prefetch(const struct pc_symbolizer *symbolizer, const struct pc_frame *frames,
-                            size_t count) {
-    const struct pc_table *tables[PC_GROUP_ROWS];
-    uint64_t addresses[PC_GROUP_ROWS];
-    size_t known = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (frames[i].mapping >= symbolizer->likely_tables.count)
-            continue;
-        const struct likely_table likely = symbolizer->likely_tables.at[frames[i].mapping];
-        tables[known] = likely.table;
-        addresses[known] = frames[i].address + likely.shift;
-        known += likely.table != NULL;
-    }
-    for (size_t i = 0; i < known; i++)
-        pc_table_prefetch_slice(tables[i], addresses[i]);
-    for (size_t i = 0; i < known; i++)
-        pc_table_prefetch_rows(tables[i], addresses[i]);
-    for (size_t i = 0; i < known; i++) {
-        const struct pc_table_row *row = pc_table_floor(tables[i], addresses[i]);
-        if (row)
-            pc_functions_prefetch(&symbolizer->functions, row->name);
-    }
+void pc_symbolizer_name_runs(struct pc_symbolizer *symbolizer, const struct pc_frame_run *runs, size_t count) {
+    note_arch(&symbolizer->sources.modules);
+    pc_name_in_bulk(&symbolizer->namer, runs, count);
+    if (!pc_ok(&symbolizer->finder.ctx))
+        pc_side_context_report(&symbolizer->finder.ctx, symbolizer->job->ctx);
 }
 
 /* ---- The report ---- */
 
-static bool report_damage(struct pc_symbolizer *s, struct pc_binary *binary) {
+static bool report_damage(struct pc_symbolizer *s, const struct pc_loan *loan) {
     struct pc_buffer what = {.arena = &s->arena};
-    if (!pc_loans_lock(&s->finder.loans, binary))
+    if (!pc_loans_lock(&s->finder.loans, loan))
         return false;
-    const bool is_damaged = pc_binary_damage(binary, &what);
-    pc_loans_unlock(&s->finder.loans, binary);
+    const bool is_damaged = pc_binary_damage(loan->binary, &what);
+    pc_loans_unlock(&s->finder.loans, loan);
     if (is_damaged)
         pc_report_note(s->job->report, PC_NOTE_WARNING, "debug-info-malformed", 0,
                        "%s, so some lines and inlined calls are missing.", pc_buffer_cstr(&what));
@@ -231,7 +128,7 @@ void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
     pc_count_symdir_uses(modules);
     bool has_named_damage = false;
     for (size_t i = 0; i < loans->binaries.count; i++)
-        has_named_damage |= report_damage(symbolizer, loans->binaries.at[i]->binary);
+        has_named_damage |= report_damage(symbolizer, loans->binaries.at[i]);
     pc_side_context_report(&symbolizer->finder.ctx, symbolizer->job->ctx);
     const unsigned without = atomic_exchange(&symbolizer->job->ctx->went_without, 0);
     if (without & PC_WITHOUT_UNSAFE && !has_named_damage)
@@ -249,33 +146,21 @@ void pc_symbolizer_report(struct pc_symbolizer *symbolizer) {
 
 /* ---- For the unwinder ---- */
 
-static struct pc_known_mapping *mapping_of_code(struct pc_symbolizer *s, uint32_t id) {
-    struct pc_known_mapping *mapping = pc_modules_mapping(&s->sources.modules, id);
-    if (!mapping || mapping->function)
-        return NULL;
-    struct pc_known_mapping *original =
-        s->job->plan.exact_names ? NULL : pc_huge_pages_original(&s->sources.huge_pages, PC_NO_ID, mapping);
-    return original ? original : mapping;
+struct pc_mapped_binary pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping) {
+    struct pc_known_mapping *known = pc_modules_mapping(&symbolizer->sources.modules, mapping);
+    if (!known || known->function)
+        return (struct pc_mapped_binary){0};
+    known = known->moved_from ? known->moved_from : known;
+    const struct pc_loan *loan = pc_code_find(&symbolizer->sources.modules, known)->binary.loan;
+    return (struct pc_mapped_binary){
+        .binary = loan ? loan->binary : NULL, .mapping = known, .loans = &symbolizer->finder.loans};
 }
 
-struct pc_binary *pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping) {
-    struct pc_known_mapping *known = mapping_of_code(symbolizer, mapping);
-    const struct pc_loan *loan =
-        known ? pc_code_find(&symbolizer->sources.modules, known)->binary.loan : NULL;
-    return loan ? loan->binary : NULL;
+bool pc_mapped_binary_lock(const struct pc_mapped_binary *mapped, uint64_t address, uint64_t *vaddr_out) {
+    const struct pc_found_file *file = mapped->binary ? &mapped->mapping->code->found.binary : NULL;
+    return file && pc_code_vaddr(mapped->mapping, file, address, vaddr_out) && pc_loans_lock(mapped->loans, file->loan);
 }
 
-bool pc_symbolizer_vaddr(struct pc_symbolizer *symbolizer, uint32_t mapping, uint64_t address,
-                         uint64_t *vaddr_out) {
-    struct pc_known_mapping *known = mapping_of_code(symbolizer, mapping);
-    return known && pc_code_vaddr(known, &pc_code_find(&symbolizer->sources.modules, known)->binary, address,
-                                  vaddr_out);
-}
-
-bool pc_symbolizer_lock(struct pc_symbolizer *symbolizer, struct pc_binary *binary) {
-    return pc_loans_lock(&symbolizer->finder.loans, binary);
-}
-
-void pc_symbolizer_unlock(struct pc_symbolizer *symbolizer, struct pc_binary *binary) {
-    pc_loans_unlock(&symbolizer->finder.loans, binary);
+void pc_mapped_binary_unlock(const struct pc_mapped_binary *mapped) {
+    pc_loans_unlock(mapped->loans, mapped->mapping->code->found.binary.loan);
 }

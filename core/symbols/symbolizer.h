@@ -7,6 +7,7 @@
 //     stored, code, kernel, jit, huge_pages    the sources of names
 //     lookup      the order in which they are asked
 //     functions   turns the answer into rows of the profile
+//     namer, bulk      do those two steps for one frame, and for many on several threads
 //     advice      what to tell the user where there is none
 //     locate/     finds files, and keeps them loaded from job to job
 //     binary/, dwarf/, go/, breakpad/          read them
@@ -14,7 +15,7 @@
 // A symbolizer is for one thread at a time.
 #pragma once
 
-#include "core/model/stream.h"
+#include "core/symbols/bulk.h"
 #include "core/symbols/locate/binary_cache.h"
 
 struct pc_symbolizer;
@@ -31,6 +32,16 @@ void pc_symbolizer_destroy(struct pc_symbolizer *symbolizer);
  * path. It is called for every mapping, sampled or not, so it is cheap and opens nothing. */
 uint32_t pc_symbolizer_add_mapping(struct pc_symbolizer *symbolizer, int32_t pid,
                                    const struct pc_map_event *map);
+/** Mappings of one origin give an offset the same frame, in any process that has no names of its own. 0 for a
+ * mapping that is like no other. */
+uint32_t pc_symbolizer_origin(struct pc_symbolizer *symbolizer, uint32_t mapping);
+/** Whether a JIT compiler's files may give the process other names than a mapping's origin does. */
+bool pc_symbolizer_has_own_names(struct pc_symbolizer *symbolizer, int32_t pid);
+/** To be called before a process's first sample after any change to its mappings. */
+void pc_symbolizer_prepare_process(struct pc_symbolizer *symbolizer, int32_t pid);
+/** An address can be named long after its sample, since a mapping's names seldom change. Before they do, the
+ * symbolizer calls this function, which may name frames. */
+void pc_symbolizer_before_changes(struct pc_symbolizer *symbolizer, void (*call)(void *user), void *user);
 /** A new process has a copy of its parent's mappings. */
 void pc_symbolizer_fork(struct pc_symbolizer *symbolizer, int32_t parent_pid, int32_t child_pid);
 void pc_symbolizer_exec(struct pc_symbolizer *symbolizer, int32_t pid);
@@ -50,24 +61,23 @@ bool pc_symbolizer_has_code_loads(const struct pc_symbolizer *symbolizer, int32_
  * are set. The mapping is from pc_symbolizer_add_mapping() or, without a recording, any. It is replaced if
  * the code turns out to be another module's. `pid` is the process that ran it. */
 void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc_frame *frame);
-/** Starts to load into the CPU's cache what naming up to PC_GROUP_ROWS such frames will need. */
-void pc_symbolizer_prefetch(const struct pc_symbolizer *symbolizer, const struct pc_frame *frames,
-                            size_t count);
+/** The same for many frames, on all threads. */
+void pc_symbolizer_name_runs(struct pc_symbolizer *symbolizer, const struct pc_frame_run *runs, size_t count);
 /** Tells the report which modules had addresses without a name, why, and what to do. */
 void pc_symbolizer_report(struct pc_symbolizer *symbolizer);
 
 /* ---- For the unwinder ---- */
 
-struct pc_binary;
+/** The binary of a mapping. Any thread may use it, until the symbolizer announces a change. */
+struct pc_mapped_binary {
+    struct pc_binary *binary; // NULL if none that fits was found. Stubs that only carry names count as none.
+    const struct pc_known_mapping *mapping;
+    struct pc_loans *loans;
+};
 
-/** The binary of a mapping, looked for on first use; NULL if none that fits was found. It stays valid as long
- * as the symbolizer. Stubs that only carry names count as none. */
-struct pc_binary *pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping);
-/** The virtual address, in the mapping's binary, of a run-time address. It is not always
- *  pc_elf_offset_to_vaddr(address - start + pgoff): the mapping may be of the APK around the binary. */
-bool pc_symbolizer_vaddr(struct pc_symbolizer *symbolizer, uint32_t mapping, uint64_t address,
-                         uint64_t *vaddr_out);
-/** Other jobs may share the binary, so it is locked around each use. False, with nothing locked, if it has
- * failed. */
-bool pc_symbolizer_lock(struct pc_symbolizer *symbolizer, struct pc_binary *binary);
-void pc_symbolizer_unlock(struct pc_symbolizer *symbolizer, struct pc_binary *binary);
+/** It is looked for on first use. */
+struct pc_mapped_binary pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping);
+/** Other threads and jobs may share the binary, so it is locked around each use. This also turns a run-time
+ * address into the binary's. False, with nothing locked, if there is no such address, or the binary has failed. */
+bool pc_mapped_binary_lock(const struct pc_mapped_binary *mapped, uint64_t address, uint64_t *vaddr_out);
+void pc_mapped_binary_unlock(const struct pc_mapped_binary *mapped);

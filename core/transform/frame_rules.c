@@ -22,12 +22,6 @@ static uint32_t is_art(uint32_t entry) {
     return (entry / PC_ROLE_ART) & 1;
 }
 
-/** A frame of the stack at hand. */
-struct slot {
-    uint32_t entry;
-    uint32_t under_java; // 1 if it is Java, or only ART's frames lie between it and a Java caller.
-};
-
 struct rules {
     struct pc_arena arena;
     struct pc_frame_rules handle;
@@ -42,7 +36,7 @@ struct rules {
     pc_u32_vec entries;   // By frame.
     pc_u64_vec untouched; // A bit for each plain frame that is shown as it is.
 
-    PC_VEC(struct slot) stack; // With one more slot past the root.
+    struct pc_buffer scratch;
 };
 
 /* ---- One frame ---- */
@@ -65,7 +59,7 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
 
 /* ---- One stack ----
  *
- * Java and ART alternate in no pattern that a CPU could predict, so the two main loops do not branch on it.
+ * Java and ART alternate in no pattern that a CPU could predict, so the main loop does not branch on it.
  */
 
 /** The short cut for most native stacks. One bit a frame stays in the CPU's cache, as the entries do not. */
@@ -75,28 +69,25 @@ static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, siz
     return depth == 0;
 }
 
-/** Fills `stack`, and returns a bit for each role in it. It goes from the root, so that an input without
- *  stored symbols shows a method before the JIT code that the method enters. */
-static unsigned look_up(struct rules *rules, const uint32_t *frames, size_t depth) {
+/** Fills `stack` with the frames' entries, and returns a bit for each role in it. It goes from the root, so that an
+ *  input without stored symbols shows a method before the JIT code that the method enters. */
+static unsigned look_up(struct rules *rules, uint32_t *restrict stack, const uint32_t *frames, size_t depth) {
     uint32_t *entries = rules->entries.at;
-    struct slot *stack = rules->stack.at;
     unsigned roles = 0;
-    uint32_t under_java = 0;
-    stack[depth].entry = PC_ROLE_END;
+    stack[depth] = PC_ROLE_END;
     for (size_t i = depth; i-- > 0;) {
         uint32_t entry = entries[frames[i]];
         if (!entry)
             entry = entries[frames[i]] = make_entry(rules, frames[i]);
-        under_java = is_java(entry) | (under_java & is_art(entry));
-        stack[i] = (struct slot){.entry = entry, .under_java = under_java};
+        stack[i] = entry;
         roles |= 1u << role_of(entry);
     }
     return roles;
 }
 
-static size_t depth_before_end(const struct slot *stack) {
+static size_t depth_before_end(const uint32_t *stack) {
     size_t end = 1; // A leaf at 0 is a call through a null pointer.
-    while (role_of(stack[end].entry) != PC_ROLE_END)
+    while (role_of(stack[end]) != PC_ROLE_END)
         end++;
     return end;
 }
@@ -110,51 +101,63 @@ static bool is_interpreter_or_bridge(struct pc_bytes name) {
 
 /** An input that is no recording may have had its ART frames hidden already, and what is left next to Java
  *  then are native methods. So a run of ART's frames stays unless it has one that clearly is machinery. */
-static void spare_native_methods(struct rules *rules, const uint32_t *frames, size_t depth) {
+static void spare_native_methods(const struct rules *rules, uint32_t *stack, const uint32_t *frames, size_t depth) {
     const struct pc_profile *profile = rules->job->profile;
-    struct slot *stack = rules->stack.at;
     for (size_t start = 0, end; start < depth; start = end + 1) {
         bool machinery = false;
-        for (end = start; is_art(stack[end].entry); end++)
+        for (end = start; is_art(stack[end]); end++)
             machinery = machinery ||
                         is_interpreter_or_bridge(pc_frame_name(profile, &profile->frames.at[frames[end]]));
         for (size_t i = start; i < end && !machinery; i++)
-            stack[i].entry = stack[i].entry >> ROLE_BITS << ROLE_BITS | PC_ROLE_PLAIN;
+            stack[i] = stack[i] >> ROLE_BITS << ROLE_BITS | PC_ROLE_PLAIN;
     }
 }
 
-/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule
- *  is that of MarkArtFrame in simpleperf's report_utils.cpp. */
-static size_t hide_art(struct slot *stack, uint32_t *frames, size_t depth) {
-    size_t kept = 0;
-    uint32_t over_java = 0;
+static size_t end_of_art_run(const uint32_t *stack, size_t at) {
+    while (is_art(stack[at]))
+        at++;
+    return at;
+}
+
+/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule is that
+ * of MarkArtFrame in simpleperf's report_utils.cpp: a run of ART's frames is hidden if it touches Java at either end,
+ * but for a native method, which a trampoline has called. A run is kept until Java turns out to follow it. */
+static size_t hide_art(uint32_t *restrict stack, uint32_t *restrict frames, size_t depth) {
+    size_t kept = 0, sure = 0, run_end = 0;
+    uint32_t touches_java = 0;
     for (size_t i = 0; i < depth; i++) {
-        struct slot slot = stack[i];
-        over_java = is_java(slot.entry) | (over_java & is_art(slot.entry));
-        uint32_t is_native_method = role_of(stack[i + 1].entry) == PC_ROLE_TRAMPOLINE;
-        uint32_t hidden = is_art(slot.entry) & (over_java | slot.under_java) & ~is_native_method;
+        const uint32_t entry = stack[i];
+        uint32_t java = is_java(entry), art = is_art(entry);
+        const bool is_native_method = art & (role_of(stack[i + 1]) == PC_ROLE_TRAMPOLINE);
+        if (__builtin_expect(is_native_method, 0)) { // It stays, so what is before it has to be settled now.
+            run_end = run_end > i ? run_end : end_of_art_run(stack, i);
+            java = touches_java | is_java(stack[run_end]);
+            art = 0;
+        }
+        kept = java ? sure : kept;
+        touches_java = java | (touches_java & art);
         frames[kept] = frames[i];
-        stack[kept].entry = slot.entry;
-        kept += 1 - hidden;
+        stack[kept] = entry;
+        kept += 1 - (art & touches_java);
+        sure = art ? sure : kept;
     }
-    stack[kept].entry = PC_ROLE_END;
+    stack[kept] = PC_ROLE_END;
     return kept;
 }
 
 /** Overwrites `frames` with those to show, and returns their number. */
-static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth) {
-    const struct slot *stack = rules->stack.at;
+static size_t emit(const struct rules *rules, const uint32_t *restrict stack, uint32_t *restrict frames, size_t depth) {
     size_t kept = 0;
     for (size_t i = 0; i < depth; i++) {
-        enum pc_role role = role_of(stack[i].entry);
-        unsigned pair = role << ROLE_BITS | role_of(stack[i + 1].entry);
+        enum pc_role role = role_of(stack[i]);
+        unsigned pair = role << ROLE_BITS | role_of(stack[i + 1]);
         // A method's bytecode that enters its own JIT code makes no call (JITFrameConverter in simpleperf).
         if (pair == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
             pc_frames_share_method(&rules->roles, frames[i], frames[i + 1]))
             continue;
         if (role == PC_ROLE_STUB && (kept || i + 1 < depth))
             continue;
-        frames[kept] = stack[i].entry >> ROLE_BITS;
+        frames[kept] = stack[i] >> ROLE_BITS;
         kept += frames[kept] != 0;
     }
     return kept;
@@ -179,36 +182,36 @@ static bool cover_frames(struct rules *rules) {
            PC_VEC_COVER(&rules->arena, &rules->untouched, frames / 64);
 }
 
-static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
+static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, struct pc_buffer *scratch) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    if (!cover_frames(rules) || !PC_VEC_RESERVE(&rules->arena, &rules->stack, depth + 1))
+    uint32_t *stack = (void *)pc_buffer_reserve(scratch, (depth + 1) * sizeof *stack);
+    if (!stack || !cover_frames(rules))
         return (struct pc_edited_stack){0};
     if (all_untouched(rules->untouched.at, frames, depth))
         return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = true};
 
-    unsigned roles = look_up(rules, frames, depth);
+    unsigned roles = look_up(rules, stack, frames, depth);
     // A mark takes the leaf's place, so that it can be told afterwards from a caller that looks the same.
-    const uint32_t shown_leaf = rules->stack.at[0].entry >> ROLE_BITS;
+    const uint32_t shown_leaf = stack[0] >> ROLE_BITS;
     if (shown_leaf)
-        rules->stack.at[0].entry |= (uint32_t)THE_LEAF << ROLE_BITS;
+        stack[0] |= (uint32_t)THE_LEAF << ROLE_BITS;
     if (roles & 1u << PC_ROLE_END)
-        depth = depth_before_end(rules->stack.at);
+        depth = depth_before_end(stack);
     if (roles & (1u << PC_ROLE_ART | 1u << PC_ROLE_TRAMPOLINE)) {
         if (!rules->recording)
-            spare_native_methods(rules, frames, depth);
-        depth = hide_art(rules->stack.at, frames, depth);
+            spare_native_methods(rules, stack, frames, depth);
+        depth = hide_art(stack, frames, depth);
     }
-    depth = emit(rules, frames, depth);
+    depth = emit(rules, stack, frames, depth);
     const bool shows_leaf = depth && frames[0] == THE_LEAF;
     if (shows_leaf)
         frames[0] = shown_leaf;
     return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = shows_leaf};
 }
 
-static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, unsigned flags) {
-    (void)flags;
-    struct pc_profile *profile = PC_OUTER(handle, struct rules, handle)->job->profile;
-    return pc_profile_stack_of(profile, frames, edit(handle, frames, depth).depth);
+static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
+    struct rules *rules = PC_OUTER(handle, struct rules, handle);
+    return pc_profile_stack_of(rules->job->profile, frames, edit(handle, frames, depth, &rules->scratch).depth);
 }
 
 /** What becomes of the callers depends only on the leaf's role, on whether an edit has removed it, and for
@@ -235,6 +238,7 @@ static void classify_leaves(struct pc_frame_rules *handle, const uint32_t *frame
             detail = frame;
         out[i] = (struct pc_leaf){.kind = detail << ROLE_BITS | role_of(entries[frame]), .shown = shown};
     }
+    cover_frames(rules); // Those that were just added too, so that edit() has nothing to change.
 }
 
 static void set_recording(struct pc_frame_rules *handle, const struct pc_recording *recording) {
@@ -248,6 +252,7 @@ struct pc_frame_rules *pc_frame_rules_create(struct pc_job *job, bool defaults) 
     rules->handle = (struct pc_frame_rules){
         .apply = apply, .edit = edit, .classify_leaves = classify_leaves, .set_recording = set_recording};
     rules->job = job;
+    rules->scratch.arena = &rules->arena;
     rules->defaults = defaults;
     rules->has_edits = pc_frame_edits_requested(job->options);
     pc_frame_roles_init(&rules->roles, job, &rules->arena);

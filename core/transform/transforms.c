@@ -27,14 +27,15 @@ static const struct {
     struct pc_transform *(*create)(struct pc_job *job);
     bool (*needed_unasked)(const struct pc_job *job);
     bool only_selects; // It changes no sample, or only its event's name.
+    bool takes_sums;   // When it is requested. Unasked, they all do; see pc_feed_takes_sums().
 } kinds[] = {
     {.requested = pc_offcpu_requested, .create = pc_offcpu_create, .needed_unasked = weighs_waits},
     {.requested = pc_time_window_requested, .create = pc_time_window_create, .only_selects = true},
     {.requested = pc_filter_requested, .create = pc_filter_create, .only_selects = true},
     {.requested = pc_gaps_requested, .create = pc_gaps_create},
-    {.requested = pc_aggregate_requested, .create = pc_aggregate_create},
+    {.requested = pc_aggregate_requested, .create = pc_aggregate_create, .takes_sums = true},
     {.requested = pc_roots_requested, .create = pc_roots_create},
-    {.requested = pc_threadless_requested, .create = pc_threadless_create},
+    {.requested = pc_threadless_requested, .create = pc_threadless_create, .takes_sums = true},
     {.requested = pc_events_requested,
      .create = pc_events_create,
      .needed_unasked = renames_events,
@@ -49,6 +50,7 @@ struct pc_transforms {
     struct pc_transform *stages[PC_COUNT(kinds)]; // NULL where there is no need.
     struct pc_stage *first;
     struct pc_vitals *vitals;
+    bool takes_sums;
 };
 
 static bool is_requested(size_t kind, const struct pc_options *options) {
@@ -60,11 +62,13 @@ static struct pc_transforms *create(struct pc_job *job, struct pc_stage *last, b
     if (!transforms)
         return NULL;
     transforms->first = last;
+    transforms->takes_sums = last->takes_sums;
     for (size_t i = PC_COUNT(kinds); i-- > 0;) {
         if (only_selects && !kinds[i].only_selects)
             continue;
         if (is_requested(i, job->options) || (kinds[i].needed_unasked && kinds[i].needed_unasked(job)))
             transforms->stages[i] = kinds[i].create(job);
+        transforms->takes_sums &= kinds[i].takes_sums || !is_requested(i, job->options);
         if (kinds[i].create == pc_vitals_create)
             transforms->vitals = (struct pc_vitals *)transforms->stages[i];
         if (transforms->stages[i]) {
@@ -105,6 +109,7 @@ void pc_transforms_destroy(struct pc_transforms *transforms) {
 void pc_transforms_attach(struct pc_transforms *transforms, struct pc_feed *feed) {
     feed->next = transforms->first;
     feed->rules = transforms->rules;
+    feed->takes_sums = transforms->takes_sums;
 }
 
 void pc_transforms_report(struct pc_transforms *transforms) {

@@ -13,15 +13,13 @@ static bool follows_call(const struct pc_machine *machine, const struct pc_binar
     return code.present && pc_instructions_follow_call(&code);
 }
 
-enum pc_call_site pc_call_site_of(struct pc_symbolizer *symbolizer, uint32_t mapping, uint64_t address) {
+enum pc_call_site pc_call_site_of(const struct pc_mapped_binary *mapped, uint64_t address) {
     const struct pc_machine *machine = pc_machine_of(PC_ARCH_ARM64, &(struct pc_stack_dump){.abi = 2});
-    struct pc_binary *binary = address % INSTRUCTION_BYTES ? NULL : pc_symbolizer_binary(symbolizer, mapping);
     uint64_t vaddr = 0;
-    if (!binary || !machine || !pc_symbolizer_vaddr(symbolizer, mapping, address, &vaddr) ||
-        !pc_symbolizer_lock(symbolizer, binary))
+    if (address % INSTRUCTION_BYTES || !machine || !pc_mapped_binary_lock(mapped, address, &vaddr))
         return PC_CALL_SITE_UNKNOWN;
-    bool is_after = follows_call(machine, binary, vaddr),
-         is_at = follows_call(machine, binary, vaddr + INSTRUCTION_BYTES);
-    pc_symbolizer_unlock(symbolizer, binary);
+    bool is_after = follows_call(machine, mapped->binary, vaddr),
+         is_at = follows_call(machine, mapped->binary, vaddr + INSTRUCTION_BYTES);
+    pc_mapped_binary_unlock(mapped);
     return is_after == is_at ? PC_CALL_SITE_UNKNOWN : is_at ? PC_CALL_SITE_AT_CALL : PC_CALL_SITE_AFTER_CALL;
 }

@@ -10,4 +10,4 @@
 enum pc_call_site { PC_CALL_SITE_UNKNOWN, PC_CALL_SITE_AT_CALL, PC_CALL_SITE_AFTER_CALL };
 
 /** Unknown without the code of an arm64 binary, and between two calls. */
-enum pc_call_site pc_call_site_of(struct pc_symbolizer *symbolizer, uint32_t mapping, uint64_t address);
+enum pc_call_site pc_call_site_of(const struct pc_mapped_binary *mapped, uint64_t address);

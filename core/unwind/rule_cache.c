@@ -14,12 +14,21 @@ struct pc_rule_cache_slot {
     uint8_t call_check;
 };
 
+/** What a mapping holds. */
+struct pc_mapped_code {
+    uint32_t module;
+    bool is_data, is_generated, is_kernel_page, is_signal_page, is_compiled_by_art;
+    struct pc_mapped_binary mapped;
+};
+
 void pc_rule_cache_init(struct pc_rule_cache *rule_cache, struct pc_arena *arena,
                         const struct pc_profile *profile, struct pc_symbolizer *symbolizer) {
     *rule_cache = (struct pc_rule_cache){.arena = arena, .profile = profile, .symbolizer = symbolizer};
 }
 
 bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache) {
+    rule_cache->code.count = 0;
+    pc_map_clear(rule_cache->arena, &rule_cache->code_of_mapping);
     if (rule_cache->slots)
         memset(rule_cache->slots, 0, sizeof *rule_cache->slots << SLOT_BITS);
     else
@@ -27,21 +36,7 @@ bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache) {
     return rule_cache->slots;
 }
 
-/** NULL if there is no binary for the address. Else the caller has to unlock it. */
-static struct pc_binary *lock_binary(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry,
-                                     uint64_t *vaddr_out) {
-    struct pc_binary *binary = pc_symbolizer_binary(rule_cache->symbolizer, entry->mapping);
-    uint64_t back = !entry->interrupted;
-    if (!binary ||
-        !pc_symbolizer_vaddr(rule_cache->symbolizer, entry->mapping, entry->address - back, vaddr_out) ||
-        !pc_symbolizer_lock(rule_cache->symbolizer, binary))
-        return NULL;
-    *vaddr_out += back;
-    if (binary->elf) // A Breakpad file has neither code nor tables that we read.
-        return binary;
-    pc_symbolizer_unlock(rule_cache->symbolizer, binary);
-    return NULL;
-}
+/* ---- Mappings ---- */
 
 static bool is_kernel_page(struct pc_bytes path) {
     return pc_bytes_starts(path, "[vdso") || pc_bytes_is(path, "[sigpage]") || pc_bytes_is(path, "[vectors]");
@@ -53,37 +48,84 @@ static bool is_compiled_by_art(struct pc_bytes path) {
            pc_bytes_starts(path, "[anon:dalvik");
 }
 
+static struct pc_mapped_code describe(struct pc_rule_cache *rule_cache, uint32_t mapping) {
+    const struct pc_profile *profile = rule_cache->profile;
+    const struct pc_mapping row = profile->mappings.at[mapping];
+    if (row.flags & PC_MAPPING_DATA)
+        return (struct pc_mapped_code){.is_data = true};
+    const struct pc_module module = profile->modules.at[row.module];
+    const struct pc_bytes path = pc_profile_text(profile, module.path);
+    return (struct pc_mapped_code){.module = row.module,
+                                   .is_generated = module.kind == PC_MODULE_JIT || module.kind == PC_MODULE_SCRIPT ||
+                                                   module.kind == PC_MODULE_ANONYMOUS,
+                                   .is_kernel_page = is_kernel_page(path),
+                                   .is_signal_page = pc_bytes_is(path, "[sigpage]"),
+                                   .is_compiled_by_art = is_compiled_by_art(path),
+                                   .mapped = pc_symbolizer_binary(rule_cache->symbolizer, mapping)};
+}
+
+/** Valid until the next call. NULL on failure. */
+static const struct pc_mapped_code *code_of(struct pc_rule_cache *rule_cache, uint32_t mapping) {
+    const uint32_t known = pc_map_get(&rule_cache->code_of_mapping, mapping, 0);
+    if (known)
+        return &rule_cache->code.at[known - 1];
+    const struct pc_unwind_space *space = rule_cache->space;
+    if (space->lock)
+        space->lock(space->user);
+    const struct pc_mapped_code code = describe(rule_cache, mapping);
+    if (space->unlock)
+        space->unlock(space->user);
+    return PC_VEC_PUSH(rule_cache->arena, &rule_cache->code, code) &&
+                   pc_map_put(rule_cache->arena, &rule_cache->code_of_mapping, mapping, 0, (uint32_t)rule_cache->code.count)
+               ? &rule_cache->code.at[rule_cache->code.count - 1]
+               : NULL;
+}
+
+uint32_t pc_rule_cache_module(const struct pc_rule_cache *rule_cache, uint32_t mapping) {
+    const uint32_t known = pc_map_get(&rule_cache->code_of_mapping, mapping, 0);
+    return known ? rule_cache->code.at[known - 1].module : 0;
+}
+
+/* ---- Rules ---- */
+
+/** False if there is no binary for the address. Else the caller has to unlock it. */
+static bool lock_binary(const struct pc_mapped_binary *mapped, const struct pc_cached_rule *entry, uint64_t *vaddr_out) {
+    const uint64_t back = !entry->interrupted;
+    if (!pc_mapped_binary_lock(mapped, entry->address - back, vaddr_out))
+        return false;
+    *vaddr_out += back;
+    if (mapped->binary->elf) // A Breakpad file has neither code nor tables that we read.
+        return true;
+    pc_mapped_binary_unlock(mapped);
+    return false;
+}
+
 /** A file that is missing may or may not keep frame pointers. Generated code does, since no profiler could
  *  walk it otherwise, and so do the 64-bit vDSOs. */
-static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine, struct pc_bytes path,
-                                             enum pc_module_kind kind) {
-    if (pc_bytes_is(path, "[sigpage]")) // Arm's, which holds nothing else.
+static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine, const struct pc_mapped_code *code) {
+    if (code->is_signal_page) // Arm's, which holds nothing else.
         return PC_EXIT_SIGRETURN;
-    bool generated = kind == PC_MODULE_JIT || kind == PC_MODULE_SCRIPT || kind == PC_MODULE_ANONYMOUS;
-    return generated || (is_kernel_page(path) && machine->word_bytes == 8) ? PC_EXIT_FRAME_POINTER
-                                                                           : PC_EXIT_NO_BINARY;
+    return code->is_generated || (code->is_kernel_page && machine->word_bytes == 8) ? PC_EXIT_FRAME_POINTER
+                                                                                    : PC_EXIT_NO_BINARY;
 }
 
 static struct pc_cached_rule work_out(struct pc_rule_cache *rule_cache, uint64_t address, bool interrupted) {
-    const struct pc_profile *profile = rule_cache->profile;
     struct pc_cached_rule entry = {.address = address, .exit = PC_EXIT_GARBAGE, .interrupted = interrupted};
-    uint32_t mapping = rule_cache->space->find_mapping(rule_cache->space->user, address);
-    if (!mapping || profile->mappings.at[mapping].flags & PC_MAPPING_DATA)
+    const uint32_t mapping = rule_cache->space->find_mapping(rule_cache->space->user, address);
+    const struct pc_mapped_code *code = mapping ? code_of(rule_cache, mapping) : NULL;
+    if (!code || code->is_data)
         return entry;
-    struct pc_module module = profile->modules.at[profile->mappings.at[mapping].module];
-    struct pc_bytes path = pc_profile_text(profile, module.path);
     entry.mapping = mapping;
-    entry.kernel_page = is_kernel_page(path);
+    entry.kernel_page = code->is_kernel_page;
 
     uint64_t vaddr = 0;
-    struct pc_binary *binary = lock_binary(rule_cache, &entry, &vaddr);
-    struct pc_exit exit =
-        binary ? pc_tables_find(binary, rule_cache->machine, vaddr, interrupted)
-               : (struct pc_exit){.kind = exit_without_binary(rule_cache->machine, path, module.kind)};
-    if (binary)
-        pc_symbolizer_unlock(rule_cache->symbolizer, binary);
+    struct pc_exit exit = {.kind = exit_without_binary(rule_cache->machine, code)};
+    if (lock_binary(&code->mapped, &entry, &vaddr)) {
+        exit = pc_tables_find(code->mapped.binary, rule_cache->machine, vaddr, interrupted);
+        pc_mapped_binary_unlock(&code->mapped);
+    }
     bool by_frame_pointer = exit.kind == PC_EXIT_FRAME_POINTER || exit.kind == PC_EXIT_FRAMELESS;
-    entry.exit = (uint8_t)(by_frame_pointer && is_compiled_by_art(path) ? PC_EXIT_NO_TABLES : exit.kind);
+    entry.exit = (uint8_t)(by_frame_pointer && code->is_compiled_by_art ? PC_EXIT_NO_TABLES : exit.kind);
     entry.rule = exit.rule;
     return entry;
 }
@@ -110,13 +152,13 @@ struct pc_cached_rule pc_rule_cache_find(struct pc_rule_cache *rule_cache, uint6
 
 static enum call_check check_call(struct pc_rule_cache *rule_cache, const struct pc_cached_rule *entry) {
     uint64_t vaddr = 0;
-    struct pc_binary *binary = lock_binary(rule_cache, entry, &vaddr);
-    if (!binary)
+    const struct pc_mapped_code *code = code_of(rule_cache, entry->mapping);
+    if (!code || !lock_binary(&code->mapped, entry, &vaddr))
         return MAY_FOLLOW_CALL;
-    struct pc_instructions code;
-    pc_instructions_read(&code, rule_cache->machine, binary->elf, vaddr);
-    pc_symbolizer_unlock(rule_cache->symbolizer, binary);
-    return !code.present || pc_instructions_follow_call(&code) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
+    struct pc_instructions instructions;
+    pc_instructions_read(&instructions, rule_cache->machine, code->mapped.binary->elf, vaddr);
+    pc_mapped_binary_unlock(&code->mapped);
+    return !instructions.present || pc_instructions_follow_call(&instructions) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
 }
 
 bool pc_rule_cache_may_follow_call(struct pc_rule_cache *rule_cache, uint64_t address) {

@@ -25,6 +25,8 @@ struct pc_rule_cache {
     const struct pc_unwind_space *space; // These two are those of the sample that is being unwound.
     const struct pc_machine *machine;
     struct pc_rule_cache_slot *slots;
+    PC_VEC(struct pc_mapped_code) code;
+    struct pc_map code_of_mapping; // The index plus 1.
 };
 
 void pc_rule_cache_init(struct pc_rule_cache *rule_cache, struct pc_arena *arena,
@@ -32,6 +34,9 @@ void pc_rule_cache_init(struct pc_rule_cache *rule_cache, struct pc_arena *arena
 
 /** Must be called before the first search, and whenever other binaries might be found than before. */
 bool pc_rule_cache_reset(struct pc_rule_cache *rule_cache);
+
+/** The module of a mapping that a rule has given. */
+uint32_t pc_rule_cache_module(const struct pc_rule_cache *rule_cache, uint32_t mapping);
 
 struct pc_cached_rule pc_rule_cache_find(struct pc_rule_cache *rule_cache, uint64_t address,
                                          bool interrupted);

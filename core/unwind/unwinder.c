@@ -8,7 +8,7 @@ struct pc_unwinder {
     struct pc_arena arena;
     struct pc_job *job;
     const struct pc_recording *recording;
-    uint32_t generation; // Of the recording, when `arch` and `rule_cache` were made.
+    bool is_ready; // `arch` and `rule_cache` are up to date.
     enum pc_arch arch;
     struct pc_rule_cache rule_cache;
     pc_u64_vec addresses;
@@ -33,14 +33,17 @@ void pc_unwinder_destroy(struct pc_unwinder *unwinder) {
     pc_arena_destroy(unwinder);
 }
 
+void pc_unwinder_forget(struct pc_unwinder *unwinder) {
+    unwinder->is_ready = false;
+}
+
 /** False if the machine is unknown, or memory is short. */
 static bool prepare_walk(struct pc_unwinder *u, const struct pc_unwind_space *space,
                          const struct pc_stack_dump *dump, struct pc_walk *out) {
     pc_walk_init(out, &u->rule_cache, u->recording->pointer_auth_mask, &u->addresses);
-    if (!u->rule_cache.slots || u->generation != u->recording->generation) {
-        u->generation = u->recording->generation;
+    if (!u->is_ready) {
         u->arch = pc_metadata_arch(&u->recording->metadata);
-        if (!pc_rule_cache_reset(&u->rule_cache))
+        if (!(u->is_ready = pc_rule_cache_reset(&u->rule_cache)))
             return false;
     }
     u->rule_cache.space = space;
@@ -50,7 +53,7 @@ static bool prepare_walk(struct pc_unwinder *u, const struct pc_unwind_space *sp
 
 static void count_end(struct pc_unwinder *u, const struct pc_walk *walk) {
     u->ends[walk->end]++;
-    uint32_t module = u->job->profile->mappings.at[walk->frame.mapping].module;
+    uint32_t module = pc_rule_cache_module(&u->rule_cache, walk->frame.mapping);
     pc_u64_vec *by_module = &u->ends_by_module[walk->end];
     if (PC_VEC_COVER(&u->arena, by_module, module))
         by_module->at[module]++;
@@ -74,6 +77,17 @@ uint64_t pc_unwind_leaf_caller(struct pc_unwinder *unwinder, const struct pc_unw
 }
 
 /* ---- The report ---- */
+
+void pc_unwinder_add_counts(struct pc_unwinder *unwinder, const struct pc_unwinder *other) {
+    unwinder->longest_dump = PC_MAX(unwinder->longest_dump, other->longest_dump);
+    for (size_t end = 0; end < PC_UNWIND_ENDS; end++) {
+        const pc_u64_vec *from = &other->ends_by_module[end];
+        pc_u64_vec *to = &unwinder->ends_by_module[end];
+        unwinder->ends[end] += other->ends[end];
+        for (size_t module = 0; module < from->count && PC_VEC_COVER(&unwinder->arena, to, module); module++)
+            to->at[module] += from->at[module];
+    }
+}
 
 /** Clears the count of the module that it returns; 0 if none is left. */
 static size_t take_most_frequent(pc_u64_vec *counts) {

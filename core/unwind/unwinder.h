@@ -11,10 +11,13 @@
 
 struct pc_unwinder;
 
-/** Opens nothing yet. `recording` may be edited between calls. */
+/** Opens nothing yet. It is for one thread, but several may share a symbolizer; see pc_unwind_space. */
 struct pc_unwinder *pc_unwinder_create(struct pc_job *job, struct pc_symbolizer *symbolizer,
                                        const struct pc_recording *recording);
 void pc_unwinder_destroy(struct pc_unwinder *unwinder);
+
+/** To be called when the recording is edited, or the symbolizer announces a change. */
+void pc_unwinder_forget(struct pc_unwinder *unwinder);
 
 struct pc_unwound {
     enum pc_unwind_end end;
@@ -33,5 +36,7 @@ struct pc_unwound pc_unwind(struct pc_unwinder *unwinder, const struct pc_unwind
 uint64_t pc_unwind_leaf_caller(struct pc_unwinder *unwinder, const struct pc_unwind_space *space,
                                const struct pc_stack_dump *dump, uint64_t leaf);
 
+/** So that one unwinder can report for several. */
+void pc_unwinder_add_counts(struct pc_unwinder *unwinder, const struct pc_unwinder *other);
 /** Tells the report how many unwinds stopped early, by cause, with the remedy. */
 void pc_unwinder_report(struct pc_unwinder *unwinder);

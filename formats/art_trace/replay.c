@@ -93,7 +93,7 @@ static uint32_t stack_of(struct pc_art_replay *replay, const pc_u64_vec *methods
         return 0;
     for (size_t i = 0; i < methods->count; i++)
         replay->frames.at[i] = pc_art_frame(replay->tables, methods->at[methods->count - 1 - i]);
-    return replay->stacks.at[id] = pc_feed_stack(replay->feed, replay->frames.at, methods->count, 0);
+    return replay->stacks.at[id] = pc_feed_stack(replay->feed, replay->frames.at, methods->count);
 }
 
 static void add_sample(struct pc_art_replay *replay, struct pc_sample sample, uint32_t event,

@@ -120,7 +120,7 @@ static void end_entry(struct reader *r, struct pc_bytes value) {
     for (size_t i = r->keys.count; i-- > 0;)
         PC_VEC_PUSH(&r->arena, frames, r->keys.at[i]);
     if (pc_ok(r->arena.ctx))
-        entry.stack = pc_feed_stack(r->feed, frames->at, frames->count, 0);
+        entry.stack = pc_feed_stack(r->feed, frames->at, frames->count);
     PC_VEC_PUSH(&r->arena, &r->entries, entry);
 }
 

@@ -46,7 +46,7 @@ static uint32_t stack_of(struct reader *r, struct pc_bytes text) {
         frames[root] = frames[leaf - 1];
         frames[leaf - 1] = frame;
     }
-    return pc_ok(r->arena.ctx) ? pc_feed_stack(r->feed, frames, r->frames.count, 0) : 0;
+    return pc_ok(r->arena.ctx) ? pc_feed_stack(r->feed, frames, r->frames.count) : 0;
 }
 
 /** difffolded.pl writes each stack once, with two counts: "main;parse 40 90". Names can end in numbers too,

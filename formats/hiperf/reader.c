@@ -111,7 +111,7 @@ static bool find_chain(struct reader *r, const struct pc_record *record, struct 
 
 static bool read_sample(struct reader *r, const struct pc_record *record, struct pc_event *out) {
     const struct pc_wire_sample *wire = &r->base.records.sample;
-    pc_perfdata_sample(&r->base, record->misc, wire, out);
+    pc_perfdata_sample(&r->base, record, wire, out);
     if (wire->read.size)
         out->sample.payload.counters = pc_perfdata_counters(&r->base, wire);
     // With `-s dwarf`, hiperf replaces the dump by the addresses that its unwinder found, which lie within

@@ -229,7 +229,7 @@ uint32_t pc_hook_stack_in_full(struct pc_hook_tables *tables, uint32_t pid, stru
         if (field.number == number && field.type == PC_WIRE_BYTES)
             PC_VEC_PUSH(tables->arena, &tables->frames, frame_in_full(tables, pid, field.bytes));
     return tables->frames.count && pc_ok(tables->arena->ctx)
-               ? pc_feed_stack(tables->feed, tables->frames.at, tables->frames.count, 0)
+               ? pc_feed_stack(tables->feed, tables->frames.at, tables->frames.count)
                : 0;
 }
 
@@ -257,7 +257,7 @@ uint32_t pc_hook_stack_by_id(struct pc_hook_tables *tables, uint32_t pid, uint64
         tables->frames.count = 0;
         add_frames(tables, pid, fields.bytes[has_ids ? STACK_FRAME_IDS : STACK_ADDRESSES], !has_ids);
         if (tables->frames.count && pc_ok(tables->arena->ctx))
-            entry->id = pc_feed_stack(tables->feed, tables->frames.at, tables->frames.count, 0);
+            entry->id = pc_feed_stack(tables->feed, tables->frames.at, tables->frames.count);
     }
     tables->lacks_entries |= !entry;
     return entry ? entry->id : 0;

@@ -81,7 +81,7 @@ bool pc_stack_tree_stack(struct pc_stack_tree *tree, int64_t node, uint32_t *sta
             return false;
         for (size_t i = 0; i < tree->path.count; i++)
             tree->nodes.at[tree->path.at[i]].is_barred = false;
-        state->stack = pc_feed_stack(tree->document->feed, tree->frames.at, tree->frames.count, 0);
+        state->stack = pc_feed_stack(tree->document->feed, tree->frames.at, tree->frames.count);
         state->has_stack = true;
     }
     *stack_out = state->stack;

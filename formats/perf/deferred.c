@@ -38,7 +38,7 @@ static void hold(struct pc_perf_deferred *d, const struct pc_record *record,
     struct pc_arena *arena = &d->reader->arena;
     const struct pc_container *container = d->reader->container;
     if (!d->backlog)
-        d->backlog = pc_order_create(arena->ctx);
+        d->backlog = pc_order_create(arena->ctx, &container->source->blocks);
     if (!find_thread(d, sample->tid) && PC_VEC_RESIZE(arena, &d->threads, d->threads.count + 1))
         pc_map_put(arena, &d->row_of_tid, (uint32_t)sample->tid, 0, (uint32_t)d->threads.count);
     struct pc_perf_waiting_thread *thread = find_thread(d, sample->tid);

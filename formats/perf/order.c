@@ -4,24 +4,36 @@
 #include "core/base/sort.h"
 #include "core/io/spool.h"
 
-enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 8 };
-enum { CACHE_LINE_BYTES = 64, USUAL_ITEM_BYTES = 320 };
-enum { SMALLEST_BLOCK_BYTES = 32 << 10, LARGEST_BLOCK_BYTES = 2 << 20 };
+enum { LARGEST_ROUND_BYTES = 96 << 20, RUN_WINDOW_BYTES = 128 << 10, PREFETCH_DISTANCE = 12 };
+enum { CACHE_LINE_BYTES = 64, USUAL_RECORD_BYTES = 320, TOLERATED_WASTE_BYTES = 1 << 20 };
 
-/** Precedes each record, in memory and in the spool. */
+/** A record in memory. */
 struct item {
-    uint64_t time, offset;
-    uint32_t size, gaps_before;
+    const uint8_t *bytes;
+    uint64_t offset;
+    uint32_t size;
+    uint32_t hold;
 };
 
-typedef PC_VEC(struct pc_buffer) block_vec;
+/** What consecutive items have in common. */
+struct hold {
+    struct pc_shared_block *block; // Retained.
+    uint32_t gaps_before;
+};
 
-/** Rounds differ widely in size, so their items lie in blocks that pass from one round to the next. */
 struct round {
-    block_vec blocks;
-    size_t bytes;
-    PC_VEC(struct pc_keyed) order; // The time, and the item's block above its offset in that.
+    PC_VEC(struct item) items;
+    PC_VEC(struct hold) holds;
+    PC_VEC(struct pc_keyed) order; // The time, and the index of the item.
     size_t next;
+    uint64_t bytes;      // That it would take in the spool.
+    uint64_t held_bytes; // The capacity of its blocks.
+};
+
+/** Precedes each record in the spool. */
+struct spooled {
+    uint64_t time, offset;
+    uint32_t size, gaps_before;
 };
 
 /** A sorted stretch of the spool, with a window that holds at least its next item. */
@@ -29,14 +41,14 @@ struct run {
     uint64_t at, end;
     struct pc_buffer window;
     size_t position;
-    struct item head;
+    struct spooled head;
 };
 
 struct pc_order {
     struct pc_arena arena;
     struct round rounds[2];
     struct round *older, *newer;
-    block_vec spare_blocks;
+    struct pc_block_filler copies;
     uint64_t latest, latest_at_mark, due; // Times.
     bool flushing;
 
@@ -47,9 +59,10 @@ struct pc_order {
     bool has_given;
 };
 
-struct pc_order *pc_order_create(struct pc_context *ctx) {
+struct pc_order *pc_order_create(struct pc_context *ctx, struct pc_block_store *blocks) {
     struct pc_order *o = pc_arena_create(ctx, sizeof *o);
     if (o) {
+        o->copies.store = blocks;
         o->older = &o->rounds[0];
         o->newer = &o->rounds[1];
         o->staged.arena = &o->arena;
@@ -57,28 +70,24 @@ struct pc_order *pc_order_create(struct pc_context *ctx) {
     return o;
 }
 
+static void clear(struct round *round) {
+    while (round->holds.count)
+        pc_block_release(round->holds.at[--round->holds.count].block);
+    round->bytes = round->held_bytes = round->items.count = round->order.count = round->next = 0;
+}
+
 void pc_order_destroy(struct pc_order *order) {
-    if (order)
-        pc_spool_destroy(order->spool);
+    if (!order)
+        return;
+    clear(order->older);
+    clear(order->newer);
+    pc_block_filler_release(&order->copies);
+    pc_spool_destroy(order->spool);
     pc_arena_destroy(order);
 }
 
-static struct item item_at(const uint8_t *at) {
-    struct item item;
-    memcpy(&item, at, sizeof item);
-    return item;
-}
-
-/** The bytes from the item that is `index` in the round's order, to the end of its block. */
-static struct pc_bytes bytes_from(const struct round *round, size_t index) {
-    const uint64_t place = round->order.at[index].value;
-    return pc_bytes_after(pc_buffer_view(&round->blocks.at[place >> 32]), (uint32_t)place);
-}
-
-static void clear(struct pc_order *o, struct round *round) {
-    while (round->blocks.count)
-        PC_VEC_PUSH(&o->arena, &o->spare_blocks, round->blocks.at[--round->blocks.count]);
-    round->bytes = round->order.count = round->next = 0;
+static const struct item *item_in_order(const struct round *round, size_t index) {
+    return &round->items.at[round->order.at[index].value];
 }
 
 /* ---- Through the spool ---- */
@@ -87,8 +96,13 @@ static void clear(struct pc_order *o, struct round *round) {
 static void spill(struct pc_order *o, struct round *round) {
     struct run run = {.at = pc_spool_size(o->spool), .window.arena = &o->arena};
     for (; round->next < round->order.count; round->next++) {
-        const uint8_t *at = bytes_from(round, round->next).data;
-        pc_buffer_add(&o->staged, at, sizeof(struct item) + item_at(at).size);
+        const struct item *item = item_in_order(round, round->next);
+        const struct spooled head = {.time = round->order.at[round->next].key,
+                                     .offset = item->offset,
+                                     .size = item->size,
+                                     .gaps_before = round->holds.at[item->hold].gaps_before};
+        pc_buffer_add(&o->staged, &head, sizeof head);
+        pc_buffer_add(&o->staged, item->bytes, item->size);
         if (o->staged.size >= RUN_WINDOW_BYTES || round->next + 1 == round->order.count) {
             pc_spool_append(o->spool, pc_buffer_view(&o->staged));
             o->staged.size = 0;
@@ -97,7 +111,7 @@ static void spill(struct pc_order *o, struct round *round) {
     run.end = pc_spool_size(o->spool);
     if (run.end > run.at)
         PC_VEC_PUSH(&o->arena, &o->runs, run);
-    clear(o, round);
+    clear(round);
 }
 
 static void spill_both(struct pc_order *o) {
@@ -130,7 +144,7 @@ static bool run_holds(struct pc_order *o, struct run *run, size_t bytes) {
 static bool load_head(struct pc_order *o, struct run *run) {
     if (!run_holds(o, run, sizeof run->head))
         return false;
-    run->head = item_at(run->window.data + run->position);
+    memcpy(&run->head, run->window.data + run->position, sizeof run->head);
     return run_holds(o, run, sizeof run->head + run->head.size);
 }
 
@@ -160,7 +174,7 @@ static void begin_merging(struct pc_order *o) {
         sift_down(o, i);
 }
 
-static const uint8_t *next_merged(struct pc_order *o) {
+static bool next_merged(struct pc_order *o, const struct pc_container *container, struct pc_record *out) {
     if (o->has_given) {
         struct run *run = &o->runs.at[o->heap.at[0]];
         run->position += sizeof run->head + run->head.size;
@@ -169,45 +183,54 @@ static const uint8_t *next_merged(struct pc_order *o) {
         sift_down(o, 0);
     }
     o->has_given = o->heap.count != 0;
-    return o->has_given ? o->runs.at[o->heap.at[0]].window.data + o->runs.at[o->heap.at[0]].position : NULL;
+    if (!o->has_given)
+        return false;
+    const struct run *run = &o->runs.at[o->heap.at[0]];
+    *out = pc_record_of(container, pc_bytes_of(run->window.data + run->position + sizeof run->head, run->head.size),
+                        run->head.offset);
+    out->gaps_before = run->head.gaps_before;
+    return true;
 }
 
 /* ---- In memory ---- */
 
-/** The round's last block, which has room for `size` more bytes; NULL on failure. */
-static struct pc_buffer *block_with_room(struct pc_order *o, struct round *round, size_t size) {
-    if (round->blocks.count) {
-        struct pc_buffer *last = &round->blocks.at[round->blocks.count - 1];
-        if (size < last->capacity - last->size)
-            return last;
-    }
-    struct pc_buffer block = {.arena = &o->arena};
-    if (o->spare_blocks.count)
-        block = o->spare_blocks.at[--o->spare_blocks.count];
-    else
-        size = PC_MAX(size, PC_MIN(PC_MAX(round->bytes, SMALLEST_BLOCK_BYTES), LARGEST_BLOCK_BYTES));
-    block.size = 0;
-    return pc_buffer_reserve(&block, size) && PC_VEC_PUSH(&o->arena, &round->blocks, block)
-               ? &round->blocks.at[round->blocks.count - 1]
-               : NULL;
+static bool holds_last(const struct round *round, const struct pc_shared_block *block) {
+    return round->holds.count && round->holds.at[round->holds.count - 1].block == block;
+}
+
+/** A record stays where it was read, unless that would keep too many blocks for the sake of few bytes. */
+static bool may_stay(const struct round *round, const struct pc_record *record) {
+    return record->block && (holds_last(round, record->block) ||
+                             round->held_bytes + record->block->capacity <=
+                                 round->bytes + round->bytes / 2 + TOLERATED_WASTE_BYTES);
+}
+
+static bool hold(struct pc_order *o, struct round *round, struct hold wanted) {
+    const bool is_held = holds_last(round, wanted.block);
+    if (is_held && round->holds.at[round->holds.count - 1].gaps_before == wanted.gaps_before)
+        return true;
+    if (!wanted.block || !PC_VEC_PUSH(&o->arena, &round->holds, wanted))
+        return false;
+    pc_block_retain(wanted.block);
+    round->held_bytes += is_held ? 0 : wanted.block->capacity;
+    return true;
 }
 
 void pc_order_add(struct pc_order *order, uint64_t time, const struct pc_record *record) {
     struct round *round = order->newer;
-    struct item item = {.time = time,
-                        .offset = record->offset,
-                        .size = (uint32_t)record->bytes.size,
-                        .gaps_before = record->gaps_before};
-    struct pc_buffer *block = block_with_room(order, round, sizeof item + item.size);
-    if (!block)
+    const bool stays = may_stay(round, record);
+    const struct pc_bytes bytes = stays ? record->bytes : pc_block_filler_copy(&order->copies, record->bytes);
+    if (!hold(order, round,
+              (struct hold){.block = stays ? record->block : order->copies.block,
+                            .gaps_before = record->gaps_before}) ||
+        !PC_VEC_PUSH(&order->arena, &round->items,
+                     (struct item){.bytes = bytes.data,
+                                   .offset = record->offset,
+                                   .size = (uint32_t)bytes.size,
+                                   .hold = (uint32_t)round->holds.count - 1}) ||
+        !PC_VEC_PUSH(&order->arena, &round->order, (struct pc_keyed){.key = time, .value = round->items.count - 1}))
         return;
-    const struct pc_keyed keyed = {.key = time,
-                                   .value = (uint64_t)(round->blocks.count - 1) << 32 | block->size};
-    if (!PC_VEC_PUSH(&order->arena, &round->order, keyed))
-        return;
-    pc_buffer_add(block, &item, sizeof item);
-    pc_buffer_bytes(block, record->bytes);
-    round->bytes += sizeof item + item.size;
+    round->bytes += sizeof(struct spooled) + bytes.size;
     order->latest = PC_MAX(order->latest, time);
     if (round->bytes > PC_MIN(LARGEST_ROUND_BYTES, order->arena.ctx->limits.memory_bytes / 8))
         spill_both(order);
@@ -234,35 +257,33 @@ void pc_order_end_input(struct pc_order *order) {
         pc_order_end_round(order);
 }
 
-static const uint8_t *next_in_memory(struct pc_order *o) {
+static bool next_in_memory(struct pc_order *o, const struct pc_container *container, struct pc_record *out) {
     struct round *older = o->older, *newer = o->newer;
     bool has_older = older->next < older->order.count; // All of these are due.
     uint64_t bound = has_older ? older->order.at[older->next].key - 1 : o->due;
     struct round *from =
         newer->next < newer->order.count && newer->order.at[newer->next].key <= bound ? newer : older;
-    if (from == newer || has_older) {
-        if (from->next + PREFETCH_DISTANCE < from->order.count) {
-            const struct pc_bytes ahead = bytes_from(from, from->next + PREFETCH_DISTANCE);
-            for (size_t at = 0; at < PC_MIN(ahead.size, USUAL_ITEM_BYTES); at += CACHE_LINE_BYTES)
-                __builtin_prefetch(ahead.data + at);
-        }
-        return bytes_from(from, from->next++).data;
+    if (from == older && !has_older) {
+        clear(older);
+        o->older = newer;
+        o->newer = older;
+        o->flushing = false;
+        return false;
     }
-    clear(o, older);
-    o->older = newer;
-    o->newer = older;
-    o->flushing = false;
-    return NULL;
+    if (from->next + PREFETCH_DISTANCE < from->order.count) { // It was read long ago, and has left the cache.
+        const struct item *ahead = item_in_order(from, from->next + PREFETCH_DISTANCE);
+        for (size_t at = 0; at < PC_MIN(ahead->size, USUAL_RECORD_BYTES); at += CACHE_LINE_BYTES)
+            __builtin_prefetch(ahead->bytes + at);
+        __builtin_prefetch(ahead->bytes + ahead->size - 1);
+    }
+    const struct item *item = item_in_order(from, from->next++);
+    *out = pc_record_of(container, pc_bytes_of(item->bytes, item->size), item->offset);
+    out->gaps_before = from->holds.at[item->hold].gaps_before;
+    out->block = from->holds.at[item->hold].block;
+    return true;
 }
 
 bool pc_order_next(struct pc_order *order, const struct pc_container *container, struct pc_record *out) {
-    const uint8_t *at = order->flushing     ? next_in_memory(order)
-                        : order->heap.count ? next_merged(order)
-                                            : NULL;
-    if (!at)
-        return false;
-    struct item item = item_at(at);
-    *out = pc_record_of(container, pc_bytes_of(at + sizeof item, item.size), item.offset);
-    out->gaps_before = item.gaps_before;
-    return true;
+    return order->flushing ? next_in_memory(order, container, out)
+                           : order->heap.count && next_merged(order, container, out);
 }

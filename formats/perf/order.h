@@ -10,7 +10,8 @@
 
 struct pc_order;
 
-struct pc_order *pc_order_create(struct pc_context *ctx);
+/** It retains the block of each record that it is given, and copies any other into `blocks`. */
+struct pc_order *pc_order_create(struct pc_context *ctx, struct pc_block_store *blocks);
 void pc_order_destroy(struct pc_order *order);
 
 /** These four are only for when pc_order_next() has nothing more to give. A time is never 0. */

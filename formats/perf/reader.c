@@ -11,11 +11,11 @@ struct reader {
     struct pc_perf_metadata metadata;
     struct pc_perf_samples samples;
     struct pc_perf_deferred deferred;
-    struct pc_order *order;
+    struct pc_order *order; // NULL once it has given all.
     uint32_t gaps_before;             // Of the record that was applied last.
     uint64_t round_offset;            // Where the round that is being read began.
     struct pc_section doubtful_round; // See check_round().
-    bool input_ended, order_ended, has_wall_start;
+    bool input_ended, has_wall_start;
 };
 
 /** A KSYMBOL is a mapping that is one function (machine__process_ksymbol_register in perf's util/machine.c).
@@ -98,6 +98,8 @@ static bool read_on(struct reader *r, struct pc_event *out) {
     struct pc_record record;
     r->base.records.leaves_samples_unparsed = true; // They are parsed when their turn comes.
     if (!pc_records_next(&r->base.records, &record)) {
+        if (r->base.api.source->is_paused)
+            return false;
         r->input_ended = true;
         if (r->base.records.owes_round && !r->base.container->has_more_files)
             check_round(r, UINT64_MAX);
@@ -162,14 +164,17 @@ static bool next_event(struct reader *r, struct pc_event *out) {
             if ((record.type != PC_RECORD_SAMPLE || pc_perf_samples_parse(&r->samples, &record)) &&
                 apply(r, &record, out))
                 return true;
-        } else if (pc_order_next(r->order, r->base.container, &record)) {
+        } else if (r->order && pc_order_next(r->order, r->base.container, &record)) {
             if (apply_or_defer(r, &record, out))
                 return true;
         } else if (!r->input_ended) {
             if (read_on(r, out))
                 return true;
-        } else if (!r->order_ended) {
-            r->order_ended = true;
+            if (r->base.api.source->is_paused)
+                return false;
+        } else if (r->order) {
+            pc_order_destroy(r->order);
+            r->order = NULL;
             pc_perf_deferred_end_input(&r->deferred);
         } else {
             return last_event(r, out);
@@ -203,7 +208,7 @@ struct pc_recording_reader *pc_perf_open_reader(struct pc_job *job, struct pc_so
     r->base.recording.quirks.unknown_context = PC_CONTEXT_NOWHERE;
     pc_perf_samples_init(&r->samples, &r->base);
     pc_perf_deferred_init(&r->deferred, &r->base);
-    r->order = pc_order_create(job->ctx);
+    r->order = pc_order_create(job->ctx, &source->blocks);
     pc_perf_read_features(&r->base, &r->metadata);
     pc_perf_name_events(&r->base, &r->metadata);
     return pc_perfdata_opened(&r->base);

@@ -96,7 +96,7 @@ void pc_perf_samples_begin(struct pc_perf_samples *samples, const struct pc_reco
     struct pc_perfdata_reader *reader = samples->reader;
     const struct pc_wire_sample *wire = &samples->wire;
     const struct pc_wire_attr *attr = &reader->container->attrs.at[wire->attr];
-    pc_perfdata_sample(reader, record->misc, wire, &samples->event);
+    pc_perfdata_sample(reader, record, wire, &samples->event);
     if (attr->is_wait && attr->sample_type & PC_FIELD_RAW)
         samples->event.sample.leaf_context = PC_CONTEXT_USER; // The record's mode is the BPF program's.
     struct pc_bytes chain = pc_perfdata_little_endian(reader->container, wire->chain, &reader->chain);

@@ -121,5 +121,5 @@ uint32_t pc_script_chain_finish(struct pc_script_chain *chain) {
         add_runs(chain, lines, count);
     else
         add_run(chain, lines, count); // Each line is a frame, whatever the addresses.
-    return pc_feed_stack(chain->feed, chain->frames.at, chain->frames.count, 0);
+    return pc_feed_stack(chain->feed, chain->frames.at, chain->frames.count);
 }

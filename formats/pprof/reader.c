@@ -129,7 +129,7 @@ static uint32_t stack_of(struct reader *r, const Pc__Pprof__Sample *from) {
     }
     size_t pruned = r->tables.pruner.drop ? pc_pprof_pruned_depth(r->cuts.at, depth) : 0;
     return pc_ok(r->tables.arena.ctx)
-               ? pc_feed_stack(r->tables.feed, r->frames.at + pruned, depth - pruned, 0)
+               ? pc_feed_stack(r->tables.feed, r->frames.at + pruned, depth - pruned)
                : 0;
 }
 

@@ -11,8 +11,7 @@ enum {
     KEY_LOCATIONS = 1 << 3 | PC_WIRE_BYTES,
     KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
 };
-enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 4, PREFETCH_DISTANCE = 8 };
-enum { COLD_CALLERS = 6 }; // Those nearer the root are in the CPU's cache anyway.
+enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 4, SHORT_IDS = (1 << 14) - 1 };
 
 struct byte_range {
     size_t start, end; // In `encoded_labels`; an end of 0 means not yet made.
@@ -27,10 +26,9 @@ struct encoder {
     struct pc_buffer encoded_labels, text;
     byte_ranges of_thread, of_labels;
     struct pc_pprof_pools pools;
-    uint32_t *location_ids; // By frame: see encode_location(). 0 until it is needed.
-    uint32_t chain;         // The one in `callers`.
-    struct pc_buffer callers, values;
-    int64_t *sums;
+    uint32_t *location_ids; // By frame: a varint with the first byte lowest, or 0 if no sample has it.
+    uint32_t *order;        // The rows of the totals.
+    pc_u32_vec part_starts; // In that order, and then its end.
 };
 
 /* ---- Labels, encoded once for each thread and each list ---- */
@@ -92,47 +90,134 @@ static void encode_labels(struct encoder *e, uint32_t id) {
     }
 }
 
-static struct byte_range encoded(struct encoder *e, byte_ranges *cache, uint32_t id,
-                                 void (*encode)(struct encoder *, uint32_t)) {
-    if (!PC_VEC_COVER(e->tables->arena, cache, id))
-        return (struct byte_range){0};
-    if (cache->at[id].end == 0) {
+static void encode_once(struct encoder *e, byte_ranges *cache, uint32_t id, void (*encode)(struct encoder *, uint32_t)) {
+    if (PC_VEC_COVER(e->tables->arena, cache, id) && cache->at[id].end == 0) {
         size_t start = e->encoded_labels.size;
         encode(e, id);
         cache->at[id] = (struct byte_range){.start = start, .end = e->encoded_labels.size};
     }
-    return cache->at[id];
 }
 
-/* ---- Samples ---- */
-
-/** Numbers the frame's location, and returns that as a varint, with the first byte lowest. */
-static uint32_t encode_location(struct encoder *e, uint32_t frame) {
-    const uint32_t number = pc_number_of(e->tables->arena, &e->tables->locations, frame);
-    uint8_t bytes[PC_VARINT_MAX_BYTES] = {0};
-    if (pc_varint_store(bytes, number) > bytes + LARGEST_ID_BYTES)
-        pc_fail(e->tables->arena->ctx, PC_E_LIMIT, "more than 2^28 distinct locations");
-    return e->location_ids[frame] = pc_load_le32(bytes);
+static struct pc_bytes encoded(const struct encoder *e, const byte_ranges *cache, uint32_t id) {
+    return pc_bytes_of(e->encoded_labels.data + cache->at[id].start, cache->at[id].end - cache->at[id].start);
 }
+
+/* ---- Ordering and numbering ---- */
+
+/** Notes that frames are used. The first that are seen are the commonest, so they are numbered at once, for as
+ * long as there are short ids. */
+static inline void use_frames(struct encoder *e, const uint32_t *frames, size_t count) {
+    uint32_t *used = e->location_ids;
+    for (size_t i = 0; i < count && e->tables->locations.rows.count < SHORT_IDS; i++)
+        pc_number_of(e->tables->arena, &e->tables->locations, frames[i]);
+    for (size_t i = 0; i < count; i++)
+        used[frames[i]] = 1;
+}
+
+/** The others get theirs in the order of the frames, which is about that of their addresses. */
+static void number_locations(struct encoder *e) {
+    for (uint32_t frame = 1; frame < e->profile->frames.count; frame++) {
+        if (!e->location_ids[frame])
+            continue;
+        uint8_t bytes[PC_VARINT_MAX_BYTES] = {0};
+        if (pc_varint_store(bytes, pc_number_of(e->tables->arena, &e->tables->locations, frame)) > bytes + LARGEST_ID_BYTES)
+            pc_fail(e->tables->arena->ctx, PC_E_LIMIT, "more than 2^28 distinct locations");
+        e->location_ids[frame] = pc_load_le32(bytes);
+    }
+}
+
+static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
+    return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
+}
+
+/** Counts the rows of each chain into `ends`, and encodes their labels. Returns the largest size of those. */
+static size_t survey_rows(struct encoder *e, uint32_t *ends) {
+    const struct pc_profile *profile = e->profile;
+    size_t label_bytes = 0;
+    for (const struct pc_total *total = profile->totals.at; total < profile->totals.at + profile->totals.count; total++) {
+        const struct pc_stack stack = profile->stacks.at[total->stack];
+        ends[stack.callers]++;
+        e->location_ids[stack.leaf] = 1;
+        encode_once(e, &e->of_thread, total->thread, encode_thread);
+        encode_once(e, &e->of_labels, total->labels, encode_labels);
+        if (!pc_ok(e->tables->arena->ctx))
+            break;
+        label_bytes = PC_MAX(label_bytes, encoded(e, &e->of_thread, total->thread).size + encoded(e, &e->of_labels, total->labels).size);
+    }
+    return label_bytes;
+}
+
+/** Turns the counts in `ends` into each chain's first place in the order, and cuts that into parts. */
+static void survey_chains(struct encoder *e, uint32_t *ends, size_t label_bytes) {
+    const struct pc_profile *profile = e->profile;
+    size_t room = 0; // In the current part.
+    for (uint32_t id = 0, first = 0; id < profile->chains.count; id++) {
+        const uint32_t rows = ends[id];
+        const struct pc_chain chain = profile->chains.at[id];
+        ends[id] = first;
+        if (rows)
+            use_frames(e, chain.frames, chain.depth);
+        const size_t row_bytes = 2 * (chain.depth + e->columns->count) + label_bytes + 8; // About.
+        for (const uint32_t end = first + rows; first < end; first++) {
+            if (room == 0 && PC_VEC_PUSH(e->tables->arena, &e->part_starts, first))
+                room = PC_SINK_CHUNK_BYTES;
+            room -= PC_MIN(room, row_bytes);
+        }
+    }
+    PC_VEC_PUSH(e->tables->arena, &e->part_starts, (uint32_t)profile->totals.count);
+}
+
+/** A counting sort by callers. */
+static void order_rows(struct encoder *e) {
+    const struct pc_profile *profile = e->profile;
+    struct pc_arena *arena = e->tables->arena;
+    uint32_t *next = pc_arena_array(arena, profile->chains.count, sizeof *next);
+    e->order = pc_arena_resize(arena, NULL, profile->totals.count, sizeof *e->order);
+    if (!next || !e->order)
+        return;
+    survey_chains(e, next, survey_rows(e, next));
+    if (!pc_ok(arena->ctx))
+        return;
+    const struct pc_total *totals = profile->totals.at;
+    for (uint32_t i = 0; i < profile->totals.count; i++)
+        e->order[next[profile->stacks.at[totals[i].stack].callers]++] = i;
+    uint32_t *starts = e->part_starts.at;
+    for (size_t part = 1; part + 1 < e->part_starts.count; part++) { // The events of a sample stay together.
+        starts[part] = PC_MAX(starts[part], starts[part - 1]);
+        while (starts[part] < profile->totals.count && is_same_sample(&totals[e->order[starts[part] - 1]], &totals[e->order[starts[part]]]))
+            starts[part]++;
+    }
+}
+
+/* ---- One part ---- */
+
+struct part {
+    const struct encoder *encoder;
+    struct pc_arena arena;
+    struct pc_buffer *out;
+    uint32_t chain; // The one in `callers`.
+    struct pc_buffer callers;
+    int64_t *sums; // By column.
+    uint8_t *values;
+};
 
 /** It does not branch on the length, which a CPU could not predict from one id to the next. */
-static inline uint8_t *store_location(struct encoder *e, const uint32_t *ids, uint8_t *to, uint32_t frame) {
-    const uint32_t varint = ids[frame] ? ids[frame] : encode_location(e, frame);
+static inline uint8_t *store_location(uint8_t *to, uint32_t varint) {
     pc_store_le32(to, varint);
     return to + LARGEST_ID_BYTES - (unsigned)__builtin_clz(varint | 1) / 8;
 }
 
-static void encode_callers(struct encoder *e, uint32_t id) {
-    const struct pc_chain chain = e->profile->chains.at[id];
-    const uint32_t *ids = e->location_ids;
-    e->chain = id;
-    e->callers.size = 0;
-    uint8_t *to = pc_buffer_reserve(&e->callers, (size_t)chain.depth * LARGEST_ID_BYTES);
+static void encode_callers(struct part *p, uint32_t id) {
+    const struct pc_chain chain = p->encoder->profile->chains.at[id];
+    const uint32_t *ids = p->encoder->location_ids;
+    p->chain = id;
+    p->callers.size = 0;
+    uint8_t *to = pc_buffer_reserve(&p->callers, (size_t)chain.depth * LARGEST_ID_BYTES);
     if (!to)
         return;
     for (size_t i = 0; i < chain.depth; i++)
-        to = store_location(e, ids, to, chain.frames[i]);
-    e->callers.size = (size_t)(to - e->callers.data);
+        to = store_location(to, ids[chain.frames[i]]);
+    p->callers.size = (size_t)(to - p->callers.data);
 }
 
 static size_t varint_bytes(size_t value) {
@@ -149,112 +234,92 @@ static uint8_t *store_bytes(uint8_t *to, const uint8_t *data, size_t size) {
 }
 
 /** Takes its values from `sums`, and clears those. */
-static void write_sample(struct encoder *e, const struct pc_total *total) {
-    struct pc_stack stack = e->profile->stacks.at[total->stack];
-    if (stack.callers != e->chain)
-        encode_callers(e, stack.callers);
-    uint8_t leaf[LARGEST_ID_BYTES];
-    const size_t leaf_bytes =
-        stack.leaf ? (size_t)(store_location(e, e->location_ids, leaf, stack.leaf) - leaf) : 0;
-    uint8_t *values_end = e->values.data;
+static void write_sample(struct part *p, const struct pc_total *total, struct pc_stack stack) {
+    const struct encoder *e = p->encoder;
+    if (stack.callers != p->chain)
+        encode_callers(p, stack.callers);
+    uint8_t leaf[LARGEST_ID_BYTES] = {0};
+    const size_t leaf_bytes = stack.leaf ? (size_t)(store_location(leaf, e->location_ids[stack.leaf]) - leaf) : 0;
+    uint8_t *values_end = p->values;
     for (size_t i = 0; i < e->columns->count; i++) {
-        values_end = pc_varint_store(values_end, (uint64_t)e->sums[i]);
-        e->sums[i] = 0;
+        values_end = pc_varint_store(values_end, (uint64_t)p->sums[i]);
+        p->sums[i] = 0;
     }
-    struct byte_range thread = encoded(e, &e->of_thread, total->thread, encode_thread);
-    struct byte_range labels = encoded(e, &e->of_labels, total->labels, encode_labels);
+    const struct pc_bytes thread = encoded(e, &e->of_thread, total->thread), labels = encoded(e, &e->of_labels, total->labels);
 
-    size_t location_bytes = leaf_bytes + e->callers.size, value_bytes = (size_t)(values_end - e->values.data);
+    size_t location_bytes = leaf_bytes + p->callers.size, value_bytes = (size_t)(values_end - p->values);
     size_t size = 1 + varint_bytes(location_bytes) + location_bytes + 1 + varint_bytes(value_bytes) +
-                  value_bytes + (thread.end - thread.start) + (labels.end - labels.start);
-    struct pc_buffer *out = &e->tables->sink->out;
-    uint8_t *to = pc_buffer_reserve(out, 1 + PC_VARINT_MAX_BYTES + size);
+                  value_bytes + thread.size + labels.size;
+    uint8_t *to = pc_buffer_reserve(p->out, 1 + PC_VARINT_MAX_BYTES + size + sizeof leaf);
     if (!to)
         return;
     *to++ = KEY_SAMPLE;
     to = pc_varint_store(to, size);
     *to++ = KEY_LOCATIONS;
     to = pc_varint_store(to, location_bytes);
-    to = store_bytes(store_bytes(to, leaf, leaf_bytes), e->callers.data, e->callers.size);
+    memcpy(to, leaf, sizeof leaf);
+    to = store_bytes(to + leaf_bytes, p->callers.data, p->callers.size);
     *to++ = KEY_VALUES;
-    to = store_bytes(pc_varint_store(to, value_bytes), e->values.data, value_bytes);
-    to = store_bytes(to, e->encoded_labels.data + thread.start, thread.end - thread.start);
-    to = store_bytes(to, e->encoded_labels.data + labels.start, labels.end - labels.start);
-    out->size = (size_t)(to - out->data);
+    to = store_bytes(pc_varint_store(to, value_bytes), p->values, value_bytes);
+    to = store_bytes(store_bytes(to, thread.data, thread.size), labels.data, labels.size);
+    p->out->size = (size_t)(to - p->out->data);
 }
 
-/** The rows of the totals, in a counting sort by their callers. */
-static uint32_t *order_by_callers(struct pc_arena *arena, const struct pc_profile *profile) {
-    uint32_t *order = pc_arena_array(arena, profile->totals.count, sizeof *order);
-    uint32_t *next = pc_arena_array(arena, profile->chains.count + 1, sizeof *next);
-    if (!order || !next)
-        return NULL;
-    for (size_t i = 0; i < profile->totals.count; i++)
-        next[profile->stacks.at[profile->totals.at[i].stack].callers + 1]++;
-    for (size_t chain = 1; chain < profile->chains.count; chain++)
-        next[chain] += next[chain - 1];
-    for (uint32_t i = 0; i < profile->totals.count; i++)
-        order[next[profile->stacks.at[profile->totals.at[i].stack].callers]++] = i;
-    return order;
-}
-
-static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
-    return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
-}
-
-static inline void add_values(struct encoder *e, const struct pc_total *total) {
-    int64_t *sum = &e->sums[e->columns->of_event[total->event]];
+static inline void add_values(struct part *p, const struct pc_total *total) {
+    int64_t *sum = &p->sums[p->encoder->columns->of_event[total->event]];
     sum[0] = pc_wrapping_add(sum[0], total->period);
-    if (e->profile->events.at[total->event].counted)
+    if (p->encoder->profile->events.at[total->event].counted)
         sum[-1] = pc_wrapping_add(sum[-1], total->count);
 }
 
-/** Each step loads what the next one needs in order to know its address. gcc drops the call of a function
- *  that only prefetches, unless it is inlined. */
-__attribute__((always_inline)) static inline void prefetch_samples(const struct encoder *e,
-                                                                   const uint32_t *order) {
-    const struct pc_profile *profile = e->profile;
-    const uint32_t *numbers = e->location_ids;
-    __builtin_prefetch(&profile->totals.at[order[3 * PREFETCH_DISTANCE]]);
-    __builtin_prefetch(&profile->stacks.at[profile->totals.at[order[2 * PREFETCH_DISTANCE]].stack]);
-    const struct pc_stack stack = profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE]].stack];
-    __builtin_prefetch(&numbers[stack.leaf]);
-    if (stack.callers == profile->stacks.at[profile->totals.at[order[PREFETCH_DISTANCE - 1]].stack].callers)
-        return;
-    const struct pc_chain chain = profile->chains.at[stack.callers];
-    for (size_t i = 0; i < PC_MIN(chain.depth, COLD_CALLERS); i++)
-        __builtin_prefetch(&numbers[chain.frames[i]]);
+/** The rows lie all over memory, so each step loads for a group what the next one needs. */
+static void write_group(struct part *p, const uint32_t *rows, size_t count, bool is_last) {
+    const struct pc_profile *profile = p->encoder->profile;
+    const struct pc_total *totals = profile->totals.at;
+    struct pc_stack stacks[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&totals[rows[i]].event);
+        __builtin_prefetch(&totals[rows[i]].period);
+    }
+    for (size_t i = 0; i < count; i++)
+        stacks[i] = profile->stacks.at[totals[rows[i]].stack];
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&p->encoder->location_ids[stacks[i].leaf]);
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_total *total = &totals[rows[i]];
+        add_values(p, total);
+        if (profile->packed_values)
+            for (struct pc_packed_reader r = pc_packed_values_of(profile, rows[i]); pc_read_packed_value(&r);)
+                add_values(p, &r.value);
+        if ((is_last && i + 1 == count) || !is_same_sample(total, &totals[rows[i + 1]]))
+            write_sample(p, total, stacks[i]);
+    }
+}
+
+static void encode_part(void *user, size_t index, struct pc_buffer *out) {
+    const struct encoder *e = user;
+    struct part p = {.encoder = e, .arena.ctx = out->arena->ctx, .out = out, .callers.arena = &p.arena};
+    p.sums = pc_arena_array(&p.arena, e->columns->count, sizeof *p.sums);
+    p.values = pc_arena_array(&p.arena, e->columns->count, PC_VARINT_MAX_BYTES);
+    for (size_t at = e->part_starts.at[index], end = e->part_starts.at[index + 1]; at < end && pc_ok(p.arena.ctx); at += PC_GROUP_ROWS)
+        write_group(&p, e->order + at, PC_MIN(end - at, PC_GROUP_ROWS), end - at <= PC_GROUP_ROWS);
+    pc_arena_release(&p.arena);
 }
 
 void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_pprof_columns *columns) {
     struct pc_arena *arena = tables->arena;
-    const struct pc_buffer empty = {.arena = arena};
     struct encoder e = {.tables = tables,
                         .profile = tables->profile,
                         .columns = columns,
-                        .encoded_labels = empty,
-                        .text = empty,
-                        .callers = empty,
-                        .values = empty,
-                        .sums = pc_arena_array(arena, columns->count, sizeof *e.sums)};
+                        .encoded_labels.arena = arena,
+                        .text.arena = arena};
     pc_pprof_pools_init(&e.pools, e.profile, arena);
     pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
-    const uint32_t *order = order_by_callers(arena, e.profile);
     e.location_ids = pc_arena_array(arena, e.profile->frames.count, sizeof *e.location_ids);
-    if (!order || !e.sums || !e.location_ids ||
-        !pc_buffer_reserve(&e.values, columns->count * PC_VARINT_MAX_BYTES))
+    if (e.location_ids)
+        order_rows(&e);
+    if (!pc_ok(arena->ctx))
         return;
-    const struct pc_total *totals = e.profile->totals.at;
-    for (size_t i = 0, count = e.profile->totals.count; i < count && pc_sink_step(tables->sink); i++) {
-        if (i + 3 * PREFETCH_DISTANCE < count)
-            prefetch_samples(&e, order + i);
-        const struct pc_total *total = &totals[order[i]];
-        add_values(&e, total);
-        if (e.profile->packed_values)
-            for (struct pc_packed_reader r = pc_packed_values_of(e.profile, order[i]);
-                 pc_read_packed_value(&r);)
-                add_values(&e, &r.value);
-        if (i + 1 == count || !is_same_sample(total, &totals[order[i + 1]]))
-            write_sample(&e, total);
-    }
+    number_locations(&e);
+    pc_sink_write_parts(tables->sink, (struct pc_sink_parts){.count = e.part_starts.count - 1, .encode = encode_part, .user = &e});
 }

@@ -1,7 +1,8 @@
 // The samples of a pprof file. They are nearly all of it, so they are encoded by hand and not by protobuf-c.
 //
 // Samples that have the same callers are written one after the other. Their callers are then encoded once,
-// and gzip finds them close by. The labels of each thread are encoded once too.
+// and gzip finds them close by. The labels of each thread are encoded once too. All that samples refer to is
+// numbered beforehand, so that stretches of them can be encoded on all threads.
 #pragma once
 
 #include "formats/pprof/writer_tables.h"

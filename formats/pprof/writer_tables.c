@@ -8,7 +8,7 @@
 #include "proto/pprof.pb-c.h"
 
 enum { LARGEST_FIELD_BYTES = 1 + PC_VARINT_MAX_BYTES, LARGEST_LINE_BYTES = 2 + 3 * LARGEST_FIELD_BYTES };
-enum { PREFETCH_DISTANCE = 16 };
+enum { PREFETCH_DISTANCE = 16, LOCATIONS_IN_A_PART = 8 << 10 };
 
 /* There are hundreds of thousands of locations, so they are encoded here and not by protobuf-c. */
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE, LOCATION_IS_FOLDED };
@@ -69,11 +69,11 @@ static uint8_t *store_field(uint8_t *to, unsigned number, uint64_t value) {
     return pc_varint_store(to, value);
 }
 
-static uint8_t *store_line(struct pc_pprof_output *t, uint8_t *to, struct pc_inlined call) {
+static uint8_t *store_line(const struct pc_pprof_output *t, uint8_t *to, struct pc_inlined call) {
     if (!call.function)
         return to;
     const struct pc_function *function = &t->profile->functions.at[call.function];
-    uint8_t *end = store_field(to + 2, LINE_FUNCTION, pc_number_of(t->arena, &t->functions, call.function));
+    uint8_t *end = store_field(to + 2, LINE_FUNCTION, t->functions.number_of.at[call.function]);
     end = store_field(end, LINE_LINE, (uint64_t)line_number(function, call.line));
     end = store_field(end, LINE_COLUMN, (uint64_t)line_number(function, call.column));
     to[0] = LOCATION_LINE << 3 | PC_WIRE_BYTES;
@@ -89,20 +89,19 @@ static uint32_t symbols_in(const struct pc_profile *profile, const struct pc_fra
            (frame->inlined ? PC_PPROF_HAS_INLINE_FRAMES : 0U);
 }
 
-/** Replaces the content of `out`. `calls` is room to work in. */
-static void encode_location(struct pc_pprof_output *t, size_t index, pc_u32_vec *calls,
-                            struct pc_buffer *out) {
+/** Replaces the content of `out`. `calls` is room to work in, in the same arena. */
+static void encode_location(const struct pc_pprof_output *t, size_t index, pc_u32_vec *calls, struct pc_buffer *out) {
     const struct pc_profile *profile = t->profile;
     const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[index]];
     calls->count = out->size = 0;
     for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
-        PC_VEC_PUSH(t->arena, calls, id);
+        PC_VEC_PUSH(out->arena, calls, id);
     uint8_t *to =
         pc_buffer_reserve(out, (size_t)4 * LARGEST_FIELD_BYTES + (calls->count + 1) * LARGEST_LINE_BYTES);
     if (!to)
         return;
     to = store_field(to, LOCATION_ID, index + 1);
-    to = store_field(to, LOCATION_MAPPING, pc_number_of(t->arena, &t->mappings, frame->mapping));
+    to = store_field(to, LOCATION_MAPPING, frame->mapping ? t->mappings.number_of.at[frame->mapping] : 0);
     // pprof takes a caller's address to lie within the call, and would else find the line after it.
     to = store_field(to, LOCATION_ADDRESS,
                      t->job->plan.exact_names ? frame->address : pc_frame_instruction(frame));
@@ -115,8 +114,7 @@ static void encode_location(struct pc_pprof_output *t, size_t index, pc_u32_vec 
     out->size = (size_t)(to - out->data);
 }
 
-static void write_bytes_field(struct pc_pprof_output *t, unsigned number, struct pc_bytes bytes) {
-    struct pc_buffer *out = &t->sink->out;
+static void write_bytes_field(struct pc_buffer *out, unsigned number, struct pc_bytes bytes) {
     uint8_t *to = pc_buffer_reserve(out, LARGEST_FIELD_BYTES + bytes.size);
     if (!to)
         return;
@@ -126,22 +124,34 @@ static void write_bytes_field(struct pc_pprof_output *t, unsigned number, struct
     out->size = (size_t)(to - out->data) + bytes.size;
 }
 
+static void encode_locations(void *user, size_t part, struct pc_buffer *out) {
+    const struct pc_pprof_output *t = user;
+    struct pc_arena arena = {.ctx = t->job->ctx};
+    struct pc_buffer location = {.arena = &arena};
+    pc_u32_vec calls = {0};
+    const size_t end = PC_MIN((part + 1) * LOCATIONS_IN_A_PART, t->locations.rows.count);
+    for (size_t i = part * LOCATIONS_IN_A_PART; i < end && pc_ok(arena.ctx); i++) {
+        encode_location(t, i, &calls, &location);
+        write_bytes_field(out, PC_PPROF_LOCATION, pc_buffer_view(&location));
+    }
+    pc_arena_release(&arena);
+}
+
+/** All that they refer to is numbered first, so that they can be encoded on all threads. */
 static void write_locations(struct pc_pprof_output *t, uint32_t *mapping_has) {
     const struct pc_profile *profile = t->profile;
-    const uint32_t *rows = t->locations.rows.at;
-    pc_u32_vec calls = {0};
-    struct pc_buffer location = {.arena = t->arena};
-    for (size_t i = 0; i < t->locations.rows.count && pc_sink_step(t->sink); i++) {
-        if (i + 2 * PREFETCH_DISTANCE < t->locations.rows.count) {
-            __builtin_prefetch(&profile->frames.at[rows[i + 2 * PREFETCH_DISTANCE]].function);
-            __builtin_prefetch(
-                &profile->functions.at[profile->frames.at[rows[i + PREFETCH_DISTANCE]].function]);
-        }
-        const struct pc_frame *frame = &profile->frames.at[rows[i]];
+    const size_t count = t->locations.rows.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[i]];
         mapping_has[frame->mapping] |= symbols_in(profile, frame);
-        encode_location(t, i, &calls, &location);
-        write_bytes_field(t, PC_PPROF_LOCATION, pc_buffer_view(&location));
+        pc_number_of(t->arena, &t->mappings, frame->mapping);
+        for (uint32_t id = frame->inlined; id; id = profile->inlined.at[id].inner)
+            pc_number_of(t->arena, &t->functions, profile->inlined.at[id].function);
+        pc_number_of(t->arena, &t->functions, frame->function);
     }
+    pc_sink_write_parts(t->sink, (struct pc_sink_parts){.count = (count + LOCATIONS_IN_A_PART - 1) / LOCATIONS_IN_A_PART,
+                                                        .encode = encode_locations,
+                                                        .user = t});
 }
 
 static void write_mappings(struct pc_pprof_output *t, const uint32_t *mapping_has) {
@@ -202,7 +212,7 @@ static void write_strings(struct pc_pprof_output *t) {
             pc_buffer_bytes(&valid, text);
         else
             pc_text_utf8(&valid, text);
-        write_bytes_field(t, PC_PPROF_STRING, pc_buffer_view(&valid));
+        write_bytes_field(&t->sink->out, PC_PPROF_STRING, pc_buffer_view(&valid));
     }
 }
 

@@ -261,7 +261,7 @@ static void feed_records(struct reader *r) {
             PC_VEC_PUSH(&r->arena, &frames, pc_text_frame_at(&r->frames, r->addresses.at[record->first + k]));
         if (!pc_ok(r->arena.ctx))
             return;
-        sample.stack = pc_feed_stack(r->feed, frames.at, frames.count, 0);
+        sample.stack = pc_feed_stack(r->feed, frames.at, frames.count);
         struct pc_label size = {.number = record->values.block_bytes};
         size.key = size.number ? string_of(r, "bytes") : 0;
         sample.labels = pc_profile_label(r->profile, size);

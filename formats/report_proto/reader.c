@@ -9,7 +9,7 @@ enum { POLL_RECORDS = 1024, POLL_EVENTS = 4096, MAX_UNNAMED_EVENTS = 64 };
 struct feeder {
     struct pc_export *content;
     uint32_t *frames; // For each frame of the export, the profile's.
-    uint32_t *stacks; // For each chain, the stack of a whole sample and of an incomplete one; 0 until used.
+    uint32_t *stacks; // For each chain; 0 until used.
 };
 
 static void note_damage(const struct pc_export *content, const char *what) {
@@ -66,16 +66,16 @@ static uint32_t resolve_frame(struct pc_export *content, struct pc_export_frame 
     return pc_profile_frame(profile, &frame);
 }
 
-static uint32_t stack_of(struct feeder *f, const struct pc_export_event *event, unsigned flags) {
+static uint32_t stack_of(struct feeder *f, const struct pc_export_event *event) {
     struct pc_export *content = f->content;
-    uint32_t *stack = &f->stacks[2 * (size_t)event->chain + event->incomplete];
+    uint32_t *stack = &f->stacks[event->chain];
     struct pc_bytes chain = pc_strings_get(&content->chains, event->chain);
     size_t depth = chain.size / sizeof(uint32_t);
     if (!*stack && PC_VEC_RESERVE(&content->arena, &content->chain, depth)) {
         for (size_t i = 0; i < depth; i++)
             content->chain.at[i] =
                 f->frames[pc_load32(chain.data + i * sizeof(uint32_t), PC_HOST_BIG_ENDIAN)];
-        *stack = pc_feed_stack(content->feed, content->chain.at, depth, flags);
+        *stack = pc_feed_stack(content->feed, content->chain.at, depth);
     }
     return *stack;
 }
@@ -128,7 +128,7 @@ static void feed_event(struct feeder *f, const struct pc_export_event *event) {
                                .flags = event->incomplete ? PC_SAMPLE_INCOMPLETE : 0};
     if (!sample.event)
         return;
-    sample.stack = stack_of(f, event, sample.flags);
+    sample.stack = stack_of(f, event);
     pc_feed_sample(content->feed, &sample, NULL);
 }
 
@@ -168,7 +168,7 @@ static void feed_all(struct pc_export *content) {
     struct pc_context *ctx = content->arena.ctx;
     struct feeder f = {.content = content};
     f.frames = pc_arena_array(&content->arena, content->frames.rows.count, sizeof *f.frames);
-    f.stacks = pc_arena_array(&content->arena, content->chains.rows.count + 1, 2 * sizeof *f.stacks);
+    f.stacks = pc_arena_array(&content->arena, content->chains.rows.count + 1, sizeof *f.stacks);
     for (uint32_t id = 1; id < content->frames.rows.count && pc_ok(ctx); id++)
         check_references(content, frame_at(content, id));
     for (uint32_t id = 1; id < content->frames.rows.count && pc_ok(ctx); id++)

@@ -105,7 +105,7 @@ static void map_pages(const struct symbol_pages *pages, struct pc_event *out) {
 static void read_sample(struct reader *r, const struct pc_record *record, const struct pc_wire_sample *wire,
                         struct pc_event *out) {
     struct pc_sample_event *sample = &out->sample;
-    pc_perfdata_sample(&r->base, record->misc, wire, out);
+    pc_perfdata_sample(&r->base, record, wire, out);
     unsigned mode = record->misc & PC_MISC_MODE_MASK;
     uint64_t context =
         mode == PC_MISC_KERNEL || mode == PC_MISC_GUEST_KERNEL ? PC_CONTEXT_KERNEL : PC_CONTEXT_USER;

@@ -91,6 +91,7 @@ struct pc_bytes symbols_fixture_library(enum test_elf_kind kind, const char *bui
 const char *symbols_fixture_name(struct symbols_fixture *fixture, uint32_t mapping, uint64_t address) {
     const struct pc_profile *profile = fixture->job.profile;
     fixture->frame = (struct pc_frame){.address = address, .mapping = mapping, .flags = fixture->frame_flags};
+    pc_symbolizer_prepare_process(fixture->symbolizer, FIXTURE_PID);
     pc_symbolizer_name(fixture->symbolizer, FIXTURE_PID, &fixture->frame);
     return fixture->frame.function
                ? pc_profile_cstr(profile, profile->functions.at[fixture->frame.function].name)

@@ -155,7 +155,7 @@ static void feed_line(struct transform_fixture *fixture, struct pc_bytes line) {
     pc_u32_vec frames = {0};
     for (line = pc_bytes_after(line, incomplete ? 2 : 1); line.size;)
         PC_VEC_PUSH(pc_test_arena(), &frames, frame_of(fixture->job.profile, pc_text_split(&line, ';')));
-    sample.stack = pc_feed_stack(&fixture->feed, frames.at, frames.count, sample.flags);
+    sample.stack = pc_feed_stack(&fixture->feed, frames.at, frames.count);
     pc_feed_sample(&fixture->feed, &sample, fixture->payload);
 }
 

@@ -218,6 +218,10 @@ static struct pc_dwarf *dwarf_of(struct pc_binary *binary) {
     return state->dwarf = pc_ok(&binary->ctx) ? pc_dwarf_create(&files) : NULL;
 }
 
+bool pc_binary_has_split_dwarf(struct pc_binary *binary) {
+    return binary->elf && dwarf_of(binary) && pc_dwarf_has_split_units(dwarf_of(binary));
+}
+
 size_t pc_binary_frames(struct pc_binary *binary, const struct pc_dwarf_finder *finder, uint64_t vaddr,
                         struct pc_source_frame out[static PC_MAX_SOURCE_FRAMES]) {
     if (!binary->elf)

@@ -59,6 +59,8 @@ bool pc_binary_symbol_range(struct pc_binary *binary, uint64_t vaddr, uint64_t *
 /** With `whole_plt`, all of .plt is the one symbol "@plt". */
 struct pc_symbol_match pc_binary_symbol(struct pc_binary *binary, uint64_t vaddr, bool whole_plt);
 
+/** Whether the next function may call its finder. It opens the debug information. */
+bool pc_binary_has_split_dwarf(struct pc_binary *binary);
 /** Gives the lines and inlined calls at an address, and returns how many frames that makes. `finder` looks
  * for split DWARF, and may be NULL. */
 size_t pc_binary_frames(struct pc_binary *binary, const struct pc_dwarf_finder *finder, uint64_t vaddr,

@@ -124,34 +124,13 @@ void pc_table_index(struct pc_arena *arena, struct pc_table *table) {
     }
 }
 
-/** For an indexed table. An address below the first row gets the last slice. */
-static size_t slice_of(const struct pc_table *table, uint64_t address) {
-    return (size_t)PC_MIN((address - table->rows.at[0].address) >> table->slice_shift,
-                          table->slices.count - 1);
-}
-
-void pc_table_prefetch_slice(const struct pc_table *table, uint64_t address) {
-    if (table->slices.count)
-        __builtin_prefetch(&table->slices.at[slice_of(table, address)]);
-}
-
-void pc_table_prefetch_rows(const struct pc_table *table, uint64_t address) {
-    if (!table->slices.count)
-        return;
-    const size_t slice = slice_of(table, address), first = table->slices.at[slice];
-    const size_t last = slice + 1 < table->slices.count ? table->slices.at[slice + 1] : table->rows.count - 1;
-    __builtin_prefetch(&table->rows.at[first]);
-    __builtin_prefetch(&table->rows.at[first + (last - first + 1) / 2]);
-    __builtin_prefetch(&table->rows.at[last]);
-}
-
 const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t address) {
     const struct pc_table_row *row = table->rows.at;
     if (table->rows.count == 0 || address < row->address)
         return NULL;
     size_t count = table->rows.count;
     if (table->slices.count) {
-        size_t slice = slice_of(table, address);
+        size_t slice = (size_t)PC_MIN((address - row->address) >> table->slice_shift, table->slices.count - 1);
         size_t end = slice + 1 < table->slices.count ? table->slices.at[slice + 1] + 1 : count;
         row += table->slices.at[slice];
         count = end - table->slices.at[slice];
@@ -175,9 +154,5 @@ struct pc_symbol_match pc_table_match(const struct pc_table *table, uint64_t add
     const struct pc_table_row *row = pc_table_find(table, address);
     if (!row || !*row->name)
         return (struct pc_symbol_match){0};
-    return (struct pc_symbol_match){.name = row->name,
-                                    .offset = address - row->address,
-                                    .size = row->size,
-                                    .table = table,
-                                    .start = row->address};
+    return (struct pc_symbol_match){.name = row->name, .offset = address - row->address, .size = row->size};
 }

@@ -42,11 +42,6 @@ void pc_table_link_nested(struct pc_table *table);
 /** Spares the lookups in a large table most of their cache misses. Again after any change to the rows. */
 void pc_table_index(struct pc_arena *arena, struct pc_table *table);
 
-/** These start to load into the CPU's cache what a lookup will need. The second reads what the first loads.
- */
-void pc_table_prefetch_slice(const struct pc_table *table, uint64_t address);
-void pc_table_prefetch_rows(const struct pc_table *table, uint64_t address);
-
 /** The last row that starts at or before `address`, whatever its size; or NULL. */
 const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t address);
 /** The row that holds `address`, or NULL. */
@@ -65,8 +60,6 @@ struct pc_symbol_match {
     const char *name; // NULL if there is none. It stays where it is, so its address identifies it.
     uint64_t offset, size;
     enum pc_name_form form;
-    const struct pc_table *table; // That it is from, or NULL.
-    uint64_t start;               // Its address in that table.
 };
 
 /** As pc_table_find. A row with an empty name counts as none. */

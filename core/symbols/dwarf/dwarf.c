@@ -130,6 +130,13 @@ void pc_dwarf_destroy(struct pc_dwarf *dwarf) {
 
 /* ---- From an address to its unit ---- */
 
+bool pc_dwarf_has_split_units(const struct pc_dwarf *dwarf) {
+    for (size_t i = 0; dwarf->used && i < dwarf->binary.units.count; i++)
+        if (dwarf->binary.units.at[i]->has_dwo_id)
+            return true;
+    return false;
+}
+
 /** Does all that touches what units share, so that what is left can be done side by side. */
 static struct used_unit *begin_to_use(struct pc_dwarf *dwarf, struct pc_dwarf_unit *unit) {
     enum { LEAST_BYTES_A_UNIT = 32 << 10 };

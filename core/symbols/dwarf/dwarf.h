@@ -48,6 +48,8 @@ uint64_t pc_dwarf_memory_needed(struct pc_elf *elf);
 struct pc_dwarf *pc_dwarf_create(const struct pc_dwarf_files *files);
 void pc_dwarf_destroy(struct pc_dwarf *dwarf);
 
+/** Whether a lookup may call the finder. */
+bool pc_dwarf_has_split_units(const struct pc_dwarf *dwarf);
 /** Gives the frames at an address, and returns how many. */
 size_t pc_dwarf_frames(struct pc_dwarf *dwarf, uint64_t vaddr,
                        struct pc_source_frame out[static PC_MAX_SOURCE_FRAMES]);

@@ -4,6 +4,13 @@
 
 enum { EMPTY_BINARY_BYTES = 8 << 10 };
 
+struct pc_loan_use {
+    bool has_failed;   // In this input's own turn.
+    size_t paid_bytes; // See pc_side_context_begin_turn().
+    size_t used_at_lock;
+    uint64_t expanded_at_lock;
+};
+
 struct pc_symdir_loan {
     struct pc_cache_entry *entry;
     struct pc_symdir_user user;
@@ -58,7 +65,7 @@ void pc_loans_init(struct pc_loans *loans, struct pc_job *job, struct pc_arena *
 void pc_loans_deinit(struct pc_loans *loans) {
     for (size_t i = 0; i < loans->binaries.count; i++) {
         pc_binary_cache_give_back(loans->cache, loans->binaries.at[i]->entry);
-        pc_budget_refund(loans->job->ctx, loans->binaries.at[i]->paid_bytes);
+        pc_budget_refund(loans->job->ctx, loans->binaries.at[i]->use->paid_bytes);
     }
     for (size_t i = 0; i < loans->symdirs.count; i++) { // Last, so that they are the last to be dropped.
         pc_binary_cache_give_back(loans->cache, loans->symdirs.at[i]->entry);
@@ -118,7 +125,7 @@ static const struct pc_loan *borrow(struct pc_loans *loans, const struct pc_bina
                                     uint64_t variant, struct pc_binary_cost cost) {
     struct pc_arena *arena = loans->arena;
     struct pc_loan *loan = PC_NEW(arena, struct pc_loan);
-    if (!loan)
+    if (!loan || !(loan->use = PC_NEW(arena, struct pc_loan_use)))
         return NULL;
     charge_for(loans, loan, cost);
     // The job pays for all that the binary holds, so it must not get one with tables that it cannot afford.
@@ -132,8 +139,7 @@ static const struct pc_loan *borrow(struct pc_loans *loans, const struct pc_bina
         return NULL;
     loan->binary = pc_cache_entry_item(loan->entry);
     loans->binaries.at[loans->binaries.count++] = loan;
-    if (!pc_map_put(arena, &loans->by_binary, (uintptr_t)loan->binary, 0, (uint32_t)loans->binaries.count) ||
-        is_unsettled(files))
+    if (is_unsettled(files))
         pc_binary_cache_withdraw(loans->cache, loan->entry);
     return loan;
 }
@@ -148,7 +154,7 @@ const struct pc_loan *pc_loans_binary(struct pc_loans *loans, const struct pc_bi
     const struct pc_loan *loan =
         id <= loans->binaries.count ? loans->binaries.at[id - 1] : borrow(loans, files, variant, cost);
     // Reading the headers may have failed.
-    if (!loan || !pc_loans_lock(loans, loan->binary) || !pc_loans_unlock(loans, loan->binary))
+    if (!loan || !pc_loans_lock(loans, loan) || !pc_loans_unlock(loans, loan))
         return NULL;
     return loan->binary->elf || files->breakpad.size ? loan : NULL;
 }
@@ -167,49 +173,50 @@ struct pc_symdir_user *pc_loans_symdir(struct pc_loans *loans, const char *path)
 
 /* ---- Using a binary ---- */
 
-void pc_loans_withdraw(struct pc_loans *loans, const struct pc_binary *binary) {
-    const uint32_t id = pc_map_get(&loans->by_binary, (uintptr_t)binary, 0);
-    if (id)
-        pc_binary_cache_withdraw(loans->cache, loans->binaries.at[id - 1]->entry);
+void pc_loans_withdraw(struct pc_loans *loans, const struct pc_loan *loan) {
+    pc_binary_cache_withdraw(loans->cache, loan->entry);
 }
 
-bool pc_loans_lock(struct pc_loans *loans, struct pc_binary *binary) {
+bool pc_loans_lock(struct pc_loans *loans, const struct pc_loan *loan) {
+    struct pc_binary *binary = loan->binary;
     struct pc_context *ctx = &binary->ctx;
-    const uint32_t id = pc_map_get(&loans->by_binary, (uintptr_t)binary, 0);
-    if (!id || !pc_ok(loans->job->ctx))
+    struct pc_loan_use *use = loan->use;
+    if (!pc_ok(loans->job->ctx))
         return false;
-    struct pc_loan *loan = loans->locked = loans->binaries.at[id - 1];
     pc_os_lock(&binary->lock);
     // Another job has run out of memory in it. A binary of this job's own may well fit, and a second try has
     // one.
-    if (!loan->has_failed && loan->paid_bytes &&
+    if (!use->has_failed && use->paid_bytes &&
         atomic_load_explicit(&ctx->passed_budget, memory_order_relaxed))
         pc_budget_fail(loans->job->ctx);
     const uint64_t used =
-        loans->used + atomic_load_explicit(&loans->arena->ctx->used_bytes, memory_order_relaxed);
-    loans->used_at_lock = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
+        atomic_load_explicit(&loans->used, memory_order_relaxed) + atomic_load_explicit(&loans->arena->ctx->used_bytes, memory_order_relaxed);
+    use->used_at_lock = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
     ctx->limits = loans->job->ctx->limits;
-    ctx->limits.memory_bytes = loans->used_at_lock + (loans->budget - PC_MIN(used, loans->budget));
-    loans->expanded_at_lock = atomic_load_explicit(&loans->job->ctx->expanded_bytes, memory_order_relaxed);
-    atomic_store_explicit(&ctx->expanded_bytes, loans->expanded_at_lock, memory_order_relaxed);
-    pc_side_context_begin_turn(ctx, loans->job->ctx, &loan->paid_bytes);
+    ctx->limits.memory_bytes = use->used_at_lock + (loans->budget - PC_MIN(used, loans->budget));
+    use->expanded_at_lock = atomic_load_explicit(&loans->job->ctx->expanded_bytes, memory_order_relaxed);
+    atomic_store_explicit(&ctx->expanded_bytes, use->expanded_at_lock, memory_order_relaxed);
+    pc_side_context_begin_turn(ctx, loans->job->ctx, &use->paid_bytes);
     if (pc_ok(ctx) && pc_ok(loans->job->ctx))
         return true;
-    pc_loans_unlock(loans, binary);
+    pc_loans_unlock(loans, loan);
     return false;
 }
 
-bool pc_loans_unlock(struct pc_loans *loans, struct pc_binary *binary) {
+bool pc_loans_unlock(struct pc_loans *loans, const struct pc_loan *loan) {
+    struct pc_binary *binary = loan->binary;
+    struct pc_loan_use *use = loan->use;
     struct pc_context *ctx = &binary->ctx;
     const size_t used = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
-    loans->used += used - PC_MIN(used, loans->used_at_lock);
-    pc_side_context_end_turn(ctx, loans->job->ctx, &loans->locked->paid_bytes);
-    loans->locked->has_failed = !pc_ok(ctx);
+    if (used > use->used_at_lock)
+        atomic_fetch_add(&loans->used, used - use->used_at_lock);
+    pc_side_context_end_turn(ctx, loans->job->ctx, &use->paid_bytes);
+    use->has_failed = !pc_ok(ctx);
     const uint64_t expanded =
-        atomic_load_explicit(&ctx->expanded_bytes, memory_order_relaxed) - loans->expanded_at_lock;
+        atomic_load_explicit(&ctx->expanded_bytes, memory_order_relaxed) - use->expanded_at_lock;
     const bool ok = pc_side_context_report(ctx, loans->job->ctx);
     if (!ok || atomic_load_explicit(&ctx->went_without, memory_order_relaxed))
-        pc_loans_withdraw(loans, binary); // The next job may have more memory, or a descriptor to spare.
+        pc_loans_withdraw(loans, loan); // The next job may have more memory, or a descriptor to spare.
     pc_os_unlock(&binary->lock);
     if (expanded) // It was the input that asked for this work.
         pc_expand(loans->job->ctx, 1, expanded);

@@ -16,8 +16,7 @@ struct pc_loan {
     struct pc_cache_entry *entry;
     struct pc_binary *binary;
     bool names_fit, lines_fit; // In the budget.
-    bool has_failed;           // In this input's own turn.
-    size_t paid_bytes;         // See pc_side_context_begin_turn().
+    struct pc_loan_use *use;   // Guarded by the binary's lock.
 };
 
 struct pc_loans {
@@ -28,14 +27,10 @@ struct pc_loans {
 
     uint64_t budget;
     uint64_t charged; // By the headers.
-    uint64_t used;    // By what this input's lookups have really added to binaries.
-    struct pc_loan *locked;
-    size_t used_at_lock;
-    uint64_t expanded_at_lock;
+    _Atomic uint64_t used; // By what this input's lookups have really added to binaries.
 
     PC_VEC(struct pc_loan *) binaries;
     struct pc_strings keys;  // Of the binaries, in the same order.
-    struct pc_map by_binary; // By its address: 1 + the index.
     PC_VEC(struct pc_symdir_loan *) symdirs;
 };
 
@@ -56,9 +51,12 @@ const struct pc_loan *pc_loans_binary(struct pc_loans *loans, const struct pc_bi
 /** The index of a --symdir, brought up to date. Call it once for each. NULL on failure. */
 struct pc_symdir_user *pc_loans_symdir(struct pc_loans *loans, const char *path);
 
-/** One binary at a time. False, with nothing locked, if the binary has failed. */
-bool pc_loans_lock(struct pc_loans *loans, struct pc_binary *binary);
+/* Several threads may call the next three, each for one binary at a time. Every binary that is locked may then
+ * take all that is left of the budget for symbols, so only the job's own budget bounds their sum. */
+
+/** False, with nothing locked, if the binary has failed. */
+bool pc_loans_lock(struct pc_loans *loans, const struct pc_loan *loan);
 /** False if the binary failed meanwhile, so that what it gave must not be used. */
-bool pc_loans_unlock(struct pc_loans *loans, struct pc_binary *binary);
+bool pc_loans_unlock(struct pc_loans *loans, const struct pc_loan *loan);
 /** Keeps later jobs from getting the binary, as they might find what it lacks. */
-void pc_loans_withdraw(struct pc_loans *loans, const struct pc_binary *binary);
+void pc_loans_withdraw(struct pc_loans *loans, const struct pc_loan *loan);

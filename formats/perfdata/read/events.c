@@ -154,10 +154,10 @@ static void count_fields(struct pc_perfdata_reader *reader, const struct pc_wire
     omissions->samples_with_registers += sample->regs.size > 8 && !(attr->sample_type & PC_FIELD_STACK_USER);
 }
 
-void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const struct pc_wire_sample *sample,
+void pc_perfdata_sample(struct pc_perfdata_reader *reader, const struct pc_record *record, const struct pc_wire_sample *sample,
                         struct pc_event *out) {
     const struct pc_container *container = reader->container;
-    unsigned mode = misc & PC_MISC_MODE_MASK;
+    unsigned mode = record->misc & PC_MISC_MODE_MASK;
     out->kind = PC_EVENT_SAMPLE;
     out->attr = sample->attr;
     out->pid = sample->pid;
@@ -168,6 +168,7 @@ void pc_perfdata_sample(struct pc_perfdata_reader *reader, uint16_t misc, const 
     static const struct pc_sample_event
         blank; // gcc clears a literal with an instruction that is slow to start.
     out->sample = blank;
+    out->sample.block = record->block;
     out->sample.period = sample->period;
     out->sample.leaf = sample->ip;
     out->sample.leaf_context = mode == PC_MISC_KERNEL ? PC_CONTEXT_KERNEL

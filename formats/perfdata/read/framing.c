@@ -287,6 +287,22 @@ struct pc_framing_result pc_frame_record(const struct pc_container *container, s
     return search_for_samples(container, bytes, 1, header.size, is_all);
 }
 
+size_t pc_frame_usual_sample(const struct pc_container *container, struct pc_bytes bytes,
+                             struct pc_wire_sample *sample) {
+    const bool big_endian = container->header.big_endian;
+    if (bytes.size < PC_RECORD_HEADER_BYTES || pc_load32(bytes.data, big_endian) != PC_RECORD_SAMPLE)
+        return 0;
+    const size_t size = pc_load16(bytes.data + 6, big_endian);
+    if (size <= PC_RECORD_HEADER_BYTES || bytes.size < size + PC_RECORD_HEADER_BYTES)
+        return 0;
+    const uint32_t next_type = pc_load32(bytes.data + size, big_endian);
+    const bool is_usual = next_type && next_type < FIRST_IMPLAUSIBLE_TYPE &&
+                          pc_wire_sample_parse(container, pc_bytes_of(bytes.data, size), sample) &&
+                          size - sample->used_bytes <= usual_slack(container, PC_RECORD_SAMPLE) &&
+                          !is_like_noise(container, sample);
+    return is_usual ? size : 0;
+}
+
 /** A run of zeros that began inside the record would have left its last byte 0. Noise would hardly have left
  * the last two so. But a last word of 0 may be a count after which a field is now missing. */
 static bool may_reach_back(const uint8_t *end, bool is_zeros) {

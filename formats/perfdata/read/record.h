@@ -15,6 +15,7 @@ struct pc_record {
     uint64_t offset;         // In the file; for an unpacked record, that of the compressed one.
     struct pc_bytes bytes;   // With the header.
     struct pc_bytes payload; // What follows AUXTRACE and perf's TRACING_DATA outside their size.
+    struct pc_shared_block *block; // That `bytes` lie in, for whoever wants to keep them; or NULL.
 };
 
 /** `bytes` has at least a header. */

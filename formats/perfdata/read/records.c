@@ -101,8 +101,12 @@ static void leave_out(struct pc_records *r, const struct pc_record *record, cons
 
 /* ---- The file's own records ---- */
 
+static uint64_t bytes_to_end(const struct pc_records *r) {
+    return r->end - PC_MIN(r->end, r->source->offset);
+}
+
 static struct pc_bytes peek(struct pc_records *r, uint64_t wanted) {
-    uint64_t left = r->end - PC_MIN(r->end, r->source->offset);
+    const uint64_t left = bytes_to_end(r);
     struct pc_bytes bytes = pc_source_peek(r->source, (size_t)PC_MIN(PC_MIN(wanted, left), SIZE_MAX));
     return pc_bytes_of(bytes.data, (size_t)PC_MIN(bytes.size, left));
 }
@@ -111,6 +115,11 @@ static struct pc_bytes peek(struct pc_records *r, uint64_t wanted) {
 static uint64_t bytes_left(const struct pc_records *r) {
     uint64_t end = r->source->seekable ? PC_MIN(r->end, r->source->size) : r->end;
     return end - PC_MIN(end, r->source->offset);
+}
+
+/** Any other source may be closed while its records are still wanted. */
+static struct pc_shared_block *block_to_share(const struct pc_records *r) {
+    return r->source == r->container->source ? r->source->block : NULL;
 }
 
 /** Takes the record at the source's offset for broken, and goes past its first bytes. */
@@ -131,6 +140,7 @@ static bool take_with_payload(struct pc_records *r, struct pc_record *record, ui
     }
     if (keep) {
         record->bytes.data = r->source->window.data;
+        record->block = block_to_share(r);
         record->payload = pc_bytes_of(record->bytes.data + record->bytes.size, (size_t)payload);
     }
     uint64_t there = pc_source_skip(r->source, whole);
@@ -157,6 +167,8 @@ static bool take(struct pc_records *r, struct pc_record *record, struct pc_frami
 
 static bool next_in_file(struct pc_records *r, struct pc_record *out) {
     for (size_t wanted = PC_RECORD_HEADER_BYTES; pc_ok(r->arena.ctx);) {
+        if (pc_source_pause(r->source, PC_MIN(wanted, bytes_to_end(r))))
+            return false;
         struct pc_bytes bytes = peek(r, wanted);
         bool is_all = bytes.size < wanted;
         size_t skipped = 0;
@@ -165,6 +177,7 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
         if (frame.status == PC_FRAMING_SOUND) {
             bytes = pc_bytes_after(bytes, skipped);
             *out = pc_record_of(r->container, pc_bytes_first(bytes, frame.size), r->source->offset);
+            out->block = block_to_share(r);
             if (!pc_record_payload_bytes(r->container, out))
                 end = pc_frame_end(r->container, bytes, frame.size, is_all);
         }
@@ -206,6 +219,8 @@ static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
             r->end = UINT64_MAX;
             r->file_ended = false;
         } else if (!next_in_file(r, out)) {
+            if (r->source->is_paused)
+                return false;
             end_file(r);
         } else if (pc_record_is_compressed(out->type)) {
             r->was_compressed = true;
@@ -267,7 +282,7 @@ static void learn_ids(struct pc_records *r, const struct pc_record *record) {
         PC_DAMAGE(r->container, record->offset, "an EVENT_ID record is broken");
 }
 
-bool pc_records_next(struct pc_records *records, struct pc_record *out) {
+static bool next_of_any_kind(struct pc_records *records, struct pc_record *out) {
     bool is_simpleperf = records->container->dialect == PC_DIALECT_SIMPLEPERF;
     while (next_unpacked(records, out)) {
         if (out->type == PC_RECORD_SAMPLE)
@@ -287,8 +302,29 @@ bool pc_records_next(struct pc_records *records, struct pc_record *out) {
         if (!records->container->header.pipe || out->type != PC_RECORD_ATTR || learn_attr(records, out))
             return true;
     }
-    if (records->joined.size)
+    if (records->joined.size && !records->source->is_paused) {
         PC_DAMAGE(records->container, records->joined_offset, "SPLIT records have no end");
-    records->joined.size = 0;
+        records->joined.size = 0;
+    }
     return false;
+}
+
+/** Nearly every record is a sound sample that lies in the window. */
+static bool next_usual_sample(struct pc_records *r, struct pc_record *out) {
+    struct pc_source *source = r->source;
+    if (r->was_compressed || r->resync.fault || r->file_ended)
+        return false;
+    const struct pc_bytes bytes = pc_bytes_of(source->window.data, (size_t)PC_MIN(source->window.size, bytes_to_end(r)));
+    const size_t size = pc_frame_usual_sample(r->container, bytes, &r->sample);
+    if (!size)
+        return false;
+    *out = pc_record_of(r->container, pc_bytes_of(bytes.data, size), source->offset);
+    out->block = block_to_share(r);
+    pass(&r->resync, size);
+    pc_source_advance(source, size);
+    return true;
+}
+
+bool pc_records_next(struct pc_records *records, struct pc_record *out) {
+    return (pc_ok(records->arena.ctx) && next_usual_sample(records, out)) || next_of_any_kind(records, out);
 }

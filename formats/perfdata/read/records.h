@@ -41,5 +41,6 @@ struct pc_records {
 void pc_records_init(struct pc_records *records, struct pc_container *container, struct pc_source *source,
                      uint64_t end);
 void pc_records_deinit(struct pc_records *records);
-/** The record is valid until the next call. ATTR and EVENT_ID records are also added to the container. */
+/** The record is valid until the next call. ATTR and EVENT_ID records are also added to the container.
+ *  False at the end, and if the source `is_paused`. */
 bool pc_records_next(struct pc_records *records, struct pc_record *out);

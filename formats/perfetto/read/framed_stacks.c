@@ -28,6 +28,7 @@ struct group {
         struct pc_perfetto_known_chain known;
     } chains[PC_GROUP_ROWS];
     size_t chain_count;
+    struct pc_buffer scratch;
 };
 
 static void add_to_group(struct group *g, uint32_t id, struct pc_stack stack) {
@@ -39,9 +40,8 @@ static void add_to_group(struct group *g, uint32_t id, struct pc_stack stack) {
 static void apply_rules(struct pc_perfetto_framer *f, struct group *g, uint32_t id, size_t depth) {
     const struct pc_perfetto_stack from = f->from.stacks->rows.at[id];
     const struct pc_perfetto_known_chain *known = &f->chains[from.callers];
-    const bool is_incomplete = f->stacks[id].is_incomplete;
     const uint32_t leaf = frame_of(f, f->leaves, from.leaf);
-    if (known->is_known && known->is_incomplete == is_incomplete && pc_ok(f->arena->ctx)) {
+    if (known->is_known && pc_ok(f->arena->ctx)) {
         const struct pc_leaf as_leaf = classify(f, leaf);
         if (as_leaf.kind == known->kind) {
             if (known->shows_leaf)
@@ -64,12 +64,11 @@ static void apply_rules(struct pc_perfetto_framer *f, struct group *g, uint32_t 
     if (!pc_ok(f->arena->ctx))
         return;
     const struct pc_edited_stack edited =
-        pc_feed_edit(f->feed, frames, depth, is_incomplete ? PC_SAMPLE_INCOMPLETE : 0);
+        pc_feed_edit(f->feed, frames, depth, &g->scratch);
     const struct pc_perfetto_known_chain learnt = {.kind = classify(f, leaf).kind,
                                                    .result = edited.stack,
                                                    .is_known = true,
-                                                   .shows_leaf = edited.shows_leaf,
-                                                   .is_incomplete = is_incomplete};
+                                                   .shows_leaf = edited.shows_leaf};
     if (edited.depth == 0) {
         f->chains[from.callers] = learnt;
         f->stacks[id].stack = edited.stack;
@@ -103,7 +102,7 @@ static void intern_group(struct pc_perfetto_framer *f, struct group *g) {
     g->count = g->chain_count = f->scratch.count = 0;
 }
 
-static void make_stack(struct pc_perfetto_framer *f, struct group *g, uint32_t id, bool is_incomplete) {
+static void make_stack(struct pc_perfetto_framer *f, struct group *g, uint32_t id) {
     const struct pc_perfetto_stack from = f->from.stacks->rows.at[id];
     const struct pc_bytes chain = pc_strings_get(&f->from.stacks->chains, from.callers);
     const size_t callers = chain.size / sizeof(uint32_t);
@@ -114,12 +113,11 @@ static void make_stack(struct pc_perfetto_framer *f, struct group *g, uint32_t i
     const size_t depth = callers + 1 - hides_root;
     struct pc_perfetto_known_stack *known = &f->stacks[id];
     known->ends_in_error = root == PC_PERFETTO_ROOT_ERROR;
-    known->is_incomplete = is_incomplete || known->ends_in_error;
     uint32_t no_frames = 0;
     if (depth)
         apply_rules(f, g, id, depth);
     else
-        known->stack = pc_feed_stack(f->feed, &no_frames, 0, is_incomplete ? PC_SAMPLE_INCOMPLETE : 0);
+        known->stack = pc_feed_stack(f->feed, &no_frames, 0);
 }
 
 void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
@@ -127,7 +125,7 @@ void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
     const struct pc_perfetto_stacks *stacks = framer->from.stacks;
     const struct pc_perfetto_stack *rows = stacks->rows.at;
     struct pc_context *ctx = framer->arena->ctx;
-    struct group group = {0};
+    struct group group = {.scratch.arena = framer->arena};
     for (size_t id = 0; id < stacks->rows.count && (id % POLL_STACKS ? pc_ok(ctx) : pc_poll(ctx)); id++) {
         // The chains are all over memory, so first the row of one is asked for, and then its root.
         if (id + AHEAD + AHEAD < stacks->rows.count && stacks->chains.rows.count) {
@@ -135,7 +133,7 @@ void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
             __builtin_prefetch(&framer->chains[rows[id + AHEAD + AHEAD].callers]);
             __builtin_prefetch(stacks->chains.rows.at[rows[id + AHEAD].callers].data);
         }
-        make_stack(framer, &group, (uint32_t)id, false);
+        make_stack(framer, &group, (uint32_t)id);
         if (group.count == PC_GROUP_ROWS)
             intern_group(framer, &group);
     }
@@ -144,12 +142,6 @@ void pc_perfetto_make_stacks(struct pc_perfetto_framer *framer) {
 
 void pc_perfetto_set_stack(struct pc_perfetto_framer *framer, uint32_t stack, struct pc_sample *sample) {
     const struct pc_perfetto_known_stack *known = &framer->stacks[stack];
-    const bool is_incomplete = sample->flags & PC_SAMPLE_INCOMPLETE || known->ends_in_error;
-    if (is_incomplete != known->is_incomplete) {
-        struct group group = {0};
-        make_stack(framer, &group, stack, is_incomplete);
-        intern_group(framer, &group);
-    }
     sample->stack = known->stack;
-    sample->flags = is_incomplete ? PC_SAMPLE_INCOMPLETE : 0;
+    sample->flags = sample->flags & PC_SAMPLE_INCOMPLETE || known->ends_in_error ? PC_SAMPLE_INCOMPLETE : 0;
 }

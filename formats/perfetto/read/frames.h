@@ -18,12 +18,12 @@ struct pc_perfetto_frames_input {
 struct pc_perfetto_known_chain {
     uint32_t kind;
     uint32_t result; // The profile's chain if the leaf is shown, else the whole stack.
-    bool is_known, shows_leaf, is_incomplete;
+    bool is_known, shows_leaf;
 };
 
 struct pc_perfetto_known_stack {
     uint32_t stack; // Of the profile.
-    bool ends_in_error, is_incomplete;
+    bool ends_in_error;
 };
 
 struct pc_perfetto_framer {

@@ -36,7 +36,7 @@ static void test_random_changes_agree_with_a_model(void) {
             while (at <= last)
                 m->mapping[at++] = step;
         } else {
-            wrong += pc_address_space_find(&spaces, &m->space, at) != m->mapping[at];
+            wrong += pc_address_space_find(&spaces, &m->space, at).value != m->mapping[at];
             m->answered[at] = m->mapping[at];
             m->answered_in[at] = m->space.generation;
         }
@@ -54,15 +54,15 @@ static void test_code_mapped_elsewhere_keeps_the_generation(void) {
     pc_address_space_reset(&spaces, &space, NULL);
     pc_address_space_map(&spaces, &space, range(100, 200, 1), false);
     pc_address_space_map(&spaces, &space, range(1000, UINT64_MAX, 2), false);
-    CHECK_INT(pc_address_space_find(&spaces, &space, 150), 1);
-    CHECK_INT(pc_address_space_find(&spaces, &space, 50), 0);
+    CHECK_INT(pc_address_space_find(&spaces, &space, 150).value, 1);
+    CHECK_INT(pc_address_space_find(&spaces, &space, 50).value, 0);
     uint32_t generation = space.generation;
     pc_address_space_map(&spaces, &space, range(2000, 2100, 3), false);
     pc_address_space_map(&spaces, &space, range(300, 400, 4), false);
     CHECK_INT(space.generation, generation);
     pc_address_space_map(&spaces, &space, range(0, UINT64_MAX, 5), true);
-    CHECK_INT(pc_address_space_find(&spaces, &space, 50), 5);
-    CHECK_INT(pc_address_space_find(&spaces, &space, UINT64_MAX - 1), 2);
+    CHECK_INT(pc_address_space_find(&spaces, &space, 50).value, 5);
+    CHECK_INT(pc_address_space_find(&spaces, &space, UINT64_MAX - 1).value, 2);
     CHECK(space.generation != generation);
 }
 

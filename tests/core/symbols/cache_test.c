@@ -41,7 +41,7 @@ static void overwrite(const char *relative, struct pc_bytes content) {
 }
 
 static struct pc_binary *binary_of(struct symbols_fixture *fixture, const char *path) {
-    return pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, path, NULL));
+    return pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, path, NULL)).binary;
 }
 
 static void test_inputs_share_a_binary_until_it_changes(void) {

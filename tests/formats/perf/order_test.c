@@ -25,7 +25,9 @@ static void check_order(const char *name, uint64_t round_length, bool no_files) 
     pc_context_init(&ctx,
                     &(struct pc_limits){.memory_bytes = no_files ? 16 << 20 : 4 << 20, .no_files = no_files});
     ctx.temporary_folder = pc_test_scratch_path("");
-    struct pc_order *order = pc_order_create(&ctx);
+    struct pc_block_store blocks;
+    pc_block_store_init(&blocks, &ctx);
+    struct pc_order *order = pc_order_create(&ctx, &blocks);
     REQUIRE(order);
     struct progress progress = {.in_order = true};
     uint64_t seed = 1;
@@ -45,6 +47,8 @@ static void check_order(const char *name, uint64_t round_length, bool no_files) 
     drain(order, &progress);
     CHECK_ROW(name, pc_ok(&ctx) && progress.in_order && progress.count == RECORDS);
     pc_order_destroy(order);
+    CHECK_INT(blocks.in_use, 0);
+    pc_block_store_deinit(&blocks);
     CHECK_INT(atomic_load(&ctx.used_bytes), 0);
 }
 

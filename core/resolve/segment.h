@@ -1,0 +1,68 @@
+// A segment: the stretch of a recording that has been counted, but not yet named and handed on.
+//
+// It is a log with a small entry for each sample, in their order. Most recordings are one segment. One ends
+// early if it outgrows its share of memory, or if something is about to change that names depend on. Those
+// places follow from the events alone, so no output shows how many threads there were.
+#pragma once
+
+#include "core/model/stream.h"
+
+enum { PC_LARGEST_LOGGED_EVENT = (1 << 28) - 1 }; // No budget has room for so many.
+
+/** Each step (resolver.h) replaces the two numbers at its end by others that are nearer to a stack. */
+struct pc_logged_sample {
+    int64_t period;
+    uint32_t thread;
+    uint32_t event : 28, flags : 4;
+    union {
+        struct {
+            uint32_t leaf_site, raw_chain; // Of its worker; both 0 without a stack.
+        } counted;
+        struct {
+            uint32_t shown_leaf, variant; // A frame of the profile, and see chains.h.
+        } edited;
+        struct pc_stack shown; // Without a leaf, `callers` is the stack's own id.
+        struct {
+            uint32_t stack; // See pc_distinct_stacks.
+            uint32_t count; // Of the samples that it stands for; 0 if an earlier one stands for it.
+        } merged;
+    };
+};
+
+/** What a sum would not have. */
+struct pc_sample_details {
+    uint64_t time_ns;
+    int32_t cpu;
+    uint32_t payload; // Of its worker: the index plus 1, or 0.
+};
+
+/** The samples of one batch. */
+struct pc_log_part {
+    struct pc_worker *worker;
+    struct pc_logged_sample *samples;
+    struct pc_sample_details *details; // Beside them; NULL in a segment that `sums`.
+    size_t count;
+
+    uint32_t first_variant, end_variant; // Those that its worker first met here.
+    size_t variant_frames;               // How many frames those have.
+};
+
+struct pc_logged_change {
+    size_t samples_before;
+    struct pc_change change;
+};
+
+struct pc_segment {
+    struct pc_arena arena;
+    struct pc_feed *feed;
+    bool sums; // Equal samples are handed on as one.
+    struct pc_pool *pool; // NULL while the recording seems too small for threads to pay.
+    struct pc_worker **workers;
+    size_t worker_count;
+
+    PC_VEC(struct pc_log_part *) parts;
+    PC_VEC(struct pc_logged_change) changes;
+    size_t samples;
+    uint64_t first_ns, last_ns; // Of the samples; 0 if none has a time.
+    uint64_t bytes;             // About how much memory it would take if no two call chains were equal.
+};
