@@ -17,11 +17,9 @@ struct pc_block {
     bool is_pages; // Else it is from malloc().
 };
 
-enum {
-    FIRST_CHUNK_BYTES = 4 << 10,
-    LARGEST_CHUNK_BYTES = PC_HUGE_PAGE_BYTES - sizeof(struct pc_block),
-    LARGEST_IN_CHUNK_BYTES = 64 << 10
-};
+enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_IN_CHUNK_BYTES = 64 << 10 };
+
+const size_t pc_arena_chunk_bytes = PC_HUGE_PAGE_BYTES - sizeof(struct pc_block);
 
 static void *out_of_memory(struct pc_context *ctx) {
     pc_fail(ctx, PC_E_NOMEM, "out of memory");
@@ -183,7 +181,7 @@ void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx) {
 }
 
 static bool start_chunk(struct pc_arena *arena, size_t at_least) {
-    size_t bytes = PC_MIN(PC_MAX(arena->chunk_bytes * 2, FIRST_CHUNK_BYTES), LARGEST_CHUNK_BYTES);
+    size_t bytes = PC_MIN(PC_MAX(arena->chunk_bytes * 2, FIRST_CHUNK_BYTES), pc_arena_chunk_bytes);
     bytes = PC_MAX(bytes, at_least);
     uint8_t *chunk = pc_arena_resize(arena, NULL, bytes, 1);
     if (!chunk)

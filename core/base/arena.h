@@ -43,6 +43,8 @@ PC_PRINTF(2, 3) const char *pc_arena_printf(struct pc_arena *arena, const char *
 
 /** As realloc(), for blocks that can also be freed early. On failure `block` is untouched. */
 void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes);
+/** The size of a block that just fills a huge page. */
+extern const size_t pc_arena_chunk_bytes;
 /** `block` is NULL or from pc_arena_resize. */
 void pc_arena_free(struct pc_arena *arena, void *block);
 

@@ -15,6 +15,10 @@ struct visits {
     struct pc_map others;
 };
 
+struct frame_visit {
+    uint32_t frame, recording;
+};
+
 struct pc_identity_state {
     struct pc_job *job;
     struct pc_profile *profile;
@@ -31,6 +35,7 @@ struct pc_identity_state {
     PC_VEC(struct pc_identity) descriptions; // Beside the set's symbols.
     struct pc_map symbol_ids;                // Plus 1.
     struct visits chains, frames, symbols;
+    PC_VEC(struct frame_visit) new_visits;
 };
 
 static struct pc_bytes text_of(const struct pc_identity_state *s, uint32_t string) {
@@ -141,36 +146,62 @@ static bool is_first_visit(struct pc_identity_state *s, struct visits *visits, u
            pc_map_put(s->arena, &visits->others, id, recording, 1);
 }
 
-static void visit_frame(struct pc_identities *identities, uint32_t frame, uint32_t recording) {
-    struct pc_identity_state *s = identities->state;
-    if (!is_first_visit(s, &s->frames, frame, recording))
-        return;
-    struct span span = span_of(identities, frame, add_symbol);
-    for (uint32_t i = 0; i < span.count; i++) {
-        struct pc_symbol_use use = {.symbol = s->functions.at[span.first + i], .recording = recording};
-        if (is_first_visit(s, &s->symbols, use.symbol, recording))
-            PC_VEC_PUSH(s->arena, &s->set.uses, use);
+/** The frame's symbols are looked at later, with those of others. */
+static void visit_frame(struct pc_identity_state *s, uint32_t frame, uint32_t recording) {
+    if (is_first_visit(s, &s->frames, frame, recording) &&
+        PC_VEC_PUSH(s->arena, &s->new_visits, (struct frame_visit){.frame = frame, .recording = recording})) {
+        __builtin_prefetch(&s->profile->frames.at[frame].mapping);
+        __builtin_prefetch(&s->profile->frames.at[frame].flags);
+        __builtin_prefetch(&s->spans.at[frame]);
     }
 }
 
-static void visit_stack(struct pc_identities *identities, uint32_t id, uint32_t recording) {
+static void visit_symbols(struct pc_identities *identities) {
     struct pc_identity_state *s = identities->state;
-    const struct pc_stack stack = s->profile->stacks.at[id];
-    if (is_first_visit(s, &s->chains, stack.callers, recording)) {
-        const struct pc_chain callers = s->profile->chains.at[stack.callers];
-        for (uint32_t i = callers.depth; i-- > 0;)
-            if (callers.frames[i] >= s->frames.first.count ||
-                s->frames.first.at[callers.frames[i]] != recording)
-                visit_frame(identities, callers.frames[i], recording);
+    for (size_t at = 0; at < s->new_visits.count; at++) {
+        const struct frame_visit visit = s->new_visits.at[at];
+        const struct span span = span_of(identities, visit.frame, add_symbol);
+        for (uint32_t i = 0; i < span.count; i++) {
+            struct pc_symbol_use use = {.symbol = s->functions.at[span.first + i], .recording = visit.recording};
+            if (is_first_visit(s, &s->symbols, use.symbol, visit.recording))
+                PC_VEC_PUSH(s->arena, &s->set.uses, use);
+        }
     }
-    if (stack.leaf)
-        visit_frame(identities, stack.leaf, recording);
+    s->new_visits.count = 0;
+}
+
+/** A group at a time, so that the waits for memory overlap. */
+static void visit_stacks(struct pc_identities *identities, const uint32_t *ids, const uint32_t *recordings, size_t count) {
+    struct pc_identity_state *s = identities->state;
+    const uint32_t *first_visits = s->frames.first.at;
+    struct pc_stack stacks[PC_GROUP_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        stacks[i] = s->profile->stacks.at[ids[i]];
+        __builtin_prefetch(&s->chains.first.at[stacks[i].callers]);
+        __builtin_prefetch(&first_visits[stacks[i].leaf]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t recording = recordings[i];
+        if (s->chains.first.at[stacks[i].callers] != recording && is_first_visit(s, &s->chains, stacks[i].callers, recording)) {
+            const struct pc_chain callers = s->profile->chains.at[stacks[i].callers];
+            for (uint32_t k = callers.depth; k-- > 0;)
+                if (first_visits[callers.frames[k]] != recording)
+                    visit_frame(s, callers.frames[k], recording);
+        }
+        if (stacks[i].leaf && first_visits[stacks[i].leaf] != recording)
+            visit_frame(s, stacks[i].leaf, recording);
+    }
+    visit_symbols(identities);
 }
 
 /** `is_base` is as pc_find_base_labels() gives it, for a difference that is read as one profile. */
 static void visit_samples(struct pc_identities *identities, size_t base_totals, const bool *is_base) {
-    const struct pc_identity_state *s = identities->state;
+    struct pc_identity_state *s = identities->state;
     const struct pc_profile *profile = s->profile;
+    if (!PC_VEC_COVER(s->arena, &s->frames.first, profile->frames.count) || !PC_VEC_COVER(s->arena, &s->spans, profile->frames.count) ||
+        !PC_VEC_COVER(s->arena, &s->chains.first, profile->chains.count))
+        return;
+    uint32_t stacks[PC_GROUP_ROWS], recordings[PC_GROUP_ROWS];
     size_t count = profile->totals.count + profile->timeline.count;
     for (size_t i = 0; i < count && (i % 4096 || pc_poll(s->job->ctx)); i++) {
         struct pc_total total = {0};
@@ -184,7 +215,11 @@ static void visit_samples(struct pc_identities *identities, size_t base_totals, 
         uint32_t recording = profile->threads.at[total.thread].recording;
         if (s->set.is_comparison)
             recording = is_base ? !is_base[total.labels] : i >= base_totals;
-        visit_stack(identities, total.stack, recording + 1);
+        const size_t place = i % PC_GROUP_ROWS;
+        stacks[place] = total.stack;
+        recordings[place] = recording + 1;
+        if (place + 1 == PC_GROUP_ROWS || i + 1 == count)
+            visit_stacks(identities, stacks, recordings, place + 1);
     }
 }
 

@@ -89,9 +89,10 @@ void pc_profile_trim(struct pc_profile *profile) {
     }
 }
 
-void pc_profile_expect_frames(struct pc_profile *profile, size_t more) {
-    if (PC_VEC_RESERVE(&profile->arena, &profile->frames, profile->frames.count + more))
-        pc_index_reserve(&profile->arena, &profile->indexes->frames, more);
+struct pc_frame *pc_profile_room_for_frames(struct pc_profile *profile, size_t count) {
+    return PC_VEC_RESERVE(&profile->arena, &profile->frames, profile->frames.count + count)
+               ? profile->frames.at + profile->frames.count
+               : NULL;
 }
 
 void pc_profile_expect_chains(struct pc_profile *profile, size_t more) {
@@ -263,6 +264,13 @@ void pc_profile_frames(struct pc_profile *profile, const struct pc_frame *frames
     }
     for (size_t i = 0; i < count; i++)
         out[i] = intern_frame(profile, &frames[i], hashes[i]);
+}
+
+void pc_profile_frames_in_room(struct pc_profile *profile, size_t count, uint32_t *out) {
+    const struct pc_frame *room = profile->frames.at + profile->frames.count;
+    pc_index_reserve(&profile->arena, &profile->indexes->frames, count);
+    for (size_t i = 0; i < count && pc_ok(profile->arena.ctx); i += PC_GROUP_ROWS)
+        pc_profile_frames(profile, room + i, PC_MIN(count - i, PC_GROUP_ROWS), out + i);
 }
 
 static uint64_t hash_of_chain(const struct pc_profile *profile, struct pc_chain chain) {

@@ -224,8 +224,7 @@ struct pc_profile *pc_profile_copy(struct pc_context *ctx, const struct pc_profi
 /** Frees what only the interning of chains and stacks needs, once no more will be added. */
 void pc_profile_trim(struct pc_profile *profile);
 
-/** These two spare a table from growing step by step. */
-void pc_profile_expect_frames(struct pc_profile *profile, size_t more);
+/** Spares the table from growing step by step. */
 void pc_profile_expect_chains(struct pc_profile *profile, size_t more);
 
 /** Fails past the limit on names. */
@@ -254,6 +253,10 @@ void pc_profile_chains(struct pc_profile *profile, const struct pc_chain *chains
                        uint32_t *out);
 void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,
                        uint32_t *out);
+/** To intern many frames without a second copy of them, put them into this room at the end of the table. No other frame
+ *  may be added between the two calls. NULL on failure. */
+struct pc_frame *pc_profile_room_for_frames(struct pc_profile *profile, size_t count);
+void pc_profile_frames_in_room(struct pc_profile *profile, size_t count, uint32_t *out);
 /** From frames, leaf first. Readers use pc_feed_stack(), which applies the frame rules. */
 uint32_t pc_profile_stack_of(struct pc_profile *profile, const uint32_t *frames, size_t depth);
 uint32_t pc_profile_thread(struct pc_profile *profile, struct pc_thread thread);

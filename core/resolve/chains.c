@@ -24,6 +24,14 @@ static uint32_t add_variant(struct variant_finder *f, struct pc_log_part *part, 
     return PC_VEC_PUSH(&counts->log_arena, &counts->variants, variant) ? (uint32_t)counts->variants.count - 1 : 0;
 }
 
+/** A chain's sites are freed with the part that first had it, unless they are moved. */
+static void keep_for_later_parts(struct variant_finder *f, uint32_t id) {
+    struct pc_raw_chain *chain = &f->counts->chains.at[id];
+    if (!chain->is_kept)
+        chain->sites = pc_arena_copy_array(&f->counts->chain_arena, chain->sites, chain->depth, sizeof *chain->sites);
+    chain->is_kept = true;
+}
+
 static inline uint32_t variant_of(struct variant_finder *f, struct pc_log_part *part, const struct pc_logged_sample *sample,
                                   uint32_t kind) {
     const uint32_t chain = sample->counted.raw_chain;
@@ -33,8 +41,11 @@ static inline uint32_t variant_of(struct variant_finder *f, struct pc_log_part *
     if (first->kind == kind)
         return first->id;
     uint32_t id = pc_map_get(&f->others, chain, kind);
-    if (!id)
-        pc_map_put(&f->arena, &f->others, chain, kind, id = add_variant(f, part, sample));
+    if (!id) {
+        id = add_variant(f, part, sample);
+        pc_map_put(&f->arena, &f->others, chain, kind, id);
+        keep_for_later_parts(f, chain);
+    }
     return id;
 }
 
@@ -135,13 +146,16 @@ static const uint32_t *intern_group(struct pc_profile *profile, const struct edi
 }
 
 static void intern_piece(void *user, size_t index, size_t slot) {
-    (void)index;
     const struct interning *n = user;
     const struct piece *piece = &n->pieces[slot];
     const uint32_t *frames = piece->frames.at;
     for (size_t i = 0; i < piece->variants.count && pc_ok(n->arena.ctx); i += PC_GROUP_ROWS)
         frames = intern_group(n->segment->feed->job->profile, piece->variants.at + i,
                               PC_MIN(piece->variants.count - i, PC_GROUP_ROWS), frames);
+    for (size_t i = n->first_parts.at[index]; i < n->first_parts.at[index + 1]; i++) {
+        const struct pc_log_part *part = n->segment->parts.at[i];
+        pc_fifo_give_back(&part->worker->counts.chain_sites, part->sites_mark);
+    }
     pc_poll(n->arena.ctx);
 }
 

@@ -67,7 +67,11 @@ void pc_hand_on(const struct pc_segment *segment, const struct pc_distinct_stack
         .segment = segment, .stacks = stacks, .profile = job->profile, .stacks_before = pc_profile_begin_distinct_stacks(job->profile)};
     if (segment->sums && segment->first_ns)
         pc_feed_times(segment->feed, segment->first_ns, segment->last_ns);
-    for (size_t i = 0, samples = 0; i < segment->parts.count && pc_poll(job->ctx); samples += segment->parts.at[i++]->count)
-        feed_part(&h, segment->parts.at[i], samples);
+    for (size_t i = 0, samples = 0; i < segment->parts.count && pc_poll(job->ctx); i++) {
+        const struct pc_log_part *part = segment->parts.at[i];
+        feed_part(&h, part, samples);
+        pc_fifo_give_back(&part->worker->counts.log, part->log_mark);
+        samples += part->count;
+    }
     feed_changes(&h, SIZE_MAX);
 }

@@ -18,7 +18,9 @@ struct naming {
     struct pc_keyed *sites;
     size_t *pile_ends;
 
-    PC_VEC(struct pc_frame) frames; // One for each distinct site.
+    atomic_size_t distinct_sites;
+    struct pc_frame *frames; // One for each of those, in the profile's room for them.
+    size_t frame_count;
     PC_VEC(struct pc_frame_run) runs;
 };
 
@@ -103,10 +105,17 @@ static size_t pile_start(const struct naming *n, size_t pile) {
 }
 
 static void sort_piles_of_source(void *user, size_t source) {
-    const struct naming *n = user;
+    struct naming *n = user;
     struct pc_arena scratch = {.ctx = n->arena.ctx};
-    for (size_t pile = source * MANNERS; pile < (source + 1) * MANNERS; pile++)
-        pc_radix_sort_keyed(&scratch, n->sites + pile_start(n, pile), n->pile_ends[pile] - pile_start(n, pile));
+    size_t distinct = 0;
+    for (size_t pile = source * MANNERS; pile < (source + 1) * MANNERS; pile++) {
+        struct pc_keyed *sites = n->sites + pile_start(n, pile);
+        const size_t count = n->pile_ends[pile] - pile_start(n, pile);
+        pc_radix_sort_keyed(&scratch, sites, count);
+        for (size_t i = 0; i < count; i++)
+            distinct += i == 0 || sites[i].key != sites[i - 1].key;
+    }
+    atomic_fetch_add(&n->distinct_sites, distinct);
     pc_arena_release(&scratch);
 }
 
@@ -123,7 +132,7 @@ static uint32_t frame_flags_of(size_t manner) {
 static void add_run(struct naming *n, size_t pile) {
     const uint64_t source = n->sources.at[pile / MANNERS].key;
     struct pc_frame_run run = {
-        .mapping = (uint32_t)(source >> 32), .pid = (int32_t)(uint32_t)source, .frames = n->frames.at + n->frames.count};
+        .mapping = (uint32_t)(source >> 32), .pid = (int32_t)(uint32_t)source, .frames = n->frames + n->frame_count};
     struct pc_frame frame = {.mapping = run.mapping, .flags = frame_flags_of(pile % MANNERS)};
     const uint64_t start = n->profile->mappings.at[run.mapping].start;
     for (struct pc_keyed *site = n->sites + pile_start(n, pile); site < n->sites + n->pile_ends[pile]; site++) {
@@ -131,9 +140,9 @@ static void add_run(struct naming *n, size_t pile) {
             frame.address = start + site->key;
             run.frames[run.count++] = frame;
         }
-        site->key = n->frames.count + run.count - 1;
+        site->key = n->frame_count + run.count - 1;
     }
-    n->frames.count += run.count;
+    n->frame_count += run.count;
     PC_VEC_PUSH(&n->arena, &n->runs, run);
 }
 
@@ -171,12 +180,10 @@ static void make_frames(struct naming *n, struct pc_symbolizer *symbolizer, enum
 }
 
 static void intern_frames(struct naming *n, size_t site_count) {
-    const size_t count = n->frames.count;
+    const size_t count = n->frame_count;
     uint32_t *ids = pc_arena_resize(&n->arena, NULL, count, sizeof *ids);
-    pc_profile_expect_frames(n->profile, count);
-    for (size_t i = 0; i < count && pc_ok(n->arena.ctx); i += PC_GROUP_ROWS)
-        pc_profile_frames(n->profile, n->frames.at + i, PC_MIN(count - i, PC_GROUP_ROWS), ids + i);
-    pc_arena_free(&n->arena, n->frames.at);
+    if (ids)
+        pc_profile_frames_in_room(n->profile, count, ids);
     struct pc_leaf *leaves = pc_arena_resize(&n->arena, NULL, count, sizeof *leaves);
     for (size_t i = 0; i < count && pc_ok(n->arena.ctx); i += PC_GROUP_ROWS)
         pc_feed_leaves(n->segment->feed, ids + i, PC_MIN(count - i, PC_GROUP_ROWS), leaves + i);
@@ -191,8 +198,9 @@ void pc_name_sites(struct pc_segment *segment, struct pc_symbolizer *symbolizer,
     const struct pc_job *job = segment->feed->job;
     struct naming n = {.arena.ctx = job->ctx, .segment = segment, .profile = job->profile};
     const size_t site_count = rank_sources(&n) ? pile_sites(&n) : 0;
-    if (site_count && PC_VEC_RESERVE(&n.arena, &n.frames, site_count)) {
+    if (site_count)
         pc_for_each(segment->pool, n.sources.count, sort_piles_of_source, &n);
+    if (site_count && (n.frames = pc_profile_room_for_frames(n.profile, atomic_load(&n.distinct_sites)))) {
         make_frames(&n, symbolizer, call_sites);
         intern_frames(&n, site_count);
     }

@@ -42,6 +42,7 @@ struct pc_log_part {
     struct pc_logged_sample *samples;
     struct pc_sample_details *details; // Beside them; NULL in a segment that `sums`.
     size_t count;
+    size_t log_mark, sites_mark; // The worker's, after this part.
 
     uint32_t first_variant, end_variant; // Those that its worker first met here.
     size_t variant_frames;               // How many frames those have.

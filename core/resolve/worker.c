@@ -6,6 +6,8 @@ static void init_counts(struct pc_worker *worker) {
     *counts = (struct pc_worker_counts){.site_arena.ctx = ctx, .chain_arena.ctx = ctx, .log_arena.ctx = ctx};
     pc_sites_init(&counts->sites, &counts->site_arena, &worker->spaces, worker->quirks, &worker->job->plan);
     counts->chain_table.arena = &counts->sites.tables;
+    counts->chain_sites.arena = &counts->chain_arena;
+    counts->log.arena = &counts->log_arena;
 }
 
 static void release_counts(struct pc_worker_counts *counts) {
@@ -176,10 +178,10 @@ static void count_group(struct pc_worker *worker, struct group *g) {
     if (find_leaves(worker, g) && PC_VEC_RESERVE(&worker->arena, &worker->new_sites, g->entries + 1))
         find_chains(worker, g);
     pc_sites_finish(&counts->sites);
-    const uint32_t *sites =
-        first_new < counts->chains.count
-            ? pc_arena_copy_array(&counts->chain_arena, worker->new_sites.at, worker->new_sites.count, sizeof *sites)
-            : NULL;
+    const size_t bytes = worker->new_sites.count * sizeof(uint32_t);
+    uint32_t *sites = first_new < counts->chains.count ? pc_fifo_take(&counts->chain_sites, bytes) : NULL;
+    if (sites)
+        memcpy(sites, worker->new_sites.at, bytes);
     for (size_t id = first_new; sites && id < counts->chains.count; sites += counts->chains.at[id++].depth)
         counts->chains.at[id].sites = sites;
 }
@@ -190,8 +192,11 @@ static void log_batch(struct pc_worker *worker) {
     const struct pc_batch *batch = &worker->batch;
     struct pc_log_part *part = batch->part;
     const size_t count = batch->samples.count;
-    part->samples = pc_arena_array(&worker->counts.log_arena, count, sizeof *part->samples);
-    part->details = batch->keeps_details ? pc_arena_array(&worker->counts.log_arena, count, sizeof *part->details) : NULL;
+    struct pc_fifo *log = &worker->counts.log;
+    part->samples = pc_fifo_take(log, count * sizeof *part->samples);
+    part->details = batch->keeps_details ? pc_fifo_take(log, count * sizeof *part->details) : NULL;
+    part->log_mark = pc_fifo_mark(log);
+    part->sites_mark = pc_fifo_mark(&worker->counts.chain_sites);
     part->count = part->samples ? count : 0;
     for (size_t i = 0; i < part->count; i++)
         part->samples[i] = batch->samples.at[i].logged;

@@ -8,6 +8,7 @@
 // are few, and rare ones are seldom seen twice. Naming and interning then merge what is equal.
 #pragma once
 
+#include "core/base/fifo.h"
 #include "core/resolve/chain_table.h"
 #include "core/resolve/dumps.h"
 #include "core/resolve/sites.h"
@@ -16,6 +17,7 @@
 struct pc_raw_chain {
     const uint32_t *sites;
     uint32_t depth;
+    bool is_kept; // Its sites are not among the `chain_sites`.
 };
 
 /** What a worker has counted in one segment. Each arena is freed as soon as the steps are done with it. */
@@ -25,6 +27,7 @@ struct pc_worker_counts {
     struct pc_chain_table chain_table;
     PC_VEC(struct pc_raw_chain) chains; // Row 0 is "none".
     PC_VEC(struct pc_sample_payload) payloads;
+    struct pc_fifo chain_sites, log; // Freed part by part.
 
     /* By site, once they are named. These are in `chain_arena`. */
     uint32_t *frames;

@@ -156,8 +156,10 @@ static void follow_stacks(struct pc_call_tree *tree, const struct destination *e
     const struct pc_profile *profile = tree->profile;
     struct new_paths paths;
     paths.count = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&tree->by_chain.at[profile->stacks.at[stacks[i]].callers]);
+        __builtin_prefetch(&tree->by_frame.at[profile->stacks.at[stacks[i]].leaf]);
+    }
     pc_profile_prefetch_frames(profile, stacks, count);
     for (size_t i = 0; i < count; i++) {
         const uint32_t chain = profile->stacks.at[stacks[i]].callers;
@@ -165,6 +167,13 @@ static void follow_stacks(struct pc_call_tree *tree, const struct destination *e
         end_of_callers.cached = &tree->by_chain.at[chain];
         if (!recall(end_of_callers.cached, end_of_callers.node))
             add_path(tree, &paths, profile->chains.at[chain], end_of_callers);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t leaf = profile->stacks.at[stacks[i]].leaf;
+        if (!tree->by_frame.at[leaf].end) {
+            __builtin_prefetch(&profile->frames.at[leaf].mapping);
+            __builtin_prefetch(&profile->frames.at[leaf].flags);
+        }
     }
     follow_paths(tree, &paths);
     for (size_t i = 0; i < count; i++) {
@@ -176,10 +185,13 @@ static void follow_stacks(struct pc_call_tree *tree, const struct destination *e
 
 void pc_call_tree_stacks(struct pc_call_tree *tree, uint32_t *nodes, const uint32_t *stacks, size_t count) {
     if (!PC_VEC_COVER(tree->arena, &tree->by_stack, tree->profile->stacks.count) ||
+        !PC_VEC_COVER(tree->arena, &tree->by_frame, tree->profile->frames.count) ||
         !PC_VEC_COVER(tree->arena, &tree->by_chain, tree->profile->chains.count))
         return;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(&tree->by_stack.at[stacks[i]]);
+        __builtin_prefetch(&tree->profile->stacks.at[stacks[i]]);
+    }
     struct destination ends[PC_GROUP_ROWS];
     uint32_t unknown[PC_GROUP_ROWS];
     size_t unknown_count = 0;
