@@ -21,6 +21,10 @@ struct pc_sink_state {
     bool wants_gzip, wants_patching;
     struct pc_spool *spool;
     struct pc_gzip_writer *gzip;
+
+    /* Plain bytes for a file go straight from `out` to the output, on another thread. */
+    struct pc_buffer behind;
+    struct pc_task writing_behind;
 };
 
 static bool cannot_write(struct pc_sink *sink) {
@@ -66,7 +70,7 @@ struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
         return NULL;
     }
     *state = (struct pc_sink_state){
-        .output = output, .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1, .memory.arena = &sink->arena};
+        .output = output, .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1, .memory.arena = &sink->arena, .behind.arena = &sink->arena};
     sink->ctx = ctx;
     sink->out.arena = &sink->arena;
     sink->name = output->name;
@@ -91,6 +95,7 @@ struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
 void pc_sink_close(struct pc_sink *sink) {
     if (!sink)
         return;
+    pc_task_wait(&sink->state->writing_behind);
     pc_gzip_writer_destroy(sink->state->gzip);
     pc_spool_destroy(sink->state->spool);
     pc_staging_destroy(sink->state->staging);
@@ -155,8 +160,34 @@ static void write_plain(struct pc_sink *sink, struct pc_bytes bytes) {
     sink->flushed_bytes += bytes.size;
 }
 
-bool pc_sink_flush(struct pc_sink *sink) {
+static void write_behind(void *user) {
+    struct pc_sink *sink = user;
+    write_to_output(sink, pc_buffer_view(&sink->state->behind));
+}
+
+static void start_writing_behind(struct pc_sink *sink) {
+    struct pc_sink_state *state = sink->state;
+    const struct pc_buffer written = state->behind;
+    state->behind = sink->out;
+    sink->out = written;
+    sink->flushed_bytes += state->behind.size;
+    pc_task_start(sink->ctx->pool, &state->writing_behind, write_behind, sink);
+}
+
+/** When it returns, nothing is being written behind. */
+static bool flush_here(struct pc_sink *sink) {
+    pc_task_wait(&sink->state->writing_behind);
     write_plain(sink, pc_buffer_view(&sink->out));
+    sink->out.size = 0;
+    return pc_poll(sink->ctx);
+}
+
+bool pc_sink_flush(struct pc_sink *sink) {
+    enum { LEAST_BYTES_FOR_A_THREAD = 4 << 20 };
+    if (!sink->ctx->pool || !sink->path || sink->state->wants_gzip || sink->flushed_bytes < LEAST_BYTES_FOR_A_THREAD)
+        return flush_here(sink);
+    pc_task_wait(&sink->state->writing_behind);
+    start_writing_behind(sink);
     sink->out.size = 0;
     return pc_poll(sink->ctx);
 }
@@ -196,7 +227,7 @@ static void write_part(void *user, size_t index, size_t slot) {
 bool pc_sink_write_parts(struct pc_sink *sink, struct pc_sink_parts parts) {
     if (parts.count == 1 && pc_ok(sink->ctx))
         parts.encode(parts.user, 0, &sink->out);
-    struct part_writer *w = parts.count > 1 && pc_sink_flush(sink) ? pc_arena_create(sink->ctx, sizeof *w) : NULL;
+    struct part_writer *w = parts.count > 1 && flush_here(sink) ? pc_arena_create(sink->ctx, sizeof *w) : NULL;
     if (!w)
         return pc_sink_step(sink);
     w->sink = sink;
@@ -219,9 +250,11 @@ void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data) 
     struct pc_sink_state *state = sink->state;
     if (data.size == 0 || !pc_ok(sink->ctx))
         return;
+    if (offset < sink->flushed_bytes)
+        pc_task_wait(&state->writing_behind);
     if (offset >= sink->flushed_bytes)
         memcpy(sink->out.data + (offset - sink->flushed_bytes), data.data, data.size);
-    else if (offset + data.size > sink->flushed_bytes && !pc_sink_flush(sink))
+    else if (offset + data.size > sink->flushed_bytes && !flush_here(sink))
         return;
     else if (state->spool)
         pc_spool_patch(state->spool, offset, data);
@@ -232,6 +265,9 @@ void pc_sink_patch(struct pc_sink *sink, uint64_t offset, struct pc_bytes data) 
 }
 
 static bool cannot_write_folder(struct pc_sink *sink) {
+    const int cause = errno;
+    pc_task_wait(&sink->state->writing_behind);
+    errno = cause;
     return pc_output_fail(sink->state->output, sink->ctx, sink->state->staging->folder.path);
 }
 
@@ -357,7 +393,7 @@ static bool hand_over_file(struct pc_sink *sink) {
 
 bool pc_sink_commit(struct pc_sink *sink) {
     struct pc_sink_state *state = sink->state;
-    if (pc_sink_flush(sink) && state->spool)
+    if (flush_here(sink) && state->spool)
         drain_spool(sink);
     if (state->gzip)
         pc_gzip_finish(state->gzip);

@@ -39,6 +39,8 @@ struct pc_stage {
     void (*change)(struct pc_stage *stage, const struct pc_change *change);
     /** An input has ended: hand on what was held back. Called once for each input. */
     void (*end_input)(struct pc_stage *stage);
+    /** Of a last stage, and may be NULL: samples with these stacks are about to come, so it can start to load what they need. */
+    void (*expect_stacks)(struct pc_stage *stage, const uint32_t *stacks, size_t count);
     /** It may be given the sum of equal samples in their place, without a time, a CPU or a payload. */
     bool takes_sums;
 };
@@ -78,6 +80,7 @@ struct pc_frame_rules {
 struct pc_feed {
     struct pc_job *job;
     struct pc_stage *next;
+    struct pc_stage *last;        // May be NULL.
     struct pc_frame_rules *rules; // NULL if there are none.
     bool takes_sums;              // All of its stages do.
     /** Looks for a name for a frame that has a real address and mapping but no function. */

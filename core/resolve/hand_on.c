@@ -41,6 +41,7 @@ static void feed_sample(const struct handing *h, const struct pc_log_part *part,
 
 /** A group at a time, so that the waits for memory overlap. */
 static void feed_part(struct handing *h, const struct pc_log_part *part, size_t samples_before) {
+    struct pc_stage *last = h->segment->feed->last;
     for (size_t next = 0; next < part->count;) {
         uint32_t indexes[PC_GROUP_ROWS], stacks[PC_GROUP_ROWS];
         size_t count = 0;
@@ -52,8 +53,8 @@ static void feed_part(struct handing *h, const struct pc_log_part *part, size_t 
             __builtin_prefetch(pc_distinct_stack_of(h->stacks, &part->samples[indexes[i]]));
         for (size_t i = 0; i < count; i++)
             stacks[i] = id_of(h, pc_distinct_stack_of(h->stacks, &part->samples[indexes[i]]));
-        if (h->segment->feed->job->plan.translates && h->segment->feed->job->plan.keeps_stacks)
-            pc_profile_prefetch_frames(h->profile, stacks, count);
+        if (last && last->expect_stacks)
+            last->expect_stacks(last, stacks, count);
         for (size_t i = 0; i < count; i++) {
             feed_changes(h, samples_before + indexes[i]);
             feed_sample(h, part, indexes[i], stacks[i]);

@@ -1,13 +1,19 @@
 #include "core/synthesize/symbols.h"
 
-#include <stdlib.h>
+#include "core/base/sort.h"
 
 enum { MAX_SYMBOL_BYTES = INT32_MAX };
 
-static int compare_offsets(const void *a, const void *b) {
-    uint64_t left = ((const struct pc_sampled_offset *)a)->offset;
-    uint64_t right = ((const struct pc_sampled_offset *)b)->offset;
-    return (left > right) - (left < right);
+static void sort_by_offset(struct pc_context *ctx, pc_sampled_offset_vec *all) {
+    struct pc_arena scratch = {.ctx = ctx};
+    struct pc_keyed *order = pc_arena_resize(&scratch, NULL, all->count, sizeof *order);
+    const struct pc_sampled_offset *unsorted = pc_arena_copy_array(&scratch, all->at, all->count, sizeof *all->at);
+    for (size_t i = 0; order && i < all->count; i++)
+        order[i] = (struct pc_keyed){.key = all->at[i].offset, .value = i};
+    if (order && unsorted && pc_radix_sort_keyed(&scratch, order, all->count))
+        for (size_t i = 0; i < all->count; i++)
+            all->at[i] = unsorted[order[i].value];
+    pc_arena_release(&scratch);
 }
 
 /** The last of the offsets from `first` on that one symbol can hold. */
@@ -24,8 +30,7 @@ void pc_symbols_of_offsets(const struct pc_job *job, struct pc_arena *arena, pc_
                            bool each_offset, pc_placed_symbol_vec *out) {
     const struct pc_sampled_offset *offsets = all->at;
     size_t count = all->count;
-    if (count)
-        qsort(all->at, count, sizeof *offsets, compare_offsets);
+    sort_by_offset(job->ctx, all);
     out->count = 0;
     uint64_t free_from = 0;
     for (size_t first = 0, last = 0; first < count; first = last + 1) {

@@ -206,6 +206,28 @@ struct pc_placed_thread pc_synthesize_thread(struct pc_synthesizer *s, uint32_t 
     return view ? ids_of(s, view) : (struct pc_placed_thread){.pid = PC_NO_ID, .tid = PC_NO_ID};
 }
 
+void pc_synthesizer_expect(const struct pc_synthesizer *s, const uint32_t *stacks, size_t count) {
+    const struct pc_profile *profile = s->views.job->profile;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&profile->stacks.at[stacks[i]]);
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_stack stack = profile->stacks.at[stacks[i]];
+        if (stack.callers < s->settled.count)
+            __builtin_prefetch(&s->settled.at[stack.callers]);
+        if (stack.leaf < s->layout.by_frame.count)
+            __builtin_prefetch(&s->layout.by_frame.at[stack.leaf]);
+    }
+    pc_profile_prefetch_frames(profile, stacks, count);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t leaf = profile->stacks.at[stacks[i]].leaf;
+        if (leaf < s->layout.by_frame.count && !s->layout.by_frame.at[leaf].region) {
+            __builtin_prefetch(&profile->frames.at[leaf].address);
+            __builtin_prefetch(&profile->frames.at[leaf].flags);
+            __builtin_prefetch(&s->layout.addresses.at[leaf]);
+        }
+    }
+}
+
 bool pc_synthesize_sample(struct pc_synthesizer *s, const struct pc_sample *sample, bool all_mappings,
                           struct pc_placed_sample *out) {
     struct pc_job *job = s->views.job;

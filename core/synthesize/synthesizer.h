@@ -48,6 +48,8 @@ struct pc_placed_sample {
 bool pc_synthesizer_init(struct pc_synthesizer *synthesizer, struct pc_job *job, struct pc_arena *arena,
                          const struct pc_target_rules *rules);
 
+/** Starts to load what samples with these stacks will need into the CPU's cache. */
+void pc_synthesizer_expect(const struct pc_synthesizer *synthesizer, const uint32_t *stacks, size_t count);
 /** With `all_mappings`, the target learns all that the process has, as unwinding needs them. False if
  *  the context failed, as it does for a negative value. */
 bool pc_synthesize_sample(struct pc_synthesizer *synthesizer, const struct pc_sample *sample,

@@ -95,7 +95,7 @@ static enum frame_class class_of_name(struct pc_bytes name) {
     name = pc_bytes_first(name, PC_MIN(name.size, 64));
     name = pc_text_split(&name, '@'); // A symbol's version.
     for (size_t i = 0; i < PC_COUNT(known); i++)
-        if (pc_bytes_is(name, known[i].name))
+        if (name.size && name.data[0] == (uint8_t)known[i].name[0] && pc_bytes_is(name, known[i].name))
             return known[i].class;
     // std::thread, whose own library may have no frame pointers.
     return pc_text_contains(name, "_State_impl") || pc_text_contains(name, "__thread_proxy") ? START : NAMED;
@@ -127,14 +127,20 @@ static enum frame_class classify_frame(struct pc_stack_ends *ends, const struct 
     return !mapping->module || mapping->flags & PC_MAPPING_DATA ? STRAY : UNNAMED;
 }
 
-static inline uint32_t frame_entry(struct pc_stack_ends *ends, uint32_t id) {
-    if (!PC_VEC_COVER(ends->arena, &ends->by_frame, id))
+/** Frames are classified in the order of their rows, which is far quicker than that of the samples. */
+static uint32_t classify_new_frames(struct pc_stack_ends *ends, uint32_t wanted) {
+    const struct pc_profile *profile = ends->profile;
+    if (!PC_VEC_RESERVE(ends->arena, &ends->by_frame, profile->frames.count))
         return STRAY;
-    if (!ends->by_frame.at[id]) {
-        const struct pc_frame *frame = &ends->profile->frames.at[id];
-        ends->by_frame.at[id] = entry_of(pc_frame_module(ends->profile, frame), classify_frame(ends, frame));
+    while (ends->by_frame.count < profile->frames.count) {
+        const struct pc_frame *frame = &profile->frames.at[ends->by_frame.count];
+        ends->by_frame.at[ends->by_frame.count++] = entry_of(pc_frame_module(profile, frame), classify_frame(ends, frame));
     }
-    return ends->by_frame.at[id];
+    return ends->by_frame.at[wanted];
+}
+
+static inline uint32_t frame_entry(struct pc_stack_ends *ends, uint32_t id) {
+    return id < ends->by_frame.count ? ends->by_frame.at[id] : classify_new_frames(ends, id);
 }
 
 uint32_t pc_stack_ends_leaf_kind(struct pc_stack_ends *ends, uint32_t frame) {
@@ -226,8 +232,8 @@ struct pc_stack_shape pc_shape_of_frames(struct pc_stack_ends *ends, const uint3
 void pc_shapes_of_stacks(struct pc_stack_ends *ends, const uint32_t *stacks, size_t count,
                          struct pc_stack_shape *out) {
     const struct pc_profile *profile = ends->profile;
-    if (!PC_VEC_COVER(ends->arena, &ends->by_chain, profile->chains.count) ||
-        !PC_VEC_COVER(ends->arena, &ends->by_frame, profile->frames.count)) {
+    classify_new_frames(ends, 0);
+    if (!PC_VEC_COVER(ends->arena, &ends->by_chain, profile->chains.count) || !pc_ok(ends->arena->ctx)) {
         memset(out, 0, count * sizeof *out);
         return;
     }
@@ -236,6 +242,11 @@ void pc_shapes_of_stacks(struct pc_stack_ends *ends, const uint32_t *stacks, siz
         rows[i] = profile->stacks.at[stacks[i]];
         __builtin_prefetch(&ends->by_chain.at[rows[i].callers]);
         __builtin_prefetch(&ends->by_frame.at[rows[i].leaf]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_chain *chain = &profile->chains.at[rows[i].callers];
+        if (!ends->by_chain.at[rows[i].callers] && chain->depth)
+            __builtin_prefetch(&chain->frames[chain->depth - 1]);
     }
     for (size_t i = 0; i < count; i++) {
         uint32_t *callers = &ends->by_chain.at[rows[i].callers];

@@ -50,6 +50,7 @@ struct pc_transforms {
     struct pc_transform *stages[PC_COUNT(kinds)]; // NULL where there is no need.
     struct pc_stage *first;
     struct pc_vitals *vitals;
+    struct pc_stage *last;
     bool takes_sums;
 };
 
@@ -62,6 +63,7 @@ static struct pc_transforms *create(struct pc_job *job, struct pc_stage *last, b
     if (!transforms)
         return NULL;
     transforms->first = last;
+    transforms->last = last;
     transforms->takes_sums = last->takes_sums;
     for (size_t i = PC_COUNT(kinds); i-- > 0;) {
         if (only_selects && !kinds[i].only_selects)
@@ -109,6 +111,7 @@ void pc_transforms_destroy(struct pc_transforms *transforms) {
 void pc_transforms_attach(struct pc_transforms *transforms, struct pc_feed *feed) {
     feed->next = transforms->first;
     feed->rules = transforms->rules;
+    feed->last = transforms->last;
     feed->takes_sums = transforms->takes_sums;
 }
 

@@ -101,6 +101,11 @@ static inline struct pc_call_keys keys_of(struct pc_call_tree *tree, uint32_t fr
     return *keys;
 }
 
+void pc_call_tree_expand_all(struct pc_call_tree *tree) {
+    for (uint32_t frame = 1; frame < tree->profile->frames.count && pc_ok(tree->arena->ctx); frame++)
+        keys_of(tree, frame);
+}
+
 uint32_t pc_call_tree_frame(struct pc_call_tree *tree, uint32_t parent, uint32_t frame) {
     struct pc_call_keys keys = keys_of(tree, frame);
     for (uint32_t i = keys.first; i < keys.end; i++)

@@ -46,6 +46,9 @@ struct pc_call_tree {
 void pc_call_tree_init(struct pc_call_tree *tree, const struct pc_profile *profile, struct pc_arena *arena,
                        pc_call_tree_expander *expand);
 
+/** Expands every frame of the profile, used or not. In the order of their rows that is far quicker. */
+void pc_call_tree_expand_all(struct pc_call_tree *tree);
+
 /* Each of these finds or adds a path below a node, and returns its end. */
 uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t key);
 uint32_t pc_call_tree_frame(struct pc_call_tree *tree, uint32_t parent, uint32_t frame);

@@ -108,6 +108,7 @@ void pc_folded_write(struct pc_job *job, struct pc_sink *sink) {
     pc_display_init(&w.display, job, &w.arena, PC_DISPLAY_NAMES);
     pc_sorted_lines_init(&w.lines, job->profile, &w.arena, expand_frame);
     w.text = (struct pc_buffer){.arena = &w.arena};
+    pc_call_tree_expand_all(&w.lines.tree);
     const size_t count = job->profile->totals.count;
     for (size_t i = 0; i < count && pc_ok(job->ctx); i += PC_GROUP_ROWS)
         add_totals(&w, job->profile->totals.at + i, PC_MIN(count - i, PC_GROUP_ROWS));

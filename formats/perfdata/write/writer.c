@@ -71,6 +71,10 @@ static void take_sample(struct pc_stage *stage, const struct pc_sample *sample,
     w->job->report->samples.written += pc_sample_tally(w->job->profile, sample);
 }
 
+static void expect_stacks(struct pc_stage *stage, const uint32_t *stacks, size_t count) {
+    pc_synthesizer_expect(&writer_of(stage)->synthesizer, stacks, count);
+}
+
 static void take_switch(struct pc_perfdata_writer *w, const struct pc_change *change) {
     if (!w->dialect->has_sample_id) { // A SWITCH record has its thread and time only there.
         w->left_out.switches++;
@@ -159,7 +163,7 @@ struct pc_recording_writer *pc_perfdata_open_writer(struct pc_job *job, struct p
     if (!w)
         return NULL;
     w->base = (struct pc_recording_writer){
-        .stage = {.sample = take_sample, .change = take_change, .end_input = end_input},
+        .stage = {.sample = take_sample, .change = take_change, .end_input = end_input, .expect_stacks = expect_stacks},
         .finish = finish,
         .destroy = destroy};
     w->dialect = dialect;
