@@ -399,7 +399,15 @@ void pc_os_mutex_deinit(struct pc_os_mutex *mutex) {
     pthread_mutex_destroy(AS(pthread_mutex_t, mutex));
 }
 
+/** Most locks are held for less time than it takes to go to sleep. */
 void pc_os_lock(struct pc_os_mutex *mutex) {
+    enum { TRIES = 100, STEPS_BETWEEN_TRIES = 64 };
+    for (int i = 0; i < TRIES; i++) {
+        if (pthread_mutex_trylock(AS(pthread_mutex_t, mutex)) == 0)
+            return;
+        for (volatile int step = 0; step < STEPS_BETWEEN_TRIES; step++) {
+        }
+    }
     pthread_mutex_lock(AS(pthread_mutex_t, mutex));
 }
 

@@ -97,8 +97,17 @@ static uint32_t keep_payload(struct pc_worker_counts *counts, struct pc_sample_p
     return PC_VEC_PUSH(&counts->log_arena, &counts->payloads, payload) ? (uint32_t)counts->payloads.count : 0;
 }
 
+/** A dump has waited for its round to be sorted, and has left the CPU's cache. Each step of a walk would wait for it. */
+static void prefetch_dump(struct pc_bytes stack) {
+    enum { CACHE_LINE_BYTES = 64, MOST_BYTES = 4 << 10 };
+    for (size_t at = 0; at < PC_MIN(stack.size, MOST_BYTES); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(stack.data + at, 0, 2);
+}
+
 static void use_payload(struct pc_worker *worker, struct pc_process_space *process, struct pc_batched_sample *sample) {
     struct pc_sample_payload *payload = &worker->batch.payloads.at[sample->details.payload - 1];
+    if (sample->details.payload < worker->batch.payloads.count)
+        prefetch_dump(payload[1].dump.stack);
     const bool keeps_dump =
         payload->dump.abi && sample->raw.leaf_context && unwind(worker, &payload->dump, process, &sample->raw);
     if (!keeps_dump || !worker->job->plan.translates)
