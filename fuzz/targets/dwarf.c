@@ -1,6 +1,5 @@
 // DWARF in an ELF file. After a separator may come a second file, which is offered as the supplement and as
-// the .dwo or .dwp. Every address is looked up twice, with and without decoding ahead, and must give the
-// same.
+// the .dwo or .dwp. Every address is looked up twice, in opposite orders, and must give the same.
 #include "core/symbols/dwarf/dwarf.h"
 
 #include "core/base/text.h"
@@ -33,23 +32,24 @@ static uint64_t add_text(uint64_t hash, const char *text) {
 }
 
 /** A hash of all answers. */
-static uint64_t look_up_all(const struct pc_dwarf_files *files, bool prepares) {
+static uint64_t look_up_all(const struct pc_dwarf_files *files, bool backwards) {
     uint64_t addresses[MAX_SECTIONS * PLACES_A_SECTION];
     size_t count = choose_addresses(files, addresses);
     struct pc_dwarf *dwarf = pc_dwarf_create(files);
-    if (dwarf && prepares)
-        pc_dwarf_prepare(dwarf, NULL, addresses, count);
-    uint64_t hash = 0;
+    uint64_t sum = 0;
     for (size_t i = 0; dwarf && i < count; i++) {
+        const uint64_t address = addresses[backwards ? count - 1 - i : i];
+        uint64_t hash = address;
         struct pc_source_frame frames[PC_MAX_SOURCE_FRAMES];
-        for (size_t depth = pc_dwarf_frames(dwarf, addresses[i], frames); depth--;) {
+        for (size_t depth = pc_dwarf_frames(dwarf, address, frames); depth--;) {
             const struct pc_source_frame *frame = &frames[depth];
             hash = add_text(add_text(add_text(hash, frame->function), frame->file), frame->folder);
             hash = pc_hash_word(hash, (uint64_t)frame->line << 32 | frame->start_line);
         }
+        sum += hash;
     }
     pc_dwarf_destroy(dwarf);
-    return hash;
+    return sum;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -66,9 +66,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         pc_dwarf_memory_needed(files.elf);
         if (files.elf->type == PC_ET_REL)
             files.section_addresses = pc_elf_module_layout(&arena, files.elf);
-        uint64_t lazily = look_up_all(&files, false);
+        uint64_t forwards = look_up_all(&files, false);
         // Where the allowance of work or memory runs out depends on the order of the work.
-        if (look_up_all(&files, true) != lazily && !ctx.went_without && pc_ok(&ctx))
+        if (look_up_all(&files, true) != forwards && !ctx.went_without && pc_ok(&ctx))
             abort();
     }
     pc_arena_release(&arena);

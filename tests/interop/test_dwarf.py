@@ -56,7 +56,6 @@ class Case(harness.TestCase):
         addresses = addresses_in(functions_of(reference), most_of_each)
         ours = look_up("dwarf", binary, addresses, *options)
         self.assertGreaterEqual(max(map(len, ours)), depth)
-        self.assert_same(addresses, ours, look_up("dwarf", binary, addresses, "--threads", 3, *options), "threads")
         theirs = llvm_frames(reference, addresses, self.scratch)
         # The assembler describes each alias as a function. We take the first, and llvm-symbolizer the last.
         for mine, other in zip(ours, theirs, strict=True):

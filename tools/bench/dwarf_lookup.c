@@ -7,7 +7,6 @@
 //
 //     --count              print only the reader's CPU seconds, and how many frames had a function, file and
 //     line
-//     --threads N          decode the units on N threads first
 //     --supplement FILE    the file that dwz made
 //     --split FILE         a .dwo or .dwp file to offer; may be repeated
 #include "core/symbols/binary/elf_symbols.h"
@@ -25,7 +24,6 @@ struct run {
     struct pc_arena arena;
     const char *path, *supplement;
     PC_VEC(const char *) split_files;
-    unsigned threads;
     bool only_counts;
     pc_u64_vec addresses;
     uint64_t functions, files, lines;
@@ -80,11 +78,6 @@ static void use_dwarf(struct run *run) {
         .finder = {.find = offer_split_files, .user = run}});
     if (!dwarf)
         die(run->path, "has no DWARF");
-    if (run->threads) {
-        struct pc_pool *pool = pc_pool_create(run->threads - 1);
-        pc_dwarf_prepare(dwarf, pool, run->addresses.at, run->addresses.count);
-        pc_pool_destroy(pool);
-    }
     struct pc_source_frame frames[PC_MAX_SOURCE_FRAMES];
     for (size_t i = 0; i < run->addresses.count; i++)
         report(run, frames, pc_dwarf_frames(dwarf, run->addresses.at[i], frames));
@@ -142,8 +135,6 @@ static void read_arguments(struct run *run, char **arguments) {
     for (; arguments[1]; arguments++) {
         if (strcmp(*arguments, "--count") == 0)
             run->only_counts = true;
-        else if (arguments[2] && strcmp(*arguments, "--threads") == 0)
-            run->threads = (unsigned)strtoul(*++arguments, NULL, 10);
         else if (arguments[2] && strcmp(*arguments, "--supplement") == 0)
             run->supplement = *++arguments;
         else if (arguments[2] && strcmp(*arguments, "--split") == 0)

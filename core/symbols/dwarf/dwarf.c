@@ -137,7 +137,6 @@ bool pc_dwarf_has_split_units(const struct pc_dwarf *dwarf) {
     return false;
 }
 
-/** Does all that touches what units share, so that what is left can be done side by side. */
 static struct used_unit *begin_to_use(struct pc_dwarf *dwarf, struct pc_dwarf_unit *unit) {
     enum { LEAST_BYTES_A_UNIT = 32 << 10 };
     if (!pc_symbols_can_afford(dwarf->arena.ctx, LEAST_BYTES_A_UNIT))
@@ -208,72 +207,6 @@ size_t pc_dwarf_frames(struct pc_dwarf *dwarf, uint64_t vaddr,
     return says_something && pc_dwarf_may_go_on(&dwarf->reader) ? count : 0;
 }
 
-/* ---- Decoding side by side ---- */
-
-/** The addresses of one unit. */
-struct share {
-    struct used_unit *used;
-    bool decodes_lines; // One share does that for all that have the same table.
-    const struct pc_keyed *addresses;
-    size_t count;
-};
-
-struct shares {
-    PC_VEC(struct share) all;
-    atomic_size_t next;
-};
-
-static void decode_shares(void *argument) {
-    struct shares *shares = argument;
-    for (size_t index; (index = atomic_fetch_add(&shares->next, 1)) < shares->all.count;) {
-        const struct share *share = &shares->all.at[index];
-        if (share->decodes_lines)
-            pc_dwarf_lines_decode(share->used->lines);
-        struct pc_dwarf_function *function = NULL;
-        for (size_t i = 0; i < share->count; i++)
-            pc_dwarf_function_at(&share->used->functions, share->addresses[i].value, &function);
-    }
-}
-
-static void divide(struct pc_dwarf *dwarf, struct pc_arena *scratch, const uint64_t *vaddrs, size_t count,
-                   struct shares *out) {
-    struct pc_keyed *by_unit = pc_symbols_allocate(scratch, count, sizeof *by_unit);
-    for (size_t i = 0; by_unit && i < count; i++) {
-        uint64_t address = vaddrs[i] + dwarf->reader.bias;
-        by_unit[i] = (struct pc_keyed){.key = use_unit_at(dwarf, address), .value = address};
-    }
-    if (!by_unit || !pc_sort_keyed(scratch, by_unit, count))
-        return;
-    for (size_t start = 0, end = 0; start < count; start = end) {
-        while (end < count && by_unit[end].key == by_unit[start].key)
-            end++;
-        if (by_unit[start].key == 0)
-            continue;
-        struct used_unit *used = dwarf->used[by_unit[start].key - 1];
-        struct share share = {.used = used,
-                              .decodes_lines = !used->lines->assigned,
-                              .addresses = by_unit + start,
-                              .count = end - start};
-        used->lines->assigned = true;
-        PC_VEC_PUSH(scratch, &out->all, share);
-    }
-}
-
-void pc_dwarf_prepare(struct pc_dwarf *dwarf, struct pc_pool *pool, const uint64_t *vaddrs, size_t count) {
-    enum { MOST_TASKS = 64 };
-    struct pc_arena scratch = {.ctx = dwarf->arena.ctx};
-    struct shares shares = {0};
-    divide(dwarf, &scratch, vaddrs, count, &shares);
-    struct pc_task tasks[MOST_TASKS];
-    size_t started = 0;
-    for (; started < PC_MIN(pc_pool_workers(pool), MOST_TASKS) && started + 1 < shares.all.count; started++)
-        pc_task_start(pool, &tasks[started], decode_shares, &shares);
-    decode_shares(&shares);
-    while (started)
-        pc_task_wait(&tasks[--started]);
-    pc_arena_release(&scratch);
-}
-
 /* ---- What was met ---- */
 
 bool pc_dwarf_damage(const struct pc_dwarf *dwarf, const char **section_out, uint64_t *offset_out) {
@@ -284,5 +217,5 @@ bool pc_dwarf_damage(const struct pc_dwarf *dwarf, const char **section_out, uin
 }
 
 uint64_t pc_dwarf_work_done(const struct pc_dwarf *dwarf) {
-    return atomic_load(&dwarf->reader.work_done);
+    return dwarf->reader.work_done;
 }

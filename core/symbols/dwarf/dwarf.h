@@ -26,7 +26,6 @@
 // A pc_dwarf is for one thread at a time. Damage never fails the context: what is damaged is absent.
 #pragma once
 
-#include "core/base/pool.h"
 #include "core/symbols/dwarf/source_frame.h"
 #include "core/symbols/dwarf/split.h"
 
@@ -53,10 +52,6 @@ bool pc_dwarf_has_split_units(const struct pc_dwarf *dwarf);
 /** Gives the frames at an address, and returns how many. */
 size_t pc_dwarf_frames(struct pc_dwarf *dwarf, uint64_t vaddr,
                        struct pc_source_frame out[static PC_MAX_SOURCE_FRAMES]);
-
-/** Decodes the units that these addresses are in side by side, which leaves little for their lookups to do.
- */
-void pc_dwarf_prepare(struct pc_dwarf *dwarf, struct pc_pool *pool, const uint64_t *vaddrs, size_t count);
 
 /** Whether the lookups so far have met damage. If so, gives the name of a section and an offset in it. */
 bool pc_dwarf_damage(const struct pc_dwarf *dwarf, const char **section_out, uint64_t *offset_out);

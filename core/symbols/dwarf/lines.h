@@ -28,7 +28,6 @@ struct pc_dwarf_sequence {
 struct pc_dwarf_lines {
     struct pc_arena arena;
     const struct pc_dwarf_unit *unit; // The first that was met of those that have this table.
-    bool assigned;                    // A task was told to decode it.
     bool decoded;
     struct pc_dwarf_line_header header;
     const struct pc_dwarf_line_row *rows;

@@ -57,22 +57,20 @@ void pc_dwarf_allow(struct pc_dwarf_reader *reader, uint64_t section_bytes) {
 
 bool pc_dwarf_spend(struct pc_dwarf_reader *reader, uint64_t bytes, enum pc_dwarf_section section,
                     uint64_t offset) {
-    uint64_t done = atomic_fetch_add_explicit(&reader->work_done, bytes, memory_order_relaxed) + bytes;
-    return done <= reader->work_allowed ? pc_ok(reader->ctx) : pc_dwarf_damaged(reader, section, offset);
+    reader->work_done += bytes;
+    return reader->work_done <= reader->work_allowed ? pc_ok(reader->ctx) : pc_dwarf_damaged(reader, section, offset);
 }
 
 bool pc_dwarf_damaged(struct pc_dwarf_reader *reader, enum pc_dwarf_section section, uint64_t offset) {
     uint64_t place = (uint64_t)section << OFFSET_BITS | PC_MIN(offset, OFFSET_MASK);
-    uint64_t known = atomic_load(&reader->damage);
-    while (place < known && !atomic_compare_exchange_weak(&reader->damage, &known, place)) {
-    }
+    reader->damage = PC_MIN(reader->damage, place);
     atomic_fetch_or(&reader->ctx->went_without, PC_WITHOUT_UNSAFE);
     return false;
 }
 
 bool pc_dwarf_reader_damage(const struct pc_dwarf_reader *reader, enum pc_dwarf_section *section_out,
                             uint64_t *offset_out) {
-    uint64_t place = atomic_load(&reader->damage);
+    uint64_t place = reader->damage;
     if (place == NO_DAMAGE)
         return false;
     *section_out = (enum pc_dwarf_section)(place >> OFFSET_BITS);

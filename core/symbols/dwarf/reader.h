@@ -1,4 +1,4 @@
-// What all parts of the DWARF reader share while they read one binary. Several threads may use it at once.
+// What all parts of the DWARF reader share while they read one binary.
 //
 // DWARF is full of offsets, and a hostile file can point a million entries at one long list or table. So
 // whatever goes through bytes that others might go through again counts them here. The allowance is a
@@ -38,9 +38,9 @@ struct pc_dwarf_reader {
     const uint64_t *section_addresses; // Of a relocatable binary.
     uint64_t bias;                     // What DWARF's addresses are above the caller's.
     uint64_t code_start, code_end;     // Around all sections of code.
-    uint64_t work_allowed;             // It grows only while no other thread is at work.
-    _Atomic uint64_t work_done;
-    _Atomic uint64_t damage; // The section in the top byte and the offset below, or UINT64_MAX.
+    uint64_t work_allowed;
+    uint64_t work_done;
+    uint64_t damage; // The section in the top byte and the offset below, or UINT64_MAX.
 };
 
 void pc_dwarf_reader_init(struct pc_dwarf_reader *reader, struct pc_elf *elf,
@@ -58,11 +58,11 @@ bool pc_dwarf_spend(struct pc_dwarf_reader *reader, uint64_t bytes, enum pc_dwar
                     uint64_t offset);
 
 static inline bool pc_dwarf_may_go_on(const struct pc_dwarf_reader *reader) {
-    return atomic_load_explicit(&reader->work_done, memory_order_relaxed) <= reader->work_allowed &&
+    return reader->work_done <= reader->work_allowed &&
            pc_ok(reader->ctx);
 }
 
-/** Notes damage, and returns false. The lowest place is kept, as that does not depend on threads. */
+/** Notes damage, and returns false. The lowest place is kept, as that does not depend on the order of lookups. */
 bool pc_dwarf_damaged(struct pc_dwarf_reader *reader, enum pc_dwarf_section section, uint64_t offset);
 /** Whether there was damage, and where. */
 bool pc_dwarf_reader_damage(const struct pc_dwarf_reader *reader, enum pc_dwarf_section *section_out,

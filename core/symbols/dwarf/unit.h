@@ -31,7 +31,7 @@ struct pc_dwarf_unit {
     bool opened, loaded;
     const struct pc_dwarf_abbrevs *abbrevs;
     struct pc_bytes bytes;
-    struct pc_arena arena; // Each unit has its own, so that units can be decoded side by side.
+    struct pc_arena arena;
 };
 
 /** A binary, a .dwo or .dwp file, or a supplement. It must not move. */

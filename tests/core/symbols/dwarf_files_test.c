@@ -82,28 +82,6 @@ static void test_inlined_calls(void) {
     }
 }
 
-static void test_decoding_side_by_side_gives_the_same(void) {
-    uint64_t addresses[LAST_ADDRESS];
-    for (size_t i = 0; i < LAST_ADDRESS; i++)
-        addresses[i] = LAST_ADDRESS - 1 - i;
-    struct pc_pool *pool = pc_pool_create(3);
-    for (size_t i = 0; i < PC_COUNT(seeds); i++) {
-        struct fixture lazy;
-        struct fixture ahead;
-        fixture_init(&lazy, seeds[i]);
-        fixture_init(&ahead, seeds[i]);
-        open_dwarf(&lazy);
-        open_dwarf(&ahead);
-        REQUIRE(lazy.dwarf && ahead.dwarf);
-        pc_dwarf_prepare(ahead.dwarf, pool, addresses, LAST_ADDRESS);
-        CHECK_ROW(seeds[i], pc_dwarf_work_done(ahead.dwarf) > pc_dwarf_work_done(lazy.dwarf));
-        CHECK_STR(all_frames(&ahead), all_frames(&lazy));
-        fixture_deinit(&lazy);
-        fixture_deinit(&ahead);
-    }
-    pc_pool_destroy(pool);
-}
-
 static void test_every_allocation_may_fail(void) {
     static const char *const some[] = {"dwp-5", "dwz", "riscv-module"};
     for (size_t i = 0; i < PC_COUNT(some); i++) {
@@ -125,5 +103,5 @@ static void test_every_allocation_may_fail(void) {
     }
 }
 
-PC_TEST_MAIN(TEST(test_inlined_calls), TEST(test_decoding_side_by_side_gives_the_same),
+PC_TEST_MAIN(TEST(test_inlined_calls),
              TEST(test_every_allocation_may_fail))
