@@ -53,7 +53,7 @@ static void find_variants_in(struct variant_finder *f, struct pc_log_part *part)
     const struct pc_leaf *leaves = f->counts->leaves;
     part->first_variant = (uint32_t)f->counts->variants.count;
     for (struct pc_logged_sample *sample = part->samples, *end = sample + part->count; sample < end; sample++) {
-        if (end - sample > PREFETCH_DISTANCE) {
+        if (leaves && end - sample > PREFETCH_DISTANCE) {
             __builtin_prefetch(&leaves[sample[PREFETCH_DISTANCE].counted.leaf_site]);
             __builtin_prefetch(&f->first[sample[PREFETCH_DISTANCE].counted.raw_chain]);
         }
@@ -79,6 +79,7 @@ static void find_variants(void *user, size_t index) {
                 find_variants_in(&finder, segment->parts.at[i]);
     }
     pc_arena_release(&finder.arena);
+    pc_arena_free(&counts->chain_arena, counts->leaves);
 }
 
 /* ---- Editing and interning them, a few parts of the log at a time ---- */

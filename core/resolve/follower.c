@@ -215,6 +215,17 @@ static uint32_t add_payload(struct pc_follower *f, const struct pc_sample_event 
     return PC_VEC_PUSH(f->batch->arena, &f->batch->payloads, payload) ? (uint32_t)f->batch->payloads.count : 0;
 }
 
+static uint32_t series_of(struct pc_segment *segment, struct pc_series series) {
+    const uint32_t known = pc_map_get(&segment->series_numbers, series.thread, series.event);
+    if (known)
+        return known - 1;
+    if (segment->series.count > PC_LAST_SERIES)
+        return pc_fail_at(segment->arena.ctx, PC_E_LIMIT, PC_NO_OFFSET, "more threads than can be told apart");
+    if (PC_VEC_PUSH(&segment->arena, &segment->series, series))
+        pc_map_put(&segment->arena, &segment->series_numbers, series.thread, series.event, (uint32_t)segment->series.count);
+    return (uint32_t)segment->series.count - 1;
+}
+
 static void note_time(struct pc_follower *f, uint64_t time_ns) {
     struct pc_segment *segment = f->segment;
     segment->first_ns = segment->first_ns ? PC_MIN(segment->first_ns, time_ns) : time_ns;
@@ -250,10 +261,10 @@ static void follow_sample(struct pc_follower *f, const struct pc_event *event) {
                                         .cut_short = recorded->cut_short};
     sample->pid = event->pid;
     sample->changes_before = (uint32_t)f->space_changes.count;
+    const struct pc_series series = {.thread = pc_threads_row(&f->threads, thread), .event = event_type};
     sample->logged = (struct pc_logged_sample){.period = (int64_t)recorded->period,
-                                               .thread = pc_threads_row(&f->threads, thread),
-                                               .event = event_type & PC_LARGEST_LOGGED_EVENT,
-                                               .flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
+                                               .series = series_of(f->segment, series) & PC_LAST_SERIES,
+.flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
     const bool has_payload = payload->dump.abi || payload->raw.size || payload->counters.size;
     sample->details = (struct pc_sample_details){
         .time_ns = event->time_ns, .cpu = event->cpu, .payload = has_payload ? add_payload(f, recorded) : 0};

@@ -27,12 +27,13 @@ static uint32_t id_of(const struct handing *h, struct pc_distinct_stack *stack) 
 
 static void feed_sample(const struct handing *h, const struct pc_log_part *part, size_t index, uint32_t stack) {
     const struct pc_logged_sample *logged = &part->samples[index];
+    const struct pc_series series = h->segment->series.at[logged->series];
     const struct pc_sample_details details = part->details ? part->details[index] : (struct pc_sample_details){.cpu = PC_NO_ID};
     const struct pc_sample sample = {.time_ns = details.time_ns,
                                      .count = logged->merged.count,
                                      .period = logged->period,
-                                     .event = logged->event,
-                                     .thread = logged->thread,
+                                     .event = series.event,
+                                     .thread = series.thread,
                                      .stack = stack,
                                      .cpu = details.cpu,
                                      .flags = logged->flags};

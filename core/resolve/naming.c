@@ -21,6 +21,8 @@ struct naming {
     atomic_size_t distinct_sites;
     struct pc_frame *frames; // One for each of those, in the profile's room for them.
     size_t frame_count;
+    uint32_t *ids; // These two are beside the frames, once those are interned.
+    struct pc_leaf *leaves;
     PC_VEC(struct pc_frame_run) runs;
 };
 
@@ -93,9 +95,8 @@ static size_t pile_sites(struct naming *n) {
             const struct pc_site site = counts->sites.rows.at[id];
             n->sites[ends[pile_of(n, worker, site)]++] = (struct pc_keyed){.key = site.offset, .value = (uint64_t)worker << 32 | id};
         }
-        counts->frames = pc_arena_array(&counts->chain_arena, counts->sites.rows.count, sizeof *counts->frames);
-        counts->leaves = pc_arena_array(&counts->chain_arena, counts->sites.rows.count, sizeof *counts->leaves);
         pc_arena_release(&counts->site_arena);
+        counts->frames = pc_arena_array(&counts->chain_arena, counts->sites.rows.count, sizeof *counts->frames);
     }
     return pc_ok(n->arena.ctx) ? ends[piles] : 0;
 }
@@ -128,19 +129,19 @@ static uint32_t frame_flags_of(size_t manner) {
     return of_kind[manner & PC_SITE_KINDS] | (manner & PC_SITE_IN_KERNEL ? PC_FRAME_KERNEL : 0);
 }
 
-/** Makes a run of a pile's distinct sites. Each site's key becomes the index of its frame. */
+/** Makes a run of a pile's distinct sites. For now, the workers' `frames` get indexes among the new ones. */
 static void add_run(struct naming *n, size_t pile) {
     const uint64_t source = n->sources.at[pile / MANNERS].key;
     struct pc_frame_run run = {
         .mapping = (uint32_t)(source >> 32), .pid = (int32_t)(uint32_t)source, .frames = n->frames + n->frame_count};
     struct pc_frame frame = {.mapping = run.mapping, .flags = frame_flags_of(pile % MANNERS)};
     const uint64_t start = n->profile->mappings.at[run.mapping].start;
-    for (struct pc_keyed *site = n->sites + pile_start(n, pile); site < n->sites + n->pile_ends[pile]; site++) {
+    for (const struct pc_keyed *site = n->sites + pile_start(n, pile); site < n->sites + n->pile_ends[pile]; site++) {
         if (run.count == 0 || start + site->key != frame.address) {
             frame.address = start + site->key;
             run.frames[run.count++] = frame;
         }
-        site->key = n->frame_count + run.count - 1;
+        counts_of(n, (size_t)(site->value >> 32))->frames[(uint32_t)site->value] = (uint32_t)(n->frame_count + run.count - 1);
     }
     n->frame_count += run.count;
     PC_VEC_PUSH(&n->arena, &n->runs, run);
@@ -173,25 +174,33 @@ static void make_frames(struct naming *n, struct pc_symbolizer *symbolizer, enum
             PC_VEC_PUSH(&n->arena, &doubtful_runs, (uint32_t)n->runs.count);
         add_run(n, pile);
     }
+    pc_arena_free(&n->arena, n->sites);
     if (n->segment->feed->job->plan.keeps_stacks && pc_ok(n->arena.ctx))
         check_call_sites(n, &doubtful_runs, symbolizer, call_sites);
     if (pc_ok(n->arena.ctx))
         pc_symbolizer_name_runs(symbolizer, n->runs.at, n->runs.count);
 }
 
-static void intern_frames(struct naming *n, size_t site_count) {
-    const size_t count = n->frame_count;
-    uint32_t *ids = pc_arena_resize(&n->arena, NULL, count, sizeof *ids);
-    if (ids)
-        pc_profile_frames_in_room(n->profile, count, ids);
-    struct pc_leaf *leaves = pc_arena_resize(&n->arena, NULL, count, sizeof *leaves);
-    for (size_t i = 0; i < count && pc_ok(n->arena.ctx); i += PC_GROUP_ROWS)
-        pc_feed_leaves(n->segment->feed, ids + i, PC_MIN(count - i, PC_GROUP_ROWS), leaves + i);
-    for (const struct pc_keyed *site = n->sites; site < n->sites + site_count && pc_ok(n->arena.ctx); site++) {
-        const struct pc_worker_counts *counts = counts_of(n, (size_t)(site->value >> 32));
-        counts->frames[(uint32_t)site->value] = ids[site->key];
-        counts->leaves[(uint32_t)site->value] = leaves[site->key];
+static void tell_worker(void *user, size_t worker) {
+    const struct naming *n = user;
+    struct pc_worker_counts *counts = counts_of(n, worker);
+    counts->leaves = pc_arena_resize(&counts->chain_arena, NULL, counts->sites.rows.count, sizeof *counts->leaves);
+    for (size_t site = 1; counts->leaves && site < counts->sites.rows.count; site++) {
+        counts->leaves[site] = n->leaves[counts->frames[site]];
+        counts->frames[site] = n->ids[counts->frames[site]];
     }
+}
+
+static void intern_frames(struct naming *n) {
+    const size_t count = n->frame_count;
+    n->ids = pc_arena_resize(&n->arena, NULL, count, sizeof *n->ids);
+    n->leaves = pc_arena_resize(&n->arena, NULL, count, sizeof *n->leaves);
+    if (pc_ok(n->arena.ctx))
+        pc_profile_frames_in_room(n->profile, count, n->ids);
+    for (size_t i = 0; i < count && pc_ok(n->arena.ctx); i += PC_GROUP_ROWS)
+        pc_feed_leaves(n->segment->feed, n->ids + i, PC_MIN(count - i, PC_GROUP_ROWS), n->leaves + i);
+    if (pc_ok(n->arena.ctx))
+        pc_for_each(n->segment->pool, n->segment->worker_count, tell_worker, n);
 }
 
 void pc_name_sites(struct pc_segment *segment, struct pc_symbolizer *symbolizer, enum pc_call_site *call_sites) {
@@ -202,7 +211,7 @@ void pc_name_sites(struct pc_segment *segment, struct pc_symbolizer *symbolizer,
         pc_for_each(segment->pool, n.sources.count, sort_piles_of_source, &n);
     if (site_count && (n.frames = pc_profile_room_for_frames(n.profile, atomic_load(&n.distinct_sites)))) {
         make_frames(&n, symbolizer, call_sites);
-        intern_frames(&n, site_count);
+        intern_frames(&n);
     }
     pc_arena_release(&n.arena);
 }

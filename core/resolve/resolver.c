@@ -8,7 +8,7 @@
 #include "core/resolve/naming.h"
 
 enum {
-    MOST_WORKERS = 16,                     // More would mostly wait for their turn.
+    MOST_WORKERS = 4, // A turn is about a quarter of the work on a batch, so more would only wait.
     LEAST_BYTES_FOR_THREADS = 8 << 20,   // A smaller recording is done before a thread would pay.
     LEAST_BUDGET_FOR_A_WORKER = 128 << 20, // Each has tables of its own.
     MOST_REPEATED_CHANGES = 1 << 20,     // Each plays all changes to address spaces for itself.

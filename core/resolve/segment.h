@@ -7,13 +7,19 @@
 
 #include "core/model/stream.h"
 
-enum { PC_LARGEST_LOGGED_EVENT = (1 << 28) - 1 }; // No budget has room for so many.
+/** The samples of one event type in one thread. */
+struct pc_series {
+    uint32_t thread, event;
+};
+
+enum { PC_LAST_SERIES = (1 << 28) - 1 };
+
+typedef int64_t pc_unpadded_i64 __attribute__((aligned(4)));
 
 /** Each step (resolver.h) replaces the two numbers at its end by others that are nearer to a stack. */
 struct pc_logged_sample {
-    int64_t period;
-    uint32_t thread;
-    uint32_t event : 28, flags : 4;
+    pc_unpadded_i64 period;
+    uint32_t series : 28, flags : 4;
     union {
         struct {
             uint32_t leaf_site, raw_chain; // Of its worker; both 0 without a stack.
@@ -63,6 +69,8 @@ struct pc_segment {
 
     PC_VEC(struct pc_log_part *) parts;
     PC_VEC(struct pc_logged_change) changes;
+    PC_VEC(struct pc_series) series;
+    struct pc_map series_numbers; // The index plus 1.
     size_t samples;
     uint64_t first_ns, last_ns; // Of the samples; 0 if none has a time.
     uint64_t bytes;             // About how much memory it would take if no two call chains were equal.

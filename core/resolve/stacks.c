@@ -90,21 +90,20 @@ static inline uint32_t number_stack(struct shard_tables *t, struct pc_logged_sam
                : 0;
 }
 
-static uint32_t event_and_flags(const struct pc_logged_sample *sample) {
-    return (uint32_t)sample->event << 4 | sample->flags;
+static uint32_t series_and_flags(const struct pc_logged_sample *sample) {
+    return (uint32_t)sample->series << 4 | sample->flags;
 }
 
 /** The first sample that is equal to this one, which may be itself. */
 static inline struct pc_logged_sample *first_equal(struct shard_tables *t, uint32_t number, struct pc_logged_sample *sample) {
     struct pc_logged_sample *first = t->first_samples.at[number - 1];
-    if (first->thread == sample->thread && event_and_flags(first) == event_and_flags(sample))
+    if (series_and_flags(first) == series_and_flags(sample))
         return first;
-    const uint64_t key = (uint64_t)number << 32 | sample->thread;
-    const uint32_t other = pc_map_get(&t->others, key, event_and_flags(sample));
+    const uint32_t other = pc_map_get(&t->others, number, series_and_flags(sample));
     if (other)
         return t->other_samples.at[other - 1];
     if (PC_VEC_PUSH(&t->arena, &t->other_samples, sample))
-        pc_map_put(&t->arena, &t->others, key, event_and_flags(sample), (uint32_t)t->other_samples.count);
+        pc_map_put(&t->arena, &t->others, number, series_and_flags(sample), (uint32_t)t->other_samples.count);
     return sample;
 }
 
