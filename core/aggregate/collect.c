@@ -199,8 +199,10 @@ static void collect_change(struct pc_stage *stage, const struct pc_change *chang
 struct pc_collector *pc_collector_create(struct pc_job *job) {
     struct pc_collector *c = pc_arena_create(job->ctx, sizeof *c);
     if (c) {
-        c->stage =
-            (struct pc_stage){.sample = collect_sample, .change = collect_change, .end_input = end_input, .takes_sums = !job->plan.keeps_timeline};
+        c->stage = (struct pc_stage){.sample = collect_sample,
+                                     .change = collect_change,
+                                     .end_input = end_input,
+                                     .takes_sums = !job->plan.keeps_timeline};
         c->job = job;
         c->text.arena = &c->arena;
         c->input = 1;

@@ -1,5 +1,5 @@
-// Memory that is given back in the order in which it was taken, so that a step can free its input while it makes its
-// output.
+// Memory that is given back in the order in which it was taken, so that a step can free its input while it
+// makes its output.
 #pragma once
 
 #include "core/base/arena.h"

@@ -13,9 +13,9 @@ enum { PC_MOST_THREADS = 32, PC_MOST_SLOTS = 2 * PC_MOST_THREADS };
 /** Calls `run` once for each index below `count`. The lowest are started first. */
 void pc_for_each(struct pc_pool *pool, size_t count, void (*run)(void *user, size_t index), void *user);
 
-/** Pieces that are prepared side by side, and then finished one at a time in their order: parts of a file, say,
- * that are encoded and then written. A piece has one of PC_MOST_SLOTS slots to itself from the start of the
- * first step to the end of the second, which tells the caller where to keep what passes between them. */
+/** Pieces that are prepared side by side, and then finished one at a time in their order: parts of a file,
+ * say, that are encoded and then written. A piece has one of PC_MOST_SLOTS slots to itself from the start of
+ * the first step to the end of the second, which tells the caller where to keep what passes between them. */
 struct pc_ordered_work {
     size_t count;
     void (*prepare)(void *user, size_t index, size_t slot);

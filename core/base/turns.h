@@ -1,7 +1,7 @@
 // Lets threads take turns at something, in the order of their tickets: 0, 1, 2 and so on.
 //
-// It is meant for turns of some microseconds, which is less than it takes to wake a thread. So the thread that
-// is next stays awake for a moment, and only those behind it go to sleep at once.
+// It is meant for turns of some microseconds, which is less than it takes to wake a thread. So the thread
+// that is next stays awake for a moment, and only those behind it go to sleep at once.
 #pragma once
 
 #include "core/base/parallel.h"

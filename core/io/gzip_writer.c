@@ -61,7 +61,9 @@ static struct pc_compressor *create_compressor(struct pc_arena *arena) {
     if (!compressor)
         return NULL;
     compressor->stream = (z_stream){.zalloc = pc_zlib_allocate, .zfree = pc_zlib_keep, .opaque = arena};
-    return deflateInit2(&compressor->stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK ? compressor : NULL;
+    return deflateInit2(&compressor->stream, 1, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) == Z_OK
+               ? compressor
+               : NULL;
 }
 
 static bool compress_plain(struct pc_gzip_piece *piece) {
@@ -79,7 +81,8 @@ static bool compress_plain(struct pc_gzip_piece *piece) {
 #endif
 
 void pc_gzip_piece_init(struct pc_gzip_piece *piece, struct pc_context *ctx) {
-    *piece = (struct pc_gzip_piece){.arena.ctx = ctx, .plain.arena = &piece->arena, .packed.arena = &piece->arena};
+    *piece =
+        (struct pc_gzip_piece){.arena.ctx = ctx, .plain.arena = &piece->arena, .packed.arena = &piece->arena};
 }
 
 void pc_gzip_piece_deinit(struct pc_gzip_piece *piece) {
@@ -91,8 +94,8 @@ void pc_gzip_piece_compress(struct pc_gzip_piece *piece) {
     if (size == 0 || !pc_ok(piece->arena.ctx))
         return;
     piece->compressor = piece->compressor ? piece->compressor : create_compressor(&piece->arena);
-    if (size > INT32_MAX || !piece->compressor || !pc_buffer_reserve(&piece->packed, size + size / 8 + 1024) ||
-        !compress_plain(piece))
+    if (size > INT32_MAX || !piece->compressor ||
+        !pc_buffer_reserve(&piece->packed, size + size / 8 + 1024) || !compress_plain(piece))
         pc_fail(piece->arena.ctx, PC_E_IO, "gzip failed");
     PC_WRITTEN_BY_LIBRARY(piece->packed.data, piece->packed.size);
 }
@@ -105,7 +108,8 @@ struct pc_gzip_writer {
     struct pc_arena arena;
     void (*emit)(void *user, struct pc_bytes bytes);
     void *user;
-    struct pc_gzip_piece pieces[MOST_PIECES]; // A ring; `current` is being filled, and the next is the oldest.
+    struct pc_gzip_piece
+        pieces[MOST_PIECES]; // A ring; `current` is being filled, and the next is the oldest.
     struct pc_task tasks[MOST_PIECES];
     size_t piece_count, current;
     uint32_t crc, size;

@@ -1,7 +1,7 @@
 // Writes gzip as one member, since browsers read no second.
 //
-// The member is made of pieces that are compressed independently, on other threads if there may be any. Where a
-// piece ends follows from the data alone, so the bytes are the same either way.
+// The member is made of pieces that are compressed independently, on other threads if there may be any. Where
+// a piece ends follows from the data alone, so the bytes are the same either way.
 #pragma once
 
 #include "core/base/buffer.h"

@@ -14,7 +14,7 @@ uint8_t pc_newline_of(struct pc_bytes text) {
     return !holds(text, '\n') && holds(text, '\r') ? '\r' : '\n';
 }
 
-static struct pc_bytes tidy(struct pc_bytes line) {
+static inline struct pc_bytes tidy(struct pc_bytes line) {
     static const char mark[] = "\xef\xbb\xbf"; // Files that were joined have one where each began.
     while (line.size && (line.data[line.size - 1] == ' ' || line.data[line.size - 1] == '\t' ||
                          line.data[line.size - 1] == '\r'))
@@ -65,4 +65,18 @@ bool pc_line_reader_next(struct pc_line_reader *reader, struct pc_bytes *out) {
     reader->has_end = end != NULL;
     pc_source_advance(source, size + reader->has_end);
     return true;
+}
+
+size_t pc_line_reader_look_ahead(const struct pc_line_reader *reader, struct pc_line_ahead *out,
+                                 size_t most) {
+    struct pc_bytes rest = reader->source->window;
+    size_t count = 0;
+    for (const uint8_t *end;
+         count < most && rest.size && (end = memchr(rest.data, reader->newline, rest.size)); count++) {
+        const size_t size = (size_t)(end - rest.data);
+        out[count] =
+            (struct pc_line_ahead){.text = tidy(pc_bytes_of(rest.data, size)), .stored_bytes = size + 1};
+        rest = pc_bytes_after(rest, size + 1);
+    }
+    return count;
 }

@@ -28,6 +28,24 @@ void pc_line_reader_close(struct pc_line_reader *reader);
  * at the end, or if the context failed. A last line that a damaged layer cut short is left out. */
 bool pc_line_reader_next(struct pc_line_reader *reader, struct pc_bytes *out);
 
+/** A line that has been read, but not yet handed out. */
+struct pc_line_ahead {
+    struct pc_bytes text; // As pc_line_reader_next() would give it.
+    size_t stored_bytes;
+};
+
+/** Looks at up to `most` of the next lines, as far as they are at hand, and returns their number. They are
+ * valid until pc_line_reader_next() is called. */
+size_t pc_line_reader_look_ahead(const struct pc_line_reader *reader, struct pc_line_ahead *out, size_t most);
+
+/** Hands out the next line, which the caller has looked at. */
+static inline void pc_line_reader_take(struct pc_line_reader *reader, struct pc_line_ahead line) {
+    reader->number++;
+    reader->offset = reader->source->offset;
+    reader->has_end = true;
+    pc_source_advance(reader->source, line.stored_bytes);
+}
+
 /* ---- For text that is in memory and has no layers, as a probe gets it ---- */
 
 /** The byte that ends its lines. */

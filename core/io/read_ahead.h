@@ -1,8 +1,8 @@
 // Lets several threads read one source, though only one at a time can parse it.
 //
-// Copying the bytes out of a file takes longer than finding the records in them. So each thread reads the next
-// piece of the file by itself, and brings it to its turn with the reader. The reader parses as far as the
-// pieces go, and then pauses (pc_source_pause). What it has found still lies in that thread's CPU cache.
+// Copying the bytes out of a file takes longer than finding the records in them. So each thread reads the
+// next piece of the file by itself, and brings it to its turn with the reader. The reader parses as far as
+// the pieces go, and then pauses (pc_source_pause). What it has found still lies in that thread's CPU cache.
 //
 //     thread 1:  read 0 | parse 0 | use 0 ...... | read 2 | parse 2 | use 2 ......
 //     thread 2:           read 1 | parse 1 | use 1 ...... | read 3 | parse 3 | use 3 ......

@@ -69,8 +69,10 @@ struct pc_sink *pc_sink_open(struct pc_context *ctx, struct pc_output *output) {
         pc_arena_destroy(sink);
         return NULL;
     }
-    *state = (struct pc_sink_state){
-        .output = output, .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1, .memory.arena = &sink->arena, .behind.arena = &sink->arena};
+    *state = (struct pc_sink_state){.output = output,
+                                    .fd = output->kind == PC_OUTPUT_FD ? output->fd : -1,
+                                    .memory.arena = &sink->arena,
+                                    .behind.arena = &sink->arena};
     sink->ctx = ctx;
     sink->out.arena = &sink->arena;
     sink->name = output->name;
@@ -184,7 +186,8 @@ static bool flush_here(struct pc_sink *sink) {
 
 bool pc_sink_flush(struct pc_sink *sink) {
     enum { LEAST_BYTES_FOR_A_THREAD = 4 << 20 };
-    if (!sink->ctx->pool || !sink->path || sink->state->wants_gzip || sink->flushed_bytes < LEAST_BYTES_FOR_A_THREAD)
+    if (!sink->ctx->pool || !sink->path || sink->state->wants_gzip ||
+        sink->flushed_bytes < LEAST_BYTES_FOR_A_THREAD)
         return flush_here(sink);
     pc_task_wait(&sink->state->writing_behind);
     start_writing_behind(sink);
@@ -227,7 +230,8 @@ static void write_part(void *user, size_t index, size_t slot) {
 bool pc_sink_write_parts(struct pc_sink *sink, struct pc_sink_parts parts) {
     if (parts.count == 1 && pc_ok(sink->ctx))
         parts.encode(parts.user, 0, &sink->out);
-    struct part_writer *w = parts.count > 1 && flush_here(sink) ? pc_arena_create(sink->ctx, sizeof *w) : NULL;
+    struct part_writer *w =
+        parts.count > 1 && flush_here(sink) ? pc_arena_create(sink->ctx, sizeof *w) : NULL;
     if (!w)
         return pc_sink_step(sink);
     w->sink = sink;
@@ -237,7 +241,9 @@ bool pc_sink_write_parts(struct pc_sink *sink, struct pc_sink_parts parts) {
         pc_gzip_flush(w->gzip);
     for (size_t i = 0; i < PC_MOST_SLOTS; i++)
         pc_gzip_piece_init(&w->slots[i], sink->ctx);
-    pc_for_each_in_order(sink->ctx->pool, (struct pc_ordered_work){.count = parts.count, .prepare = encode_part, .finish = write_part, .user = w});
+    pc_for_each_in_order(sink->ctx->pool,
+                         (struct pc_ordered_work){
+                             .count = parts.count, .prepare = encode_part, .finish = write_part, .user = w});
     for (size_t i = 0; i < PC_MOST_SLOTS; i++)
         pc_gzip_piece_deinit(&w->slots[i]);
     pc_arena_destroy(w);

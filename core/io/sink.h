@@ -43,7 +43,8 @@ static inline bool pc_sink_step(struct pc_sink *sink) {
     return sink->out.size < PC_SINK_CHUNK_BYTES ? pc_ok(sink->ctx) : pc_sink_flush(sink);
 }
 
-/** A stretch of the output whose parts can be encoded in any order. Each should come to about PC_SINK_CHUNK_BYTES. */
+/** A stretch of the output whose parts can be encoded in any order. Each should come to about
+ * PC_SINK_CHUNK_BYTES. */
 struct pc_sink_parts {
     size_t count;
     /** Appends a part. It is called on any thread, and may use the arena of `out`. */

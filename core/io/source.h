@@ -60,8 +60,8 @@ struct pc_source {
 
     /* For reading in turns; see read_ahead.h. */
     bool reads_in_turns;
-    bool may_read;  // In this turn, once.
-    bool is_paused; // The reader has stopped only because its turn is over.
+    bool may_read;                         // In this turn, once.
+    bool is_paused;                        // The reader has stopped only because its turn is over.
     PC_VEC(struct pc_source_piece) pieces; // That were read ahead, in their order.
 
     /* What the layers around the bytes tell. */
@@ -135,7 +135,8 @@ bool pc_source_read_at(struct pc_source *source, uint64_t offset, void *data, si
 struct pc_bytes pc_source_load(struct pc_source *source, struct pc_arena *arena, uint64_t offset,
                                uint64_t size);
 
-/** Whether the bytes lie in a file or in memory, so that any thread can call the next function at any time. */
+/** Whether the bytes lie in a file or in memory, so that any thread can call the next function at any time.
+ */
 bool pc_source_is_at_hand(const struct pc_source *source);
 /** Reads a range that exists. A failure is not recorded. */
 bool pc_source_try_read_at(const struct pc_source *source, uint64_t offset, void *data, size_t size);

@@ -22,10 +22,13 @@ static void take_leaves_alike(struct pc_frame_rules *rules, const uint32_t *fram
 }
 
 static void read_whole(struct pc_pipeline *trial) {
-    struct pc_stage last = {
-        .sample = ignore_sample, .change = pc_stage_ignore_change, .end_input = pc_stage_ignore_end, .takes_sums = true};
+    struct pc_stage last = {.sample = ignore_sample,
+                            .change = pc_stage_ignore_change,
+                            .end_input = pc_stage_ignore_end,
+                            .takes_sums = true};
     struct pc_frame_rules rules = {.apply = keep_no_stack, .classify_leaves = take_leaves_alike};
-    pc_pipeline_feed(trial, &(struct pc_feed){.job = &trial->job, .next = &last, .rules = &rules, .takes_sums = true});
+    pc_pipeline_feed(
+        trial, &(struct pc_feed){.job = &trial->job, .next = &last, .rules = &rules, .takes_sums = true});
     pc_pipeline_judge_input(trial, false);
 }
 

@@ -25,7 +25,8 @@ enum { PC_PROBE_BYTES = 256 << 10 };
 struct pc_recording_reader {
     struct pc_recording *recording;
     struct pc_source *source;
-    /** False at the end, if the context failed, or if the source `is_paused`. Damage is stepped over and goes into the report. */
+    /** False at the end, if the context failed, or if the source `is_paused`. Damage is stepped over and goes
+     * into the report. */
     bool (*next)(struct pc_recording_reader *reader, struct pc_event *out);
     void (*close)(struct pc_recording_reader *reader);
 };

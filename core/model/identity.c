@@ -162,7 +162,8 @@ static void visit_symbols(struct pc_identities *identities) {
         const struct frame_visit visit = s->new_visits.at[at];
         const struct span span = span_of(identities, visit.frame, add_symbol);
         for (uint32_t i = 0; i < span.count; i++) {
-            struct pc_symbol_use use = {.symbol = s->functions.at[span.first + i], .recording = visit.recording};
+            struct pc_symbol_use use = {.symbol = s->functions.at[span.first + i],
+                                        .recording = visit.recording};
             if (is_first_visit(s, &s->symbols, use.symbol, visit.recording))
                 PC_VEC_PUSH(s->arena, &s->set.uses, use);
         }
@@ -171,7 +172,8 @@ static void visit_symbols(struct pc_identities *identities) {
 }
 
 /** A group at a time, so that the waits for memory overlap. */
-static void visit_stacks(struct pc_identities *identities, const uint32_t *ids, const uint32_t *recordings, size_t count) {
+static void visit_stacks(struct pc_identities *identities, const uint32_t *ids, const uint32_t *recordings,
+                         size_t count) {
     struct pc_identity_state *s = identities->state;
     const uint32_t *first_visits = s->frames.first.at;
     struct pc_stack stacks[PC_GROUP_ROWS];
@@ -182,7 +184,8 @@ static void visit_stacks(struct pc_identities *identities, const uint32_t *ids, 
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t recording = recordings[i];
-        if (s->chains.first.at[stacks[i].callers] != recording && is_first_visit(s, &s->chains, stacks[i].callers, recording)) {
+        if (s->chains.first.at[stacks[i].callers] != recording &&
+            is_first_visit(s, &s->chains, stacks[i].callers, recording)) {
             const struct pc_chain callers = s->profile->chains.at[stacks[i].callers];
             for (uint32_t k = callers.depth; k-- > 0;)
                 if (first_visits[callers.frames[k]] != recording)
@@ -198,7 +201,8 @@ static void visit_stacks(struct pc_identities *identities, const uint32_t *ids, 
 static void visit_samples(struct pc_identities *identities, size_t base_totals, const bool *is_base) {
     struct pc_identity_state *s = identities->state;
     const struct pc_profile *profile = s->profile;
-    if (!PC_VEC_COVER(s->arena, &s->frames.first, profile->frames.count) || !PC_VEC_COVER(s->arena, &s->spans, profile->frames.count) ||
+    if (!PC_VEC_COVER(s->arena, &s->frames.first, profile->frames.count) ||
+        !PC_VEC_COVER(s->arena, &s->spans, profile->frames.count) ||
         !PC_VEC_COVER(s->arena, &s->chains.first, profile->chains.count))
         return;
     uint32_t stacks[PC_GROUP_ROWS], recordings[PC_GROUP_ROWS];

@@ -1,5 +1,5 @@
-// Moves frames from one profile to another, as far as their names go: each function, with its strings, and each
-// inlined call is interned again once.
+// Moves frames from one profile to another, as far as their names go: each function, with its strings, and
+// each inlined call is interned again once.
 #pragma once
 
 #include "core/model/profile.h"

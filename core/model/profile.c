@@ -356,7 +356,9 @@ uint32_t pc_profile_distinct_stack(struct pc_profile *profile, size_t begun_at, 
     if (profile->indexes->stacks.count >= begun_at) // Somebody else has interned one meanwhile.
         return pc_profile_stack(profile, stack.leaf, stack.callers);
     const uint32_t known = begun_at > 1 ? find_stack(profile, stack, hash_of_stack(profile, stack)) : 0;
-    return known || !PC_VEC_PUSH(&profile->arena, &profile->stacks, stack) ? known : (uint32_t)profile->stacks.count - 1;
+    return known || !PC_VEC_PUSH(&profile->arena, &profile->stacks, stack)
+               ? known
+               : (uint32_t)profile->stacks.count - 1;
 }
 
 void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,

@@ -240,8 +240,8 @@ uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inline
 uint32_t pc_profile_frame(struct pc_profile *profile, const struct pc_frame *frame);
 uint32_t pc_profile_chain(struct pc_profile *profile, const uint32_t *frames, size_t depth);
 uint32_t pc_profile_stack(struct pc_profile *profile, uint32_t leaf, uint32_t callers);
-/** For a caller that gives no stack twice, and none without a leaf. While nobody else interns any, its stacks need
- *  not be indexed. `begun_at` is what the first function returned. */
+/** For a caller that gives no stack twice, and none without a leaf. While nobody else interns any, its stacks
+ * need not be indexed. `begun_at` is what the first function returned. */
 size_t pc_profile_begin_distinct_stacks(struct pc_profile *profile);
 uint32_t pc_profile_distinct_stack(struct pc_profile *profile, size_t begun_at, struct pc_stack stack);
 /** These intern up to PC_GROUP_ROWS rows, and store their ids. That is much quicker than one at a time, since
@@ -253,8 +253,8 @@ void pc_profile_chains(struct pc_profile *profile, const struct pc_chain *chains
                        uint32_t *out);
 void pc_profile_stacks(struct pc_profile *profile, const struct pc_stack *stacks, size_t count,
                        uint32_t *out);
-/** To intern many frames without a second copy of them, put them into this room at the end of the table. No other frame
- *  may be added between the two calls. NULL on failure. */
+/** To intern many frames without a second copy of them, put them into this room at the end of the table. No
+ * other frame may be added between the two calls. NULL on failure. */
 struct pc_frame *pc_profile_room_for_frames(struct pc_profile *profile, size_t count);
 void pc_profile_frames_in_room(struct pc_profile *profile, size_t count, uint32_t *out);
 /** From frames, leaf first. Readers use pc_feed_stack(), which applies the frame rules. */

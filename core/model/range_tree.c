@@ -53,12 +53,13 @@ struct pc_address_range pc_range_tree_find(const struct pc_range_pool *pool, con
     return gap;
 }
 
-struct pc_address_range pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree, uint64_t address,
-                                            uint32_t time) {
+struct pc_address_range pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree,
+                                            uint64_t address, uint32_t time) {
     uint32_t id = at_or_above(pool, tree->root, address);
     if (id && NODE(id).start <= address) {
         NODE(id).visited = time;
-        return (struct pc_address_range){.start = NODE(id).start, .end = NODE(id).end, .value = NODE(id).value};
+        return (struct pc_address_range){
+            .start = NODE(id).start, .end = NODE(id).end, .value = NODE(id).value};
     }
     *(id ? &NODE(id).gap_visited : &tree->end_gap_visited) = time;
     return pc_range_tree_find(pool, tree, address);

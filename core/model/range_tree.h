@@ -46,8 +46,8 @@ void pc_range_tree_copy(struct pc_range_pool *pool, struct pc_range_tree *tree,
  * the caller's own counter, which starts above 0 and never goes back. */
 
 /** As pc_range_tree_find(), and notes the time in that range or gap. */
-struct pc_address_range pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree, uint64_t address,
-                             uint32_t time);
+struct pc_address_range pc_range_tree_visit(struct pc_range_pool *pool, struct pc_range_tree *tree,
+                                            uint64_t address, uint32_t time);
 /** False only if no address of `range` was visited at `time` or later. Takes logarithmic time. */
 bool pc_range_tree_visited_since(const struct pc_range_pool *pool, const struct pc_range_tree *tree,
                                  struct pc_address_range range, uint32_t time);

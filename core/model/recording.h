@@ -156,7 +156,7 @@ struct pc_sample_event {
     struct pc_bytes callers; // Little-endian u64s, from the leaf outwards, with contexts.
     struct pc_sample_payload payload;
     struct pc_shared_block *block; // Views that lie in it last for as long as it is retained. May be NULL.
-    bool cut_short; // The recorder's own unwinding failed, or the rest of the stack is lost.
+    bool cut_short;                // The recorder's own unwinding failed, or the rest of the stack is lost.
     // The user callers lie within their calls, whatever the quirks say: they come from an unwinder or from
     // LBR.
     bool user_callers_point_into_call;

@@ -39,7 +39,8 @@ struct pc_stage {
     void (*change)(struct pc_stage *stage, const struct pc_change *change);
     /** An input has ended: hand on what was held back. Called once for each input. */
     void (*end_input)(struct pc_stage *stage);
-    /** Of a last stage, and may be NULL: samples with these stacks are about to come, so it can start to load what they need. */
+    /** Of a last stage, and may be NULL: samples with these stacks are about to come, so it can start to load
+     * what they need. */
     void (*expect_stacks)(struct pc_stage *stage, const uint32_t *stacks, size_t count);
     /** It may be given the sum of equal samples in their place, without a time, a CPU or a payload. */
     bool takes_sums;
@@ -68,7 +69,8 @@ struct pc_frame_rules {
     /** `frames` run from the leaf, and may be overwritten. Returns a stack. */
     uint32_t (*apply)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth);
     /** As pc_feed_edit(). May be NULL. */
-    struct pc_edited_stack (*edit)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth, struct pc_buffer *scratch);
+    struct pc_edited_stack (*edit)(struct pc_frame_rules *rules, uint32_t *frames, size_t depth,
+                                   struct pc_buffer *scratch);
     /** As pc_feed_leaves(). */
     void (*classify_leaves)(struct pc_frame_rules *rules, const uint32_t *frames, size_t count,
                             struct pc_leaf *out);
@@ -94,14 +96,16 @@ uint32_t pc_feed_stack(struct pc_feed *feed, uint32_t *frames, size_t depth);
 /** These two are pc_feed_stack() in parts, for a reader that interns many stacks at once and shares the work
  *  on callers between leaves. The second leaves the frames to show in `frames`. `depth` is not 0. */
 void pc_feed_leaves(struct pc_feed *feed, const uint32_t *frames, size_t count, struct pc_leaf *out);
-struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth, struct pc_buffer *scratch);
+struct pc_edited_stack pc_feed_edit(struct pc_feed *feed, uint32_t *frames, size_t depth,
+                                    struct pc_buffer *scratch);
 
 /** Whether several threads may call pc_feed_edit() at once, with frames that pc_feed_leaves() has seen. */
 static inline bool pc_feed_edits_on_any_thread(const struct pc_feed *feed) {
     return !feed->rules || feed->rules->edit;
 }
 
-/** Whether the input's samples may be fed as sums. Its metadata has a say, since waits are measured in order. */
+/** Whether the input's samples may be fed as sums. Its metadata has a say, since waits are measured in order.
+ */
 bool pc_feed_takes_sums(const struct pc_feed *feed);
 /** Tells the input of samples at these times, as pc_feed_sample() does for one that has a time. */
 void pc_feed_times(struct pc_feed *feed, uint64_t first_ns, uint64_t last_ns);

@@ -29,8 +29,8 @@ void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_
     pc_address_space_advance(spaces, space);
 }
 
-struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
-                                              uint64_t address) {
+struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces,
+                                              struct pc_address_space *space, uint64_t address) {
     struct pc_address_range found =
         pc_range_tree_visit(&spaces->ranges, &space->mappings, address, spaces->last_generation);
     for (size_t i = 0; !found.value && i < space->underlays.count; i++) {

@@ -31,9 +31,10 @@ void pc_address_space_reset(struct pc_address_spaces *spaces, struct pc_address_
 /** The range's value is not 0. */
 void pc_address_space_map(struct pc_address_spaces *spaces, struct pc_address_space *space,
                           struct pc_address_range mapping, bool underlay);
-/** The value at `address`, or 0, with the range around it that has that answer for the rest of this generation. */
-struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces, struct pc_address_space *space,
-                               uint64_t address);
+/** The value at `address`, or 0, with the range around it that has that answer for the rest of this
+ * generation. */
+struct pc_address_range pc_address_space_find(struct pc_address_spaces *spaces,
+                                              struct pc_address_space *space, uint64_t address);
 /** Begins a new generation, which outdates all that was cached for this space. */
 void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_address_space *space);
 
@@ -41,7 +42,8 @@ void pc_address_space_advance(struct pc_address_spaces *spaces, struct pc_addres
 uint32_t pc_address_spaces_new_generation(struct pc_address_spaces *spaces);
 
 /** The part of `range` that also lies in `other`, with the value of that. */
-static inline struct pc_address_range pc_range_within(struct pc_address_range range, struct pc_address_range other) {
+static inline struct pc_address_range pc_range_within(struct pc_address_range range,
+                                                      struct pc_address_range other) {
     return (struct pc_address_range){
         .start = PC_MAX(range.start, other.start), .end = PC_MIN(range.end, other.end), .value = other.value};
 }

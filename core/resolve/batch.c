@@ -18,7 +18,8 @@ void pc_batch_clear(struct pc_batch *batch) {
     batch->copies.used = 0; // Nobody else has its block.
 }
 
-struct pc_bytes pc_batch_keep_slowly(struct pc_batch *batch, struct pc_shared_block *block, struct pc_bytes bytes) {
+struct pc_bytes pc_batch_keep_slowly(struct pc_batch *batch, struct pc_shared_block *block,
+                                     struct pc_bytes bytes) {
     if (bytes.size == 0)
         return pc_bytes_str("");
     if (!pc_block_holds(block, bytes)) {

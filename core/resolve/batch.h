@@ -49,11 +49,13 @@ static inline bool pc_batch_is_full(const struct pc_batch *batch) {
     return batch->samples.count >= MOST_SAMPLES || batch->bytes >= MOST_BYTES;
 }
 
-struct pc_bytes pc_batch_keep_slowly(struct pc_batch *batch, struct pc_shared_block *block, struct pc_bytes bytes);
+struct pc_bytes pc_batch_keep_slowly(struct pc_batch *batch, struct pc_shared_block *block,
+                                     struct pc_bytes bytes);
 
 /** The same bytes, for as long as the batch lasts. They are copied unless they lie in `block`, which may be
  * NULL. */
-static inline struct pc_bytes pc_batch_keep(struct pc_batch *batch, struct pc_shared_block *block, struct pc_bytes bytes) {
+static inline struct pc_bytes pc_batch_keep(struct pc_batch *batch, struct pc_shared_block *block,
+                                            struct pc_bytes bytes) {
     batch->bytes += bytes.size;
     return pc_block_holds(batch->last_block, bytes) ? bytes : pc_batch_keep_slowly(batch, block, bytes);
 }

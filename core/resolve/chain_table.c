@@ -7,7 +7,8 @@ bool pc_chain_table_reserve(struct pc_chain_table *table, size_t more) {
     if (table->count + more <= old_count / 4 * 3)
         return true;
     const size_t count = PC_MAX(old_count * (old_count < MANY_SLOTS ? 4 : 2), FEWEST_SLOTS);
-    struct pc_chain_slot *old = table->slots, *slots = pc_arena_resize(table->arena, NULL, count, sizeof *slots);
+    struct pc_chain_slot *old = table->slots,
+                         *slots = pc_arena_resize(table->arena, NULL, count, sizeof *slots);
     if (!slots)
         return false;
     table->slots = memset(slots, 0, count * sizeof *slots);

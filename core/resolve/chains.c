@@ -17,23 +17,27 @@ struct variant_finder {
     struct pc_map others;        // By raw chain and kind.
 };
 
-static uint32_t add_variant(struct variant_finder *f, struct pc_log_part *part, const struct pc_logged_sample *sample) {
+static uint32_t add_variant(struct variant_finder *f, struct pc_log_part *part,
+                            const struct pc_logged_sample *sample) {
     struct pc_worker_counts *counts = f->counts;
-    const struct pc_variant variant = {.leaf = counts->frames[sample->counted.leaf_site], .callers = sample->counted.raw_chain};
+    const struct pc_variant variant = {.leaf = counts->frames[sample->counted.leaf_site],
+                                       .callers = sample->counted.raw_chain};
     part->variant_frames += 1 + counts->chains.at[variant.callers].depth;
-    return PC_VEC_PUSH(&counts->log_arena, &counts->variants, variant) ? (uint32_t)counts->variants.count - 1 : 0;
+    return PC_VEC_PUSH(&counts->log_arena, &counts->variants, variant) ? (uint32_t)counts->variants.count - 1
+                                                                       : 0;
 }
 
 /** A chain's sites are freed with the part that first had it, unless they are moved. */
 static void keep_for_later_parts(struct variant_finder *f, uint32_t id) {
     struct pc_raw_chain *chain = &f->counts->chains.at[id];
     if (!chain->is_kept)
-        chain->sites = pc_arena_copy_array(&f->counts->chain_arena, chain->sites, chain->depth, sizeof *chain->sites);
+        chain->sites =
+            pc_arena_copy_array(&f->counts->chain_arena, chain->sites, chain->depth, sizeof *chain->sites);
     chain->is_kept = true;
 }
 
-static inline uint32_t variant_of(struct variant_finder *f, struct pc_log_part *part, const struct pc_logged_sample *sample,
-                                  uint32_t kind) {
+static inline uint32_t variant_of(struct variant_finder *f, struct pc_log_part *part,
+                                  const struct pc_logged_sample *sample, uint32_t kind) {
     const uint32_t chain = sample->counted.raw_chain;
     struct first_variant *first = &f->first[chain];
     if (!first->id)
@@ -52,7 +56,8 @@ static inline uint32_t variant_of(struct variant_finder *f, struct pc_log_part *
 static void find_variants_in(struct variant_finder *f, struct pc_log_part *part) {
     const struct pc_leaf *leaves = f->counts->leaves;
     part->first_variant = (uint32_t)f->counts->variants.count;
-    for (struct pc_logged_sample *sample = part->samples, *end = sample + part->count; sample < end; sample++) {
+    for (struct pc_logged_sample *sample = part->samples, *end = sample + part->count; sample < end;
+         sample++) {
         if (leaves && end - sample > PREFETCH_DISTANCE) {
             __builtin_prefetch(&leaves[sample[PREFETCH_DISTANCE].counted.leaf_site]);
             __builtin_prefetch(&f->first[sample[PREFETCH_DISTANCE].counted.raw_chain]);
@@ -72,7 +77,8 @@ static void find_variants(void *user, size_t index) {
     struct pc_worker_counts *counts = &worker->counts;
     struct variant_finder finder = {.arena.ctx = segment->arena.ctx, .counts = counts};
     finder.first = pc_arena_array(&finder.arena, counts->chains.count, sizeof *finder.first);
-    if (finder.first && PC_VEC_RESERVE(&counts->log_arena, &counts->variants, counts->chains.count / 8 * 9 + 1) &&
+    if (finder.first &&
+        PC_VEC_RESERVE(&counts->log_arena, &counts->variants, counts->chains.count / 8 * 9 + 1) &&
         PC_VEC_RESIZE(&counts->log_arena, &counts->variants, 1)) {
         for (size_t i = 0; i < segment->parts.count; i++)
             if (segment->parts.at[i]->worker == worker)
@@ -106,7 +112,8 @@ struct interning {
 static void edit_part(struct pc_feed *feed, const struct pc_log_part *part, struct piece *piece) {
     const struct pc_worker_counts *counts = &part->worker->counts;
     if (!PC_VEC_RESERVE(&piece->arena, &piece->frames, piece->frames.count + part->variant_frames) ||
-        !PC_VEC_RESERVE(&piece->arena, &piece->variants, piece->variants.count + (part->end_variant - part->first_variant)))
+        !PC_VEC_RESERVE(&piece->arena, &piece->variants,
+                        piece->variants.count + (part->end_variant - part->first_variant)))
         return;
     const uint32_t *frame_of_site = counts->frames;
     for (uint32_t id = part->first_variant; id < part->end_variant; id++) {
@@ -116,8 +123,10 @@ static void edit_part(struct pc_feed *feed, const struct pc_log_part *part, stru
         frames[0] = variant->leaf;
         for (size_t i = 0; i < chain.depth; i++)
             frames[i + 1] = frame_of_site[chain.sites[i]];
-        const struct pc_edited_stack result = pc_feed_edit(feed, frames, (size_t)chain.depth + 1, &piece->scratch);
-        piece->variants.at[piece->variants.count++] = (struct edited_variant){.variant = variant, .result = result};
+        const struct pc_edited_stack result =
+            pc_feed_edit(feed, frames, (size_t)chain.depth + 1, &piece->scratch);
+        piece->variants.at[piece->variants.count++] =
+            (struct edited_variant){.variant = variant, .result = result};
         piece->frames.count += result.depth;
     }
 }
@@ -131,13 +140,14 @@ static void edit_piece(void *user, size_t index, size_t slot) {
 }
 
 /** Returns where the frames of the next group begin. */
-static const uint32_t *intern_group(struct pc_profile *profile, const struct edited_variant *variants, size_t count,
-                                    const uint32_t *frames) {
+static const uint32_t *intern_group(struct pc_profile *profile, const struct edited_variant *variants,
+                                    size_t count, const uint32_t *frames) {
     struct pc_chain chains[PC_GROUP_ROWS] = {0};
     uint32_t ids[PC_GROUP_ROWS];
     for (size_t i = 0; i < count; frames += variants[i++].result.depth) {
         const struct pc_edited_stack result = variants[i].result;
-        chains[i] = (struct pc_chain){.frames = frames + (result.depth != 0), .depth = PC_MAX(result.depth, 1) - 1};
+        chains[i] =
+            (struct pc_chain){.frames = frames + (result.depth != 0), .depth = PC_MAX(result.depth, 1) - 1};
         variants[i].variant->leaf = result.depth == 0 ? 0 : result.shows_leaf ? PC_OWN_LEAF : frames[0];
     }
     pc_profile_chains(profile, chains, count, ids);
@@ -187,9 +197,10 @@ void pc_intern_chains(struct pc_segment *segment) {
     if (job->plan.keeps_stacks)
         pc_profile_expect_chains(job->profile, variants / 2); // Many turn out to be equal.
     if (pc_ok(job->ctx))
-        pc_for_each_in_order(pc_feed_edits_on_any_thread(segment->feed) ? segment->pool : NULL,
-                             (struct pc_ordered_work){
-                                 .count = n->first_parts.count - 1, .prepare = edit_piece, .finish = intern_piece, .user = n});
+        pc_for_each_in_order(
+            pc_feed_edits_on_any_thread(segment->feed) ? segment->pool : NULL,
+            (struct pc_ordered_work){
+                .count = n->first_parts.count - 1, .prepare = edit_piece, .finish = intern_piece, .user = n});
     for (size_t i = 0; i < PC_MOST_SLOTS; i++)
         pc_arena_release(&n->pieces[i].arena);
     pc_arena_destroy(n);

@@ -2,13 +2,16 @@
 
 void pc_dumps_init(struct pc_dumps *dumps, struct pc_spaces *spaces, struct pc_unwinder *unwinder,
                    struct pc_symbolizer_lock symbolizer_lock) {
-    *dumps = (struct pc_dumps){
-        .spaces = spaces, .unwinder = unwinder, .symbolizer_lock = symbolizer_lock, .callers.arena = spaces->arena};
+    *dumps = (struct pc_dumps){.spaces = spaces,
+                               .unwinder = unwinder,
+                               .symbolizer_lock = symbolizer_lock,
+                               .callers.arena = spaces->arena};
 }
 
 static uint32_t find_mapping(void *user, uint64_t address) {
     const struct pc_dumps *dumps = user;
-    return dumps->spaces->mapped.at[pc_address_space_find(&dumps->spaces->all, dumps->process, address).value].mapping;
+    return dumps->spaces->mapped.at[pc_address_space_find(&dumps->spaces->all, dumps->process, address).value]
+        .mapping;
 }
 
 static void lock(void *user) {
@@ -79,8 +82,11 @@ static void join(struct pc_dumps *dumps, struct division parts, struct pc_unwoun
 
 bool pc_dumps_apply(struct pc_dumps *dumps, struct pc_address_space *process,
                     const struct pc_stack_dump *dump, struct pc_raw_stack *raw) {
-    const struct pc_unwind_space space = {
-        .find_mapping = find_mapping, .user = dumps, .generation = process->generation, .lock = lock, .unlock = unlock};
+    const struct pc_unwind_space space = {.find_mapping = find_mapping,
+                                          .user = dumps,
+                                          .generation = process->generation,
+                                          .lock = lock,
+                                          .unlock = unlock};
     dumps->process = process;
     dumps->callers.size = 0;
     if (dump->stack.size == 0) {

@@ -9,8 +9,9 @@ struct pc_known_attr {
     bool is_wait;   // Its periods are time off the CPU.
 };
 
-void pc_follower_init(struct pc_follower *follower, struct pc_arena *arena, const struct pc_recording *recording,
-                      struct pc_symbolizer *symbolizer, struct pc_segment *segment) {
+void pc_follower_init(struct pc_follower *follower, struct pc_arena *arena,
+                      const struct pc_recording *recording, struct pc_symbolizer *symbolizer,
+                      struct pc_segment *segment) {
     *follower = (struct pc_follower){.arena = arena,
                                      .job = segment->feed->job,
                                      .recording = recording,
@@ -63,8 +64,8 @@ void pc_follower_catch_up(struct pc_follower *follower) {
 
 /* ---- Everything but samples ---- */
 
-static struct pc_change change_of(struct pc_follower *f, enum pc_change_kind kind, const struct pc_event *event,
-                                  struct pc_live_thread *thread) {
+static struct pc_change change_of(struct pc_follower *f, enum pc_change_kind kind,
+                                  const struct pc_event *event, struct pc_live_thread *thread) {
     return (struct pc_change){.kind = kind,
                               .time_ns = event->time_ns,
                               .cpu = event->cpu,
@@ -96,8 +97,10 @@ static void add_mapping(struct pc_follower *f, const struct pc_event *cause, str
     const struct pc_mapped mapped = {
         .start = start, .mapping = mapping, .origin = pc_symbolizer_origin(f->symbolizer, mapping)};
     change_space(f, thread ? thread->process : NULL,
-                 (struct pc_space_change){
-                     .kind = PC_SPACE_MAPS, .mapped = mapped, .end = pc_saturating_add(start, length), .underlay = underlay});
+                 (struct pc_space_change){.kind = PC_SPACE_MAPS,
+                                          .mapped = mapped,
+                                          .end = pc_saturating_add(start, length),
+                                          .underlay = underlay});
     if (f->job->plan.translates) {
         struct pc_change change = change_of(f, PC_CHANGE_MAP, cause, thread);
         change.mapping = mapping;
@@ -119,7 +122,8 @@ static void follow_map(struct pc_follower *f, const struct pc_event *event) {
         thread->process->has_code_loads = pc_symbolizer_has_code_loads(f->symbolizer, event->pid);
 }
 
-static void follow_code_loads(struct pc_follower *f, const struct pc_event *event, struct pc_live_thread *thread) {
+static void follow_code_loads(struct pc_follower *f, const struct pc_event *event,
+                              struct pc_live_thread *thread) {
     for (uint32_t id; (id = pc_symbolizer_next_code_load(f->symbolizer, event->pid, event->time_ns));) {
         struct pc_mapping code = f->job->profile->mappings.at[id];
         add_mapping(f, event, thread, id, code.start, code.end - code.start, false);
@@ -183,9 +187,11 @@ static void follow_thread(struct pc_follower *f, const struct pc_event *event) {
 /** The first process has nobody to share with, so a recording of just one looks for no perf map in vain. */
 static void prepare_process(struct pc_follower *f, struct pc_process *process) {
     f->first_sampled = f->first_sampled ? f->first_sampled : process;
-    const bool shares = process != f->first_sampled && !pc_symbolizer_has_own_names(f->symbolizer, process->pid);
+    const bool shares =
+        process != f->first_sampled && !pc_symbolizer_has_own_names(f->symbolizer, process->pid);
     if (shares != process->shares_sites)
-        change_space(f, process, (struct pc_space_change){.kind = shares ? PC_SPACE_SHARES_SITES : PC_SPACE_OWNS_SITES});
+        change_space(f, process,
+                     (struct pc_space_change){.kind = shares ? PC_SPACE_SHARES_SITES : PC_SPACE_OWNS_SITES});
     process->shares_sites = shares;
     process->is_prepared = true;
     pc_symbolizer_prepare_process(f->symbolizer, process->pid);
@@ -211,8 +217,10 @@ static uint32_t add_payload(struct pc_follower *f, const struct pc_sample_event 
         *parts[i] = pc_batch_keep(f->batch, recorded->block, *parts[i]);
     // A dump stays in the segment only for a translation. Else it leaves a chain that is far shorter.
     const size_t dump_bytes = payload.dump.stack.size / (f->job->plan.translates ? 1 : 32);
-    f->segment->bytes += dump_bytes + (f->segment->sums ? 0 : sizeof payload + payload.raw.size + payload.counters.size);
-    return PC_VEC_PUSH(f->batch->arena, &f->batch->payloads, payload) ? (uint32_t)f->batch->payloads.count : 0;
+    f->segment->bytes +=
+        dump_bytes + (f->segment->sums ? 0 : sizeof payload + payload.raw.size + payload.counters.size);
+    return PC_VEC_PUSH(f->batch->arena, &f->batch->payloads, payload) ? (uint32_t)f->batch->payloads.count
+                                                                      : 0;
 }
 
 static uint32_t series_of(struct pc_segment *segment, struct pc_series series) {
@@ -220,9 +228,11 @@ static uint32_t series_of(struct pc_segment *segment, struct pc_series series) {
     if (known)
         return known - 1;
     if (segment->series.count > PC_LAST_SERIES)
-        return pc_fail_at(segment->arena.ctx, PC_E_LIMIT, PC_NO_OFFSET, "more threads than can be told apart");
+        return pc_fail_at(segment->arena.ctx, PC_E_LIMIT, PC_NO_OFFSET,
+                          "more threads than can be told apart");
     if (PC_VEC_PUSH(&segment->arena, &segment->series, series))
-        pc_map_put(&segment->arena, &segment->series_numbers, series.thread, series.event, (uint32_t)segment->series.count);
+        pc_map_put(&segment->arena, &segment->series_numbers, series.thread, series.event,
+                   (uint32_t)segment->series.count);
     return (uint32_t)segment->series.count - 1;
 }
 
@@ -264,7 +274,7 @@ static void follow_sample(struct pc_follower *f, const struct pc_event *event) {
     const struct pc_series series = {.thread = pc_threads_row(&f->threads, thread), .event = event_type};
     sample->logged = (struct pc_logged_sample){.period = (int64_t)recorded->period,
                                                .series = series_of(f->segment, series) & PC_LAST_SERIES,
-.flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
+                                               .flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
     const bool has_payload = payload->dump.abi || payload->raw.size || payload->counters.size;
     sample->details = (struct pc_sample_details){
         .time_ns = event->time_ns, .cpu = event->cpu, .payload = has_payload ? add_payload(f, recorded) : 0};

@@ -1,7 +1,8 @@
 // Follows a recording's events in their order, and does only what depends on that order.
 //
-// It keeps track of threads and their names, tells the symbolizer of mappings, and lists the changes to address
-// spaces. A sample gets its thread and event type, and goes into a batch with its addresses untouched.
+// It keeps track of threads and their names, tells the symbolizer of mappings, and lists the changes to
+// address spaces. A sample gets its thread and event type, and goes into a batch with its addresses
+// untouched.
 #pragma once
 
 #include "core/resolve/batch.h"
@@ -25,8 +26,9 @@ struct pc_follower {
     struct pc_buffer counters;
 };
 
-void pc_follower_init(struct pc_follower *follower, struct pc_arena *arena, const struct pc_recording *recording,
-                      struct pc_symbolizer *symbolizer, struct pc_segment *segment);
+void pc_follower_init(struct pc_follower *follower, struct pc_arena *arena,
+                      const struct pc_recording *recording, struct pc_symbolizer *symbolizer,
+                      struct pc_segment *segment);
 /** The segment may end meanwhile, if the symbolizer announces a change. */
 void pc_follow(struct pc_follower *follower, const struct pc_event *event);
 /** Takes in what the recording says now. The segment is empty. */

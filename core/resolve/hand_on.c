@@ -12,7 +12,8 @@ struct handing {
 
 static void feed_changes(struct handing *h, size_t samples_before) {
     const struct pc_segment *segment = h->segment;
-    for (; h->next_change < segment->changes.count && segment->changes.at[h->next_change].samples_before <= samples_before;
+    for (; h->next_change < segment->changes.count &&
+           segment->changes.at[h->next_change].samples_before <= samples_before;
          h->next_change++)
         pc_feed_change(segment->feed, &segment->changes.at[h->next_change].change);
 }
@@ -25,10 +26,12 @@ static uint32_t id_of(const struct handing *h, struct pc_distinct_stack *stack) 
     return stack->id;
 }
 
-static void feed_sample(const struct handing *h, const struct pc_log_part *part, size_t index, uint32_t stack) {
+static void feed_sample(const struct handing *h, const struct pc_log_part *part, size_t index,
+                        uint32_t stack) {
     const struct pc_logged_sample *logged = &part->samples[index];
     const struct pc_series series = h->segment->series.at[logged->series];
-    const struct pc_sample_details details = part->details ? part->details[index] : (struct pc_sample_details){.cpu = PC_NO_ID};
+    const struct pc_sample_details details =
+        part->details ? part->details[index] : (struct pc_sample_details){.cpu = PC_NO_ID};
     const struct pc_sample sample = {.time_ns = details.time_ns,
                                      .count = logged->merged.count,
                                      .period = logged->period,
@@ -37,7 +40,8 @@ static void feed_sample(const struct handing *h, const struct pc_log_part *part,
                                      .stack = stack,
                                      .cpu = details.cpu,
                                      .flags = logged->flags};
-    pc_feed_sample(h->segment->feed, &sample, details.payload ? &part->worker->counts.payloads.at[details.payload - 1] : NULL);
+    pc_feed_sample(h->segment->feed, &sample,
+                   details.payload ? &part->worker->counts.payloads.at[details.payload - 1] : NULL);
 }
 
 /** A group at a time, so that the waits for memory overlap. */
@@ -65,8 +69,10 @@ static void feed_part(struct handing *h, const struct pc_log_part *part, size_t 
 
 void pc_hand_on(const struct pc_segment *segment, const struct pc_distinct_stacks *stacks) {
     struct pc_job *job = segment->feed->job;
-    struct handing h = {
-        .segment = segment, .stacks = stacks, .profile = job->profile, .stacks_before = pc_profile_begin_distinct_stacks(job->profile)};
+    struct handing h = {.segment = segment,
+                        .stacks = stacks,
+                        .profile = job->profile,
+                        .stacks_before = pc_profile_begin_distinct_stacks(job->profile)};
     if (segment->sums && segment->first_ns)
         pc_feed_times(segment->feed, segment->first_ns, segment->last_ns);
     for (size_t i = 0, samples = 0; i < segment->parts.count && pc_poll(job->ctx); i++) {

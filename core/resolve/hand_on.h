@@ -1,4 +1,5 @@
-// Sends a segment's samples and changes down the stream, in their order. A sum stands where its first sample did.
+// Sends a segment's samples and changes down the stream, in their order. A sum stands where its first sample
+// did.
 #pragma once
 
 #include "core/resolve/stacks.h"

@@ -13,8 +13,8 @@ struct naming {
     PC_VEC(struct pc_keyed) sources; // The distinct ones, by mapping and pid.
     uint32_t **rank_of_source;       // For each worker: the index of each of its own among those.
 
-    /** The sites of all workers, in a pile for each source and manner. The key is the offset, and the value the worker's
-     * index above the site's. */
+    /** The sites of all workers, in a pile for each source and manner. The key is the offset, and the value
+     * the worker's index above the site's. */
     struct pc_keyed *sites;
     size_t *pile_ends;
 
@@ -37,7 +37,8 @@ static struct pc_map choose_mappings(struct naming *n) {
     struct pc_map chosen = {0};
     for (size_t worker = 0; worker < n->segment->worker_count; worker++) {
         const struct pc_sites *sites = &counts_of(n, worker)->sites;
-        for (const struct pc_site_source *source = sites->sources.at; source < sites->sources.at + sites->sources.count; source++) {
+        for (const struct pc_site_source *source = sites->sources.at;
+             source < sites->sources.at + sites->sources.count; source++) {
             const uint32_t known = source->origin ? pc_map_get(&chosen, source->origin, 0) : 0;
             if (source->origin && (!known || source->mapping < known))
                 pc_map_put(&n->arena, &chosen, source->origin, 0, source->mapping);
@@ -51,12 +52,14 @@ static bool rank_sources(struct naming *n) {
     n->rank_of_source = pc_arena_array(&n->arena, n->segment->worker_count, sizeof *n->rank_of_source);
     for (size_t worker = 0; n->rank_of_source && worker < n->segment->worker_count; worker++) {
         const struct pc_sites *sites = &counts_of(n, worker)->sites;
-        n->rank_of_source[worker] = pc_arena_array(&n->arena, sites->sources.count, sizeof **n->rank_of_source);
+        n->rank_of_source[worker] =
+            pc_arena_array(&n->arena, sites->sources.count, sizeof **n->rank_of_source);
         for (size_t i = 0; i < sites->sources.count; i++) {
             const struct pc_site_source source = sites->sources.at[i];
             const uint64_t mapping = source.origin ? pc_map_get(&chosen, source.origin, 0) : source.mapping;
             PC_VEC_PUSH(&n->arena, &n->sources,
-                        (struct pc_keyed){.key = mapping << 32 | (uint32_t)source.pid, .value = (uint64_t)worker << 32 | i});
+                        (struct pc_keyed){.key = mapping << 32 | (uint32_t)source.pid,
+                                          .value = (uint64_t)worker << 32 | i});
         }
     }
     if (!pc_ok(n->arena.ctx) || !pc_sort_keyed(&n->arena, n->sources.at, n->sources.count))
@@ -73,7 +76,8 @@ static bool rank_sources(struct naming *n) {
 }
 
 static size_t pile_of(const struct naming *n, size_t worker, struct pc_site site) {
-    return (size_t)n->rank_of_source[worker][site.manner >> PC_SITE_MANNER_BITS] * MANNERS + site.manner % MANNERS;
+    return (size_t)n->rank_of_source[worker][site.manner >> PC_SITE_MANNER_BITS] * MANNERS +
+           site.manner % MANNERS;
 }
 
 /** Returns the number of sites, or 0 on failure. */
@@ -93,10 +97,12 @@ static size_t pile_sites(struct naming *n) {
         struct pc_worker_counts *counts = counts_of(n, worker);
         for (size_t id = 1; id < counts->sites.rows.count; id++) {
             const struct pc_site site = counts->sites.rows.at[id];
-            n->sites[ends[pile_of(n, worker, site)]++] = (struct pc_keyed){.key = site.offset, .value = (uint64_t)worker << 32 | id};
+            n->sites[ends[pile_of(n, worker, site)]++] =
+                (struct pc_keyed){.key = site.offset, .value = (uint64_t)worker << 32 | id};
         }
         pc_arena_release(&counts->site_arena);
-        counts->frames = pc_arena_array(&counts->chain_arena, counts->sites.rows.count, sizeof *counts->frames);
+        counts->frames =
+            pc_arena_array(&counts->chain_arena, counts->sites.rows.count, sizeof *counts->frames);
     }
     return pc_ok(n->arena.ctx) ? ends[piles] : 0;
 }
@@ -132,25 +138,29 @@ static uint32_t frame_flags_of(size_t manner) {
 /** Makes a run of a pile's distinct sites. For now, the workers' `frames` get indexes among the new ones. */
 static void add_run(struct naming *n, size_t pile) {
     const uint64_t source = n->sources.at[pile / MANNERS].key;
-    struct pc_frame_run run = {
-        .mapping = (uint32_t)(source >> 32), .pid = (int32_t)(uint32_t)source, .frames = n->frames + n->frame_count};
+    struct pc_frame_run run = {.mapping = (uint32_t)(source >> 32),
+                               .pid = (int32_t)(uint32_t)source,
+                               .frames = n->frames + n->frame_count};
     struct pc_frame frame = {.mapping = run.mapping, .flags = frame_flags_of(pile % MANNERS)};
     const uint64_t start = n->profile->mappings.at[run.mapping].start;
-    for (const struct pc_keyed *site = n->sites + pile_start(n, pile); site < n->sites + n->pile_ends[pile]; site++) {
+    for (const struct pc_keyed *site = n->sites + pile_start(n, pile); site < n->sites + n->pile_ends[pile];
+         site++) {
         if (run.count == 0 || start + site->key != frame.address) {
             frame.address = start + site->key;
             run.frames[run.count++] = frame;
         }
-        counts_of(n, (size_t)(site->value >> 32))->frames[(uint32_t)site->value] = (uint32_t)(n->frame_count + run.count - 1);
+        counts_of(n, (size_t)(site->value >> 32))->frames[(uint32_t)site->value] =
+            (uint32_t)(n->frame_count + run.count - 1);
     }
     n->frame_count += run.count;
     PC_VEC_PUSH(&n->arena, &n->runs, run);
 }
 
 /** All callers of a recording are of one kind, so those whose code is unknown go by the others. */
-static void check_call_sites(struct naming *n, const pc_u32_vec *doubtful_runs, struct pc_symbolizer *symbolizer,
-                             enum pc_call_site *latest) {
-    for (int pass = *latest == PC_CALL_SITE_UNKNOWN ? 0 : 1; pass < 2; pass++) { // The first finds one to go by.
+static void check_call_sites(struct naming *n, const pc_u32_vec *doubtful_runs,
+                             struct pc_symbolizer *symbolizer, enum pc_call_site *latest) {
+    for (int pass = *latest == PC_CALL_SITE_UNKNOWN ? 0 : 1; pass < 2;
+         pass++) { // The first finds one to go by.
         for (size_t i = 0; i < doubtful_runs->count; i++) {
             const struct pc_frame_run *run = &n->runs.at[doubtful_runs->at[i]];
             const struct pc_mapped_binary mapped = pc_symbolizer_binary(symbolizer, run->mapping);
@@ -184,7 +194,8 @@ static void make_frames(struct naming *n, struct pc_symbolizer *symbolizer, enum
 static void tell_worker(void *user, size_t worker) {
     const struct naming *n = user;
     struct pc_worker_counts *counts = counts_of(n, worker);
-    counts->leaves = pc_arena_resize(&counts->chain_arena, NULL, counts->sites.rows.count, sizeof *counts->leaves);
+    counts->leaves =
+        pc_arena_resize(&counts->chain_arena, NULL, counts->sites.rows.count, sizeof *counts->leaves);
     for (size_t site = 1; counts->leaves && site < counts->sites.rows.count; site++) {
         counts->leaves[site] = n->leaves[counts->frames[site]];
         counts->frames[site] = n->ids[counts->frames[site]];
@@ -203,7 +214,8 @@ static void intern_frames(struct naming *n) {
         pc_for_each(n->segment->pool, n->segment->worker_count, tell_worker, n);
 }
 
-void pc_name_sites(struct pc_segment *segment, struct pc_symbolizer *symbolizer, enum pc_call_site *call_sites) {
+void pc_name_sites(struct pc_segment *segment, struct pc_symbolizer *symbolizer,
+                   enum pc_call_site *call_sites) {
     const struct pc_job *job = segment->feed->job;
     struct naming n = {.arena.ctx = job->ctx, .segment = segment, .profile = job->profile};
     const size_t site_count = rank_sources(&n) ? pile_sites(&n) : 0;

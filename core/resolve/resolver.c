@@ -9,9 +9,9 @@
 
 enum {
     MOST_WORKERS = 4, // A turn is about a quarter of the work on a batch, so more would only wait.
-    LEAST_BYTES_FOR_THREADS = 8 << 20,   // A smaller recording is done before a thread would pay.
+    LEAST_BYTES_FOR_THREADS = 8 << 20,     // A smaller recording is done before a thread would pay.
     LEAST_BUDGET_FOR_A_WORKER = 128 << 20, // Each has tables of its own.
-    MOST_REPEATED_CHANGES = 1 << 20,     // Each plays all changes to address spaces for itself.
+    MOST_REPEATED_CHANGES = 1 << 20,       // Each plays all changes to address spaces for itself.
     LARGEST_SEGMENT_BYTES = 384 << 20,
 };
 
@@ -64,7 +64,8 @@ static void finish_segment(struct resolver *r) {
         pc_name_sites(segment, r->symbolizer, &r->call_sites);
     if (segment->samples && pc_poll(ctx))
         pc_intern_chains(segment);
-    struct pc_distinct_stacks *stacks = pc_ok(ctx) ? PC_NEW(&segment->arena, struct pc_distinct_stacks) : NULL;
+    struct pc_distinct_stacks *stacks =
+        pc_ok(ctx) ? PC_NEW(&segment->arena, struct pc_distinct_stacks) : NULL;
     if (stacks) {
         pc_distinct_stacks_init(stacks, segment);
         pc_hand_on(segment, stacks);
@@ -142,7 +143,8 @@ static void fill_batch(struct resolver *r, struct pc_worker *worker) {
 
 static bool is_large(const struct resolver *r) {
     const struct pc_source *source = r->reader->source;
-    return PC_MAX(source->seekable ? source->size : source->offset, r->batched_bytes) >= LEAST_BYTES_FOR_THREADS;
+    return PC_MAX(source->seekable ? source->size : source->offset, r->batched_bytes) >=
+           LEAST_BYTES_FOR_THREADS;
 }
 
 /** Returns whether the thread is of any more use in this segment. */
@@ -194,9 +196,11 @@ static void count_batches(void *thread) {
 static bool add_worker(struct resolver *r) {
     const size_t index = r->segment.worker_count;
     const struct pc_recording *recording = r->reader->recording;
-    r->workers[index] = pc_worker_create(
-        r->job, &recording->quirks, &r->reader->source->blocks, pc_unwinder_create(r->job, r->symbolizer, recording),
-        (struct pc_symbolizer_lock){.lock = lock_after_earlier_batches, .unlock = unlock_state, .user = &r->threads[index]});
+    r->workers[index] = pc_worker_create(r->job, &recording->quirks, &r->reader->source->blocks,
+                                         pc_unwinder_create(r->job, r->symbolizer, recording),
+                                         (struct pc_symbolizer_lock){.lock = lock_after_earlier_batches,
+                                                                     .unlock = unlock_state,
+                                                                     .user = &r->threads[index]});
     r->segment.worker_count += r->workers[index] != NULL;
     return r->workers[index];
 }
@@ -209,8 +213,8 @@ static void count_segment(struct resolver *r) {
     while (!r->segment.pool)
         if (!count_batch(&r->threads[0]))
             return;
-    const uint64_t workers =
-        PC_MIN(PC_MIN(pc_pool_workers(ctx->pool) + 1, MOST_WORKERS), ctx->limits.memory_bytes / LEAST_BUDGET_FOR_A_WORKER);
+    const uint64_t workers = PC_MIN(PC_MIN(pc_pool_workers(ctx->pool) + 1, MOST_WORKERS),
+                                    ctx->limits.memory_bytes / LEAST_BUDGET_FOR_A_WORKER);
     while (r->segment.worker_count < workers && add_worker(r)) {
     }
     const size_t worker_count = r->segment.worker_count;

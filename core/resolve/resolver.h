@@ -1,9 +1,9 @@
-// Turns a recording's events into the resolved stream: samples with their thread, their event type and a stack of
-// named frames.
+// Turns a recording's events into the resolved stream: samples with their thread, their event type and a
+// stack of named frames.
 //
-// It counts first, and names afterwards. One sample after another through all the tables would wait for memory at
-// each, and could use only one core. So each step does one kind of work, over a whole segment (segment.h), and divides
-// it among the threads:
+// It counts first, and names afterwards. One sample after another through all the tables would wait for
+// memory at each, and could use only one core. So each step does one kind of work, over a whole segment
+// (segment.h), and divides it among the threads:
 //
 //     1. count     Each thread reads a piece of the input, takes its turn with the reader and the follower
 //                  (follower.h), and then counts that batch in its own worker (worker.h).

@@ -62,7 +62,7 @@ struct pc_logged_change {
 struct pc_segment {
     struct pc_arena arena;
     struct pc_feed *feed;
-    bool sums; // Equal samples are handed on as one.
+    bool sums;            // Equal samples are handed on as one.
     struct pc_pool *pool; // NULL while the recording seems too small for threads to pay.
     struct pc_worker **workers;
     size_t worker_count;

@@ -30,7 +30,7 @@ void pc_sites_init(struct pc_sites *sites, struct pc_arena *arena, struct pc_spa
                                .tables.ctx = arena->ctx,
                                .spaces = spaces,
                                .quirks = quirks,
-.lowest_address = quirks->low_addresses_are_padding ? 2 : 0,
+                               .lowest_address = quirks->low_addresses_are_padding ? 2 : 0,
                                .looks_before_return_addresses = !plan->exact_names && !plan->translates};
 }
 
@@ -47,11 +47,12 @@ bool pc_sites_prepare(struct pc_sites *sites) {
     if (bits > sites->recent_bits) {
         sites->recent_bits = bits;
         sites->recent = pc_arena_array(&sites->tables, (size_t)1 << bits, sizeof *sites->recent);
-        sites->recent_mappings =
-            pc_arena_array(&sites->tables, (size_t)1 << (bits - FEWER_MAPPING_BITS), sizeof *sites->recent_mappings);
+        sites->recent_mappings = pc_arena_array(&sites->tables, (size_t)1 << (bits - FEWER_MAPPING_BITS),
+                                                sizeof *sites->recent_mappings);
     }
     return sites->recent && sites->recent_mappings && PC_VEC_COVER(sites->arena, &sites->rows, 0) &&
-           (sites->sources.count || PC_VEC_PUSH(sites->arena, &sites->sources, (struct pc_site_source){.pid = PC_NO_ID}));
+           (sites->sources.count ||
+            PC_VEC_PUSH(sites->arena, &sites->sources, (struct pc_site_source){.pid = PC_NO_ID}));
 }
 
 /** The small tables need no seed: addresses that are chosen to collide only take the next step. */
@@ -63,8 +64,8 @@ static inline size_t place_in_table(uint64_t word, uint32_t key, unsigned bits) 
 
 /** A scope that has a server, or that tries both the process and the kernel, has a generation of its own. Any
  *  change to a server advances the kernel's generation, which ends all of these. */
-static uint32_t joint_generation(struct pc_sites *sites, const struct pc_process_space *process, uint64_t context,
-                                 int32_t server) {
+static uint32_t joint_generation(struct pc_sites *sites, const struct pc_process_space *process,
+                                 uint64_t context, int32_t server) {
     const uint64_t key = server ? (uint64_t)(uint32_t)server << 32 : process->space.generation;
     uint32_t generation = pc_map_get(&sites->joint_generations, key, (uint32_t)context);
     if (!generation) {
@@ -74,16 +75,19 @@ static uint32_t joint_generation(struct pc_sites *sites, const struct pc_process
     return generation;
 }
 
-static inline struct scope scope_of(struct pc_sites *sites, struct pc_process_space *process, uint64_t context,
-                                    int32_t server) {
+static inline struct scope scope_of(struct pc_sites *sites, struct pc_process_space *process,
+                                    uint64_t context, int32_t server) {
     uint32_t generation = context == PC_CONTEXT_USER ? process->space.generation : sites->kernel_generation;
     if (server || (context != PC_CONTEXT_USER && context != PC_CONTEXT_KERNEL))
         generation = joint_generation(sites, process, context, server);
-    return (struct scope){
-        .process = process, .context = context, .server = server, .key = generation << KIND_BITS | PC_SITE_INTERRUPTED};
+    return (struct scope){.process = process,
+                          .context = context,
+                          .server = server,
+                          .key = generation << KIND_BITS | PC_SITE_INTERRUPTED};
 }
 
-static inline uint32_t kind_of_callers(const struct pc_sites *sites, const struct pc_raw_stack *raw, uint64_t context) {
+static inline uint32_t kind_of_callers(const struct pc_sites *sites, const struct pc_raw_stack *raw,
+                                       uint64_t context) {
     if (raw->unwound && context == PC_CONTEXT_USER)
         return PC_SITE_IN_CALL;
     return !sites->quirks->callers_point_into_call          ? PC_SITE_RETURN_ADDRESS
@@ -102,20 +106,24 @@ static uint32_t source_of(struct pc_sites *sites, struct pc_site_source source) 
     }
     row = (uint32_t)sites->sources.count;
     if (row >> (32 - PC_SITE_MANNER_BITS))
-        return pc_fail_at(sites->arena->ctx, PC_E_LIMIT, PC_NO_OFFSET, "more mappings than can be told apart");
+        return pc_fail_at(sites->arena->ctx, PC_E_LIMIT, PC_NO_OFFSET,
+                          "more mappings than can be told apart");
     return PC_VEC_PUSH(sites->arena, &sites->sources, source) &&
                    pc_map_put(&sites->tables, &sites->source_rows, key, (uint32_t)source.pid, row)
                ? row
                : 0;
 }
 
-static struct pc_recent_mapping find_mapping(struct pc_sites *sites, const struct scope *scope, uint64_t address) {
+static struct pc_recent_mapping find_mapping(struct pc_sites *sites, const struct scope *scope,
+                                             uint64_t address) {
     struct pc_spaces *spaces = sites->spaces;
-    struct pc_process_space *owner = scope->server ? pc_spaces_process(spaces, scope->server) : scope->process;
+    struct pc_process_space *owner =
+        scope->server ? pc_spaces_process(spaces, scope->server) : scope->process;
     struct pc_address_range range = {.end = UINT64_MAX};
     struct pc_site_source source = {.pid = PC_NO_ID};
     bool in_kernel = scope->context == PC_CONTEXT_KERNEL;
-    if (owner && (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)) {
+    if (owner &&
+        (scope->server || scope->context == PC_CONTEXT_USER || scope->context == PC_CONTEXT_EITHER)) {
         owner->is_server |= scope->server != 0;
         range = pc_address_space_find(&spaces->all, &owner->space, address);
         source.origin = owner->shares_sites ? spaces->mapped.at[range.value].origin : 0;
@@ -131,7 +139,8 @@ static struct pc_recent_mapping find_mapping(struct pc_sites *sites, const struc
                                       .size = range.end - range.start,
                                       .base = mapped.start,
                                       .generation = scope->key >> KIND_BITS,
-                                      .manner = (range.value ? source_of(sites, source) : 0) << PC_SITE_MANNER_BITS |
+                                      .manner = (range.value ? source_of(sites, source) : 0)
+                                                    << PC_SITE_MANNER_BITS |
                                                 (in_kernel ? PC_SITE_IN_KERNEL : 0)};
 }
 
@@ -149,14 +158,16 @@ static inline const struct pc_recent_mapping *mapping_of(struct pc_sites *sites,
 
 static uint32_t add_site(struct pc_sites *sites, const struct pc_waiting_site *site) {
     const uint32_t id = (uint32_t)sites->rows.count;
-    return PC_VEC_PUSH(sites->arena, &sites->rows, (struct pc_site){.offset = site->offset, .manner = site->manner}) &&
+    return PC_VEC_PUSH(sites->arena, &sites->rows,
+                       (struct pc_site){.offset = site->offset, .manner = site->manner}) &&
                    pc_map_put(&sites->tables, &sites->by_offset, site->offset, site->manner, id)
                ? id
                : 0;
 }
 
 void pc_sites_finish(struct pc_sites *sites) {
-    for (const struct pc_waiting_site *site = sites->waiting, *end = site + sites->waiting_count; site < end; site++) {
+    for (const struct pc_waiting_site *site = sites->waiting, *end = site + sites->waiting_count; site < end;
+         site++) {
         const uint32_t id = pc_map_get(&sites->by_offset, site->offset, site->manner);
         *site->out = id ? id : add_site(sites, site);
         if (id && site->scope) // Many callers are seen only once.
@@ -166,10 +177,12 @@ void pc_sites_finish(struct pc_sites *sites) {
     sites->waiting_count = 0;
 }
 
-static inline void look_up_later(struct pc_sites *sites, const struct scope *scope, uint64_t address, uint32_t kind, uint32_t *out) {
+static inline void look_up_later(struct pc_sites *sites, const struct scope *scope, uint64_t address,
+                                 uint32_t kind, uint32_t *out) {
     // A call that never returns may be the last instruction of its mapping, so a viewer looks for the call
     // first. A signal handler returns to a trampoline without any call, which may be the first.
-    const bool looks_before = kind == PC_SITE_RETURN_ADDRESS && sites->looks_before_return_addresses && address;
+    const bool looks_before =
+        kind == PC_SITE_RETURN_ADDRESS && sites->looks_before_return_addresses && address;
     const struct pc_recent_mapping *mapping = mapping_of(sites, scope, address - looks_before);
     if (looks_before && mapping->manner >> PC_SITE_MANNER_BITS == 0)
         mapping = mapping_of(sites, scope, address);
@@ -195,12 +208,13 @@ void pc_sites_leaf(struct pc_sites *sites, struct pc_process_space *process, con
 /** For an entry of a chain that is a context, and that `*next` follows. False if it changes nothing. */
 static bool enter_context(struct pc_sites *sites, struct scope *scope, uint64_t context, const uint8_t **next,
                           const uint8_t *end) {
-    // Such a one stands among callers. simpleperf writes it over a wrong address (AdjustCallChainGeneratedByKernel
-    // in its record.cpp), and hiperf before frames that it borrows from an earlier stack (ReplaceWithCallStack in
-    // its perf_event_record.cpp).
+    // Such a one stands among callers. simpleperf writes it over a wrong address
+    // (AdjustCallChainGeneratedByKernel in its record.cpp), and hiperf before frames that it borrows from an
+    // earlier stack (ReplaceWithCallStack in its perf_event_record.cpp).
     if (context == scope->context && !scope->server)
         return false;
-    const bool is_known = context == PC_CONTEXT_KERNEL || context == PC_CONTEXT_USER || context == PC_CONTEXT_EITHER;
+    const bool is_known =
+        context == PC_CONTEXT_KERNEL || context == PC_CONTEXT_USER || context == PC_CONTEXT_EITHER;
     if (context == PC_CONTEXT_SERVER && *next < end) {
         *scope = scope_of(sites, scope->process, scope->context, (int32_t)pc_load_le64(*next));
         *next += 8;
@@ -210,10 +224,10 @@ static bool enter_context(struct pc_sites *sites, struct scope *scope, uint64_t 
     return true;
 }
 
-/** Takes callers from `at` on, up to the next entry that is no address, and returns their number. No CPU could
- * predict which are recent, so the loop does not branch on that, and lists those that are not. */
-static size_t take_callers(struct pc_sites *sites, const struct scope *scope, uint32_t kind, const uint8_t *at,
-                           size_t entries, uint32_t *out) {
+/** Takes callers from `at` on, up to the next entry that is no address, and returns their number. No CPU
+ * could predict which are recent, so the loop does not branch on that, and lists those that are not. */
+static size_t take_callers(struct pc_sites *sites, const struct scope *scope, uint32_t kind,
+                           const uint8_t *at, size_t entries, uint32_t *out) {
     enum { MOST_CALLERS = 128 };
     const uint64_t lowest = sites->lowest_address;
     const struct pc_map_slot *const recent = sites->recent;
@@ -235,8 +249,8 @@ static size_t take_callers(struct pc_sites *sites, const struct scope *scope, ui
     return count;
 }
 
-size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process, const struct pc_raw_stack *raw,
-                        uint32_t *out) {
+size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process,
+                        const struct pc_raw_stack *raw, uint32_t *out) {
     struct scope scope = scope_of(sites, process, raw->leaf_context, raw->leaf_server);
     bool was_interrupted = false; // As the CPU was at the first address after a context.
     size_t depth = 0;
@@ -250,7 +264,8 @@ size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process
             was_interrupted = false;
             at += 8;
         } else {
-            const size_t count = take_callers(sites, &scope, kind_of_callers(sites, raw, scope.context), at, (size_t)(end - at) / 8, out + depth);
+            const size_t count = take_callers(sites, &scope, kind_of_callers(sites, raw, scope.context), at,
+                                              (size_t)(end - at) / 8, out + depth);
             depth += count;
             at += 8 * count;
         }

@@ -1,13 +1,14 @@
 // Numbers the distinct addresses of a worker's raw stacks, without naming any.
 //
-// A site is an offset in a mapping, and how the CPU came to be there. Processes that map one file in different
-// places share its sites. Most look-ups are for a few thousand callers, while the table of all sites is far larger
-// than the CPU's cache. So an address passes through up to three steps, and waits before the last until enough
-// others do for their loads from memory to overlap:
+// A site is an offset in a mapping, and how the CPU came to be there. Processes that map one file in
+// different places share its sites. Most look-ups are for a few thousand callers, while the table of all
+// sites is far larger than the CPU's cache. So an address passes through up to three steps, and waits before
+// the last until enough others do for their loads from memory to overlap:
 //
 //     a small table of recent addresses  ->  a small table of recent mappings  ->  the table of all sites
 //
-// The small tables go by the generation of the address space (address_space.h), so nothing has to outdate them.
+// The small tables go by the generation of the address space (address_space.h), so nothing has to outdate
+// them.
 #pragma once
 
 #include "core/resolve/batch.h"
@@ -73,11 +74,12 @@ void pc_sites_close(struct pc_sites *sites);
 /** To be called before each group of stacks, and after any change to an address space. False on failure. */
 bool pc_sites_prepare(struct pc_sites *sites);
 
-/* The next two store each site by the time that pc_sites_finish() returns. After a failure, sites may be 0. */
+/* The next two store each site by the time that pc_sites_finish() returns. After a failure, sites may be 0.
+ */
 
 void pc_sites_leaf(struct pc_sites *sites, struct pc_process_space *process, const struct pc_raw_stack *raw,
                    uint32_t *out);
 /** Returns the number of sites, which is at most that of the chain's entries. */
-size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process, const struct pc_raw_stack *raw,
-                        uint32_t *out);
+size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process,
+                        const struct pc_raw_stack *raw, uint32_t *out);
 void pc_sites_finish(struct pc_sites *sites);

@@ -20,7 +20,8 @@ struct pc_process_space *pc_spaces_process(struct pc_spaces *spaces, int32_t pid
     return process;
 }
 
-static void map(struct pc_spaces *spaces, struct pc_address_space *space, const struct pc_space_change *change) {
+static void map(struct pc_spaces *spaces, struct pc_address_space *space,
+                const struct pc_space_change *change) {
     const struct pc_address_range range = {
         .start = change->mapped.start, .end = change->end, .value = (uint32_t)spaces->mapped.count};
     if (PC_VEC_PUSH(spaces->arena, &spaces->mapped, change->mapped))

@@ -1,7 +1,7 @@
 // The address spaces of all processes, as one worker (worker.h) knows them.
 //
-// The follower lists each change to any address space. Every worker plays that list into a copy of its own, as
-// far as the sample that it is at. So workers at different points of the recording need no lock.
+// The follower lists each change to any address space. Every worker plays that list into a copy of its own,
+// as far as the sample that it is at. So workers at different points of the recording need no lock.
 #pragma once
 
 #include "core/base/hash.h"

@@ -28,7 +28,8 @@ static uint64_t key_of(struct pc_stack stack) {
 
 /** It needs no seed: stacks that are chosen to collide only make one shard large. */
 static size_t shard_of(const struct merging *m, struct pc_stack stack) {
-    return (size_t)(key_of(stack) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PC_SHARD_BITS)) & (m->shard_count - 1);
+    return (size_t)(key_of(stack) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - PC_SHARD_BITS)) &
+           (m->shard_count - 1);
 }
 
 static void deal(void *user, size_t index) {
@@ -37,7 +38,8 @@ static void deal(void *user, size_t index) {
     struct pc_log_part *const *parts = m->segment->parts.at;
     uint32_t next[PC_MOST_SHARDS] = {0};
     for (size_t i = stretch->first_part; i < stretch->end_part; i++) {
-        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count; sample < end; sample++) {
+        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count;
+             sample < end; sample++) {
             sample->shown = pc_shown_stack(parts[i]->worker, sample);
             next[shard_of(m, sample->shown)]++;
         }
@@ -47,7 +49,8 @@ static void deal(void *user, size_t index) {
         next[shard] = stretch->ends[shard];
     }
     for (size_t i = stretch->first_part; i < stretch->end_part; i++)
-        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count; sample < end; sample++)
+        for (struct pc_logged_sample *sample = parts[i]->samples, *end = sample + parts[i]->count;
+             sample < end; sample++)
             stretch->samples[next[shard_of(m, sample->shown)]++] = sample;
 }
 
@@ -58,7 +61,8 @@ static void cut_into_stretches(struct merging *m) {
         size_t count = 0;
         while (end < segment->parts.count && count < SAMPLES_IN_A_STRETCH)
             count += segment->parts.at[end++]->count;
-        PC_VEC_PUSH(&m->arena, &m->stretches, (struct stretch){.first_part = first, .end_part = end, .samples = samples});
+        PC_VEC_PUSH(&m->arena, &m->stretches,
+                    (struct stretch){.first_part = first, .end_part = end, .samples = samples});
         samples += count;
     }
 }
@@ -70,7 +74,8 @@ struct shard_tables {
     struct pc_stack_shard *shard;
     struct pc_index stacks;
     PC_VEC(struct pc_logged_sample *) first_samples; // Of each stack.
-    /* Most stacks are seen in one thread only. These have the first sample in any other, or of another event. */
+    /* Most stacks are seen in one thread only. These have the first sample in any other, or of another event.
+     */
     PC_VEC(struct pc_logged_sample *) other_samples;
     struct pc_map others;
 };
@@ -84,7 +89,8 @@ static inline uint32_t number_stack(struct shard_tables *t, struct pc_logged_sam
         if (key_of(shard->stacks.at[number - 1].shown) == key)
             return number;
     return PC_VEC_PUSH(&t->arena, &t->first_samples, sample) &&
-                   PC_VEC_PUSH(&shard->arena, &shard->stacks, (struct pc_distinct_stack){.shown = sample->shown}) &&
+                   PC_VEC_PUSH(&shard->arena, &shard->stacks,
+                               (struct pc_distinct_stack){.shown = sample->shown}) &&
                    pc_index_add(&t->arena, &t->stacks, hash, (uint32_t)shard->stacks.count)
                ? (uint32_t)shard->stacks.count
                : 0;
@@ -95,7 +101,8 @@ static uint32_t series_and_flags(const struct pc_logged_sample *sample) {
 }
 
 /** The first sample that is equal to this one, which may be itself. */
-static inline struct pc_logged_sample *first_equal(struct shard_tables *t, uint32_t number, struct pc_logged_sample *sample) {
+static inline struct pc_logged_sample *first_equal(struct shard_tables *t, uint32_t number,
+                                                   struct pc_logged_sample *sample) {
     struct pc_logged_sample *first = t->first_samples.at[number - 1];
     if (series_and_flags(first) == series_and_flags(sample))
         return first;
@@ -107,7 +114,8 @@ static inline struct pc_logged_sample *first_equal(struct shard_tables *t, uint3
     return sample;
 }
 
-static inline void merge_sample(const struct merging *m, struct shard_tables *t, size_t shard, struct pc_logged_sample *sample) {
+static inline void merge_sample(const struct merging *m, struct shard_tables *t, size_t shard,
+                                struct pc_logged_sample *sample) {
     const uint32_t number = number_stack(t, sample);
     struct pc_logged_sample *first = number && m->segment->sums ? first_equal(t, number, sample) : sample;
     int64_t sum = 0;

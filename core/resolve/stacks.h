@@ -1,7 +1,7 @@
 // Finds the distinct stacks among a segment's samples, and sums the samples that are equal.
 //
-// One table of all stacks would be far larger than the CPU's cache. So the samples are dealt into shards by a hash of
-// their stack. Each shard is merged by itself, on any thread, with a table that does fit.
+// One table of all stacks would be far larger than the CPU's cache. So the samples are dealt into shards by a
+// hash of their stack. Each shard is merged by itself, on any thread, with a table that does fit.
 #pragma once
 
 #include "core/resolve/segment.h"
@@ -29,5 +29,6 @@ void pc_distinct_stacks_deinit(struct pc_distinct_stacks *stacks);
 
 static inline struct pc_distinct_stack *pc_distinct_stack_of(const struct pc_distinct_stacks *stacks,
                                                              const struct pc_logged_sample *sample) {
-    return &stacks->shards[sample->merged.stack % PC_MOST_SHARDS].stacks.at[sample->merged.stack >> PC_SHARD_BITS];
+    return &stacks->shards[sample->merged.stack % PC_MOST_SHARDS]
+                .stacks.at[sample->merged.stack >> PC_SHARD_BITS];
 }

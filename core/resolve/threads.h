@@ -8,7 +8,7 @@
 
 struct pc_process {
     int32_t pid;
-    uint32_t name; // String: its main thread's.
+    uint32_t name;       // String: its main thread's.
     bool has_code_loads; // From a jitdump.
     bool is_prepared;    // It has had a sample since its mappings last changed.
     bool shares_sites;   // See PC_SPACE_SHARES_SITES.

@@ -17,8 +17,9 @@ static void release_counts(struct pc_worker_counts *counts) {
     pc_arena_release(&counts->log_arena);
 }
 
-struct pc_worker *pc_worker_create(const struct pc_job *job, const struct pc_quirks *quirks, struct pc_block_store *blocks,
-                               struct pc_unwinder *unwinder, struct pc_symbolizer_lock symbolizer_lock) {
+struct pc_worker *pc_worker_create(const struct pc_job *job, const struct pc_quirks *quirks,
+                                   struct pc_block_store *blocks, struct pc_unwinder *unwinder,
+                                   struct pc_symbolizer_lock symbolizer_lock) {
     struct pc_worker *worker = unwinder ? pc_arena_create(job->ctx, sizeof *worker) : NULL;
     if (!worker) {
         pc_unwinder_destroy(unwinder);
@@ -54,8 +55,8 @@ void pc_worker_restart(struct pc_worker *worker) {
     pc_unwinder_forget(worker->dumps.unwinder);
 }
 
-void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment, const struct pc_space_change *changes,
-                         size_t change_count) {
+void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment,
+                           const struct pc_space_change *changes, size_t change_count) {
     struct pc_batch *batch = &worker->batch;
     const size_t count = batch->samples.count, new_changes = change_count - worker->changes_seen;
     if (count == 0 || !PC_VEC_RESIZE(batch->arena, &batch->changes, new_changes))
@@ -73,8 +74,8 @@ void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment,
 /* ---- Payloads ---- */
 
 /** Returns whether the dump is to be kept. */
-static bool unwind(struct pc_worker *worker, const struct pc_stack_dump *dump, struct pc_process_space *process,
-                   struct pc_raw_stack *raw) {
+static bool unwind(struct pc_worker *worker, const struct pc_stack_dump *dump,
+                   struct pc_process_space *process, struct pc_raw_stack *raw) {
     const bool has_stack = dump->stack.size != 0;
     if (worker->job->options->unwind == PC_UNWIND_NEVER || !(has_stack || worker->job->plan.adds_frames))
         return has_stack;
@@ -92,24 +93,27 @@ static uint32_t keep_payload(struct pc_worker_counts *counts, struct pc_sample_p
     struct pc_bytes *parts[PC_PAYLOAD_PARTS];
     pc_payload_parts(&payload, parts);
     for (size_t i = 0; i < PC_PAYLOAD_PARTS; i++)
-        parts[i]->data = parts[i]->size ? pc_arena_copy_array(&counts->log_arena, parts[i]->data, parts[i]->size, 1)
-                                        : (const void *)"";
+        parts[i]->data = parts[i]->size
+                             ? pc_arena_copy_array(&counts->log_arena, parts[i]->data, parts[i]->size, 1)
+                             : (const void *)"";
     return PC_VEC_PUSH(&counts->log_arena, &counts->payloads, payload) ? (uint32_t)counts->payloads.count : 0;
 }
 
-/** A dump has waited for its round to be sorted, and has left the CPU's cache. Each step of a walk would wait for it. */
+/** A dump has waited for its round to be sorted, and has left the CPU's cache. Each step of a walk would wait
+ * for it. */
 static void prefetch_dump(struct pc_bytes stack) {
     enum { CACHE_LINE_BYTES = 64, MOST_BYTES = 4 << 10 };
     for (size_t at = 0; at < PC_MIN(stack.size, MOST_BYTES); at += CACHE_LINE_BYTES)
         __builtin_prefetch(stack.data + at, 0, 2);
 }
 
-static void use_payload(struct pc_worker *worker, struct pc_process_space *process, struct pc_batched_sample *sample) {
+static void use_payload(struct pc_worker *worker, struct pc_process_space *process,
+                        struct pc_batched_sample *sample) {
     struct pc_sample_payload *payload = &worker->batch.payloads.at[sample->details.payload - 1];
     if (sample->details.payload < worker->batch.payloads.count)
         prefetch_dump(payload[1].dump.stack);
-    const bool keeps_dump =
-        payload->dump.abi && sample->raw.leaf_context && unwind(worker, &payload->dump, process, &sample->raw);
+    const bool keeps_dump = payload->dump.abi && sample->raw.leaf_context &&
+                            unwind(worker, &payload->dump, process, &sample->raw);
     if (!keeps_dump || !worker->job->plan.translates)
         payload->dump = (struct pc_stack_dump){0};
     sample->details.payload = worker->batch.keeps_details ? keep_payload(&worker->counts, *payload) : 0;
@@ -133,8 +137,10 @@ struct group {
 static struct pc_fingerprint key_of(const struct pc_worker *worker, const struct pc_process_space *process,
                                     const struct pc_raw_stack *raw) {
     const uint64_t generations = (uint64_t)process->space.generation << 32 | worker->spaces.kernel.generation;
-    const uint64_t manner = (uint64_t)(uint32_t)raw->leaf_server << 32 | (uint32_t)raw->unwound << 16 | (uint16_t)raw->leaf_context;
-    const struct pc_fingerprint callers = pc_fingerprint_of(&worker->secret, raw->callers.data, raw->callers.size);
+    const uint64_t manner = (uint64_t)(uint32_t)raw->leaf_server << 32 | (uint32_t)raw->unwound << 16 |
+                            (uint16_t)raw->leaf_context;
+    const struct pc_fingerprint callers =
+        pc_fingerprint_of(&worker->secret, raw->callers.data, raw->callers.size);
     return pc_fingerprint_with(pc_fingerprint_with(callers, generations), manner);
 }
 
@@ -143,7 +149,8 @@ static bool find_leaves(struct pc_worker *worker, struct group *g) {
     g->entries = 0;
     for (size_t i = 0; i < g->count; i++) {
         struct pc_batched_sample *sample = &g->samples[i];
-        if ((!process || process->pid != sample->pid) && !(process = pc_spaces_process(&worker->spaces, sample->pid)))
+        if ((!process || process->pid != sample->pid) &&
+            !(process = pc_spaces_process(&worker->spaces, sample->pid)))
             return false;
         if (sample->details.payload)
             use_payload(worker, process, sample);
@@ -217,13 +224,15 @@ void pc_worker_count(struct pc_worker *worker) {
     struct pc_batch *batch = &worker->batch;
     const size_t first_change = worker->changes_seen;
     struct group group;
-    for (size_t next = 0; batch->part && next < batch->samples.count && pc_ok(worker->arena.ctx); next += group.count) {
+    for (size_t next = 0; batch->part && next < batch->samples.count && pc_ok(worker->arena.ctx);
+         next += group.count) {
         group.samples = &batch->samples.at[next];
         const uint32_t changes_before = group.samples->changes_before;
         while (worker->changes_seen < changes_before)
             pc_spaces_apply(&worker->spaces, &batch->changes.at[worker->changes_seen++ - first_change]);
         const size_t most = PC_MIN(batch->samples.count - next, PC_GROUP_ROWS);
-        for (group.count = 1; group.count < most && group.samples[group.count].changes_before == changes_before;)
+        for (group.count = 1;
+             group.count < most && group.samples[group.count].changes_before == changes_before;)
             group.count++;
         count_group(worker, &group);
     }

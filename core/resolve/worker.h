@@ -1,11 +1,12 @@
-// A worker holds all that one thread needs to count batches of samples, without a word with the other threads.
+// A worker holds all that one thread needs to count batches of samples, without a word with the other
+// threads.
 //
-// Counting a sample turns its leaf into a site (sites.h), and its callers into the number of a raw chain. Only a
-// chain that the worker has not met before has its addresses looked up. The leaf is no part of the chain, since most
-// stacks differ from some other in the leaf alone.
+// Counting a sample turns its leaf into a site (sites.h), and its callers into the number of a raw chain.
+// Only a chain that the worker has not met before has its addresses looked up. The leaf is no part of the
+// chain, since most stacks differ from some other in the leaf alone.
 //
-// Each worker has tables of its own, and so may count a chain that another has too. That costs little: common chains
-// are few, and rare ones are seldom seen twice. Naming and interning then merge what is equal.
+// Each worker has tables of its own, and so may count a chain that another has too. That costs little: common
+// chains are few, and rare ones are seldom seen twice. Naming and interning then merge what is equal.
 #pragma once
 
 #include "core/base/fifo.h"
@@ -50,13 +51,15 @@ struct pc_worker {
 };
 
 /** It takes over the unwinder, which may be NULL after a failure. NULL on failure. */
-struct pc_worker *pc_worker_create(const struct pc_job *job, const struct pc_quirks *quirks, struct pc_block_store *blocks,
-                               struct pc_unwinder *unwinder, struct pc_symbolizer_lock symbolizer_lock);
+struct pc_worker *pc_worker_create(const struct pc_job *job, const struct pc_quirks *quirks,
+                                   struct pc_block_store *blocks, struct pc_unwinder *unwinder,
+                                   struct pc_symbolizer_lock symbolizer_lock);
 void pc_worker_destroy(struct pc_worker *worker);
 
-/** Gives the batch its place in the segment's log, and a copy of those of all `changes` that are new to the worker. */
-void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment, const struct pc_space_change *changes,
-                         size_t change_count);
+/** Gives the batch its place in the segment's log, and a copy of those of all `changes` that are new to the
+ * worker. */
+void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment,
+                           const struct pc_space_change *changes, size_t change_count);
 /** Counts the batch that was closed, and empties it. It touches nothing that another worker does. */
 void pc_worker_count(struct pc_worker *worker);
 /** Frees what only counting needs, when the segment has ended. */

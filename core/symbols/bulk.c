@@ -65,8 +65,9 @@ static void make_tasks(struct bulk *b) {
             const struct pc_found *found = pc_code_find(b->modules, run->mapping);
             const struct pc_known_module *code = run->mapping->code;
             run->task = pc_map_get(&task_of_module, code->id, 0);
-            if (!run->task && PC_VEC_PUSH(&b->arena, &b->tasks,
-                                          (struct task){.work = loading_work(b->modules->job, found), .code = code}))
+            if (!run->task &&
+                PC_VEC_PUSH(&b->arena, &b->tasks,
+                            (struct task){.work = loading_work(b->modules->job, found), .code = code}))
                 pc_map_put(&b->arena, &task_of_module, code->id, 0, run->task = (uint32_t)b->tasks.count - 1);
         }
         b->tasks.at[run->task].work += run->given.count;
@@ -81,7 +82,8 @@ static void choose_tasks(struct bulk *b) {
     const uint64_t least = work >= LEAST_DIVIDED_WORK ? LEAST_TASK_WORK : UINT64_MAX;
     for (size_t i = 0; i < b->tasks.count; i++)
         if (i == 0 || b->tasks.at[i].work >= least)
-            PC_VEC_PUSH(&b->arena, &b->order, (struct pc_keyed){.key = i ? ~b->tasks.at[i].work : 0, .value = i});
+            PC_VEC_PUSH(&b->arena, &b->order,
+                        (struct pc_keyed){.key = i ? ~b->tasks.at[i].work : 0, .value = i});
     pc_sort_keyed(&b->arena, b->order.at, b->order.count);
     for (size_t i = b->run_count; i-- > 0;) {
         struct task *task = &b->tasks.at[b->tasks.at[b->runs[i].task].work >= least ? b->runs[i].task : 0];
@@ -110,7 +112,8 @@ static void name_the_unnamed(struct bulk *b, const struct run *run) {
 static bool may_look_for_files(struct bulk *b, const struct pc_found *found) {
     struct pc_loans *loans = &b->modules->finder->loans;
     const struct pc_loan *loan = found->binary.loan;
-    if (!b->modules->job->plan.lines || !found->has_lines || !loan || !loan->lines_fit || !pc_loans_lock(loans, loan))
+    if (!b->modules->job->plan.lines || !found->has_lines || !loan || !loan->lines_fit ||
+        !pc_loans_lock(loans, loan))
         return false;
     const bool is_split = pc_binary_has_split_dwarf(loan->binary);
     return pc_loans_unlock(loans, loan) && is_split;
@@ -148,7 +151,8 @@ static void merge_task(struct bulk *b, struct task *task) {
     const struct pc_job *job = b->modules->job;
     struct pc_import import;
     pc_import_init(&import, job->profile, task->profile);
-    for (const struct run *run = run_at(b, task->first_run); run && pc_ok(job->ctx); run = run_at(b, run->next)) {
+    for (const struct run *run = run_at(b, task->first_run); run && pc_ok(job->ctx);
+         run = run_at(b, run->next)) {
         for (size_t i = 0; task->profile && i < run->given.count; i++)
             pc_import_names(&import, &run->given.frames[i]);
         name_the_unnamed(b, run);
@@ -161,7 +165,8 @@ static void merge_task(struct bulk *b, struct task *task) {
 
 void pc_name_in_bulk(struct pc_namer *namer, const struct pc_frame_run *runs, size_t count) {
     struct pc_context *ctx = namer->sources->modules.job->ctx;
-    struct bulk b = {.arena.ctx = ctx, .namer = namer, .modules = &namer->sources->modules, .run_count = count};
+    struct bulk b = {
+        .arena.ctx = ctx, .namer = namer, .modules = &namer->sources->modules, .run_count = count};
     b.runs = pc_arena_array(&b.arena, count, sizeof *b.runs);
     if (b.runs && PC_VEC_RESIZE(&b.arena, &b.tasks, 1)) {
         for (size_t i = 0; i < count; i++)

@@ -2,8 +2,9 @@
 //
 // Loading a binary, reading its debug information and demangling its names concerns no other binary. So each
 // module that has much to do is a task, which names its frames into a small profile of its own. Meanwhile one
-// task names all the others in the job's profile: it alone may look for more files, as the kernel and JIT code
-// need. Afterwards the small profiles are merged into the job's, in an order that the threads have no part in.
+// task names all the others in the job's profile: it alone may look for more files, as the kernel and JIT
+// code need. Afterwards the small profiles are merged into the job's, in an order that the threads have no
+// part in.
 #pragma once
 
 #include "core/symbols/namer.h"

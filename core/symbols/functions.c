@@ -131,8 +131,8 @@ static uint32_t in_file(struct pc_functions *functions, uint32_t function,
     return pc_profile_function(functions->profile, row);
 }
 
-void pc_functions_add_lines(struct pc_functions *functions, const struct pc_source_frame *sources, size_t count,
-                            struct pc_frame *frame) {
+void pc_functions_add_lines(struct pc_functions *functions, const struct pc_source_frame *sources,
+                            size_t count, struct pc_frame *frame) {
     const uint32_t function = count ? in_file(functions, frame->function, &sources[count - 1]) : 0;
     if (!function)
         return;

@@ -1,7 +1,7 @@
 // Turns what a lookup found into rows of the profile: functions, with their files, lines and inlined calls.
 //
-// Many addresses lie in one function, so each name is demangled once. A name is known by its address in memory,
-// which never changes.
+// Many addresses lie in one function, so each name is demangled once. A name is known by its address in
+// memory, which never changes.
 #pragma once
 
 #include "core/model/stream.h"
@@ -31,5 +31,5 @@ void pc_functions_init(struct pc_functions *functions, const struct pc_job *job,
 void pc_functions_name(struct pc_functions *functions, const struct pc_symbol_match *match, bool is_script,
                        struct pc_frame *frame);
 /** Adds file, line and inlined calls to the frame, and a function if it has none. */
-void pc_functions_add_lines(struct pc_functions *functions, const struct pc_source_frame *sources, size_t count,
-                            struct pc_frame *frame);
+void pc_functions_add_lines(struct pc_functions *functions, const struct pc_source_frame *sources,
+                            size_t count, struct pc_frame *frame);

@@ -28,7 +28,8 @@ static void set_list(struct pc_huge_pages *pages, int32_t pid, enum list list, u
         pc_map_put(pages->modules->arena, &pages->lists, (uint32_t)pid, list, first);
 }
 
-static void add_to_list(struct pc_huge_pages *pages, int32_t pid, enum list list, struct pc_known_mapping *mapping) {
+static void add_to_list(struct pc_huge_pages *pages, int32_t pid, enum list list,
+                        struct pc_known_mapping *mapping) {
     struct pc_arena *arena = pages->modules->arena;
     if (PC_VEC_COVER(arena, &pages->entries, EMPTY_LIST) &&
         PC_VEC_PUSH(arena, &pages->entries,
@@ -48,11 +49,12 @@ bool pc_huge_pages_could_hold(const struct pc_known_mapping *mapping) {
 void pc_huge_pages_notice_mapping(struct pc_huge_pages *pages, int32_t pid,
                                   struct pc_known_mapping *mapping) {
     const struct pc_mapping *range = &mapping->range;
-    const bool could_touch = range->end - range->start >= HUGE_PAGE_BYTES || range->start % HUGE_PAGE_BYTES == 0 ||
-                             range->end % HUGE_PAGE_BYTES == 0;
+    const bool could_touch = range->end - range->start >= HUGE_PAGE_BYTES ||
+                             range->start % HUGE_PAGE_BYTES == 0 || range->end % HUGE_PAGE_BYTES == 0;
     if (pc_huge_pages_could_hold(mapping))
         add_to_list(pages, pid, COPIES, mapping);
-    else if (could_touch && !range->flags && mapping->module->kind == PC_MODULE_NATIVE && !mapping->module->owner)
+    else if (could_touch && !range->flags && mapping->module->kind == PC_MODULE_NATIVE &&
+             !mapping->module->owner)
         add_to_list(pages, pid, NEIGHBOURS, mapping);
 }
 
@@ -114,9 +116,10 @@ static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, struct 
     const struct pc_known_mapping *file = find_original(pages, neighbours, &copy->range);
     if (!file)
         return;
-    const uint64_t start = file->range.start > copy->range.start && file->range.start - copy->range.start > file->range.pgoff
-                               ? file_start(file)
-                               : copy->range.start;
+    const uint64_t start =
+        file->range.start > copy->range.start && file->range.start - copy->range.start > file->range.pgoff
+            ? file_start(file)
+            : copy->range.start;
     struct pc_known_mapping *original = pc_modules_add_like(pages->modules, file, start, copy->range.end);
     if (original != copy->moved_from)
         pc_modules_announce_change(pages->modules);
@@ -126,6 +129,7 @@ static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, struct 
 void pc_huge_pages_find_originals(struct pc_huge_pages *pages, int32_t pid) {
     const uint32_t neighbours = list_of(pages, pid, NEIGHBOURS);
     uint32_t entry = neighbours == EMPTY_LIST ? EMPTY_LIST : list_of(pages, pid, COPIES);
-    for (size_t count = 0; entry != EMPTY_LIST && count < MOST_COPIES; entry = pages->entries.at[entry].next, count++)
+    for (size_t count = 0; entry != EMPTY_LIST && count < MOST_COPIES;
+         entry = pages->entries.at[entry].next, count++)
         check_copy(pages, neighbours, pages->entries.at[entry].mapping);
 }

@@ -16,7 +16,8 @@ struct pc_jit {
 
 void pc_jit_init(struct pc_jit *jit, struct pc_modules *modules);
 
-/** Whether a perf map or a jitdump may name addresses of this process. It looks for the map, but reads none. */
+/** Whether a perf map or a jitdump may name addresses of this process. It looks for the map, but reads none.
+ */
 bool pc_jit_has_names(struct pc_jit *jit, int32_t pid);
 /** From the process's perf-PID.map. */
 struct pc_symbol_match pc_jit_symbol(struct pc_jit *jit, const struct pc_known_mapping *mapping, int32_t pid,

@@ -191,8 +191,9 @@ struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
         .inode = map->inode, .inode_generation = map->inode_generation, .time_ns = map->time_ns};
     const uint32_t id = pc_profile_mapping(profile, row);
     struct pc_known_mapping *mapping = known_mapping(modules, id);
-    struct pc_known_module *known =
-        mapping && !goes_by_inode(modules, module, &mapped) ? mapping->module : know_module(modules, module, &mapped);
+    struct pc_known_module *known = mapping && !goes_by_inode(modules, module, &mapped)
+                                        ? mapping->module
+                                        : know_module(modules, module, &mapped);
     const bool is_kernel = pc_bytes_starts(map->path, KERNEL_PATH);
     const bool is_repeated = mapping && mapping->module == known && agrees(mapping, map);
     if ((mapping && !is_repeated) || (is_kernel && modules->kernel && modules->kernel != mapping))
@@ -213,13 +214,15 @@ uint32_t pc_modules_origin(struct pc_modules *modules, struct pc_known_mapping *
     const struct pc_mapping *range = &mapping->range;
     struct pc_known_module *module = mapping->module;
     const struct pc_stored_file *stored = pc_modules_stored(modules, module);
-    const bool goes_by_address = mapping->has_symbol_base || mapping->function ||
-                                 (stored && stored->has_symbols && stored->rule != PC_SYMBOLS_BY_FILE_OFFSET &&
-                                  stored->rule != PC_SYMBOLS_BY_MAP_OFFSET);
+    const bool goes_by_address =
+        mapping->has_symbol_base || mapping->function ||
+        (stored && stored->has_symbols && stored->rule != PC_SYMBOLS_BY_FILE_OFFSET &&
+         stored->rule != PC_SYMBOLS_BY_MAP_OFFSET);
     if ((module->kind != PC_MODULE_NATIVE && module->kind != PC_MODULE_DEX) || module->owner ||
         goes_by_address || range->flags & PC_MAPPING_KERNEL || range->start % PAGE_BYTES)
         return 0;
-    const uint64_t key[] = {(uint64_t)module->id << 32 | range->flags, range->pgoff, range->end - range->start};
+    const uint64_t key[] = {(uint64_t)module->id << 32 | range->flags, range->pgoff,
+                            range->end - range->start};
     return pc_strings_intern(modules->arena, &modules->origins, pc_bytes_of(key, sizeof key));
 }
 

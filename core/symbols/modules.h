@@ -97,8 +97,8 @@ void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct 
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map);
 void pc_modules_announce_change(struct pc_modules *modules);
-/** A number that mappings share if they hold the same part of the same file, so that an offset has one name in
- * them all. 0 for a mapping whose names may depend on where it lies. */
+/** A number that mappings share if they hold the same part of the same file, so that an offset has one name
+ * in them all. 0 for a mapping whose names may depend on where it lies. */
 uint32_t pc_modules_origin(struct pc_modules *modules, struct pc_known_mapping *mapping);
 /** For any mapping of the profile. NULL if its addresses mean nothing, and on failure. */
 struct pc_known_mapping *pc_modules_mapping(struct pc_modules *modules, uint32_t id);

@@ -34,9 +34,9 @@ static void add_lines_of_file(struct pc_namer *namer, const struct pc_lookup_res
     if (!pc_loans_lock(&search.finder->loans, result->lines))
         return;
     struct pc_source_frame sources[PC_MAX_SOURCE_FRAMES];
-    const size_t count =
-        pc_binary_frames(result->lines->binary, &(struct pc_dwarf_finder){.find = find_split_dwarf, .user = &search},
-                         result->lines_address - back, sources);
+    const size_t count = pc_binary_frames(
+        result->lines->binary, &(struct pc_dwarf_finder){.find = find_split_dwarf, .user = &search},
+        result->lines_address - back, sources);
     if (pc_loans_unlock(&search.finder->loans, result->lines))
         pc_functions_add_lines(&namer->functions, sources, count, frame);
 }
@@ -59,8 +59,8 @@ static void add_lines(struct pc_namer *namer, const struct pc_lookup_result *res
 
 /* ---- Names ---- */
 
-struct pc_lookup_result pc_namer_fill_in(struct pc_namer *namer, struct pc_known_mapping *mapping, int32_t pid,
-                                         struct pc_frame *frame) {
+struct pc_lookup_result pc_namer_fill_in(struct pc_namer *namer, struct pc_known_mapping *mapping,
+                                         int32_t pid, struct pc_frame *frame) {
     const struct pc_plan *plan = &namer->functions.job->plan;
     const struct pc_lookup_result result = frame->flags & PC_FRAME_RETURN_ADDRESS && !plan->exact_names
                                                ? pc_look_up_call(namer->sources, mapping, pid, frame->address)
@@ -98,7 +98,8 @@ void pc_note_load(const struct pc_job *job, const struct pc_lookup_result *resul
         load->anchor = pc_profile_string(profile, pc_bytes_str(mapping->anchor));
 }
 
-static void count_unnamed(struct pc_modules *modules, const struct pc_known_mapping *mapping, uint64_t address) {
+static void count_unnamed(struct pc_modules *modules, const struct pc_known_mapping *mapping,
+                          uint64_t address) {
     struct pc_known_module *module = mapping->code ? mapping->code : mapping->module;
     uint64_t offset = address - mapping->range.start + mapping->range.pgoff;
     if (!pc_map_get(&modules->unnamed, offset, module->id) &&
@@ -106,7 +107,8 @@ static void count_unnamed(struct pc_modules *modules, const struct pc_known_mapp
         module->unnamed++;
 }
 
-void pc_namer_name(struct pc_namer *namer, struct pc_known_mapping *mapping, int32_t pid, struct pc_frame *frame) {
+void pc_namer_name(struct pc_namer *namer, struct pc_known_mapping *mapping, int32_t pid,
+                   struct pc_frame *frame) {
     struct pc_modules *modules = &namer->sources->modules;
     const struct pc_lookup_result result = pc_namer_fill_in(namer, mapping, pid, frame);
     pc_note_load(modules->job, &result);

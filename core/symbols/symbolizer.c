@@ -98,7 +98,8 @@ void pc_symbolizer_name(struct pc_symbolizer *symbolizer, int32_t pid, struct pc
         pc_namer_name(&symbolizer->namer, mapping, pid, frame);
 }
 
-void pc_symbolizer_name_runs(struct pc_symbolizer *symbolizer, const struct pc_frame_run *runs, size_t count) {
+void pc_symbolizer_name_runs(struct pc_symbolizer *symbolizer, const struct pc_frame_run *runs,
+                             size_t count) {
     note_arch(&symbolizer->sources.modules);
     pc_name_in_bulk(&symbolizer->namer, runs, count);
     if (!pc_ok(&symbolizer->finder.ctx))
@@ -158,7 +159,8 @@ struct pc_mapped_binary pc_symbolizer_binary(struct pc_symbolizer *symbolizer, u
 
 bool pc_mapped_binary_lock(const struct pc_mapped_binary *mapped, uint64_t address, uint64_t *vaddr_out) {
     const struct pc_found_file *file = mapped->binary ? &mapped->mapping->code->found.binary : NULL;
-    return file && pc_code_vaddr(mapped->mapping, file, address, vaddr_out) && pc_loans_lock(mapped->loans, file->loan);
+    return file && pc_code_vaddr(mapped->mapping, file, address, vaddr_out) &&
+           pc_loans_lock(mapped->loans, file->loan);
 }
 
 void pc_mapped_binary_unlock(const struct pc_mapped_binary *mapped) {

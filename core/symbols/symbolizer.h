@@ -78,6 +78,7 @@ struct pc_mapped_binary {
 /** It is looked for on first use. */
 struct pc_mapped_binary pc_symbolizer_binary(struct pc_symbolizer *symbolizer, uint32_t mapping);
 /** Other threads and jobs may share the binary, so it is locked around each use. This also turns a run-time
- * address into the binary's. False, with nothing locked, if there is no such address, or the binary has failed. */
+ * address into the binary's. False, with nothing locked, if there is no such address, or the binary has
+ * failed. */
 bool pc_mapped_binary_lock(const struct pc_mapped_binary *mapped, uint64_t address, uint64_t *vaddr_out);
 void pc_mapped_binary_unlock(const struct pc_mapped_binary *mapped);

@@ -7,7 +7,8 @@ enum { MAX_SYMBOL_BYTES = INT32_MAX };
 static void sort_by_offset(struct pc_context *ctx, pc_sampled_offset_vec *all) {
     struct pc_arena scratch = {.ctx = ctx};
     struct pc_keyed *order = pc_arena_resize(&scratch, NULL, all->count, sizeof *order);
-    const struct pc_sampled_offset *unsorted = pc_arena_copy_array(&scratch, all->at, all->count, sizeof *all->at);
+    const struct pc_sampled_offset *unsorted =
+        pc_arena_copy_array(&scratch, all->at, all->count, sizeof *all->at);
     for (size_t i = 0; order && i < all->count; i++)
         order[i] = (struct pc_keyed){.key = all->at[i].offset, .value = i};
     if (order && unsorted && pc_radix_sort_keyed(&scratch, order, all->count))

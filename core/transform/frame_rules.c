@@ -69,8 +69,8 @@ static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, siz
     return depth == 0;
 }
 
-/** Fills `stack` with the frames' entries, and returns a bit for each role in it. It goes from the root, so that an
- *  input without stored symbols shows a method before the JIT code that the method enters. */
+/** Fills `stack` with the frames' entries, and returns a bit for each role in it. It goes from the root, so
+ * that an input without stored symbols shows a method before the JIT code that the method enters. */
 static unsigned look_up(struct rules *rules, uint32_t *restrict stack, const uint32_t *frames, size_t depth) {
     uint32_t *entries = rules->entries.at;
     unsigned roles = 0;
@@ -101,7 +101,8 @@ static bool is_interpreter_or_bridge(struct pc_bytes name) {
 
 /** An input that is no recording may have had its ART frames hidden already, and what is left next to Java
  *  then are native methods. So a run of ART's frames stays unless it has one that clearly is machinery. */
-static void spare_native_methods(const struct rules *rules, uint32_t *stack, const uint32_t *frames, size_t depth) {
+static void spare_native_methods(const struct rules *rules, uint32_t *stack, const uint32_t *frames,
+                                 size_t depth) {
     const struct pc_profile *profile = rules->job->profile;
     for (size_t start = 0, end; start < depth; start = end + 1) {
         bool machinery = false;
@@ -119,9 +120,10 @@ static size_t end_of_art_run(const uint32_t *stack, size_t at) {
     return at;
 }
 
-/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule is that
- * of MarkArtFrame in simpleperf's report_utils.cpp: a run of ART's frames is hidden if it touches Java at either end,
- * but for a native method, which a trampoline has called. A run is kept until Java turns out to follow it. */
+/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule
+ * is that of MarkArtFrame in simpleperf's report_utils.cpp: a run of ART's frames is hidden if it touches
+ * Java at either end, but for a native method, which a trampoline has called. A run is kept until Java turns
+ * out to follow it. */
 static size_t hide_art(uint32_t *restrict stack, uint32_t *restrict frames, size_t depth) {
     size_t kept = 0, sure = 0, run_end = 0;
     uint32_t touches_java = 0;
@@ -146,7 +148,8 @@ static size_t hide_art(uint32_t *restrict stack, uint32_t *restrict frames, size
 }
 
 /** Overwrites `frames` with those to show, and returns their number. */
-static size_t emit(const struct rules *rules, const uint32_t *restrict stack, uint32_t *restrict frames, size_t depth) {
+static size_t emit(const struct rules *rules, const uint32_t *restrict stack, uint32_t *restrict frames,
+                   size_t depth) {
     size_t kept = 0;
     for (size_t i = 0; i < depth; i++) {
         enum pc_role role = role_of(stack[i]);
@@ -182,7 +185,8 @@ static bool cover_frames(struct rules *rules) {
            PC_VEC_COVER(&rules->arena, &rules->untouched, frames / 64);
 }
 
-static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth, struct pc_buffer *scratch) {
+static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth,
+                                   struct pc_buffer *scratch) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
     uint32_t *stack = (void *)pc_buffer_reserve(scratch, (depth + 1) * sizeof *stack);
     if (!stack || !cover_frames(rules))
@@ -211,7 +215,8 @@ static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *fram
 
 static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    return pc_profile_stack_of(rules->job->profile, frames, edit(handle, frames, depth, &rules->scratch).depth);
+    return pc_profile_stack_of(rules->job->profile, frames,
+                               edit(handle, frames, depth, &rules->scratch).depth);
 }
 
 /** What becomes of the callers depends only on the leaf's role, on whether an edit has removed it, and for

@@ -134,7 +134,8 @@ static uint32_t classify_new_frames(struct pc_stack_ends *ends, uint32_t wanted)
         return STRAY;
     while (ends->by_frame.count < profile->frames.count) {
         const struct pc_frame *frame = &profile->frames.at[ends->by_frame.count];
-        ends->by_frame.at[ends->by_frame.count++] = entry_of(pc_frame_module(profile, frame), classify_frame(ends, frame));
+        ends->by_frame.at[ends->by_frame.count++] =
+            entry_of(pc_frame_module(profile, frame), classify_frame(ends, frame));
     }
     return ends->by_frame.at[wanted];
 }

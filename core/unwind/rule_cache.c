@@ -56,7 +56,8 @@ static struct pc_mapped_code describe(struct pc_rule_cache *rule_cache, uint32_t
     const struct pc_module module = profile->modules.at[row.module];
     const struct pc_bytes path = pc_profile_text(profile, module.path);
     return (struct pc_mapped_code){.module = row.module,
-                                   .is_generated = module.kind == PC_MODULE_JIT || module.kind == PC_MODULE_SCRIPT ||
+                                   .is_generated = module.kind == PC_MODULE_JIT ||
+                                                   module.kind == PC_MODULE_SCRIPT ||
                                                    module.kind == PC_MODULE_ANONYMOUS,
                                    .is_kernel_page = is_kernel_page(path),
                                    .is_signal_page = pc_bytes_is(path, "[sigpage]"),
@@ -76,7 +77,8 @@ static const struct pc_mapped_code *code_of(struct pc_rule_cache *rule_cache, ui
     if (space->unlock)
         space->unlock(space->user);
     return PC_VEC_PUSH(rule_cache->arena, &rule_cache->code, code) &&
-                   pc_map_put(rule_cache->arena, &rule_cache->code_of_mapping, mapping, 0, (uint32_t)rule_cache->code.count)
+                   pc_map_put(rule_cache->arena, &rule_cache->code_of_mapping, mapping, 0,
+                              (uint32_t)rule_cache->code.count)
                ? &rule_cache->code.at[rule_cache->code.count - 1]
                : NULL;
 }
@@ -89,7 +91,8 @@ uint32_t pc_rule_cache_module(const struct pc_rule_cache *rule_cache, uint32_t m
 /* ---- Rules ---- */
 
 /** False if there is no binary for the address. Else the caller has to unlock it. */
-static bool lock_binary(const struct pc_mapped_binary *mapped, const struct pc_cached_rule *entry, uint64_t *vaddr_out) {
+static bool lock_binary(const struct pc_mapped_binary *mapped, const struct pc_cached_rule *entry,
+                        uint64_t *vaddr_out) {
     const uint64_t back = !entry->interrupted;
     if (!pc_mapped_binary_lock(mapped, entry->address - back, vaddr_out))
         return false;
@@ -102,7 +105,8 @@ static bool lock_binary(const struct pc_mapped_binary *mapped, const struct pc_c
 
 /** A file that is missing may or may not keep frame pointers. Generated code does, since no profiler could
  *  walk it otherwise, and so do the 64-bit vDSOs. */
-static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine, const struct pc_mapped_code *code) {
+static enum pc_exit_kind exit_without_binary(const struct pc_machine *machine,
+                                             const struct pc_mapped_code *code) {
     if (code->is_signal_page) // Arm's, which holds nothing else.
         return PC_EXIT_SIGRETURN;
     return code->is_generated || (code->is_kernel_page && machine->word_bytes == 8) ? PC_EXIT_FRAME_POINTER
@@ -158,7 +162,8 @@ static enum call_check check_call(struct pc_rule_cache *rule_cache, const struct
     struct pc_instructions instructions;
     pc_instructions_read(&instructions, rule_cache->machine, code->mapped.binary->elf, vaddr);
     pc_mapped_binary_unlock(&code->mapped);
-    return !instructions.present || pc_instructions_follow_call(&instructions) ? MAY_FOLLOW_CALL : FOLLOWS_NO_CALL;
+    return !instructions.present || pc_instructions_follow_call(&instructions) ? MAY_FOLLOW_CALL
+                                                                               : FOLLOWS_NO_CALL;
 }
 
 bool pc_rule_cache_may_follow_call(struct pc_rule_cache *rule_cache, uint64_t address) {

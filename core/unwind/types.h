@@ -9,8 +9,8 @@ struct pc_unwind_space {
     void *user;
     /** While this is the same, so is every answer of find_mapping: a key for caches. Never 0. */
     uint32_t generation;
-    /** Called before and after each use of the symbolizer and the profile, if other threads have them too. That
-     * is once for each mapping. Both may be NULL. */
+    /** Called before and after each use of the symbolizer and the profile, if other threads have them too.
+     * That is once for each mapping. Both may be NULL. */
     void (*lock)(void *user), (*unlock)(void *user);
 };
 

@@ -19,7 +19,8 @@ struct ids {
 /** A track's samples lie far apart in the timeline, so this starts to load a later one. */
 static const struct pc_sample *sample_at(const struct pc_firefox *w, const struct pc_track *track, size_t i) {
     enum { PREFETCH_DISTANCE = 24 };
-    __builtin_prefetch(&w->profile->timeline.at[track->samples[PC_MIN(i + PREFETCH_DISTANCE, track->count - 1)]].count);
+    __builtin_prefetch(
+        &w->profile->timeline.at[track->samples[PC_MIN(i + PREFETCH_DISTANCE, track->count - 1)]].count);
     return &w->profile->timeline.at[track->samples[i]];
 }
 

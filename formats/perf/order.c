@@ -186,7 +186,8 @@ static bool next_merged(struct pc_order *o, const struct pc_container *container
     if (!o->has_given)
         return false;
     const struct run *run = &o->runs.at[o->heap.at[0]];
-    *out = pc_record_of(container, pc_bytes_of(run->window.data + run->position + sizeof run->head, run->head.size),
+    *out = pc_record_of(container,
+                        pc_bytes_of(run->window.data + run->position + sizeof run->head, run->head.size),
                         run->head.offset);
     out->gaps_before = run->head.gaps_before;
     return true;
@@ -200,9 +201,9 @@ static bool holds_last(const struct round *round, const struct pc_shared_block *
 
 /** A record stays where it was read, unless that would keep too many blocks for the sake of few bytes. */
 static bool may_stay(const struct round *round, const struct pc_record *record) {
-    return record->block && (holds_last(round, record->block) ||
-                             round->held_bytes + record->block->capacity <=
-                                 round->bytes + round->bytes / 2 + TOLERATED_WASTE_BYTES);
+    return record->block &&
+           (holds_last(round, record->block) || round->held_bytes + record->block->capacity <=
+                                                    round->bytes + round->bytes / 2 + TOLERATED_WASTE_BYTES);
 }
 
 static bool hold(struct pc_order *o, struct round *round, struct hold wanted) {
@@ -228,7 +229,8 @@ void pc_order_add(struct pc_order *order, uint64_t time, const struct pc_record 
                                    .offset = record->offset,
                                    .size = (uint32_t)bytes.size,
                                    .hold = (uint32_t)round->holds.count - 1}) ||
-        !PC_VEC_PUSH(&order->arena, &round->order, (struct pc_keyed){.key = time, .value = round->items.count - 1}))
+        !PC_VEC_PUSH(&order->arena, &round->order,
+                     (struct pc_keyed){.key = time, .value = round->items.count - 1}))
         return;
     round->bytes += sizeof(struct spooled) + bytes.size;
     order->latest = PC_MAX(order->latest, time);

@@ -11,7 +11,7 @@ struct reader {
     struct pc_perf_metadata metadata;
     struct pc_perf_samples samples;
     struct pc_perf_deferred deferred;
-    struct pc_order *order; // NULL once it has given all.
+    struct pc_order *order;           // NULL once it has given all.
     uint32_t gaps_before;             // Of the record that was applied last.
     uint64_t round_offset;            // Where the round that is being read began.
     struct pc_section doubtful_round; // See check_round().

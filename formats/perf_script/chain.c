@@ -9,13 +9,22 @@ void pc_script_chain_init(struct pc_script_chain *chain, struct pc_feed *feed, s
     pc_text_functions_init(&chain->functions, feed->job, arena);
 }
 
+static uint32_t mapping_of(struct pc_script_chain *chain, uint32_t path, bool kernel) {
+    uint32_t mapping = pc_map_get(&chain->mappings, path, kernel);
+    if (!mapping) {
+        mapping = pc_made_up_mapping(chain->feed->job->profile, path, kernel);
+        pc_map_put(chain->arena, &chain->mappings, path, kernel, mapping);
+    }
+    return mapping;
+}
+
 /** The address is relative to the module in some versions of perf and absolute in others, so the
  *  mapping is made up, and nothing is looked up by it. */
 static uint32_t intern_frame(struct pc_script_chain *chain, const struct pc_script_frame *parsed) {
     struct pc_profile *profile = chain->feed->job->profile;
     struct pc_frame frame = {.address = parsed->address};
     bool kernel = parsed->address >= KERNEL_ADDRESSES;
-    frame.mapping = pc_made_up_mapping(profile, pc_profile_string(profile, parsed->module), kernel);
+    frame.mapping = mapping_of(chain, pc_profile_string(profile, parsed->module), kernel);
     if (kernel || profile->mappings.at[frame.mapping].flags & PC_MAPPING_KERNEL)
         frame.flags = PC_FRAME_KERNEL;
     if (parsed->function.size > 0) {
@@ -109,17 +118,19 @@ static void add_runs(struct pc_script_chain *chain, const struct pc_script_line 
     }
 }
 
-uint32_t pc_script_chain_finish(struct pc_script_chain *chain) {
+void pc_script_chain_finish(struct pc_script_chain *chain) {
     const struct pc_script_line *lines = chain->lines.at;
     size_t count = chain->lines.count;
     chain->lines.count = 0;
     chain->frames.count = 0;
     if (!pc_within_limit(chain->feed->job->ctx, PC_LIMIT_STACK_DEPTH, count, PC_NO_OFFSET) ||
         !PC_VEC_RESERVE(chain->arena, &chain->frames, count))
-        return 0;
-    if (any_inlined(lines, count))
+        return;
+    if (any_inlined(lines, count)) {
         add_runs(chain, lines, count);
-    else
-        add_run(chain, lines, count); // Each line is a frame, whatever the addresses.
-    return pc_feed_stack(chain->feed, chain->frames.at, chain->frames.count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) // Each line is a frame, whatever the addresses.
+        chain->frames.at[i] = lines[i].frame;
+    chain->frames.count = count;
 }

@@ -1,4 +1,4 @@
-// Gathers the frame lines of one sample, and makes its stack from them.
+// Gathers the frame lines of one sample, and makes its frames from them.
 //
 // A line is usually a frame. But with DWARF call chains perf prints one line for each inlined function,
 // innermost first and all with the same address (append_inlines in its util/machine.c). These three lines are
@@ -19,6 +19,7 @@ struct pc_script_chain {
     struct pc_arena *arena;
     PC_VEC(struct pc_script_line) lines; // Leaf first.
     pc_u32_vec frames;
+    struct pc_map mappings; // By path, and whether the address is the kernel's.
     struct pc_text_functions functions;
 };
 
@@ -27,5 +28,5 @@ void pc_script_chain_init(struct pc_script_chain *chain, struct pc_feed *feed, s
 struct pc_script_line pc_script_chain_add(struct pc_script_chain *chain, const struct pc_script_frame *frame);
 /** Gives the last line, if there is one, its file and line number. */
 void pc_script_chain_add_source(struct pc_script_chain *chain, const struct pc_script_source *source);
-/** Returns the stack, and empties the chain. */
-uint32_t pc_script_chain_finish(struct pc_script_chain *chain);
+/** Turns the `lines` into `frames`. */
+void pc_script_chain_finish(struct pc_script_chain *chain);

@@ -8,6 +8,7 @@
 #include "formats/perf_script/chain.h"
 #include "formats/perf_script/comments.h"
 #include "formats/perf_script/last_line.h"
+#include "formats/perf_script/sample_queue.h"
 #include "formats/perf_script/switches.h"
 #include "formats/text/lines.h"
 
@@ -24,17 +25,20 @@ struct reader {
     struct pc_lines lines;
     struct pc_script_chain chain;
     struct pc_frame_cache cache;
+    struct pc_sample_queue queue;
     struct pc_map process_names; // By pid.
     struct pc_script_fields fields;
     PC_VEC(enum last_sample) last_samples; // By the name of their event.
     uint64_t wall_offset_ns;               // See pc_script_wall_offset_ns().
+    uint32_t last_event;
     bool any_sample;
     bool after_hole; // The lines up to the next sample have lost their header.
 
     /* The sample at hand. */
     bool open;
     struct pc_sample sample;
-    struct pc_sample_payload payload;
+    bool has_next_tid;
+    int32_t next_tid;
     bool is_switch_out;
     struct pc_buffer rest; // Of the header; what it means shows only when the sample closes.
     bool rest_searched;    // For a frame.
@@ -54,18 +58,22 @@ static void open_sample(struct reader *r, const struct pc_script_header *header)
         pc_fail_at(r->arena.ctx, PC_E_UNSUPPORTED, r->lines.reader.offset,
                    "a period does not fit in 63 bits");
     r->open = true;
+    const struct pc_bytes last_name = pc_profile_text(r->profile, r->profile->events.at[r->last_event].name);
+    if (!r->last_event || header->has_period != r->fields.period || !pc_bytes_equal(header->event, last_name))
+        r->last_event = pc_counted_event(r->profile, header->event, header->has_period);
     r->sample = (struct pc_sample){.time_ns = header->time_ns < OFF_CPU_DUMMY_TIME_NS ? header->time_ns : 0,
                                    .count = 1,
                                    .period = header->has_period ? (int64_t)header->period : 1,
                                    .cpu = header->cpu};
-    r->sample.event = pc_counted_event(r->profile, header->event, header->has_period);
+    r->sample.event = r->last_event;
     r->sample.thread = thread_of(r, header);
     if (header->has_period && pc_event_name_is_wait(header->event)) {
         r->sample.flags = PC_SAMPLE_OFF_CPU;
+        pc_sample_queue_flush(&r->queue);
         pc_job_input(r->feed->job)->metadata.measures_waits = true;
     }
     r->is_switch_out = pc_event_name_is_switch_out(header->event);
-    r->payload.has_next_tid = false;
+    r->has_next_tid = false;
     r->rest.size = 0;
     r->rest_searched = false;
     pc_buffer_bytes(&r->rest, header->rest);
@@ -88,8 +96,8 @@ static void take_header_frame(struct reader *r) {
 }
 
 static void look_for_next_thread(struct reader *r, struct pc_bytes fields) {
-    if (r->is_switch_out && !r->payload.has_next_tid)
-        r->payload.has_next_tid = pc_script_parse_next_tid(fields, &r->payload.next_tid);
+    if (r->is_switch_out && !r->has_next_tid)
+        r->has_next_tid = pc_script_parse_next_tid(fields, &r->next_tid);
 }
 
 static void close_sample(struct reader *r) {
@@ -100,14 +108,16 @@ static void close_sample(struct reader *r) {
     uint32_t event_name = r->profile->events.at[r->sample.event].name;
     if (PC_VEC_COVER(&r->arena, &r->last_samples, event_name))
         r->last_samples.at[event_name] = r->chain.lines.count > 0 ? WITH_FRAMES : WITHOUT_FRAMES;
-    r->sample.stack = pc_script_chain_finish(&r->chain);
+    pc_script_chain_finish(&r->chain);
     if (r->feed->job->plan.shows_tracepoint_fields) {
         uint32_t fields = pc_profile_string(r->profile, pc_script_payload(pc_buffer_view(&r->rest)));
         r->sample.fields = fields >> 28 ? 0 : fields & 0xfffffff;
     }
     r->feed->job->report->observed.payloads += pc_script_payload(pc_buffer_view(&r->rest)).size != 0;
     look_for_next_thread(r, pc_buffer_view(&r->rest));
-    pc_feed_sample(r->feed, &r->sample, r->payload.has_next_tid ? &r->payload : NULL);
+    const struct pc_queued_sample queued = {
+        .sample = r->sample, .has_next_tid = r->has_next_tid, .next_tid = r->next_tid};
+    pc_sample_queue_add(&r->queue, queued, r->chain.frames.at, r->chain.frames.count);
     r->open = false;
     r->any_sample = true;
 }
@@ -125,10 +135,11 @@ static void read_side_band(struct reader *r, const struct pc_script_header *head
         !pc_script_parse_switch(header->rest, &change.out, &change.preempted))
         return;
     change.thread = thread_of(r, header);
+    pc_sample_queue_flush(&r->queue);
     pc_feed_change(r->feed, &change);
 }
 
-static void read_line(struct reader *r, struct pc_bytes line) {
+static void parse_line(struct reader *r, struct pc_bytes line, uint64_t hash) {
     struct pc_script_header header;
     struct pc_script_frame frame;
     struct pc_script_source source;
@@ -145,7 +156,7 @@ static void read_line(struct reader *r, struct pc_bytes line) {
         (header.is_side_band ? read_side_band : open_sample)(r, &header);
     } else if (r->open && pc_script_parse_frame(line, &frame)) {
         pc_script_note_frame(&r->fields, &frame);
-        pc_frame_cache_add(&r->cache, line, pc_script_chain_add(&r->chain, &frame));
+        pc_frame_cache_add(&r->cache, line, hash, pc_script_chain_add(&r->chain, &frame));
     } else if (r->open && pc_script_parse_source(line, &source)) {
         take_header_frame(r);
         pc_script_chain_add_source(&r->chain, &source);
@@ -185,27 +196,46 @@ static bool is_cut(struct reader *r, struct pc_bytes line) {
     return line.size > 0 ? r->open || r->any_sample : r->open;
 }
 
+static inline void read_line(struct reader *r, struct pc_bytes line, uint64_t hash) {
+    struct pc_script_line known;
+    if (r->open && line.size > 0 && pc_frame_cache_find(&r->cache, line, hash, &known)) {
+        PC_VEC_PUSH(&r->arena, &r->chain.lines, known);
+    } else if (pc_lines_is_hole(&r->lines, line)) {
+        give_up_sample(r);
+    } else if (!r->lines.reader.has_end && is_cut(r, line)) {
+        pc_lines_damage(&r->lines, "the last line is cut short; left out its sample");
+        give_up_sample(r);
+    } else {
+        parse_line(r, line, hash);
+    }
+}
+
+/** Reads the line that was just handed out, and a group of those after it. */
+static void read_lines(struct reader *r, struct pc_bytes first) {
+    struct pc_line_ahead lines[PC_GROUP_ROWS];
+    uint64_t hashes[PC_GROUP_ROWS];
+    lines[0].text = first;
+    const size_t count = 1 + pc_line_reader_look_ahead(&r->lines.reader, lines + 1, PC_GROUP_ROWS - 1);
+    pc_frame_cache_expect(&r->cache, lines, count, hashes);
+    for (size_t i = 0; i < count && pc_ok(r->arena.ctx); i++) {
+        if (i > 0)
+            pc_line_reader_take(&r->lines.reader, lines[i]);
+        read_line(r, lines[i].text, hashes[i]);
+    }
+}
+
 void pc_perf_script_read(struct pc_feed *feed, struct pc_source *source) {
     struct reader r = {.feed = feed, .profile = feed->job->profile, .arena = {.ctx = feed->job->ctx}};
     r.rest = (struct pc_buffer){.arena = &r.arena};
     pc_script_chain_init(&r.chain, feed, &r.arena);
     pc_frame_cache_init(&r.cache, &r.arena);
+    pc_sample_queue_init(&r.queue, feed, &r.arena);
     pc_lines_init(&r.lines, feed->job, source);
-    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);) {
-        struct pc_script_line known;
-        if (r.open && line.size > 0 && pc_frame_cache_find(&r.cache, line, &known)) {
-            PC_VEC_PUSH(&r.arena, &r.chain.lines, known);
-        } else if (pc_lines_is_hole(&r.lines, line)) {
-            give_up_sample(&r);
-        } else if (!r.lines.reader.has_end && is_cut(&r, line)) {
-            pc_lines_damage(&r.lines, "the last line is cut short; left out its sample");
-            give_up_sample(&r);
-        } else {
-            read_line(&r, line);
-        }
-    }
+    for (struct pc_bytes line; pc_line_reader_next(&r.lines.reader, &line);)
+        read_lines(&r, line);
     if (!source->wrapper_damage)
         close_sample(&r);
+    pc_sample_queue_flush(&r.queue);
     struct pc_input_info *input = pc_job_input(feed->job);
     if (r.wall_offset_ns && input->has_times)
         input->metadata.wall_start_ns = input->first_ns + r.wall_offset_ns;

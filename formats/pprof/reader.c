@@ -128,9 +128,8 @@ static uint32_t stack_of(struct reader *r, const Pc__Pprof__Sample *from) {
         r->cuts.at[i] = (uint8_t)location.cut;
     }
     size_t pruned = r->tables.pruner.drop ? pc_pprof_pruned_depth(r->cuts.at, depth) : 0;
-    return pc_ok(r->tables.arena.ctx)
-               ? pc_feed_stack(r->tables.feed, r->frames.at + pruned, depth - pruned)
-               : 0;
+    return pc_ok(r->tables.arena.ctx) ? pc_feed_stack(r->tables.feed, r->frames.at + pruned, depth - pruned)
+                                      : 0;
 }
 
 /** No location has the id 0, so a run of them is a hole. */

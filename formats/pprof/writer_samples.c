@@ -90,7 +90,8 @@ static void encode_labels(struct encoder *e, uint32_t id) {
     }
 }
 
-static void encode_once(struct encoder *e, byte_ranges *cache, uint32_t id, void (*encode)(struct encoder *, uint32_t)) {
+static void encode_once(struct encoder *e, byte_ranges *cache, uint32_t id,
+                        void (*encode)(struct encoder *, uint32_t)) {
     if (PC_VEC_COVER(e->tables->arena, cache, id) && cache->at[id].end == 0) {
         size_t start = e->encoded_labels.size;
         encode(e, id);
@@ -104,8 +105,8 @@ static struct pc_bytes encoded(const struct encoder *e, const byte_ranges *cache
 
 /* ---- Ordering and numbering ---- */
 
-/** Notes that frames are used. The first that are seen are the commonest, so they are numbered at once, for as
- * long as there are short ids. */
+/** Notes that frames are used. The first that are seen are the commonest, so they are numbered at once, for
+ * as long as there are short ids. */
 static inline void use_frames(struct encoder *e, const uint32_t *frames, size_t count) {
     uint32_t *used = e->location_ids;
     for (size_t i = 0; i < count && e->tables->locations.rows.count < SHORT_IDS; i++)
@@ -120,7 +121,8 @@ static void number_locations(struct encoder *e) {
         if (!e->location_ids[frame])
             continue;
         uint8_t bytes[PC_VARINT_MAX_BYTES] = {0};
-        if (pc_varint_store(bytes, pc_number_of(e->tables->arena, &e->tables->locations, frame)) > bytes + LARGEST_ID_BYTES)
+        if (pc_varint_store(bytes, pc_number_of(e->tables->arena, &e->tables->locations, frame)) >
+            bytes + LARGEST_ID_BYTES)
             pc_fail(e->tables->arena->ctx, PC_E_LIMIT, "more than 2^28 distinct locations");
         e->location_ids[frame] = pc_load_le32(bytes);
     }
@@ -134,7 +136,8 @@ static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
 static size_t survey_rows(struct encoder *e, uint32_t *ends) {
     const struct pc_profile *profile = e->profile;
     size_t label_bytes = 0;
-    for (const struct pc_total *total = profile->totals.at; total < profile->totals.at + profile->totals.count; total++) {
+    for (const struct pc_total *total = profile->totals.at;
+         total < profile->totals.at + profile->totals.count; total++) {
         const struct pc_stack stack = profile->stacks.at[total->stack];
         ends[stack.callers]++;
         e->location_ids[stack.leaf] = 1;
@@ -142,7 +145,8 @@ static size_t survey_rows(struct encoder *e, uint32_t *ends) {
         encode_once(e, &e->of_labels, total->labels, encode_labels);
         if (!pc_ok(e->tables->arena->ctx))
             break;
-        label_bytes = PC_MAX(label_bytes, encoded(e, &e->of_thread, total->thread).size + encoded(e, &e->of_labels, total->labels).size);
+        label_bytes = PC_MAX(label_bytes, encoded(e, &e->of_thread, total->thread).size +
+                                              encoded(e, &e->of_labels, total->labels).size);
     }
     return label_bytes;
 }
@@ -184,7 +188,8 @@ static void order_rows(struct encoder *e) {
     uint32_t *starts = e->part_starts.at;
     for (size_t part = 1; part + 1 < e->part_starts.count; part++) { // The events of a sample stay together.
         starts[part] = PC_MAX(starts[part], starts[part - 1]);
-        while (starts[part] < profile->totals.count && is_same_sample(&totals[e->order[starts[part] - 1]], &totals[e->order[starts[part]]]))
+        while (starts[part] < profile->totals.count &&
+               is_same_sample(&totals[e->order[starts[part] - 1]], &totals[e->order[starts[part]]]))
             starts[part]++;
     }
 }
@@ -239,13 +244,15 @@ static void write_sample(struct part *p, const struct pc_total *total, struct pc
     if (stack.callers != p->chain)
         encode_callers(p, stack.callers);
     uint8_t leaf[LARGEST_ID_BYTES] = {0};
-    const size_t leaf_bytes = stack.leaf ? (size_t)(store_location(leaf, e->location_ids[stack.leaf]) - leaf) : 0;
+    const size_t leaf_bytes =
+        stack.leaf ? (size_t)(store_location(leaf, e->location_ids[stack.leaf]) - leaf) : 0;
     uint8_t *values_end = p->values;
     for (size_t i = 0; i < e->columns->count; i++) {
         values_end = pc_varint_store(values_end, (uint64_t)p->sums[i]);
         p->sums[i] = 0;
     }
-    const struct pc_bytes thread = encoded(e, &e->of_thread, total->thread), labels = encoded(e, &e->of_labels, total->labels);
+    const struct pc_bytes thread = encoded(e, &e->of_thread, total->thread),
+                          labels = encoded(e, &e->of_labels, total->labels);
 
     size_t location_bytes = leaf_bytes + p->callers.size, value_bytes = (size_t)(values_end - p->values);
     size_t size = 1 + varint_bytes(location_bytes) + location_bytes + 1 + varint_bytes(value_bytes) +
@@ -301,7 +308,8 @@ static void encode_part(void *user, size_t index, struct pc_buffer *out) {
     struct part p = {.encoder = e, .arena.ctx = out->arena->ctx, .out = out, .callers.arena = &p.arena};
     p.sums = pc_arena_array(&p.arena, e->columns->count, sizeof *p.sums);
     p.values = pc_arena_array(&p.arena, e->columns->count, PC_VARINT_MAX_BYTES);
-    for (size_t at = e->part_starts.at[index], end = e->part_starts.at[index + 1]; at < end && pc_ok(p.arena.ctx); at += PC_GROUP_ROWS)
+    for (size_t at = e->part_starts.at[index], end = e->part_starts.at[index + 1];
+         at < end && pc_ok(p.arena.ctx); at += PC_GROUP_ROWS)
         write_group(&p, e->order + at, PC_MIN(end - at, PC_GROUP_ROWS), end - at <= PC_GROUP_ROWS);
     pc_arena_release(&p.arena);
 }
@@ -321,5 +329,7 @@ void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_ppro
     if (!pc_ok(arena->ctx))
         return;
     number_locations(&e);
-    pc_sink_write_parts(tables->sink, (struct pc_sink_parts){.count = e.part_starts.count - 1, .encode = encode_part, .user = &e});
+    pc_sink_write_parts(
+        tables->sink,
+        (struct pc_sink_parts){.count = e.part_starts.count - 1, .encode = encode_part, .user = &e});
 }

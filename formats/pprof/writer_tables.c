@@ -90,7 +90,8 @@ static uint32_t symbols_in(const struct pc_profile *profile, const struct pc_fra
 }
 
 /** Replaces the content of `out`. `calls` is room to work in, in the same arena. */
-static void encode_location(const struct pc_pprof_output *t, size_t index, pc_u32_vec *calls, struct pc_buffer *out) {
+static void encode_location(const struct pc_pprof_output *t, size_t index, pc_u32_vec *calls,
+                            struct pc_buffer *out) {
     const struct pc_profile *profile = t->profile;
     const struct pc_frame *frame = &profile->frames.at[t->locations.rows.at[index]];
     calls->count = out->size = 0;
@@ -149,9 +150,10 @@ static void write_locations(struct pc_pprof_output *t, uint32_t *mapping_has) {
             pc_number_of(t->arena, &t->functions, profile->inlined.at[id].function);
         pc_number_of(t->arena, &t->functions, frame->function);
     }
-    pc_sink_write_parts(t->sink, (struct pc_sink_parts){.count = (count + LOCATIONS_IN_A_PART - 1) / LOCATIONS_IN_A_PART,
-                                                        .encode = encode_locations,
-                                                        .user = t});
+    pc_sink_write_parts(
+        t->sink, (struct pc_sink_parts){.count = (count + LOCATIONS_IN_A_PART - 1) / LOCATIONS_IN_A_PART,
+                                        .encode = encode_locations,
+                                        .user = t});
 }
 
 static void write_mappings(struct pc_pprof_output *t, const uint32_t *mapping_has) {

@@ -130,7 +130,8 @@ const struct pc_table_row *pc_table_floor(const struct pc_table *table, uint64_t
         return NULL;
     size_t count = table->rows.count;
     if (table->slices.count) {
-        size_t slice = (size_t)PC_MIN((address - row->address) >> table->slice_shift, table->slices.count - 1);
+        size_t slice =
+            (size_t)PC_MIN((address - row->address) >> table->slice_shift, table->slices.count - 1);
         size_t end = slice + 1 < table->slices.count ? table->slices.at[slice + 1] + 1 : count;
         row += table->slices.at[slice];
         count = end - table->slices.at[slice];

@@ -35,6 +35,8 @@ typedef struct demangle_component node;
 /** A level of the parser's recursion begins with a capital other than the closing "E", or with an operator of
  *  two letters. Letters within identifiers count too, since telling them apart would take a parser. */
 static bool may_nest_deeply(struct pc_bytes name) {
+    if (name.size <= MAX_NESTING_COST / 2)
+        return false;
     size_t cost = 0;
     for (size_t i = 0; i < name.size; i++) {
         uint8_t c = name.data[i];

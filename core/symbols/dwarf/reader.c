@@ -58,7 +58,8 @@ void pc_dwarf_allow(struct pc_dwarf_reader *reader, uint64_t section_bytes) {
 bool pc_dwarf_spend(struct pc_dwarf_reader *reader, uint64_t bytes, enum pc_dwarf_section section,
                     uint64_t offset) {
     reader->work_done += bytes;
-    return reader->work_done <= reader->work_allowed ? pc_ok(reader->ctx) : pc_dwarf_damaged(reader, section, offset);
+    return reader->work_done <= reader->work_allowed ? pc_ok(reader->ctx)
+                                                     : pc_dwarf_damaged(reader, section, offset);
 }
 
 bool pc_dwarf_damaged(struct pc_dwarf_reader *reader, enum pc_dwarf_section section, uint64_t offset) {

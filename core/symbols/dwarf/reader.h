@@ -58,11 +58,11 @@ bool pc_dwarf_spend(struct pc_dwarf_reader *reader, uint64_t bytes, enum pc_dwar
                     uint64_t offset);
 
 static inline bool pc_dwarf_may_go_on(const struct pc_dwarf_reader *reader) {
-    return reader->work_done <= reader->work_allowed &&
-           pc_ok(reader->ctx);
+    return reader->work_done <= reader->work_allowed && pc_ok(reader->ctx);
 }
 
-/** Notes damage, and returns false. The lowest place is kept, as that does not depend on the order of lookups. */
+/** Notes damage, and returns false. The lowest place is kept, as that does not depend on the order of
+ * lookups. */
 bool pc_dwarf_damaged(struct pc_dwarf_reader *reader, enum pc_dwarf_section section, uint64_t offset);
 /** Whether there was damage, and where. */
 bool pc_dwarf_reader_damage(const struct pc_dwarf_reader *reader, enum pc_dwarf_section *section_out,

@@ -189,8 +189,8 @@ bool pc_loans_lock(struct pc_loans *loans, const struct pc_loan *loan) {
     if (!use->has_failed && use->paid_bytes &&
         atomic_load_explicit(&ctx->passed_budget, memory_order_relaxed))
         pc_budget_fail(loans->job->ctx);
-    const uint64_t used =
-        atomic_load_explicit(&loans->used, memory_order_relaxed) + atomic_load_explicit(&loans->arena->ctx->used_bytes, memory_order_relaxed);
+    const uint64_t used = atomic_load_explicit(&loans->used, memory_order_relaxed) +
+                          atomic_load_explicit(&loans->arena->ctx->used_bytes, memory_order_relaxed);
     use->used_at_lock = atomic_load_explicit(&ctx->used_bytes, memory_order_relaxed);
     ctx->limits = loans->job->ctx->limits;
     ctx->limits.memory_bytes = use->used_at_lock + (loans->budget - PC_MIN(used, loans->budget));

@@ -26,11 +26,11 @@ struct pc_loans {
     struct pc_scratch_file *scratch;
 
     uint64_t budget;
-    uint64_t charged; // By the headers.
+    uint64_t charged;      // By the headers.
     _Atomic uint64_t used; // By what this input's lookups have really added to binaries.
 
     PC_VEC(struct pc_loan *) binaries;
-    struct pc_strings keys;  // Of the binaries, in the same order.
+    struct pc_strings keys; // Of the binaries, in the same order.
     PC_VEC(struct pc_symdir_loan *) symdirs;
 };
 
@@ -51,8 +51,8 @@ const struct pc_loan *pc_loans_binary(struct pc_loans *loans, const struct pc_bi
 /** The index of a --symdir, brought up to date. Call it once for each. NULL on failure. */
 struct pc_symdir_user *pc_loans_symdir(struct pc_loans *loans, const char *path);
 
-/* Several threads may call the next three, each for one binary at a time. Every binary that is locked may then
- * take all that is left of the budget for symbols, so only the job's own budget bounds their sum. */
+/* Several threads may call the next three, each for one binary at a time. Every binary that is locked may
+ * then take all that is left of the budget for symbols, so only the job's own budget bounds their sum. */
 
 /** False, with nothing locked, if the binary has failed. */
 bool pc_loans_lock(struct pc_loans *loans, const struct pc_loan *loan);

@@ -154,8 +154,8 @@ static void count_fields(struct pc_perfdata_reader *reader, const struct pc_wire
     omissions->samples_with_registers += sample->regs.size > 8 && !(attr->sample_type & PC_FIELD_STACK_USER);
 }
 
-void pc_perfdata_sample(struct pc_perfdata_reader *reader, const struct pc_record *record, const struct pc_wire_sample *sample,
-                        struct pc_event *out) {
+void pc_perfdata_sample(struct pc_perfdata_reader *reader, const struct pc_record *record,
+                        const struct pc_wire_sample *sample, struct pc_event *out) {
     const struct pc_container *container = reader->container;
     unsigned mode = record->misc & PC_MISC_MODE_MASK;
     out->kind = PC_EVENT_SAMPLE;

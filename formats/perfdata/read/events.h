@@ -12,8 +12,8 @@ bool pc_perfdata_event(struct pc_perfdata_reader *reader, const struct pc_record
 /** Of an MMAP2; else 0. */
 uint32_t pc_perfdata_map_prot(const struct pc_container *container, const struct pc_record *record);
 /** Fills in a sample, with its ip as the whole stack. */
-void pc_perfdata_sample(struct pc_perfdata_reader *reader, const struct pc_record *record, const struct pc_wire_sample *sample,
-                        struct pc_event *out);
+void pc_perfdata_sample(struct pc_perfdata_reader *reader, const struct pc_record *record,
+                        const struct pc_wire_sample *sample, struct pc_event *out);
 /** `words` in little-endian order: themselves, or a copy in `storage`. */
 struct pc_bytes pc_perfdata_little_endian(const struct pc_container *container, struct pc_bytes words,
                                           struct pc_buffer *storage);

@@ -28,8 +28,8 @@ size_t pc_framing_claimed_size(const struct pc_container *container, const uint8
 struct pc_framing_result pc_frame_record(const struct pc_container *container, struct pc_bytes bytes,
                                          bool is_all, struct pc_wire_sample *sample);
 
-/** A short cut past the functions above and below, for the case of nearly every record: if `bytes` begin with a
- *  sample in which both would find no fault, it is parsed, and its size is returned. Else 0. */
+/** A short cut past the functions above and below, for the case of nearly every record: if `bytes` begin with
+ * a sample in which both would find no fault, it is parsed, and its size is returned. Else 0. */
 size_t pc_frame_usual_sample(const struct pc_container *container, struct pc_bytes bytes,
                              struct pc_wire_sample *sample);
 

@@ -10,7 +10,8 @@ struct pc_perfdata_reader *pc_perfdata_open(struct pc_job *job, struct pc_source
         pc_arena_destroy(container);
         return NULL;
     }
-    reader->api = (struct pc_recording_reader){.recording = &reader->recording, .source = source, .close = pc_perfdata_close};
+    reader->api = (struct pc_recording_reader){
+        .recording = &reader->recording, .source = source, .close = pc_perfdata_close};
     reader->job = job;
     reader->container = container;
     reader->recording.arena.ctx = job->ctx;

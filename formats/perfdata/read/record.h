@@ -11,10 +11,10 @@
 struct pc_record {
     uint32_t type;
     uint16_t misc;
-    uint32_t gaps_before;    // The container's `gaps` when the record was read.
-    uint64_t offset;         // In the file; for an unpacked record, that of the compressed one.
-    struct pc_bytes bytes;   // With the header.
-    struct pc_bytes payload; // What follows AUXTRACE and perf's TRACING_DATA outside their size.
+    uint32_t gaps_before;          // The container's `gaps` when the record was read.
+    uint64_t offset;               // In the file; for an unpacked record, that of the compressed one.
+    struct pc_bytes bytes;         // With the header.
+    struct pc_bytes payload;       // What follows AUXTRACE and perf's TRACING_DATA outside their size.
     struct pc_shared_block *block; // That `bytes` lie in, for whoever wants to keep them; or NULL.
 };
 

@@ -314,7 +314,8 @@ static bool next_usual_sample(struct pc_records *r, struct pc_record *out) {
     struct pc_source *source = r->source;
     if (r->was_compressed || r->resync.fault || r->file_ended)
         return false;
-    const struct pc_bytes bytes = pc_bytes_of(source->window.data, (size_t)PC_MIN(source->window.size, bytes_to_end(r)));
+    const struct pc_bytes bytes =
+        pc_bytes_of(source->window.data, (size_t)PC_MIN(source->window.size, bytes_to_end(r)));
     const size_t size = pc_frame_usual_sample(r->container, bytes, &r->sample);
     if (!size)
         return false;

@@ -162,10 +162,12 @@ struct pc_recording_writer *pc_perfdata_open_writer(struct pc_job *job, struct p
     struct pc_perfdata_writer *w = pc_arena_create(job->ctx, sizeof *w);
     if (!w)
         return NULL;
-    w->base = (struct pc_recording_writer){
-        .stage = {.sample = take_sample, .change = take_change, .end_input = end_input, .expect_stacks = expect_stacks},
-        .finish = finish,
-        .destroy = destroy};
+    w->base = (struct pc_recording_writer){.stage = {.sample = take_sample,
+                                                     .change = take_change,
+                                                     .end_input = end_input,
+                                                     .expect_stacks = expect_stacks},
+                                           .finish = finish,
+                                           .destroy = destroy};
     w->dialect = dialect;
     w->job = job;
     w->sink = sink;

@@ -63,8 +63,7 @@ static void apply_rules(struct pc_perfetto_framer *f, struct group *g, uint32_t 
         frames[i] = frame_of(f, f->callers, chain_frame(chain, chain.size / sizeof(uint32_t) - i));
     if (!pc_ok(f->arena->ctx))
         return;
-    const struct pc_edited_stack edited =
-        pc_feed_edit(f->feed, frames, depth, &g->scratch);
+    const struct pc_edited_stack edited = pc_feed_edit(f->feed, frames, depth, &g->scratch);
     const struct pc_perfetto_known_chain learnt = {.kind = classify(f, leaf).kind,
                                                    .result = edited.stack,
                                                    .is_known = true,

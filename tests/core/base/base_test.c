@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/io/file.h"
 #include "core/io/gzip.h"
+#include "core/io/gzip_writer.h"
 #include "core/io/json.h"
 #include "tests/support/test.h"
 
@@ -200,5 +201,6 @@ static void test_gzip_is_whole_and_the_same_each_time(void) {
 PC_TEST_MAIN(TEST(test_gzip_is_whole_and_the_same_each_time),
              TEST(test_the_budget_holds_and_everything_is_returned), TEST(test_tables_find_what_was_put),
              TEST(test_tables_lose_nothing_as_they_grow), TEST(test_numbers_are_written_as_printf_does),
-             TEST(test_sorting_is_stable), TEST(test_a_fifo_frees_only_what_is_before_the_mark), TEST(test_untrusted_text_stays_text), TEST(test_numbers),
+             TEST(test_sorting_is_stable), TEST(test_a_fifo_frees_only_what_is_before_the_mark),
+             TEST(test_untrusted_text_stays_text), TEST(test_numbers),
              TEST(test_a_path_cannot_leave_its_root))

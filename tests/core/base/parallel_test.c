@@ -30,7 +30,8 @@ struct relay {
 };
 
 static void prepare(void *user, size_t index, size_t slot) {
-    for (volatile size_t step = 0; step < index * 7919 % 3000; step++) { // So that pieces overtake each other.
+    for (volatile size_t step = 0; step < index * 7919 % 3000;
+         step++) { // So that pieces overtake each other.
     }
     ((struct relay *)user)->slots[slot] = index;
 }
@@ -44,7 +45,9 @@ static void test_pieces_are_finished_in_order_and_keep_their_slots(void) {
     for (unsigned workers = 0; workers <= MOST_WORKERS; workers++) {
         struct pc_pool *pool = pc_pool_create(workers);
         struct relay relay = {0};
-        pc_for_each_in_order(pool, (struct pc_ordered_work){.count = PIECES, .prepare = prepare, .finish = finish, .user = &relay});
+        pc_for_each_in_order(
+            pool,
+            (struct pc_ordered_work){.count = PIECES, .prepare = prepare, .finish = finish, .user = &relay});
         CHECK_INT(relay.finished, PIECES);
         CHECK_INT(relay.in_order, PIECES);
         pc_pool_destroy(pool);

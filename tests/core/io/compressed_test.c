@@ -1,6 +1,6 @@
 // Whatever comes out of a damaged compressed stream is the front of what went into it.
 #include "core/io/container.h"
-#include "core/io/gzip.h"
+#include "core/io/gzip_writer.h"
 #include "core/io/zstd.h"
 #include "tests/support/test.h"
 

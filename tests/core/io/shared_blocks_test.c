@@ -25,7 +25,8 @@ static void test_copies_last_while_their_block_is_retained(void) {
         original[i] = (uint8_t)pc_test_random(&seed);
     struct pc_bytes copies[COPIES];
     for (size_t i = 0; i < COPIES; i++) {
-        copies[i] = pc_block_filler_copy(&filler, pc_bytes_of(original + i, (LARGEST_BYTES - COPIES) >> i % 10));
+        copies[i] =
+            pc_block_filler_copy(&filler, pc_bytes_of(original + i, (LARGEST_BYTES - COPIES) >> i % 10));
         REQUIRE(pc_block_holds(filler.block, copies[i]));
         pc_block_retain(filler.block);
     }
@@ -36,4 +37,5 @@ static void test_copies_last_while_their_block_is_retained(void) {
     pc_block_store_deinit(&store);
 }
 
-PC_TEST_MAIN(TEST(test_a_block_is_used_again_only_after_its_last_user), TEST(test_copies_last_while_their_block_is_retained))
+PC_TEST_MAIN(TEST(test_a_block_is_used_again_only_after_its_last_user),
+             TEST(test_copies_last_while_their_block_is_retained))

@@ -103,5 +103,4 @@ static void test_every_allocation_may_fail(void) {
     }
 }
 
-PC_TEST_MAIN(TEST(test_inlined_calls),
-             TEST(test_every_allocation_may_fail))
+PC_TEST_MAIN(TEST(test_inlined_calls), TEST(test_every_allocation_may_fail))

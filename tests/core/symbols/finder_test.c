@@ -46,7 +46,8 @@ static void test_each_place(void) {
         CHECK_ROW(rows[i].place, (strcmp(first_name(fixture, "/lib/libx.so", NULL), "found") == 0) ==
                                      rows[i].found_without_id);
         bool is_binary =
-            pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "/lib/libx.so", ID)).binary;
+            pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "/lib/libx.so", ID))
+                .binary;
         CHECK_ROW(rows[i].place, is_binary == (rows[i].kind != TEST_STUB));
         unlink(path);
         symbols_fixture_destroy(fixture);

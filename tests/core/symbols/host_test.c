@@ -119,8 +119,10 @@ static void test_two_builds_at_one_path_in_one_recording(void) {
 
 static void test_the_vdso_of_a_recording_that_was_made_here(void) {
     struct symbols_fixture *fixture = fixture_of_host(true, true);
-    CHECK_INT(pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "[vdso]", NULL)).binary != NULL,
-              pc_host_vdso().size && sizeof(void *) == 8);
+    CHECK_INT(
+        pc_symbolizer_binary(fixture->symbolizer, symbols_fixture_map(fixture, "[vdso]", NULL)).binary !=
+            NULL,
+        pc_host_vdso().size && sizeof(void *) == 8);
     symbols_fixture_destroy(fixture);
 }
 

@@ -56,8 +56,9 @@ static void check_walk(struct pc_symbolizer *symbolizer, struct pc_unwinder *unw
         mappings[i] = pc_symbolizer_add_mapping(symbolizer, 1, &map);
     }
     const struct pc_stack_dump dump = dump_of(example);
-    struct pc_unwound unwound =
-        pc_unwind(unwinder, &(struct pc_unwind_space){.find_mapping = find_mapping, .user = mappings, .generation = 1}, &dump);
+    struct pc_unwound unwound = pc_unwind(
+        unwinder, &(struct pc_unwind_space){.find_mapping = find_mapping, .user = mappings, .generation = 1},
+        &dump);
     struct pc_buffer text = {.arena = pc_test_arena()};
     for (size_t i = 0; i < unwound.depth; i++)
         pc_buffer_printf(&text, "%s%llx", i ? " " : "", (unsigned long long)unwound.addresses[i]);
