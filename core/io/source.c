@@ -219,7 +219,7 @@ static size_t make_room(struct pc_source *source, size_t more) {
     const size_t needed = source->window.size + more;
     if (block && needed <= block->capacity && atomic_load(&block->users) == 1) {
         move_window(source, block, block->bytes);
-    } else if (!pc_block_holds(block, source->window) ||
+    } else if (!block || !pc_block_holds(block, source->window) ||
                needed > block->capacity - (size_t)(source->window.data - block->bytes)) {
         const size_t spare = needed > PC_USUAL_BLOCK_BYTES ? needed / 2 : 0; // A long line grows bit by bit.
         if (!(block = pc_block_take(&source->blocks, needed + spare)))

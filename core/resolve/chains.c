@@ -58,7 +58,7 @@ static void find_variants_in(struct variant_finder *f, struct pc_log_part *part)
     part->first_variant = (uint32_t)f->counts->variants.count;
     for (struct pc_logged_sample *sample = part->samples, *end = sample + part->count; sample < end;
          sample++) {
-        if (leaves && end - sample > PREFETCH_DISTANCE) {
+        if (end - sample > PREFETCH_DISTANCE) {
             __builtin_prefetch(&leaves[sample[PREFETCH_DISTANCE].counted.leaf_site]);
             __builtin_prefetch(&f->first[sample[PREFETCH_DISTANCE].counted.raw_chain]);
         }
@@ -80,7 +80,8 @@ static void find_variants(void *user, size_t index) {
     if (finder.first &&
         PC_VEC_RESERVE(&counts->log_arena, &counts->variants, counts->chains.count / 8 * 9 + 1) &&
         PC_VEC_RESIZE(&counts->log_arena, &counts->variants, 1)) {
-        for (size_t i = 0; i < segment->parts.count; i++)
+        for (size_t i = 0; counts->leaves && i < segment->parts.count;
+             i++) // Without any, no sample has a stack.
             if (segment->parts.at[i]->worker == worker)
                 find_variants_in(&finder, segment->parts.at[i]);
     }

@@ -324,8 +324,9 @@ void pc_pprof_write_samples(struct pc_pprof_output *tables, const struct pc_ppro
     pc_pprof_pools_init(&e.pools, e.profile, arena);
     pc_buffer_char(&e.encoded_labels, 0); // So that no range ends at 0.
     e.location_ids = pc_arena_array(arena, e.profile->frames.count, sizeof *e.location_ids);
-    if (e.location_ids)
-        order_rows(&e);
+    if (!e.location_ids)
+        return;
+    order_rows(&e);
     if (!pc_ok(arena->ctx))
         return;
     number_locations(&e);

@@ -33,8 +33,8 @@ PIDS = (11, 12, 13, 14)
 def library(name):
     """Its functions are called a0, a1 and so on."""
     names = [f"{name}{number}\0".encode() for number in range(FUNCTIONS)]
-    places = itertools.accumulate(map(len, names), initial=1)
-    symbols = b"".join(symbol(i * FUNCTION_BYTES, FUNCTION_BYTES, at) for i, at in zip(range(FUNCTIONS), places))
+    places = itertools.accumulate(map(len, names[:-1]), initial=1)
+    symbols = b"".join(symbol(i * FUNCTION_BYTES, FUNCTION_BYTES, at) for i, at in enumerate(places))
     tables = [(b".symtab", 2, 0, 3, symbols), (b".strtab", 3, 0, 0, b"\0" + b"".join(names))]
     return elf(tables, FUNCTIONS * FUNCTION_BYTES)
 

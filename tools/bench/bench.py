@@ -2,10 +2,11 @@
 """Times perfconv beside whichever peers are installed, and prints Markdown tables for docs/performance.md.
 
 DIR holds the workloads: simpleperf-app.data, hiperf-app.data, perf-fp.data, perf-dwarf.data, perf-script.txt,
-perfetto-system.pftrace, art-app.trace and small-app.data (a simpleperf recording of about 2 MB). Rows that lack theirs
-are left out. Any other recording in DIR is converted to pprof, beside its own tool. The peers are perf, samply and
-stackcollapse-perf.pl from PATH, $SIMPLEPERF, and with node $TRACE_PROCESSOR. Each runs once. Missed targets are listed
-on standard error. The status is 1 if a command failed, and 4 if a target was missed.
+perfetto-system.pftrace, art-app.trace, simpleperf-app-x10.data (with ten times the samples) and small-app.data (a
+simpleperf recording of about 2 MB). Rows that lack theirs are left out. Any other recording in DIR is converted to
+pprof, beside its own tool. The peers are perf, samply and stackcollapse-perf.pl from PATH, $SIMPLEPERF, and with node
+$TRACE_PROCESSOR. Each runs once. Missed targets are listed on standard error. The status is 1 if a command failed, and
+4 if a target was missed.
 """
 
 import argparse
@@ -22,7 +23,7 @@ import rows
 from measure import Cost, measure
 from rows import Row, Run
 
-HEADER = "| perfconv | Seconds | MB | Against | Its seconds | Ratio |\n| --- | --: | --: | --- | --: | --: |"
+COLUMNS = {"perfconv": "---", "Seconds": "--:", "MB": "--:", "Against": "---", "Its seconds": "--:", "Ratio": "--:"}
 
 
 class Bench:
@@ -74,7 +75,17 @@ class Bench:
         if ours and row.most_megabytes and ours.megabytes > row.most_megabytes:
             self.missed.append(f"{row.name}: takes {ours.megabytes:.0f} MB, and should take {row.most_megabytes}")
         megabytes = f"{ours.megabytes:.0f}" if ours else "-"
-        return [row.ours.title, figure(our_time), megabytes, row.baseline.title, figure(their_time), figure(ratio)]
+        cells = [row.ours.title, figure(our_time), megabytes, row.baseline.title, figure(their_time), figure(ratio)]
+        return [*cells, self.serial_share(row, row.on_two_threads)] if row.on_two_threads else cells
+
+    def serial_share(self, row: Row, run: Run) -> str:
+        cost = self.cost(run)
+        if not cost:
+            return "-"
+        share = min(cost.serial_share, 1)
+        if row.most_serial_share and share > row.most_serial_share:
+            self.missed.append(f"{row.name}: {share:.0%} is serial, and at most {row.most_serial_share:.0%} should be")
+        return f"{share:.0%}"
 
 
 def seconds(row: Row, cost: Cost | None) -> float | None:
@@ -88,6 +99,10 @@ def figure(number: float | None) -> str:
     if not number:
         return "-"
     return f"{number:.0f}" if number >= 9.95 else f"{number:#.2g}"
+
+
+def print_cells(cells: list[str]) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def make_batch(recording: Path, listing: Path) -> None:
@@ -136,10 +151,14 @@ def main() -> None:
         if options.list:
             print(*(row.name for row in chosen), sep="\n")
             return
-        for table, members in itertools.groupby(chosen, key=lambda row: row.name.partition("/")[0]):
-            print(f"### {rows.TABLES[table]}\n\n{HEADER}")
+        for table, group in itertools.groupby(chosen, key=lambda row: row.name.partition("/")[0]):
+            members = list(group)
+            columns = COLUMNS | ({"Serial share": "--:"} if members[0].on_two_threads else {})
+            print(f"### {rows.TABLES[table]}\n")
+            print_cells(list(columns))
+            print_cells(list(columns.values()))
             for row in members:
-                print("|", " | ".join(bench.cells(row)), "|", flush=True)
+                print_cells(bench.cells(row))
             print()
     for miss in bench.missed:
         print("missed:", miss, file=sys.stderr)

@@ -15,6 +15,7 @@ class Cost:
     cpu: float  # Seconds, user and system, of all its processes.
     wall: float
     megabytes: float  # The peak resident size of its largest process.
+    serial_share: float  # For a run on two threads and two free cores: the part of its work that one did alone.
 
 
 def measure_once(run: Run, path: Path, environment: dict[str, str]) -> Cost:
@@ -31,11 +32,17 @@ def measure_once(run: Run, path: Path, environment: dict[str, str]) -> Cost:
             wall = time.perf_counter() - start
         if os.waitstatus_to_exitcode(status) != run.status:
             raise RuntimeError(f"`{run.command}` failed: {log.read_text(errors='replace')[-500:]}")
-        return Cost((usage.ru_utime + usage.ru_stime) * run.scale, wall * run.scale, int(peak.read_text()) * 1024 / 1e6)
+        cpu = usage.ru_utime + usage.ru_stime
+        return Cost(cpu * run.scale, wall * run.scale, int(peak.read_text()) * 1024 / 1e6, (2 * wall - cpu) / cpu)
 
 
 def measure(run: Run, path: Path, environment: dict[str, str], times: int) -> Cost:
     """The best times and the worst memory of several runs, with the input in the page cache."""
     subprocess.run(["cat", path], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
     costs = [measure_once(run, path, environment) for _ in range(times)]
-    return Cost(min(c.cpu for c in costs), min(c.wall for c in costs), max(c.megabytes for c in costs))
+    return Cost(
+        min(c.cpu for c in costs),
+        min(c.wall for c in costs),
+        max(c.megabytes for c in costs),
+        min(c.serial_share for c in costs),
+    )

@@ -29,6 +29,8 @@ class Row:
     least_ratio: float | None = None  # The baseline's time over ours.
     most_megabytes: int | None = None
     by_wall_time: bool = False
+    on_two_threads: Run | None = None  # Whose serial share is shown too.
+    most_serial_share: float | None = None
 
 
 def perfconv(workload: str, target: str, options: str = "") -> Run:
@@ -87,13 +89,33 @@ def cat(workload: str) -> Run:
 
 APP, OHOS = "simpleperf-app.data", "hiperf-app.data"
 FP, DWARF, TEXT = "perf-fp.data", "perf-dwarf.data", "perf-script.txt"
+HUGE = "simpleperf-app-x10.data"
 TRACE, ART = "perfetto-system.pftrace", "art-app.trace"
 OPTIONS = {APP: "", OHOS: "", FP: "--no-inline", DWARF: "--no-inline"}
 TO_PPROF = {workload: perfconv(workload, "pprof", options) for workload, options in OPTIONS.items()}
 
 
-def on_threads(workload: str, threads: int) -> Run:
-    return perfconv(workload, "pprof", f"{OPTIONS[workload]} -j {threads}".strip())
+def on_threads(workload: str, threads: int, target: str = "pprof", options: str | None = None) -> Run:
+    options = OPTIONS.get(workload, "") if options is None else options
+    return perfconv(workload, target, f"{options} -j {threads}".strip())
+
+
+def two_threads_row(workload: str, target: str, options: str | None = None) -> Row:
+    """Waiting for the disk is no work, so the serial share is taken from a run that writes no file."""
+    one, two = (on_threads(workload, threads, target, options) for threads in (1, 2))
+    return Row(
+        f"threads/{workload}/{target}" + ("/inline" if options == "" else ""),
+        two,
+        one,
+        least_ratio=1 / 0.62,
+        by_wall_time=True,
+        on_two_threads=replace(two, command=two.command.replace("-o out", "-o /dev/null")),
+        most_serial_share=0.15 if target == "pprof" else None,
+    )
+
+
+def tenth(run: Run) -> Run:
+    return replace(run, title=f"{run.title} (a tenth of the time)", scale=0.1)
 
 
 COLLAPSE = Run(
@@ -111,6 +133,7 @@ TABLES = {
     "crowded": "More threads than cores, by CPU time",
     "floor": "Against reading the file, by wall time",
     "info": "`info` against a conversion, by CPU time",
+    "scale": "Ten times the samples, by CPU time",
     "other": "Other recordings, by CPU time",
 }
 
@@ -144,11 +167,13 @@ ROWS = [
     ),
     Row("small/batch", batch(BATCH_FILES), batch_loop(BATCH_FILES), least_ratio=4, by_wall_time=True),
     Row("small/batch-memory", batch(BATCH_FILES // 10), batch(BATCH_FILES), by_wall_time=True),
-    *(
-        Row(f"threads/{w}", run, on_threads(w, 1), least_ratio=1 / 0.62, by_wall_time=True)
-        for w, run in TO_PPROF.items()
-    ),
+    *(two_threads_row(w, "pprof") for w in TO_PPROF),
+    *(two_threads_row(w, "pprof", "") for w in (FP, DWARF)),
+    *(two_threads_row(APP, target) for target in ("perf", "firefox")),
+    *(two_threads_row(w, "folded") for w in (FP, TEXT)),
     *(Row(f"crowded/{w}", on_threads(w, 16), on_threads(w, 1), least_ratio=1 / 2) for w in TO_PPROF),
     *(Row(f"floor/{w}", TO_PPROF[w], cat(w), least_ratio=1 / 12, by_wall_time=True) for w in (APP, DWARF)),
     *(Row(f"info/{w}", info(w), run, least_ratio=1) for w, run in TO_PPROF.items()),
+    Row("scale/pprof", tenth(perfconv(HUGE, "pprof")), TO_PPROF[APP], least_ratio=1 / 1.5),
+    Row("scale/info", tenth(info(HUGE)), tenth(perfconv(HUGE, "pprof")), least_ratio=1),
 ]
