@@ -1,4 +1,4 @@
-// An input's bytes, read through one reused window.
+// An input's bytes, read through a window that moves over shared blocks.
 //
 // A reader peeks at as many bytes as it needs, parses them where they lie, and advances:
 //

@@ -178,7 +178,7 @@ struct pc_switch {
 
 struct pc_profile {
     struct pc_arena arena;
-    /** Else a frame is a place in a module, shared by all processes, with the first address seen. */
+    /** Else a frame is a place in a module, shared by all processes, with its address in one of them. */
     bool exact_addresses;
 
     struct pc_strings strings;
