@@ -179,6 +179,13 @@ uint32_t pc_profile_mapping(struct pc_profile *profile, struct pc_mapping mappin
     RETURN_INTERNED(profile, mappings, mapping);
 }
 
+uint32_t pc_profile_mapping_twin(struct pc_profile *profile, uint32_t mapping) {
+    const struct pc_mapping row = profile->mappings.at[mapping];
+    return mapping && PC_VEC_PUSH(&profile->arena, &profile->mappings, row)
+               ? (uint32_t)profile->mappings.count - 1
+               : 0;
+}
+
 uint32_t pc_profile_function(struct pc_profile *profile, struct pc_function function) {
     if (function.system_name == function.name)
         function.system_name = 0;

@@ -234,6 +234,8 @@ uint32_t pc_profile_own_string(struct pc_profile *profile, struct pc_bytes text)
 /** In a merge, a build id that an earlier input had gives that input's module, whatever the path. */
 uint32_t pc_profile_module(struct pc_profile *profile, struct pc_module module);
 uint32_t pc_profile_mapping(struct pc_profile *profile, struct pc_mapping mapping);
+/** An equal row with an id of its own, for a mapping that holds other code. */
+uint32_t pc_profile_mapping_twin(struct pc_profile *profile, uint32_t mapping);
 uint32_t pc_profile_function(struct pc_profile *profile, struct pc_function function);
 uint32_t pc_profile_inlined(struct pc_profile *profile, struct pc_inlined inlined);
 /** Not 0 even for a frame of all zeros. */

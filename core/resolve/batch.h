@@ -19,7 +19,7 @@ struct pc_raw_stack {
 struct pc_batched_sample {
     struct pc_raw_stack raw;
     int32_t pid;
-    uint32_t changes_before; // How many of the input's changes to address spaces apply to it.
+    uint32_t changes_before; // How many of the listed changes to address spaces apply to it.
     struct pc_logged_sample logged;
     struct pc_sample_details details; // Its payload is one of the batch's.
 };

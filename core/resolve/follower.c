@@ -86,6 +86,7 @@ static void change_space(struct pc_follower *f, struct pc_process *process, stru
         change.pid = process->pid;
         process->is_prepared = false;
     }
+    f->segment->bytes += sizeof change;
     PC_VEC_PUSH(f->arena, &f->space_changes, change);
 }
 

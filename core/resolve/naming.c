@@ -37,8 +37,8 @@ static struct pc_map choose_mappings(struct naming *n) {
     struct pc_map chosen = {0};
     for (size_t worker = 0; worker < n->segment->worker_count; worker++) {
         const struct pc_sites *sites = &counts_of(n, worker)->sites;
-        for (const struct pc_site_source *source = sites->sources.at;
-             source < sites->sources.at + sites->sources.count; source++) {
+        for (size_t i = 0; i < sites->sources.count; i++) {
+            const struct pc_site_source *source = &sites->sources.at[i];
             const uint32_t known = source->origin ? pc_map_get(&chosen, source->origin, 0) : 0;
             if (source->origin && (!known || source->mapping < known))
                 pc_map_put(&n->arena, &chosen, source->origin, 0, source->mapping);

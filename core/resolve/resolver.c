@@ -11,8 +11,8 @@ enum {
     MOST_WORKERS = 4, // A turn is about a quarter of the work on a batch, so more would only wait.
     LEAST_BYTES_FOR_THREADS = 8 << 20,     // A smaller recording is done before a thread would pay.
     LEAST_BUDGET_FOR_A_WORKER = 128 << 20, // Each has tables of its own.
-    MOST_REPEATED_CHANGES = 1 << 20,       // Each plays all changes to address spaces for itself.
     LARGEST_SEGMENT_BYTES = 384 << 20,
+    USUAL_ROOM_FOR_SITES = 256 << 20,
 };
 
 #define NO_TICKET UINT64_MAX
@@ -33,6 +33,7 @@ struct resolver {
     uint64_t segment_bytes; // At which a segment ends.
     struct thread threads[MOST_WORKERS];
     struct pc_worker *workers[MOST_WORKERS];
+    bool has_all_workers;
     struct pc_turns turns;
 
     /** Held during a turn. It guards the reader, the symbolizer, the profile, and what follows. */
@@ -54,6 +55,23 @@ struct resolver {
 
 /* ---- Segments ---- */
 
+/** A segment's size is told without its sites, whose number depends on the workers. At worst they take 25
+ * times as much, which a small budget has to allow for. No real recording comes near that with a large one.
+ */
+static uint64_t segment_bytes_within(uint64_t budget) {
+    const uint64_t beside_sites = budget - PC_MIN(budget, USUAL_ROOM_FOR_SITES);
+    return PC_MIN(PC_MAX(budget / 32 + 1, beside_sites / 8), LARGEST_SEGMENT_BYTES);
+}
+
+/** Empties the list of changes to address spaces, unless a worker may yet be added that needs them all. */
+static void settle_changes(struct resolver *r) {
+    if (r->job->ctx->pool && !r->has_all_workers)
+        return;
+    for (size_t i = 0; i < r->segment.worker_count; i++)
+        pc_worker_catch_up(r->workers[i], r->follower.space_changes.at, r->follower.space_changes.count);
+    r->follower.space_changes.count = 0;
+}
+
 /** No worker may be counting. */
 static void finish_segment(struct resolver *r) {
     struct pc_segment *segment = &r->segment;
@@ -73,6 +91,8 @@ static void finish_segment(struct resolver *r) {
     }
     for (size_t i = 0; i < segment->worker_count; i++)
         pc_worker_restart(r->workers[i]);
+    if (!r->has_ended && pc_ok(ctx))
+        settle_changes(r);
     pc_arena_release(&segment->arena);
     *segment = (struct pc_segment){.arena.ctx = ctx,
                                    .feed = segment->feed,
@@ -147,8 +167,7 @@ static bool is_large(const struct resolver *r) {
            LEAST_BYTES_FOR_THREADS;
 }
 
-/** Returns whether the thread is of any more use in this segment. */
-static bool take_turn(struct thread *thread, struct pc_source_piece piece) {
+static void take_turn(struct thread *thread, struct pc_source_piece piece) {
     struct resolver *r = thread->resolver;
     pc_turn_begin(&r->turns, thread->ticket);
     pc_os_lock(&r->state_lock);
@@ -156,14 +175,12 @@ static bool take_turn(struct thread *thread, struct pc_source_piece piece) {
     pc_read_turn_begin(r->reader->source, piece);
     fill_batch(r, r->workers[thread->index]);
     r->segment.pool = is_large(r) ? r->job->ctx->pool : NULL;
-    const bool is_of_use = thread->index * (uint64_t)r->follower.space_changes.count <= MOST_REPEATED_CHANGES;
     pc_os_lock(&r->lock);
     r->stops = is_segment_over(r);
     pc_read_turn_end(&r->read_ahead);
     pc_os_unlock(&r->lock);
     pc_os_unlock(&r->state_lock);
     pc_turn_end(&r->turns);
-    return is_of_use;
 }
 
 /** Reads, follows and counts one batch. Returns whether to go on. */
@@ -176,14 +193,13 @@ static bool count_batch(struct thread *thread) {
     pc_os_unlock(&r->lock);
     if (stops)
         return false;
-    const bool is_of_use = take_turn(thread, pc_read_piece(r->reader->source, claim));
+    take_turn(thread, pc_read_piece(r->reader->source, claim));
     pc_worker_count(r->workers[thread->index]);
     pc_os_lock(&r->lock);
     thread->ticket = NO_TICKET;
-    r->running -= !is_of_use;
     pc_os_wake_all(&r->batch_counted);
     pc_os_unlock(&r->lock);
-    return is_of_use;
+    return true;
 }
 
 static void count_batches(void *thread) {
@@ -217,6 +233,7 @@ static void count_segment(struct resolver *r) {
                                     ctx->limits.memory_bytes / LEAST_BUDGET_FOR_A_WORKER);
     while (r->segment.worker_count < workers && add_worker(r)) {
     }
+    r->has_all_workers = true;
     const size_t worker_count = r->segment.worker_count;
     pc_os_lock(&r->lock);
     for (size_t i = 1; i < worker_count; i++)
@@ -257,7 +274,7 @@ void pc_resolve(struct pc_feed *feed, struct pc_recording_reader *reader, struct
     r->job = job;
     r->reader = reader;
     r->symbolizer = symbolizer;
-    r->segment_bytes = PC_MIN(LARGEST_SEGMENT_BYTES, job->ctx->limits.memory_bytes / 8 + 1);
+    r->segment_bytes = segment_bytes_within(job->ctx->limits.memory_bytes);
     r->segment = (struct pc_segment){.arena.ctx = job->ctx, .feed = feed, .workers = r->workers};
     for (size_t i = 0; i < MOST_WORKERS; i++)
         r->threads[i] = (struct thread){.resolver = r, .index = i, .ticket = NO_TICKET};

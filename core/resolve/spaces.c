@@ -20,11 +20,21 @@ struct pc_process_space *pc_spaces_process(struct pc_spaces *spaces, int32_t pid
     return process;
 }
 
+/** 0 on failure. */
+static uint32_t row_of(struct pc_spaces *spaces, struct pc_mapped mapped) {
+    uint32_t row = pc_map_get(&spaces->mapped_rows, mapped.mapping, mapped.origin);
+    if (!row && PC_VEC_PUSH(spaces->arena, &spaces->mapped, mapped)) {
+        row = (uint32_t)spaces->mapped.count - 1;
+        pc_map_put(spaces->arena, &spaces->mapped_rows, mapped.mapping, mapped.origin, row);
+    }
+    return row;
+}
+
 static void map(struct pc_spaces *spaces, struct pc_address_space *space,
                 const struct pc_space_change *change) {
     const struct pc_address_range range = {
-        .start = change->mapped.start, .end = change->end, .value = (uint32_t)spaces->mapped.count};
-    if (PC_VEC_PUSH(spaces->arena, &spaces->mapped, change->mapped))
+        .start = change->mapped.start, .end = change->end, .value = row_of(spaces, change->mapped)};
+    if (range.value)
         pc_address_space_map(&spaces->all, space, range, change->underlay);
 }
 

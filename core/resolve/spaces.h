@@ -43,7 +43,7 @@ struct pc_spaces {
     struct pc_address_space kernel;
     PC_VEC(struct pc_mapped) mapped;
     PC_VEC(struct pc_process_space *) processes;
-    struct pc_map by_pid;
+    struct pc_map mapped_rows, by_pid;
 };
 
 bool pc_spaces_init(struct pc_spaces *spaces, struct pc_arena *arena);

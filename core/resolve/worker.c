@@ -55,6 +55,13 @@ void pc_worker_restart(struct pc_worker *worker) {
     pc_unwinder_forget(worker->dumps.unwinder);
 }
 
+void pc_worker_catch_up(struct pc_worker *worker, const struct pc_space_change *changes,
+                        size_t change_count) {
+    for (size_t i = worker->changes_seen; i < change_count; i++)
+        pc_spaces_apply(&worker->spaces, &changes[i]);
+    worker->changes_seen = 0;
+}
+
 void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment,
                            const struct pc_space_change *changes, size_t change_count) {
     struct pc_batch *batch = &worker->batch;

@@ -60,9 +60,11 @@ void pc_worker_destroy(struct pc_worker *worker);
  * worker. */
 void pc_worker_close_batch(struct pc_worker *worker, struct pc_segment *segment,
                            const struct pc_space_change *changes, size_t change_count);
-/** Counts the batch that was closed, and empties it. It touches nothing that another worker does. */
+/** Counts the batch that was closed, and empties it. Only unwinding shares anything with other workers. */
 void pc_worker_count(struct pc_worker *worker);
 /** Frees what only counting needs, when the segment has ended. */
 void pc_worker_stop(struct pc_worker *worker);
+/** Plays those of `changes` that are new to it. The list then starts afresh. */
+void pc_worker_catch_up(struct pc_worker *worker, const struct pc_space_change *changes, size_t change_count);
 /** Forgets the segment, and is ready for another. */
 void pc_worker_restart(struct pc_worker *worker);

@@ -55,7 +55,8 @@ static uint64_t loading_work(const struct pc_job *job, const struct pc_found *fo
            (symbols ? PC_MIN(symbols->size / SYMBOL_BYTES_LIKE_A_FRAME, LOADING_WORK) : 0);
 }
 
-/** Finds the binaries, in the order of the runs, and gives each module that stands alone a task. */
+/** Finds the binaries, in the order of the runs, and gives each module that stands alone a task. It gets one
+ * only once, since a task starts without caches, and would work through its long names again. */
 static void make_tasks(struct bulk *b) {
     struct pc_map task_of_module = {0};
     for (struct run *run = b->runs; run < b->runs + b->run_count && pc_poll(b->arena.ctx); run++) {
@@ -63,9 +64,11 @@ static void make_tasks(struct bulk *b) {
         if (run->mapping && stands_alone(run->mapping)) {
             pc_stored_prepare(b->modules, run->mapping->module);
             const struct pc_found *found = pc_code_find(b->modules, run->mapping);
-            const struct pc_known_module *code = run->mapping->code;
+            struct pc_known_module *code = run->mapping->code;
             run->task = pc_map_get(&task_of_module, code->id, 0);
-            if (!run->task &&
+            const bool is_new = !code->was_named_in_bulk;
+            code->was_named_in_bulk = true;
+            if (is_new &&
                 PC_VEC_PUSH(&b->arena, &b->tasks,
                             (struct task){.work = loading_work(b->modules->job, found), .code = code}))
                 pc_map_put(&b->arena, &task_of_module, code->id, 0, run->task = (uint32_t)b->tasks.count - 1);

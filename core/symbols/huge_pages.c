@@ -1,13 +1,13 @@
 #include "core/symbols/huge_pages.h"
 
-#include "core/base/text.h"
 #include "core/symbols/code.h"
 
 #define HUGE_PAGE_BYTES (UINT64_C(2) << 20)
 
-enum { EMPTY_LIST = 1, MOST_NEIGHBOURS = 256, MOST_COPIES = 64 };
+enum { EMPTY_LIST = 1, MOST_NEIGHBOURS = 256, MOST_RECHECKED_COPIES = 64 };
 
-enum list { NEIGHBOURS, COPIES };
+/** The last two are the tails of the first two, as they were when the originals were last looked for. */
+enum list { NEIGHBOURS, COPIES, CHECKED_NEIGHBOURS, CHECKED_COPIES, LISTS };
 
 struct pc_neighbour {
     struct pc_known_mapping *mapping;
@@ -37,13 +37,10 @@ static void add_to_list(struct pc_huge_pages *pages, int32_t pid, enum list list
         set_list(pages, pid, list, (uint32_t)pages->entries.count - 1);
 }
 
-/** libhugetlbfs puts the code into a file of hugetlbfs, and removes that. */
 bool pc_huge_pages_could_hold(const struct pc_known_mapping *mapping) {
     const struct pc_known_module *module = mapping->module;
     return (mapping->range.start | mapping->range.end) % HUGE_PAGE_BYTES == 0 && !mapping->range.flags &&
-           !mapping->function &&
-           (module->owner ||
-            pc_bytes_starts(pc_text_basename(pc_bytes_str(module->wanted.path)), "libhugetlbfs.tmp"));
+           !mapping->function && (module->owner || pc_is_hugetlbfs_copy(pc_bytes_str(module->wanted.path)));
 }
 
 void pc_huge_pages_notice_mapping(struct pc_huge_pages *pages, int32_t pid,
@@ -59,13 +56,13 @@ void pc_huge_pages_notice_mapping(struct pc_huge_pages *pages, int32_t pid,
 }
 
 void pc_huge_pages_fork(struct pc_huge_pages *pages, int32_t parent, int32_t child) {
-    set_list(pages, child, NEIGHBOURS, list_of(pages, parent, NEIGHBOURS));
-    set_list(pages, child, COPIES, list_of(pages, parent, COPIES));
+    for (enum list list = NEIGHBOURS; list < LISTS; list++)
+        set_list(pages, child, list, list_of(pages, parent, list));
 }
 
 void pc_huge_pages_exec(struct pc_huge_pages *pages, int32_t pid) {
-    set_list(pages, pid, NEIGHBOURS, EMPTY_LIST);
-    set_list(pages, pid, COPIES, EMPTY_LIST);
+    for (enum list list = NEIGHBOURS; list < LISTS; list++)
+        set_list(pages, pid, list, EMPTY_LIST);
 }
 
 /** The address at which the mapping's file would begin. */
@@ -90,11 +87,10 @@ static bool is_in_code_segment(struct pc_modules *modules, struct pc_known_mappi
     return false;
 }
 
-static struct pc_known_mapping *find_original(struct pc_huge_pages *pages, uint32_t list,
+static struct pc_known_mapping *find_original(struct pc_huge_pages *pages, uint32_t list, size_t most,
                                               const struct pc_mapping *copy) {
     const struct pc_known_mapping *other_side = NULL;
-    for (size_t count = 0; list != EMPTY_LIST && count < MOST_NEIGHBOURS;
-         list = pages->entries.at[list].next, count++) {
+    for (size_t count = 0; list != EMPTY_LIST && count < most; list = pages->entries.at[list].next, count++) {
         struct pc_known_mapping *file = pages->entries.at[list].mapping;
         if (file->range.end < copy->start || copy->end < file->range.start)
             continue;
@@ -109,11 +105,9 @@ static struct pc_known_mapping *find_original(struct pc_huge_pages *pages, uint3
     return NULL;
 }
 
-static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, struct pc_known_mapping *copy) {
-    if (copy->checked_neighbours == neighbours)
-        return;
-    copy->checked_neighbours = neighbours;
-    const struct pc_known_mapping *file = find_original(pages, neighbours, &copy->range);
+static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, size_t most,
+                       struct pc_known_mapping *copy) {
+    const struct pc_known_mapping *file = find_original(pages, neighbours, most, &copy->range);
     if (!file)
         return;
     const uint64_t start =
@@ -127,9 +121,23 @@ static void check_copy(struct pc_huge_pages *pages, uint32_t neighbours, struct 
 }
 
 void pc_huge_pages_find_originals(struct pc_huge_pages *pages, int32_t pid) {
-    const uint32_t neighbours = list_of(pages, pid, NEIGHBOURS);
-    uint32_t entry = neighbours == EMPTY_LIST ? EMPTY_LIST : list_of(pages, pid, COPIES);
-    for (size_t count = 0; entry != EMPTY_LIST && count < MOST_COPIES;
-         entry = pages->entries.at[entry].next, count++)
-        check_copy(pages, neighbours, pages->entries.at[entry].mapping);
+    const uint32_t neighbours = list_of(pages, pid, NEIGHBOURS), copies = list_of(pages, pid, COPIES);
+    const uint32_t checked_neighbours = list_of(pages, pid, CHECKED_NEIGHBOURS),
+                   checked_copies = list_of(pages, pid, CHECKED_COPIES);
+    if (copies == EMPTY_LIST)
+        return;
+    const struct pc_neighbour *entries = pages->entries.at;
+    for (uint32_t at = copies; at != checked_copies; at = entries[at].next)
+        check_copy(pages, neighbours, MOST_NEIGHBOURS, entries[at].mapping);
+
+    // An older copy is held against the new neighbours, and one more that may be the piece on its other side.
+    size_t new_neighbours = 0;
+    for (uint32_t at = neighbours; at != checked_neighbours && new_neighbours < MOST_NEIGHBOURS;
+         at = entries[at].next)
+        new_neighbours++;
+    size_t left = new_neighbours ? MOST_RECHECKED_COPIES : 0;
+    for (uint32_t at = checked_copies; at != EMPTY_LIST && left > 0; at = entries[at].next, left--)
+        check_copy(pages, neighbours, new_neighbours + 1, entries[at].mapping);
+    set_list(pages, pid, CHECKED_NEIGHBOURS, neighbours);
+    set_list(pages, pid, CHECKED_COPIES, copies);
 }

@@ -1,5 +1,7 @@
 #include "core/symbols/modules.h"
 
+#include "core/base/text.h"
+
 #define KERNEL_PATH "[kernel.kallsyms]"
 
 void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct pc_finder *finder) {
@@ -77,8 +79,7 @@ static struct pc_known_mapping *known_mapping(const struct pc_modules *modules, 
     return index ? modules->mappings.at[index - 1] : NULL;
 }
 
-/** A mapping that is known with another module, as when a program is rebuilt and run at the same address, is
- * replaced. */
+/** A mapping that is known with another module is replaced. */
 static struct pc_known_mapping *know_mapping(struct pc_modules *modules, uint32_t id,
                                              struct pc_known_module *module) {
     struct pc_known_mapping *mapping = known_mapping(modules, id);
@@ -171,6 +172,22 @@ static bool agrees(const struct pc_known_mapping *mapping, const struct pc_map_e
            (!map->pgoff || pc_bytes_equal(pc_bytes_str(mapping->anchor), map->anchor));
 }
 
+/** The id of a mapping that looks like mapping `id`, but is that of one module or process; 0 on failure. */
+static uint32_t twin_of(struct pc_modules *modules, uint32_t id, const struct pc_known_module *module,
+                        int32_t pid) {
+    const uint64_t key = (uint64_t)id << 32 | module->id;
+    uint32_t twin = pc_map_get(&modules->twins, key, (uint32_t)pid);
+    if (!twin) {
+        twin = pc_profile_mapping_twin(modules->job->profile, id);
+        pc_map_put(modules->arena, &modules->twins, key, (uint32_t)pid, twin);
+    }
+    return twin;
+}
+
+bool pc_is_hugetlbfs_copy(struct pc_bytes path) {
+    return pc_bytes_starts(pc_text_basename(path), "libhugetlbfs.tmp");
+}
+
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map) {
     struct pc_profile *profile = modules->job->profile;
@@ -189,11 +206,17 @@ struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
         row.pgoff = row.start;
     const struct pc_mapped_file mapped = {
         .inode = map->inode, .inode_generation = map->inode_generation, .time_ns = map->time_ns};
-    const uint32_t id = pc_profile_mapping(profile, row);
+    uint32_t id = pc_profile_mapping(profile, row);
     struct pc_known_mapping *mapping = known_mapping(modules, id);
     struct pc_known_module *known = mapping && !goes_by_inode(modules, module, &mapped)
                                         ? mapping->module
                                         : know_module(modules, module, &mapped);
+    const bool is_of_one_process = pc_is_hugetlbfs_copy(map->path);
+    // A program may be rebuilt and run at the same address, while the old one still runs.
+    if (known && (is_of_one_process || (mapping && mapping->module != known))) {
+        id = twin_of(modules, id, known, is_of_one_process ? pid : PC_NO_ID);
+        mapping = known_mapping(modules, id);
+    }
     const bool is_kernel = pc_bytes_starts(map->path, KERNEL_PATH);
     const bool is_repeated = mapping && mapping->module == known && agrees(mapping, map);
     if ((mapping && !is_repeated) || (is_kernel && modules->kernel && modules->kernel != mapping))

@@ -38,6 +38,7 @@ struct pc_known_module {
 
     bool searched;
     struct pc_found found;
+    bool was_named_in_bulk;
 
     bool has_list;           // A kallsyms or perf map was found for it.
     const char *missing_map; // The perf map that was looked for in vain, or NULL.
@@ -63,7 +64,6 @@ struct pc_known_mapping {
     uint64_t breakpad_bias; // Likewise for a Breakpad file, where there is no binary to go by.
 
     /* For anonymous memory that a program moved its own code to (huge_pages.h). */
-    uint32_t checked_neighbours;
     struct pc_known_mapping *moved_from; // The mapping of the file, with the same addresses; or NULL.
 };
 
@@ -77,7 +77,7 @@ struct pc_modules {
     PC_VEC(struct pc_known_module *) modules;
     PC_VEC(struct pc_known_mapping *) mappings;
     PC_VEC(struct pc_known_file *) files;
-    struct pc_map module_index, mapping_index, file_index;
+    struct pc_map module_index, mapping_index, file_index, twins;
     struct pc_anchor_search anchor_search;
     struct pc_module last_file;
     uint32_t last_file_generation;
@@ -96,6 +96,8 @@ void pc_modules_init(struct pc_modules *modules, struct pc_arena *arena, struct 
 /** Interns the module and mapping in the profile too. NULL on failure. */
 struct pc_known_mapping *pc_modules_add(struct pc_modules *modules, int32_t pid,
                                         const struct pc_map_event *map);
+/** libhugetlbfs puts a program's code into a file of hugetlbfs, and removes that. */
+bool pc_is_hugetlbfs_copy(struct pc_bytes path);
 void pc_modules_announce_change(struct pc_modules *modules);
 /** A number that mappings share if they hold the same part of the same file, so that an offset has one name
  * in them all. 0 for a mapping whose names may depend on where it lies. */

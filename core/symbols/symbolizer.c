@@ -66,6 +66,7 @@ void pc_symbolizer_before_changes(struct pc_symbolizer *symbolizer, void (*call)
 }
 
 void pc_symbolizer_fork(struct pc_symbolizer *symbolizer, int32_t parent_pid, int32_t child_pid) {
+    pc_symbolizer_prepare_process(symbolizer, parent_pid); // Once, not for each child.
     pc_huge_pages_fork(&symbolizer->sources.huge_pages, parent_pid, child_pid);
 }
 

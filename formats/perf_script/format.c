@@ -10,5 +10,5 @@ const struct pc_format pc_format_perf_script = {
     .probe = pc_perf_script_probe,
     .read = pc_perf_script_read,
     .write = pc_perf_script_write,
-    .needs.single_samples = true,
+    .needs = {.single_samples = true, .exact_addresses = true},
 };

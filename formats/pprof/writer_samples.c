@@ -11,7 +11,7 @@ enum {
     KEY_LOCATIONS = 1 << 3 | PC_WIRE_BYTES,
     KEY_VALUES = 2 << 3 | PC_WIRE_BYTES
 };
-enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 4, SHORT_IDS = (1 << 14) - 1 };
+enum { FIELD_LABEL = 3, LARGEST_ID_BYTES = 4, SHORT_IDS = (1 << 14) - 1, MOST_USUAL_LABEL_BYTES = 256 };
 
 struct byte_range {
     size_t start, end; // In `encoded_labels`; an end of 0 means not yet made.
@@ -29,6 +29,11 @@ struct encoder {
     uint32_t *location_ids; // By frame: a varint with the first byte lowest, or 0 if no sample has it.
     uint32_t *order;        // The rows of the totals.
     pc_u32_vec part_starts; // In that order, and then its end.
+
+    /* For the size of parts: the most that a row's labels take, among small ones, and by chain among the
+     * others. */
+    size_t usual_label_bytes;
+    struct pc_map large_label_bytes;
 };
 
 /* ---- Labels, encoded once for each thread and each list ---- */
@@ -132,12 +137,11 @@ static bool is_same_sample(const struct pc_total *a, const struct pc_total *b) {
     return a->stack == b->stack && a->thread == b->thread && a->labels == b->labels;
 }
 
-/** Counts the rows of each chain into `ends`, and encodes their labels. Returns the largest size of those. */
-static size_t survey_rows(struct encoder *e, uint32_t *ends) {
+/** Counts the rows of each chain into `ends`, and encodes their labels. */
+static void survey_rows(struct encoder *e, uint32_t *ends) {
     const struct pc_profile *profile = e->profile;
-    size_t label_bytes = 0;
-    for (const struct pc_total *total = profile->totals.at;
-         total < profile->totals.at + profile->totals.count; total++) {
+    for (size_t row = 0; row < profile->totals.count; row++) {
+        const struct pc_total *total = &profile->totals.at[row];
         const struct pc_stack stack = profile->stacks.at[total->stack];
         ends[stack.callers]++;
         e->location_ids[stack.leaf] = 1;
@@ -145,14 +149,18 @@ static size_t survey_rows(struct encoder *e, uint32_t *ends) {
         encode_once(e, &e->of_labels, total->labels, encode_labels);
         if (!pc_ok(e->tables->arena->ctx))
             break;
-        label_bytes = PC_MAX(label_bytes, encoded(e, &e->of_thread, total->thread).size +
-                                              encoded(e, &e->of_labels, total->labels).size);
+        const size_t bytes =
+            encoded(e, &e->of_thread, total->thread).size + encoded(e, &e->of_labels, total->labels).size;
+        if (bytes <= MOST_USUAL_LABEL_BYTES)
+            e->usual_label_bytes = PC_MAX(e->usual_label_bytes, bytes);
+        else if (bytes > pc_map_get(&e->large_label_bytes, stack.callers, 0))
+            pc_map_put(e->tables->arena, &e->large_label_bytes, stack.callers, 0,
+                       (uint32_t)PC_MIN(bytes, PC_SINK_CHUNK_BYTES));
     }
-    return label_bytes;
 }
 
 /** Turns the counts in `ends` into each chain's first place in the order, and cuts that into parts. */
-static void survey_chains(struct encoder *e, uint32_t *ends, size_t label_bytes) {
+static void survey_chains(struct encoder *e, uint32_t *ends) {
     const struct pc_profile *profile = e->profile;
     size_t room = 0; // In the current part.
     for (uint32_t id = 0, first = 0; id < profile->chains.count; id++) {
@@ -161,6 +169,7 @@ static void survey_chains(struct encoder *e, uint32_t *ends, size_t label_bytes)
         ends[id] = first;
         if (rows)
             use_frames(e, chain.frames, chain.depth);
+        const size_t label_bytes = e->usual_label_bytes + pc_map_get(&e->large_label_bytes, id, 0);
         const size_t row_bytes = 2 * (chain.depth + e->columns->count) + label_bytes + 8; // About.
         for (const uint32_t end = first + rows; first < end; first++) {
             if (room == 0 && PC_VEC_PUSH(e->tables->arena, &e->part_starts, first))
@@ -179,7 +188,8 @@ static void order_rows(struct encoder *e) {
     e->order = pc_arena_resize(arena, NULL, profile->totals.count, sizeof *e->order);
     if (!next || !e->order)
         return;
-    survey_chains(e, next, survey_rows(e, next));
+    survey_rows(e, next);
+    survey_chains(e, next);
     if (!pc_ok(arena->ctx))
         return;
     const struct pc_total *totals = profile->totals.at;

@@ -27,6 +27,22 @@ def visits(paths):
     return [mmap(path) + sample(TEXT) for path in paths]
 
 
+class Segments(awkward.TestCase):
+    @awkward.linear
+    def test_long_names_while_the_kernel_keeps_moving(self, n):
+        """Each move ends a segment, and large tables of symbols make naming worth dividing."""
+        for page in (1, 2, 3):
+            symbols = build.symbol(0, 32) + build.symbol(63) * 10_001
+            self.write(f"symfs/l{page}", elf(symtab(symbols, b"_ZN" + b"3abc" * (n // 2) + b"Ev")))
+        records = [mmap(b"/l%d" % page, page) for page in (1, 2, 3)]
+        for i in range(n):
+            records += [
+                build.mmap_kernel(2**64 - 2**24 + i % 2 * PAGE, 1),
+                sample(TEXT, TEXT + PAGE + 1, TEXT + 2 * PAGE + 1),
+            ]
+        self.check(recording(records), n)
+
+
 class Demangling(awkward.TestCase):
     def test_a_name_that_takes_exponential_time(self):
         name = "_ZN1Acv" + "T_I" * 60 + "i" + "E" * 60 + "Ev"

@@ -36,6 +36,20 @@ def refusal(data, *options):
     return harness.perfconv(*options, "-", stdin=data, status=1).stderr.decode()
 
 
+class LargeLabels(harness.TestCase):
+    def test_one_sample_with_many_labels_does_not_spoil_the_compression_of_the_others(self):
+        ids = range(1, 151)
+        profile = field(1, message(1, 2)) + field(6, "", "samples", "count", "key")
+        profile += field(4, *(message(i, None, i) for i in ids)) + field(
+            2, *(message([a, b], 1) for a in ids for b in ids)
+        )
+        labelled = field(2, message(1, 1, [message(3, None, i + 1) for i in range(30_000)]))
+        plain, mixed = (
+            harness.perfconv("-", "--from", "pprof", stdin=profile + more).stdout for more in (b"", labelled)
+        )
+        self.assertLess(len(mixed), len(plain) + len(labelled) / 2)
+
+
 class PprofInput(harness.TestCase):
     def test_a_file_that_pprof_wrote(self):
         profile = harness.to_pprof(harness.CORPUS / "pprof" / "demo.pb.gz")

@@ -95,6 +95,12 @@ class AnyText(harness.TestCase):
 
 
 class ReadingPerfScript(harness.TestCase):
+    def test_frames_that_differ_only_far_into_the_line(self):
+        names = [f"{'x' * 40}{number:02}" for number in range(30)]
+        text = "".join(f"app 1 1.000001: 1 cycles:\n\t10 {name} (/app)\n\n" for name in names * 2)
+        folded = harness.perfconv("-", "--to", "folded", stdin=text.encode()).stdout.decode()
+        self.assertEqual(folded, "".join(f"app;{name} 2\n" for name in names))
+
     def test_real_text_has_perfs_totals(self):
         for path in harness.recordings("perf-script"):
             with self.subTest(path.name):

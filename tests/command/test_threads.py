@@ -116,7 +116,10 @@ class MadeUpProcesses(harness.TestCase):
         self.assertTrue(self.stacks(self.write("perf.data.gz", gzip.compress(self.data, 1)), "-j", 3) == self.expected)
 
     def test_a_small_budget_makes_several_segments(self):
-        self.assertTrue(self.stacks(self.path, "--max-memory", "32M") == self.expected)
+        for budget in ("32M", "256M"):  # The second has room for two threads that count.
+            self.assertTrue(self.stacks(self.path, "-j", 2, "--max-memory", budget) == self.expected, budget)
+        outputs = {self.convert(self.path, "-j", threads, "--max-memory", "256M") for threads in (1, 2)}
+        self.assertEqual(len(outputs), 1)
 
     def test_single_samples_add_up_to_the_sums(self):
         self.assertTrue(self.stacks(self.path, "-j", 3, "--time", "0s,1s") == self.expected)
@@ -147,14 +150,3 @@ class StackDumps(harness.TestCase):
         for threads in (1, *THREADS):
             with self.subTest(threads):
                 self.assertEqual(counts(perfconv(path, *options, "-j", threads).stdout), expected)
-
-
-class SharedLibrary(harness.TestCase):
-    def test_a_process_keeps_the_names_of_its_own_perf_map(self):
-        records = [mmap(b"/lib/gone.so", pid=pid) for pid in PIDS]
-        records += [sample(PAGE + 8, pid=pid, time=pid) for pid in PIDS]
-        path = self.write("perf.data", recording(records))
-        for pid in PIDS[1:3]:
-            self.write(f"maps/perf-{pid}.map", f"{PAGE:x} 100 of_{pid}\n")
-        folded = perfconv(path, "--symdir", self.scratch / "maps", "--to", "folded", "--no-thread-labels").stdout
-        self.assertEqual(counts(folded), {"[gone.so]": 2, "of_12": 1, "of_13": 1})

@@ -133,7 +133,8 @@ static void test_viewers_take_no_second_reading(void) {
          *to; to++) {
         struct pc_converter *converter = converter_with(SETTINGS("to", *to));
         CHECK_ROW(*to, pc_bytes_starts(result_of(converter, profile, NULL, 0), "0 "));
-        CHECK_ROW(*to, (store.read_bytes == read_once) == (strcmp(*to, "hiperf") != 0));
+        CHECK_ROW(*to, (store.read_bytes == read_once) ==
+                           (strcmp(*to, "perf-script") != 0 && strcmp(*to, "hiperf") != 0));
         pc_converter_destroy(converter);
     }
     pc_loaded_profile_destroy(profile);

@@ -112,8 +112,10 @@ static void test_two_builds_at_one_path_in_one_recording(void) {
         mapped_now(symbols_fixture_write("app", library(TEST_BINARY, NULL, "second")));
     struct pc_map_event before = now;
     before.inode++;
-    CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_add(fixture, before), FIXTURE_START), "?");
+    const uint32_t first = symbols_fixture_add(fixture, before);
+    CHECK_STR(symbols_fixture_name(fixture, first, FIXTURE_START), "?");
     CHECK_STR(symbols_fixture_name(fixture, symbols_fixture_add(fixture, now), FIXTURE_START), "second");
+    CHECK_STR(symbols_fixture_name(fixture, first, FIXTURE_START + 1), "?"); // The first build still runs.
     symbols_fixture_destroy(fixture);
 }
 
