@@ -11,7 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { LEAST_READ_BYTES = 64 << 10 };
+enum { GLANCE_BYTES = 4 << 10, LEAST_READ_BYTES = 64 << 10 };
 
 enum backing {
     FROM_FILE,
@@ -240,7 +240,10 @@ static size_t read_on(struct pc_source *source, size_t wanted) {
     if (!room)
         return 0;
     uint8_t *end = source->block->bytes + (source->window.data - source->block->bytes) + held;
-    return read_some(source, next, end, PC_MIN(room, PC_MAX(least, PC_USUAL_BLOCK_BYTES)));
+    // Unpacking is dear, and the caller may only want to see what kind of file this is.
+    const bool is_glance = source->state->backing == FROM_LAYER && next == 0 && wanted <= GLANCE_BYTES;
+    return read_some(source, next, end,
+                     PC_MIN(room, is_glance ? GLANCE_BYTES : PC_MAX(least, PC_USUAL_BLOCK_BYTES)));
 }
 
 static void remove_first_piece(struct pc_source *source) {

@@ -95,11 +95,6 @@ struct pc_frame *pc_profile_room_for_frames(struct pc_profile *profile, size_t c
                : NULL;
 }
 
-void pc_profile_expect_chains(struct pc_profile *profile, size_t more) {
-    if (PC_VEC_RESERVE(&profile->arena, &profile->chains, profile->chains.count + more))
-        pc_index_reserve(&profile->arena, &profile->indexes->chains, more);
-}
-
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text) {
     struct pc_context *ctx = profile->arena.ctx;
     if (text.size > ctx->limits.name_bytes && !pc_within_limit(ctx, PC_LIMIT_NAME, text.size, PC_NO_OFFSET))

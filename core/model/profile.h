@@ -224,9 +224,6 @@ struct pc_profile *pc_profile_copy(struct pc_context *ctx, const struct pc_profi
 /** Frees what only the interning of chains and stacks needs, once no more will be added. */
 void pc_profile_trim(struct pc_profile *profile);
 
-/** Spares the table from growing step by step. */
-void pc_profile_expect_chains(struct pc_profile *profile, size_t more);
-
 /** Fails past the limit on names. */
 uint32_t pc_profile_string(struct pc_profile *profile, struct pc_bytes text);
 /** For a text that perfconv derives from a name, which the limit must not refuse for what that adds. */

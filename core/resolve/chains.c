@@ -171,18 +171,15 @@ static void intern_piece(void *user, size_t index, size_t slot) {
     pc_poll(n->arena.ctx);
 }
 
-/** Returns the number of variants. */
-static size_t cut_into_pieces(struct interning *n) {
+static void cut_into_pieces(struct interning *n) {
     const struct pc_segment *segment = n->segment;
-    size_t variants = 0, frames = FRAMES_IN_A_PIECE;
+    size_t frames = FRAMES_IN_A_PIECE;
     for (size_t i = 0; i < segment->parts.count; i++) {
         if (frames >= FRAMES_IN_A_PIECE && PC_VEC_PUSH(&n->arena, &n->first_parts, i))
             frames = 0;
         frames += segment->parts.at[i]->variant_frames;
-        variants += segment->parts.at[i]->end_variant - segment->parts.at[i]->first_variant;
     }
     PC_VEC_PUSH(&n->arena, &n->first_parts, segment->parts.count);
-    return variants;
 }
 
 void pc_intern_chains(struct pc_segment *segment) {
@@ -194,9 +191,7 @@ void pc_intern_chains(struct pc_segment *segment) {
     n->segment = segment;
     for (struct piece *piece = n->pieces; piece < n->pieces + PC_MOST_SLOTS; piece++)
         *piece = (struct piece){.arena.ctx = job->ctx, .scratch.arena = &piece->arena};
-    const size_t variants = cut_into_pieces(n);
-    if (job->plan.keeps_stacks)
-        pc_profile_expect_chains(job->profile, variants / 2); // Many turn out to be equal.
+    cut_into_pieces(n);
     if (pc_ok(job->ctx))
         pc_for_each_in_order(
             pc_feed_edits_on_any_thread(segment->feed) ? segment->pool : NULL,

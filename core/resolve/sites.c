@@ -3,7 +3,8 @@
 enum {
     KIND_BITS = 32 - PC_GENERATION_BITS,
     FEWEST_RECENT_BITS = 10,
-    MOST_RECENT_BITS = 14,
+    MOST_RECENT_BITS = 15,
+    MANY_SITES = 8 << 10,
     FEWER_MAPPING_BITS = 3, // Than the table of recent addresses has.
     STRETCH_BITS = 18,      // The addresses of one stretch share a place among the recent mappings.
 };
@@ -43,7 +44,7 @@ bool pc_sites_prepare(struct pc_sites *sites) {
         sites->kernel_generation = sites->spaces->kernel.generation;
         pc_map_clear(&sites->tables, &sites->joint_generations);
     }
-    const unsigned bits = sites->rows.count >> (MOST_RECENT_BITS - 1) ? MOST_RECENT_BITS : FEWEST_RECENT_BITS;
+    const unsigned bits = sites->rows.count >= MANY_SITES ? MOST_RECENT_BITS : FEWEST_RECENT_BITS;
     if (bits > sites->recent_bits) {
         sites->recent_bits = bits;
         sites->recent = pc_arena_array(&sites->tables, (size_t)1 << bits, sizeof *sites->recent);

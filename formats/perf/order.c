@@ -186,9 +186,9 @@ static bool next_merged(struct pc_order *o, const struct pc_container *container
     if (!o->has_given)
         return false;
     const struct run *run = &o->runs.at[o->heap.at[0]];
-    *out = pc_record_of(container,
-                        pc_bytes_of(run->window.data + run->position + sizeof run->head, run->head.size),
-                        run->head.offset);
+    pc_record_init(out, container,
+                   pc_bytes_of(run->window.data + run->position + sizeof run->head, run->head.size),
+                   run->head.offset);
     out->gaps_before = run->head.gaps_before;
     return true;
 }
@@ -279,7 +279,7 @@ static bool next_in_memory(struct pc_order *o, const struct pc_container *contai
         __builtin_prefetch(ahead->bytes + ahead->size - 1);
     }
     const struct item *item = item_in_order(from, from->next++);
-    *out = pc_record_of(container, pc_bytes_of(item->bytes, item->size), item->offset);
+    pc_record_init(out, container, pc_bytes_of(item->bytes, item->size), item->offset);
     out->gaps_before = from->holds.at[item->hold].gaps_before;
     out->block = from->holds.at[item->hold].block;
     return true;

@@ -18,16 +18,17 @@ struct pc_record {
     struct pc_shared_block *block; // That `bytes` lie in, for whoever wants to keep them; or NULL.
 };
 
-/** `bytes` has at least a header. */
-static inline struct pc_record pc_record_of(const struct pc_container *container, struct pc_bytes bytes,
-                                            uint64_t offset) {
-    bool big_endian = container->header.big_endian;
-    return (struct pc_record){.type = pc_load32(bytes.data, big_endian),
-                              .misc = pc_load16(bytes.data + 4, big_endian),
-                              .gaps_before = container->gaps,
-                              .offset = offset,
-                              .bytes = bytes,
-                              .payload = pc_bytes_first(bytes, 0)};
+/** `bytes` has at least a header. A record that was returned would be copied, which stalls the CPU. */
+static inline void pc_record_init(struct pc_record *record, const struct pc_container *container,
+                                  struct pc_bytes bytes, uint64_t offset) {
+    const bool big_endian = container->header.big_endian;
+    record->type = pc_load32(bytes.data, big_endian);
+    record->misc = pc_load16(bytes.data + 4, big_endian);
+    record->gaps_before = container->gaps;
+    record->offset = offset;
+    record->bytes = bytes;
+    record->payload = pc_bytes_first(bytes, 0);
+    record->block = NULL;
 }
 
 static inline bool pc_record_is_compressed(uint32_t type) {

@@ -176,7 +176,7 @@ static bool next_in_file(struct pc_records *r, struct pc_record *out) {
         pc_source_advance(r->source, skipped);
         if (frame.status == PC_FRAMING_SOUND) {
             bytes = pc_bytes_after(bytes, skipped);
-            *out = pc_record_of(r->container, pc_bytes_first(bytes, frame.size), r->source->offset);
+            pc_record_init(out, r->container, pc_bytes_first(bytes, frame.size), r->source->offset);
             out->block = block_to_share(r);
             if (!pc_record_payload_bytes(r->container, out))
                 end = pc_frame_end(r->container, bytes, frame.size, is_all);
@@ -244,7 +244,7 @@ static bool finish_joining(struct pc_records *r, struct pc_record *out) {
     r->joined.size = 0;
     struct pc_framing_result frame = pc_frame_record(r->container, bytes, true, &r->sample);
     if (frame.status == PC_FRAMING_SOUND && frame.size == bytes.size) {
-        *out = pc_record_of(r->container, bytes, r->joined_offset);
+        pc_record_init(out, r->container, bytes, r->joined_offset);
         if (!pc_record_is_compressed(out->type) && pc_record_payload_bytes(r->container, out) == 0 &&
             out->type != PC_RECORD_SPLIT && out->type != PC_RECORD_SPLIT_END)
             return true;
@@ -319,7 +319,7 @@ static bool next_usual_sample(struct pc_records *r, struct pc_record *out) {
     const size_t size = pc_frame_usual_sample(r->container, bytes, &r->sample);
     if (!size)
         return false;
-    *out = pc_record_of(r->container, pc_bytes_of(bytes.data, size), source->offset);
+    pc_record_init(out, r->container, pc_bytes_of(bytes.data, size), source->offset);
     out->block = block_to_share(r);
     pass(&r->resync, size);
     pc_source_advance(source, size);

@@ -155,7 +155,7 @@ static void check_more(struct pc_unpacker *u) {
             break;
         struct pc_record record = {0};
         if (!result.fault)
-            record = pc_record_of(u->container, pc_bytes_first(bytes, result.size), u->packed_offset);
+            pc_record_init(&record, u->container, pc_bytes_first(bytes, result.size), u->packed_offset);
         if (pc_record_is_compressed(record.type) || pc_record_payload_bytes(u->container, &record))
             result.fault = "it holds a record that cannot be compressed";
         if (result.fault) {
@@ -180,8 +180,8 @@ static bool take_trusted(struct pc_unpacker *u, struct pc_record *out, struct pc
     size_t size = pc_framing_claimed_size(u->container, at);
     if (size > u->trusted - u->next)
         return false;
-    *out =
-        pc_record_of(u->container, pc_bytes_of(at, size), u->held_bytes ? u->held_offset : u->packed_offset);
+    pc_record_init(out, u->container, pc_bytes_of(at, size),
+                   u->held_bytes ? u->held_offset : u->packed_offset);
     u->held_bytes -= PC_MIN(u->held_bytes, size);
     u->next += size;
     // Checking has parsed it before, so this fails only if an attr or id has come in between.
