@@ -136,8 +136,8 @@ static void merge_shard(void *user, size_t shard) {
         const struct stretch *stretch = &m->stretches.at[i];
         for (size_t at = stretch->ends[shard], end = stretch->ends[shard + 1]; at < end; at++) {
             if (at + PREFETCH_DISTANCE < end) {
-                __builtin_prefetch(stretch->samples[at + PREFETCH_DISTANCE], 1);
-                __builtin_prefetch(&stretch->samples[at + PREFETCH_DISTANCE]->merged, 1);
+                __builtin_prefetch(stretch->samples[at + PREFETCH_DISTANCE]);
+                __builtin_prefetch(&stretch->samples[at + PREFETCH_DISTANCE]->merged);
             }
             merge_sample(m, &tables, shard, stretch->samples[at]);
         }

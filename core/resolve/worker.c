@@ -111,7 +111,7 @@ static uint32_t keep_payload(struct pc_worker_counts *counts, struct pc_sample_p
 static void prefetch_dump(struct pc_bytes stack) {
     enum { CACHE_LINE_BYTES = 64, MOST_BYTES = 4 << 10 };
     for (size_t at = 0; at < PC_MIN(stack.size, MOST_BYTES); at += CACHE_LINE_BYTES)
-        __builtin_prefetch(stack.data + at, 0, 2);
+        __builtin_prefetch(stack.data + at);
 }
 
 static void use_payload(struct pc_worker *worker, struct pc_process_space *process,
