@@ -1,5 +1,7 @@
 #include "core/base/sort.h"
 
+#include "core/base/radix_sort.h"
+
 #include <string.h>
 
 static size_t end_of_run(const struct pc_keyed *items, size_t start, size_t count) {
@@ -45,37 +47,8 @@ bool pc_sort_keyed(struct pc_arena *arena, struct pc_keyed *items, size_t count)
     return true;
 }
 
-static void sort_by_byte(const struct pc_keyed *from, struct pc_keyed *to, size_t count, unsigned shift) {
-    size_t starts[257] = {0};
-    for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift & 0xff) + 1]++;
-    for (size_t byte = 1; byte < 256; byte++)
-        starts[byte] += starts[byte - 1];
-    for (size_t i = 0; i < count; i++)
-        to[starts[from[i].key >> shift & 0xff]++] = from[i];
-}
-
 bool pc_radix_sort_keyed(struct pc_arena *arena, struct pc_keyed *items, size_t count) {
     enum { FEWEST_ITEMS = 48 };
-    if (count < FEWEST_ITEMS)
-        return pc_sort_keyed(arena, items, count);
-    uint64_t varying = 0;
-    for (size_t i = 1; i < count; i++)
-        varying |= items[i].key ^ items[0].key;
-    struct pc_keyed *spare = pc_arena_resize(arena, NULL, count, sizeof *items);
-    if (!spare)
-        return false;
-    struct pc_keyed *from = items, *to = spare;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (varying >> shift & 0xff) {
-            sort_by_byte(from, to, count, shift);
-            struct pc_keyed *sorted = to;
-            to = from;
-            from = sorted;
-        }
-    }
-    if (from != items)
-        memcpy(items, from, count * sizeof *items);
-    pc_arena_free(arena, spare);
-    return true;
+    return count < FEWEST_ITEMS ? pc_sort_keyed(arena, items, count)
+                                : pc_radix_sort(arena, items, count, sizeof *items);
 }

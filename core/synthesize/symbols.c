@@ -1,21 +1,10 @@
 #include "core/synthesize/symbols.h"
 
-#include "core/base/sort.h"
+#include "core/base/radix_sort.h"
 
 enum { MAX_SYMBOL_BYTES = INT32_MAX };
 
-static void sort_by_offset(struct pc_context *ctx, pc_sampled_offset_vec *all) {
-    struct pc_arena scratch = {.ctx = ctx};
-    struct pc_keyed *order = pc_arena_resize(&scratch, NULL, all->count, sizeof *order);
-    const struct pc_sampled_offset *unsorted =
-        pc_arena_copy_array(&scratch, all->at, all->count, sizeof *all->at);
-    for (size_t i = 0; order && i < all->count; i++)
-        order[i] = (struct pc_keyed){.key = all->at[i].offset, .value = i};
-    if (order && unsorted && pc_radix_sort_keyed(&scratch, order, all->count))
-        for (size_t i = 0; i < all->count; i++)
-            all->at[i] = unsorted[order[i].value];
-    pc_arena_release(&scratch);
-}
+_Static_assert(offsetof(struct pc_sampled_offset, offset) == 0, "the key of the sort comes first");
 
 /** The last of the offsets from `first` on that one symbol can hold. */
 static size_t last_of_run(const pc_sampled_offset_vec *all, size_t first) {
@@ -31,7 +20,7 @@ void pc_symbols_of_offsets(const struct pc_job *job, struct pc_arena *arena, pc_
                            bool each_offset, pc_placed_symbol_vec *out) {
     const struct pc_sampled_offset *offsets = all->at;
     size_t count = all->count;
-    sort_by_offset(job->ctx, all);
+    pc_radix_sort(arena, all->at, count, sizeof *all->at);
     out->count = 0;
     uint64_t free_from = 0;
     for (size_t first = 0, last = 0; first < count; first = last + 1) {

@@ -1,5 +1,7 @@
 #include "core/symbols/binary/table.h"
 
+#include "core/base/radix_sort.h"
+
 #include "core/symbols/binary/byte_range.h"
 
 enum { MAX_NESTING = 256, MAX_ROWS = 1 << 30, FEWEST_INDEXED_ROWS = 64 };
@@ -27,41 +29,12 @@ static bool is_sorted(const struct pc_table *table) {
     return true;
 }
 
-static void sort_by_byte(const struct pc_table_row *from, struct pc_table_row *to, size_t count,
-                         unsigned shift) {
-    size_t starts[257] = {0};
-    for (size_t i = 0; i < count; i++)
-        starts[(from[i].address >> shift & 0xff) + 1]++;
-    for (size_t byte = 1; byte < 256; byte++)
-        starts[byte] += starts[byte - 1];
-    for (size_t i = 0; i < count; i++)
-        to[starts[from[i].address >> shift & 0xff]++] = from[i];
-}
+_Static_assert(offsetof(struct pc_table_row, address) == 0, "the key of the sort comes first");
 
-// A radix sort is stable, and the addresses of one binary differ in three or four bytes only.
 static void sort(struct pc_context *ctx, struct pc_table *table) {
-    size_t count = table->rows.count;
-    uint64_t varying = 0;
-    for (size_t i = 1; i < count; i++)
-        varying |= table->rows.at[i].address ^ table->rows.at[0].address;
-
     struct pc_arena scratch = {.ctx = ctx};
-    struct pc_table_row *from = table->rows.at;
-    struct pc_table_row *to = pc_arena_resize(&scratch, NULL, count, sizeof *to);
-    if (!to) {
+    if (!pc_radix_sort(&scratch, table->rows.at, table->rows.count, sizeof *table->rows.at))
         table->rows.count = 0;
-        return;
-    }
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        if (varying >> shift & 0xff) {
-            sort_by_byte(from, to, count, shift);
-            struct pc_table_row *sorted = to;
-            to = from;
-            from = sorted;
-        }
-    }
-    if (from != table->rows.at)
-        memcpy(table->rows.at, from, count * sizeof *from);
     pc_arena_release(&scratch);
 }
 
