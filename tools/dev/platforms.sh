@@ -17,10 +17,20 @@ start_wine() {
   wine wineboot --init &>/dev/null </dev/null
 }
 
+# Wine 8 needs a page at a fixed address. At one start in some 6,000, Linux has put the heap there, and Wine fails
+# without a word. So it runs without random addresses, except in a container that forbids that.
+wine_emulator() {
+  if setarch --addr-no-randomize true 2>/dev/null; then
+    echo 'setarch;--addr-no-randomize;wine'
+  else
+    echo wine
+  fi
+}
+
 # build_for SYSTEM [TARGET]: into build-SYSTEM/, without optimisation.
 build_for() {
   case $1 in
-  windows) configure_with_zig build-windows x86_64-windows-gnu -DCMAKE_CROSSCOMPILING_EMULATOR=wine "${quickly[@]}" ;;
+  windows) configure_with_zig build-windows x86_64-windows-gnu -DCMAKE_CROSSCOMPILING_EMULATOR="$(wine_emulator)" "${quickly[@]}" ;;
   macos) configure_with_zig build-macos aarch64-macos.11.0 "${quickly[@]}" ;;
   *) die "the systems are windows and macos" ;;
   esac
