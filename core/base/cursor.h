@@ -98,3 +98,8 @@ static inline uint64_t pc_cursor_varint(struct pc_cursor *c) {
     pc_cursor_fail(c);
     return 0;
 }
+
+/** What was read since the cursor stood at `start`. Nothing, if it has failed. */
+static inline struct pc_bytes pc_cursor_since(const struct pc_cursor *c, struct pc_cursor start) {
+    return pc_bytes_of(start.pos, c->failed ? 0 : start.left - c->left);
+}

@@ -96,14 +96,22 @@ static void store_file(struct pc_recording *recording, const struct pc_hiperf_fi
 static bool read_files(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
     struct pc_recording *recording = &reader->recording;
     struct pc_cursor c = pc_cursor_over(feature->data, false);
-    struct pc_hiperf_file previous = {0}, entry;
-    for (uint32_t count = pc_cursor_u32(&c); count; count--) {
-        if (!pc_hiperf_take_file(&recording->arena, &c, &entry))
+    struct pc_hiperf_file previous = {0};
+    struct pc_bytes previous_bytes = {0};
+    const uint32_t count = pc_cursor_u32(&c);
+    pc_perfdata_keep(reader, feature, pc_bytes_first(feature->data, sizeof count));
+    for (uint64_t i = 0; i <= count; i++) {
+        const struct pc_cursor start = c;
+        struct pc_hiperf_file entry = {0};
+        if (i < count && !pc_hiperf_take_file(&recording->arena, &c, &entry)) {
+            pc_perfdata_recount(reader, feature, 0, i ? (uint32_t)i - 1 : 0);
             return false;
+        }
         store_file(recording, &previous);
+        pc_perfdata_keep(reader, feature, previous_bytes);
         previous = entry;
+        previous_bytes = pc_cursor_since(&c, start);
     }
-    store_file(recording, &previous);
     return !c.failed;
 }
 
@@ -201,7 +209,7 @@ void pc_hiperf_read_features(struct pc_perfdata_reader *reader, struct pc_hiperf
         else if (feature->bit == PC_FEATURE_CPU_OFF)
             reader->recording.metadata.offcpu = PC_OFFCPU_UNTIL_NEXT_SAMPLE;
         else if (pc_hiperf_is_unistack(feature))
-            sound = pc_stack_table_read(&out->stack_table, &reader->arena, feature);
+            sound = pc_stack_table_read(&out->stack_table, reader, feature);
         else if (feature->bit >= PC_FEATURE_WORKLOAD && feature->bit <= PC_FEATURE_ADD_COUNTER)
             sound = read_text(reader, feature, out);
         else

@@ -1,6 +1,10 @@
 #include "formats/hiperf/stack_table.h"
 
-enum { NODE_BYTES = 12, INDEX_MASK = (1 << 23) - 1 };
+enum {
+    PROCESS_BYTES = 12, // Its pid, the size of its table, and the number of nodes that follow.
+    NODE_BYTES = 12,
+    INDEX_MASK = (1 << 23) - 1
+};
 
 bool pc_hiperf_is_unistack(const struct pc_feature_section *feature) {
     if (feature->bit < PC_FEATURE_DEVHOST || feature->bit > PC_FEATURE_ADD_COUNTER)
@@ -22,29 +26,42 @@ static bool has_possible_index(struct pc_bytes nodes, size_t at, uint32_t slots)
     return index && index < (slots ? slots : INDEX_MASK + 1);
 }
 
-static bool read_process(struct pc_stack_table *table, struct pc_arena *arena, struct pc_cursor *c) {
+static bool read_process(struct pc_stack_table *table, struct pc_perfdata_reader *reader,
+                         const struct pc_feature_section *feature, struct pc_cursor *c) {
+    struct pc_arena *arena = &reader->arena;
+    const struct pc_cursor start = *c;
     uint32_t pid = pc_cursor_u32(c);
     uint32_t slots = pc_cursor_u32(c) / 8;
     struct pc_bytes nodes = pc_cursor_array(c, pc_cursor_u32(c), NODE_BYTES);
-    bool sound = !c->failed;
+    if (c->failed)
+        return false;
+    const size_t kept_at = pc_perfdata_keep(reader, feature, pc_bytes_of(start.pos, PROCESS_BYTES));
+    uint32_t sound = 0;
     for (size_t at = 0; at < nodes.size; at += NODE_BYTES) {
         // Damage that shows in an index may reach into the nodes on either side of it.
         if (!has_possible_index(nodes, at, slots) || !has_possible_index(nodes, at + NODE_BYTES, slots) ||
             (at && !has_possible_index(nodes, at - NODE_BYTES, slots)))
-            sound = false;
-        else if (PC_VEC_PUSH(arena, &table->nodes, pc_load_le64(nodes.data + at + 4)))
+            continue;
+        if (PC_VEC_PUSH(arena, &table->nodes, pc_load_le64(nodes.data + at + 4)))
             pc_map_put(arena, &table->rows, pc_load_le32(nodes.data + at), pid, (uint32_t)table->nodes.count);
+        pc_perfdata_keep(reader, feature, pc_bytes_of(nodes.data + at, NODE_BYTES));
+        sound++;
     }
-    return sound;
+    pc_perfdata_recount(reader, feature, kept_at + PROCESS_BYTES - sizeof sound, sound);
+    return sound == nodes.size / NODE_BYTES;
 }
 
-bool pc_stack_table_read(struct pc_stack_table *table, struct pc_arena *arena,
+bool pc_stack_table_read(struct pc_stack_table *table, struct pc_perfdata_reader *reader,
                          const struct pc_feature_section *feature) {
     struct pc_cursor c = pc_cursor_over(feature->data, false);
     bool sound = true;
     table->present = true;
-    for (uint32_t processes = pc_cursor_u32(&c); processes && !c.failed; processes--)
-        sound &= read_process(table, arena, &c);
+    const uint32_t processes = pc_cursor_u32(&c);
+    pc_perfdata_keep(reader, feature, pc_bytes_first(feature->data, sizeof processes));
+    for (uint32_t i = 0; i < processes && !c.failed; i++) {
+        sound &= read_process(table, reader, feature, &c);
+        pc_perfdata_recount(reader, feature, 0, c.failed ? i : i + 1);
+    }
     return sound && !c.failed;
 }
 

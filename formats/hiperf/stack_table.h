@@ -6,7 +6,7 @@
 // (UniqueStackTable::GetIpsByStackId in hiperf's unique_stack_table.cpp).
 #pragma once
 
-#include "formats/perfdata/read/container.h"
+#include "formats/perfdata/read/features.h"
 
 /** The nodes of all processes. All zero is a file without the table. */
 struct pc_stack_table {
@@ -18,7 +18,7 @@ struct pc_stack_table {
 /** Whether a feature is laid out as the table, which development builds of hiperf put at other bits. */
 bool pc_hiperf_is_unistack(const struct pc_feature_section *feature);
 /** False if the feature is broken. The nodes that are sound are kept. */
-bool pc_stack_table_read(struct pc_stack_table *table, struct pc_arena *arena,
+bool pc_stack_table_read(struct pc_stack_table *table, struct pc_perfdata_reader *reader,
                          const struct pc_feature_section *feature);
 /** Appends the call chain that a stack id stands for. False if the table does not hold all of it. */
 bool pc_stack_table_expand(const struct pc_stack_table *table, int32_t pid, uint64_t stack_id,

@@ -183,10 +183,10 @@ void pc_hiperf_complete_files(struct pc_copy *copy) {
         pc_buffer_le32(&c.out, 0);
         for (uint32_t i = 0; i < c.entries && !list.failed && pc_poll(scratch.ctx);
              i++, pc_arena_release(&scratch)) {
-            const uint8_t *start = list.pos;
+            const struct pc_cursor start = list;
             struct pc_hiperf_file entry;
             if (pc_hiperf_take_file(&scratch, &list, &entry) && !complete_entry(&c, &entry))
-                pc_buffer_add(&c.out, start, (size_t)(list.pos - start));
+                pc_buffer_bytes(&c.out, pc_cursor_since(&list, start));
         }
         for (size_t i = 0; i < c.names.groups.count; i++) {
             struct pc_outside_group *group = &c.names.groups.at[i];

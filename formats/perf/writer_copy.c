@@ -47,13 +47,13 @@ static bool add_group(struct pc_perf_folder *folder, struct pc_outside_names *na
 static struct pc_buffer other_build_ids(struct pc_copy *copy) {
     const struct pc_feature_section *feature = pc_container_feature(copy->container, PC_FEATURE_BUILD_ID);
     struct pc_buffer entries = {.arena = &copy->arena};
-    if (!feature || feature->is_broken)
+    if (!feature)
         return entries;
     for (struct pc_cursor list = pc_container_cursor(copy->container, feature->data); list.left;) {
-        const uint8_t *start = list.pos;
+        const struct pc_cursor start = list;
         struct pc_build_id_entry entry = pc_take_build_id(&list);
-        if (!list.failed && !pc_bytes_is(entry.path, PC_SYMFS_ID_PATH))
-            pc_buffer_add(&entries, start, (size_t)(list.pos - start));
+        if (!pc_bytes_is(entry.path, PC_SYMFS_ID_PATH))
+            pc_buffer_bytes(&entries, pc_cursor_since(&list, start));
     }
     return entries;
 }

@@ -100,16 +100,22 @@ static void store_file(struct pc_recording *recording, const struct pc_simpleper
 static bool read_files(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature) {
     bool sound = true;
     struct pc_simpleperf_file previous = {0}, entry;
+    struct pc_bytes previous_bytes = {0};
     for (struct pc_cursor c = pc_cursor_over(feature->data, false); c.left && pc_ok(reader->job->ctx);) {
+        const struct pc_cursor start = c;
         if (pc_simpleperf_take_file(&reader->recording.arena, &c, feature->bit, &entry)) {
             store_file(&reader->recording, &previous);
+            pc_perfdata_keep(reader, feature, previous_bytes);
             previous = entry;
+            previous_bytes = pc_cursor_since(&c, start);
         } else {
             previous = (struct pc_simpleperf_file){0};
+            previous_bytes.size = 0;
             sound = false;
         }
     }
     store_file(&reader->recording, &previous);
+    pc_perfdata_keep(reader, feature, previous_bytes);
     return sound;
 }
 
@@ -195,8 +201,10 @@ static bool read_meta_info(struct pc_perfdata_reader *reader, const struct pc_fe
                            struct pc_bytes *event_type_info) {
     struct pc_cursor c = pc_cursor_over(feature->data, false);
     while (c.left && c.pos[0] && pc_ok(reader->job->ctx)) {
+        const struct pc_cursor start = c;
         struct pc_bytes key = pc_cursor_cstring(&c);
         struct pc_bytes value = pc_cursor_cstring(&c);
+        pc_perfdata_keep(reader, feature, pc_cursor_since(&c, start));
         if (!c.failed && pc_bytes_is(key, "event_type_info"))
             *event_type_info = value;
         else if (!c.failed)

@@ -211,9 +211,9 @@ void pc_simpleperf_complete_files(struct pc_copy *copy) {
         struct pc_arena scratch = {.ctx = copy->arena.ctx};
         struct pc_cursor list = pc_cursor_over(feature ? feature->data : pc_bytes_str(""), false);
         for (struct pc_simpleperf_file file; list.left && pc_poll(scratch.ctx); pc_arena_release(&scratch)) {
-            const uint8_t *start = list.pos;
+            const struct pc_cursor start = list;
             if (pc_simpleperf_take_file(&scratch, &list, c.bit, &file) && !complete_entry(&c, &file))
-                pc_buffer_add(&c.out, start, (size_t)(list.pos - start));
+                pc_buffer_bytes(&c.out, pc_cursor_since(&list, start));
         }
         for (size_t i = 0; i < c.names.groups.count; i++) {
             struct pc_outside_group *group = &c.names.groups.at[i];

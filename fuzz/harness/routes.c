@@ -1,5 +1,6 @@
 // The ways through the library that a reader's target takes, and what must hold after each.
 #include "core/api/registry.h"
+#include "formats/perf/deferred.h"
 #include "fuzz/harness/fuzz.h"
 
 #include <inttypes.h>
@@ -107,6 +108,14 @@ static bool has_only_damage(const struct conversion *c, const struct totals *tot
     return is_copy(c) && totals->status == PC_E_CORRUPT && totals->count == 0;
 }
 
+static bool has_deferred_chain(struct pc_bytes recording) {
+    for (size_t at = 0; at + 8 <= recording.size; at++)
+        if (pc_load64(recording.data + at, false) == PC_PERF_CONTEXT_DEFERRED ||
+            pc_load64(recording.data + at, true) == PC_PERF_CONTEXT_DEFERRED)
+            return true;
+    return false;
+}
+
 /** The sum of periods that the output has to have. */
 static uint64_t expected_period(const struct conversion *c, const struct totals *before) {
     if (!c->to->needs.one_event)
@@ -140,6 +149,10 @@ static void compare_totals(const struct conversion *c, const struct totals *befo
     // sample. Only a second salvaging reader could say for which, so such a copy may gain samples, never
     // lose.
     if (is_copy(c) && before->is_damaged && after->is_damaged && after->count > before->count)
+        return;
+    // It also keeps a sample whose deferred chain may be lost, which a reader leaves out (docs/safety.md).
+    if (is_copy(c) && pc_report_outcome(c->report) == PC_OUTCOME_DAMAGED && after->count > before->count &&
+        has_deferred_chain(c->output))
         return;
 
     const uint64_t period = expected_period(c, before);

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import shutil
 from struct import pack, unpack_from
 
@@ -191,6 +192,51 @@ class Features(Case):
         self.assertIn(b"named_in_full", harness.perfconv("--to", "folded", "-", stdin=data).stdout)
         damaged = overwritten(data, data.index(b"_in_full"), bytes(24))
         self.assertNotIn(b"named", harness.perfconv("--to", "folded", "-", stdin=damaged, status=3).stdout)
+
+    def assert_copy_keeps_what_is_read(self, data, dialect):
+        """Returns the stacks. The copy may lack stacks, as its original does, but has no broken feature."""
+        original = harness.perfconv("--to", "folded", "-", stdin=data, status=3)
+        self.assertIn(b"is broken", original.stderr)
+        copy = self.scratch / "copy.data"
+        harness.perfconv(self.write("input", data), "--to", dialect, "-o", copy, status=3)
+        copied = harness.perfconv("--to", "folded", copy, status=None)
+        self.assertNotIn(b"is broken", copied.stderr)
+        self.assertEqual(copied.stdout, original.stdout)
+        return copied.stdout
+
+    def test_a_copy_keeps_the_sound_symbols(self):
+        def entry(path):
+            return build.stored_symbols(path, [(0, 16, b"in_" + path[1:])])[128]
+
+        paths = [b"/a", b"/b", b"/c", b"/d"]
+        records = [build.mmap(path, page) for page, path in enumerate(paths, 1)]
+        records += [build.sample(PAGE * page) for page in range(1, 5)]
+        sound = recording(records, {**SIMPLEPERF, 128: b"".join(map(entry, paths))})
+        for dialect, names in ("simpleperf", [b"in_a", b"in_d"]), ("hiperf", [b"in_a"]):
+            with self.subTest(dialect):
+                data = sound if dialect == "simpleperf" else harness.perfconv("--to", dialect, "-", stdin=sound).stdout
+                stacks = self.assert_copy_keeps_what_is_read(overwritten(data, data.index(b"in_c"), b"i\0"), dialect)
+                self.assertEqual(re.findall(b"in_.", stacks), names)
+
+    def test_a_copy_keeps_the_sound_part_of_a_stack_table(self):
+        data = (harness.CORPUS / "hiperf/stack-table.data").read_bytes()
+        offset, size = unpack_from(
+            "<QQ", data, feature_entry(data, (int.from_bytes(data[72:104], "little") % (1 << 197)).bit_count())
+        )
+        self.assertTrue(self.assert_copy_keeps_what_is_read(overwritten(data, offset + size - 12, bytes(4)), "hiperf"))
+
+    def test_a_copy_keeps_the_sound_part_of_meta_info(self):
+        data = recording([SAMPLE], {**SIMPLEPERF, 129: SIMPLEPERF[129] + b"app_package_name\0shop\0cut"})
+        self.assert_copy_keeps_what_is_read(data, "simpleperf")
+        self.assertIn(b"shop", harness.perfconv("info", self.scratch / "copy.data").stdout)
+
+    def test_a_copy_keeps_the_sound_build_ids(self):
+        entry = record(0, pack("<i20s4x", -1, build.BUILD_ID) + build.padded(b"/l"))
+        data = recording([build.mmap(b"/l"), SAMPLE], {**PERF, 2: entry + entry[:20]})
+        self.assert_copy_keeps_what_is_read(data, "perf")
+        self.assertIn(
+            build.BUILD_ID.hex().encode(), harness.perfconv("info", "--json", self.scratch / "copy.data").stdout
+        )
 
     def test_a_sound_file_has_no_damage(self):
         self.assertEqual(self.salvage(recording([SAMPLE], PERF), status=0), (1, ""))

@@ -13,6 +13,14 @@ static void add_attr(struct pc_copy *c, const struct pc_wire_attr *attr, struct 
         pc_store32(out->data + start, PC_ATTR_SOFTWARE, c->container->header.big_endian);
 }
 
+static void keep_sound_parts(struct pc_perfdata_reader *reader) {
+    for (unsigned bit = 0; bit < PC_FEATURE_BITS; bit++) {
+        const struct pc_feature_section *feature = pc_container_feature(reader->container, bit);
+        if (feature && feature->is_broken && reader->sound_parts[bit].size)
+            pc_container_supply_feature(reader->container, bit, pc_buffer_view(&reader->sound_parts[bit]));
+    }
+}
+
 void pc_copy_replace_feature(struct pc_copy *copy, unsigned bit, struct pc_bytes content) {
     copy->replaced_features[bit] = content;
 }
@@ -100,6 +108,7 @@ void pc_perfdata_copy(struct pc_recording_reader *reader, struct pc_sink *sink,
     struct pc_container *container = from->container;
     struct pc_copy c;
     pc_copy_init(&c, from, sink);
+    keep_sound_parts(from);
     prepare(&c);
     (c.file.form.piped ? copy_to_pipe : copy_to_file)(&c);
     if (container->attrs.count == 0)

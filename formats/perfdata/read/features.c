@@ -5,10 +5,30 @@
 
 #include <inttypes.h>
 
-static void read_build_ids(struct pc_perfdata_reader *reader, struct pc_cursor *c) {
+size_t pc_perfdata_keep(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature,
+                        struct pc_bytes bytes) {
+    struct pc_buffer *kept = &reader->sound_parts[feature->bit];
+    const size_t place = kept->size;
+    kept->arena = &reader->arena;
+    if (reader->job->plan.verbatim)
+        pc_buffer_bytes(kept, bytes);
+    return place;
+}
+
+void pc_perfdata_recount(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature,
+                         size_t place, uint32_t count) {
+    struct pc_buffer *kept = &reader->sound_parts[feature->bit];
+    if (kept->size >= place + sizeof count)
+        pc_store_le32(kept->data + place, count);
+}
+
+static void read_build_ids(struct pc_perfdata_reader *reader, const struct pc_feature_section *feature,
+                           struct pc_cursor *c) {
     struct pc_buffer *hex = &reader->chain;
     while (c->left) {
+        const struct pc_cursor start = *c;
         struct pc_build_id_entry entry = pc_take_build_id(c);
+        pc_perfdata_keep(reader, feature, pc_cursor_since(c, start));
         if (entry.kernel && pc_module_kind_of_path(entry.path) == PC_MODULE_KERNEL)
             entry.path = pc_bytes_str("[kernel.kallsyms]");
         struct pc_stored_file *file =
@@ -101,7 +121,7 @@ void pc_perfdata_read_feature(struct pc_perfdata_reader *reader, const struct pc
         c.failed = !pc_tracing_add(&reader->arena, &reader->tracing, feature->data);
         break;
     case PC_FEATURE_BUILD_ID:
-        read_build_ids(reader, &c);
+        read_build_ids(reader, feature, &c);
         break;
     case PC_FEATURE_NRCPUS: { // Those available, then those online; hiperf leaves the first 0.
         uint32_t available = pc_cursor_u32(&c);

@@ -19,7 +19,8 @@ struct pc_perfdata_reader {
     struct pc_recording recording;
 
     struct pc_tracing tracing;
-    PC_VEC(const char *) described_names; // From EVENT_DESC, by attr; NULL where there is none.
+    struct pc_buffer sound_parts[PC_FEATURE_BITS]; // See pc_perfdata_keep().
+    PC_VEC(const char *) described_names;          // From EVENT_DESC, by attr; NULL where there is none.
 
     struct pc_buffer chain, regs, counters;   // What the latest event's views point to, if not the record.
     PC_VEC(struct pc_last_value) last_values; // Of counters; see pc_perfdata_counter_increase().
