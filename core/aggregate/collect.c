@@ -275,8 +275,20 @@ size_t pc_collector_divide(struct pc_collector *collector) {
     return collector->job->profile->totals.count;
 }
 
-/** Sorts in place by the uint64_t that each item begins with. Items of equal time keep their order. */
+/** By the uint64_t that each item begins with. */
+static bool is_in_time_order(const uint8_t *items, size_t count, size_t item_bytes) {
+    uint64_t before = 0, time_ns = 0;
+    for (size_t i = 0; i < count && before <= time_ns; i++) {
+        before = time_ns;
+        memcpy(&time_ns, items + i * item_bytes, sizeof time_ns);
+    }
+    return before <= time_ns;
+}
+
+/** Sorts in place. Items of equal time keep their order. */
 static void sort_by_time(struct pc_arena *arena, void *items, size_t count, size_t item_bytes) {
+    if (is_in_time_order(items, count, item_bytes))
+        return;
     uint8_t *base = items, held[PC_MAX(sizeof(struct pc_sample), sizeof(struct pc_switch))];
     struct pc_keyed *order = pc_arena_resize(arena, NULL, count, sizeof *order);
     for (size_t i = 0; order && i < count; i++) {

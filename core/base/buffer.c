@@ -1,5 +1,7 @@
 #include "core/base/buffer.h"
 
+#include "core/base/decimal.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -22,33 +24,10 @@ void pc_buffer_fill(struct pc_buffer *b, uint8_t byte, size_t count) {
     }
 }
 
-/** Eight digits, with leading zeros, the first in the lowest byte. Each step halves all the groups of digits
- * at once, dividing by 100 and by 10 through a multiplication that is exact for numbers so small. */
-static uint64_t eight_digits(uint32_t value) {
-    const uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
-    const uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
-    return tens | (twos - 10 * tens) << 8;
-}
-
-/** The viewers' JSON is mostly numbers, so this does not branch on a number's length. `at_least` is above 0.
- */
-static void add_digits(struct pc_buffer *b, uint64_t value,
-                       unsigned at_least) { // NOLINT(misc-no-recursion): 3 deep
-    enum { GROUP = 100000000 };
-    if (value >= GROUP || at_least > 8) {
-        add_digits(b, value / GROUP, at_least > 8 ? at_least - 8 : 1);
-        value %= GROUP;
-        at_least = 8;
-    }
-    const uint64_t digits = eight_digits((uint32_t)value);
-    const unsigned left_out = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 8 * (8 - at_least)) / 8;
-    uint8_t *to = pc_buffer_reserve(b, 8);
-    if (to) {
-        pc_store_le64(to, (digits | UINT64_C(0x3030303030303030)) >> 8 * left_out);
-        b->size += 8 - left_out;
-    }
+static inline void add_digits(struct pc_buffer *b, uint64_t value, unsigned at_least) {
+    uint8_t *to = pc_buffer_reserve(b, PC_DECIMAL_BYTES);
+    if (to)
+        b->size = (size_t)(pc_store_decimal(to, value, at_least) - b->data);
 }
 
 void pc_buffer_uint(struct pc_buffer *b, uint64_t value) {
@@ -69,8 +48,10 @@ void pc_buffer_fixed(struct pc_buffer *b, double value, unsigned decimals) {
     double size = isnan(value) ? 0 : fmin(fabs(value), 1.8e19);
     uint64_t whole = (uint64_t)size;
     uint64_t fraction = (uint64_t)llround((size - (double)whole) * (double)scale);
-    whole += fraction / scale;
-    fraction %= scale;
+    if (fraction == scale) {
+        whole++;
+        fraction = 0;
+    }
     if (value < 0 && (whole || fraction))
         pc_buffer_char(b, '-');
     add_digits(b, whole, 1);

@@ -1,5 +1,6 @@
 #include "core/io/json.h"
 
+#include "core/base/decimal.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -89,6 +90,20 @@ void pc_json_int(struct pc_json *json, const char *key, int64_t value) {
 void pc_json_uint(struct pc_json *json, const char *key, uint64_t value) {
     pc_json_key(json, key);
     pc_buffer_uint(json->out, value);
+}
+
+void pc_json_indexes(struct pc_json *json, const uint32_t *values, size_t count) {
+    uint8_t *to = pc_buffer_reserve(json->out, count * (1 + PC_DECIMAL_BYTES));
+    if (!to)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        *to = ',';
+        to += i > 0 || json->comma;
+        to = values[i] == UINT32_MAX ? (uint8_t *)memcpy(to, "null", sizeof "null") + strlen("null")
+                                     : pc_store_decimal(to, values[i], 1);
+    }
+    json->out->size = (size_t)(to - json->out->data);
+    json->comma |= count != 0;
 }
 
 void pc_json_fixed(struct pc_json *json, const char *key, double value, unsigned decimals) {

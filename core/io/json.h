@@ -30,6 +30,8 @@ void pc_json_bytes(struct pc_json *json, const char *key, struct pc_bytes text);
 void pc_json_string(struct pc_json *json, const char *key, const char *text);
 void pc_json_int(struct pc_json *json, const char *key, int64_t value);
 void pc_json_uint(struct pc_json *json, const char *key, uint64_t value);
+/** Many values of an array at once. UINT32_MAX gives null. */
+void pc_json_indexes(struct pc_json *json, const uint32_t *values, size_t count);
 void pc_json_fixed(struct pc_json *json, const char *key, double value, unsigned decimals);
 void pc_json_bool(struct pc_json *json, const char *key, bool value);
 /** A string such as "0x7f12", since JSON's numbers are doubles. */

@@ -5,31 +5,53 @@ void pc_call_tree_init(struct pc_call_tree *tree, const struct pc_profile *profi
     *tree = (struct pc_call_tree){.profile = profile, .arena = arena, .expand = expand};
 }
 
-static uint32_t add_node(struct pc_call_tree *tree, struct pc_call_node node) {
-    if (tree->nodes.count == UINT32_MAX) {
-        pc_fail(tree->arena->ctx, PC_E_LIMIT, "the call tree has too many nodes");
-        return 0;
-    }
-    if (!PC_VEC_COVER(tree->arena, &tree->nodes, 0) || !PC_VEC_PUSH(tree->arena, &tree->nodes, node))
-        return 0;
-    uint32_t id = (uint32_t)tree->nodes.count - 1;
-    if (id != node.parent + 1)
-        pc_map_put(tree->arena, &tree->branches, node.parent, node.key, id);
-    return id;
+static uint64_t hash_of(const struct pc_call_tree *tree, uint32_t parent, uint32_t key) {
+    return pc_hash_word(tree->arena->ctx->seed, (uint64_t)parent << 32 | key);
+}
+
+static bool is_child(const struct pc_call_tree *tree, uint32_t node, uint32_t parent, uint32_t key) {
+    return node < tree->nodes.count && tree->nodes.at[node].parent == parent &&
+           tree->nodes.at[node].key == key;
 }
 
 // Where a stack leaves the known paths, the rest of it becomes consecutive nodes. So most steps go to
 // the next node, and only a fork costs a look-up.
-uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t key) {
-    uint32_t next = parent + 1;
-    if (next < tree->nodes.count) {
-        if (tree->nodes.at[next].parent == parent && tree->nodes.at[next].key == key)
-            return next;
-        uint32_t known = pc_map_get(&tree->branches, parent, key);
-        if (known)
-            return known;
+static uint32_t find_child(const struct pc_call_tree *tree, uint32_t parent, uint32_t key) {
+    if (is_child(tree, parent + 1, parent, key))
+        return parent + 1;
+    struct pc_probe probe = pc_index_probe(&tree->branches, hash_of(tree, parent, key));
+    for (uint32_t node; (node = pc_probe_next(&probe));)
+        if (is_child(tree, node, parent, key))
+            return node;
+    return 0;
+}
+
+/** For a path whose first node is new. */
+static uint32_t add_nodes(struct pc_call_tree *tree, uint32_t parent, const uint32_t *keys, size_t count) {
+    if (!PC_VEC_COVER(tree->arena, &tree->nodes, 0) ||
+        !PC_VEC_RESERVE(tree->arena, &tree->nodes, tree->nodes.count + count))
+        return 0;
+    uint32_t node = (uint32_t)tree->nodes.count;
+    if (node != parent + 1)
+        pc_index_add(tree->arena, &tree->branches, hash_of(tree, parent, keys[0]), node);
+    for (size_t i = 0; i < count; i++, parent = node++)
+        tree->nodes.at[node] = (struct pc_call_node){.parent = parent, .key = keys[i]};
+    tree->nodes.count = node;
+    return parent;
+}
+
+static uint32_t find_or_add(struct pc_call_tree *tree, uint32_t node, const uint32_t *keys, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t child = find_child(tree, node, keys[i]);
+        if (!child)
+            return add_nodes(tree, node, keys + i, count - i);
+        node = child;
     }
-    return add_node(tree, (struct pc_call_node){.parent = parent, .key = key});
+    return node;
+}
+
+uint32_t pc_call_tree_child(struct pc_call_tree *tree, uint32_t parent, uint32_t key) {
+    return find_or_add(tree, parent, &key, 1);
 }
 
 /* ---- Many paths at once ---- */
@@ -40,40 +62,39 @@ struct walk {
     uint32_t first, end; // Its part of the tree's `keys_of_walks`.
 };
 
-/** Follows the walks as far as the tree goes. Each round takes all of them past one fork. */
+/** Follows the walks about as far as the tree goes. Each round takes all of them past one fork. */
 static void follow_known(const struct pc_call_tree *tree, const uint32_t *keys, struct walk *walks,
                          size_t count) {
-    const struct pc_call_node *nodes = tree->nodes.at;
-    struct walk *going[PC_GROUP_ROWS];
+    struct fork {
+        struct walk *walk;
+        uint32_t hash, guess; // At the next node.
+    } going[PC_GROUP_ROWS];
     for (size_t i = 0; i < count; i++) {
-        going[i] = &walks[i];
-        __builtin_prefetch(&nodes[walks[i].node + 1]);
+        going[i] = (struct fork){.walk = &walks[i]};
+        __builtin_prefetch(&tree->nodes.at[walks[i].node + 1]);
     }
     while (count) {
         size_t at_forks = 0;
         for (size_t i = 0; i < count; i++) {
-            struct walk walk = *going[i];
-            while (walk.first < walk.end && walk.node + 1 < tree->nodes.count &&
-                   nodes[walk.node + 1].parent == walk.node && nodes[walk.node + 1].key == keys[walk.first]) {
-                walk.node++;
-                walk.first++;
-            }
-            *going[i] = walk;
-            if (walk.first < walk.end) {
-                pc_map_prefetch(&tree->branches, walk.node, keys[walk.first]);
-                going[at_forks++] = going[i];
+            struct walk walk = *going[i].walk;
+            const uint32_t guess = going[i].guess;
+            uint32_t next = guess ? guess : walk.node + 1;
+            for (; walk.first < walk.end && is_child(tree, next, walk.node, keys[walk.first]); walk.first++)
+                walk.node = next++;
+            *going[i].walk = walk;
+            if (walk.first < walk.end && next != guess) {
+                const uint32_t hash = (uint32_t)hash_of(tree, walk.node, keys[walk.first]);
+                pc_index_prefetch(&tree->branches, hash);
+                going[at_forks++] = (struct fork){.walk = going[i].walk, .hash = hash};
             }
         }
         count = 0;
         for (size_t i = 0; i < at_forks; i++) {
-            struct walk *walk = going[i];
-            const uint32_t child = pc_map_get(&tree->branches, walk->node, keys[walk->first]);
-            if (child) {
-                __builtin_prefetch(&nodes[child + 1]);
-                walk->node = child;
-                walk->first++;
-                going[count++] = walk;
-            }
+            struct pc_probe probe = pc_index_probe(&tree->branches, going[i].hash);
+            const uint32_t guess = pc_probe_next(&probe);
+            __builtin_prefetch(&tree->nodes.at[guess]);
+            going[count] = (struct fork){.walk = going[i].walk, .guess = guess};
+            count += guess != 0;
         }
     }
 }
@@ -83,34 +104,66 @@ static void follow_or_add(struct pc_call_tree *tree, struct walk *walks, size_t 
     if (tree->nodes.count)
         follow_known(tree, keys, walks, count);
     for (struct walk *walk = walks; walk < walks + count; walk++)
-        while (walk->first < walk->end)
-            walk->node = pc_call_tree_child(tree, walk->node, keys[walk->first++]);
+        if (walk->first < walk->end)
+            walk->node = find_or_add(tree, walk->node, keys + walk->first, walk->end - walk->first);
 }
 
 /* ---- Frames and stacks ---- */
 
-static inline struct pc_call_keys keys_of(struct pc_call_tree *tree, uint32_t frame) {
-    if (!PC_VEC_COVER(tree->arena, &tree->by_frame, frame))
-        return (struct pc_call_keys){0};
-    struct pc_call_keys *keys = &tree->by_frame.at[frame];
-    if (!keys->end) {
-        keys->first = (uint32_t)tree->keys.count;
-        tree->expand(tree, frame, &tree->keys);
-        keys->end = (uint32_t)tree->keys.count;
-    }
-    return *keys;
+#define ONE_KEY (UINT32_C(1) << 31)
+
+static uint32_t expand(struct pc_call_tree *tree, uint32_t frame) {
+    pc_u32_vec *lists = &tree->key_lists;
+    const size_t start = lists->count;
+    if (start + 1 >= ONE_KEY)
+        return pc_fail(tree->arena->ctx, PC_E_LIMIT, "the call tree has too many inlined calls");
+    if (!PC_VEC_PUSH(tree->arena, lists, 0))
+        return 0;
+    tree->expand(tree, frame, lists);
+    lists->at[start] = (uint32_t)(lists->count - start - 1);
+    if (lists->at[start] != 1 || lists->at[start + 1] >= ONE_KEY)
+        return (uint32_t)start + 1;
+    lists->count = start;
+    return ONE_KEY | lists->at[start + 1];
+}
+
+/** Most frames have one key, which this gives with the bit ONE_KEY. For any other it says where they begin in
+ * `key_lists`, after their number. 0 on failure. `by_frame` has to cover the frame. */
+static inline uint32_t keys_of(struct pc_call_tree *tree, uint32_t frame) {
+    if (!tree->by_frame.at[frame])
+        tree->by_frame.at[frame] = expand(tree, frame);
+    return tree->by_frame.at[frame];
+}
+
+static bool cover_frames(struct pc_call_tree *tree) {
+    return PC_VEC_COVER(tree->arena, &tree->by_frame, tree->profile->frames.count);
 }
 
 void pc_call_tree_expand_all(struct pc_call_tree *tree) {
-    for (uint32_t frame = 1; frame < tree->profile->frames.count && pc_ok(tree->arena->ctx); frame++)
+    for (uint32_t frame = 1;
+         frame < tree->profile->frames.count && cover_frames(tree) && pc_ok(tree->arena->ctx); frame++)
         keys_of(tree, frame);
 }
 
+/** Appends the keys of a chain to `keys_of_walks`, from the root. */
+static void list_keys(struct pc_call_tree *tree, struct pc_chain chain) {
+    pc_u32_vec *list = &tree->keys_of_walks;
+    for (uint32_t left = chain.depth; left && PC_VEC_RESERVE(tree->arena, list, list->count + left);) {
+        uint32_t keys = 0, *to = list->at + list->count;
+        while (left && (keys = keys_of(tree, chain.frames[--left])) >= ONE_KEY)
+            *to++ = keys - ONE_KEY;
+        list->count = (size_t)(to - list->at);
+        for (uint32_t i = 0; keys && keys < ONE_KEY && i < tree->key_lists.at[keys - 1]; i++)
+            PC_VEC_PUSH(tree->arena, list, tree->key_lists.at[keys + i]);
+    }
+}
+
 uint32_t pc_call_tree_frame(struct pc_call_tree *tree, uint32_t parent, uint32_t frame) {
-    struct pc_call_keys keys = keys_of(tree, frame);
-    for (uint32_t i = keys.first; i < keys.end; i++)
-        parent = pc_call_tree_child(tree, parent, tree->keys.at[i]);
-    return parent;
+    if (cover_frames(tree))
+        list_keys(tree, (struct pc_chain){.frames = &frame, .depth = 1});
+    const uint32_t end = find_or_add(tree, parent, tree->keys_of_walks.at, tree->keys_of_walks.count);
+    tree->keys_of_walks.count = 0;
+    return end;
 }
 
 /** The paths of a group that are in no cache. */
@@ -135,11 +188,7 @@ static void add_path(struct pc_call_tree *tree, struct new_paths *paths, struct 
                      struct destination destination) {
     pc_u32_vec *list = &tree->keys_of_walks;
     const uint32_t first = (uint32_t)list->count;
-    for (uint32_t i = chain.depth; i-- > 0;) {
-        const struct pc_call_keys keys = keys_of(tree, chain.frames[i]);
-        for (uint32_t k = keys.first; k < keys.end; k++)
-            PC_VEC_PUSH(tree->arena, list, tree->keys.at[k]);
-    }
+    list_keys(tree, chain);
     paths->walks[paths->count] =
         (struct walk){.node = *destination.node, .first = first, .end = (uint32_t)list->count};
     paths->destinations[paths->count++] = destination;
@@ -175,7 +224,7 @@ static void follow_stacks(struct pc_call_tree *tree, const struct destination *e
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t leaf = profile->stacks.at[stacks[i]].leaf;
-        if (!tree->by_frame.at[leaf].end) {
+        if (!tree->by_frame.at[leaf]) {
             __builtin_prefetch(&profile->frames.at[leaf].mapping);
             __builtin_prefetch(&profile->frames.at[leaf].flags);
         }
@@ -189,8 +238,7 @@ static void follow_stacks(struct pc_call_tree *tree, const struct destination *e
 }
 
 void pc_call_tree_stacks(struct pc_call_tree *tree, uint32_t *nodes, const uint32_t *stacks, size_t count) {
-    if (!PC_VEC_COVER(tree->arena, &tree->by_stack, tree->profile->stacks.count) ||
-        !PC_VEC_COVER(tree->arena, &tree->by_frame, tree->profile->frames.count) ||
+    if (!PC_VEC_COVER(tree->arena, &tree->by_stack, tree->profile->stacks.count) || !cover_frames(tree) ||
         !PC_VEC_COVER(tree->arena, &tree->by_chain, tree->profile->chains.count))
         return;
     for (size_t i = 0; i < count; i++) {

@@ -15,11 +15,6 @@ struct pc_call_node {
     uint32_t key;
 };
 
-/** A frame's part of the tree's `keys`. */
-struct pc_call_keys {
-    uint32_t first, end;
-};
-
 /** Where a chain or stack led when it was last followed. */
 struct pc_call_path {
     uint32_t from, to;
@@ -37,9 +32,9 @@ struct pc_call_tree {
     pc_call_tree_expander *expand;
 
     PC_VEC(struct pc_call_node) nodes; // Node 0 is the root, which is also what a failure gives.
-    struct pc_map branches;            // Has the nodes that do not directly follow their parent.
-    pc_u32_vec keys, keys_of_walks;
-    PC_VEC(struct pc_call_keys) by_frame;
+    struct pc_index branches;          // Has the nodes that do not directly follow their parent.
+    pc_u32_vec by_frame, key_lists;    // See keys_of().
+    pc_u32_vec keys_of_walks;
     PC_VEC(struct pc_call_path) by_chain, by_stack;
 };
 

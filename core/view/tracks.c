@@ -58,8 +58,11 @@ static uint32_t add_sample(struct pc_tracks *tracks, struct pc_map *track_ids,
         id = (uint32_t)tracks->rows.count;
         pc_map_put(tracks->arena, track_ids, lane, sample->event, id);
     }
-    tracks->rows.at[id - 1].count++;
-    tracks->rows.at[id - 1].weight += (double)sample->period;
+    struct pc_track *track = &tracks->rows.at[id - 1];
+    track->count++;
+    track->weight += (double)sample->period;
+    track->has_sums |= sample->count != 1;
+    track->is_timed |= sample->time_ns != 0;
     return id;
 }
 
@@ -79,7 +82,7 @@ bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, 
     *tracks = (struct pc_tracks){.profile = profile, .arena = arena, .by_cpu = by_cpu};
     size_t count = tracks->profile->timeline.count;
     uint32_t *track_of = pc_arena_resize(tracks->arena, NULL, count + 1, sizeof *track_of);
-    size_t *samples = pc_arena_array(tracks->arena, count, sizeof *samples);
+    uint32_t *samples = pc_arena_array(tracks->arena, count, sizeof *samples);
     if (!track_of || !samples || !PC_VEC_RESIZE(tracks->arena, &tracks->lanes, 1))
         return false;
     struct pc_map track_ids = {0};
@@ -94,7 +97,7 @@ bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, 
     }
     for (size_t i = 0; i < count; i++) {
         struct pc_track *track = &tracks->rows.at[track_of[i] - 1];
-        track->samples[track->count++] = i;
+        track->samples[track->count++] = (uint32_t)i;
     }
     pc_arena_free(tracks->arena, track_of);
     if (tracks->rows.count)

@@ -15,9 +15,11 @@ struct pc_lane {
 
 struct pc_track {
     uint32_t lane, event;
-    bool main;       // Of the event that carries the profile.
-    double weight;   // The sum of its periods.
-    size_t *samples; // Rows of the timeline, in time order.
+    bool main;         // Of the event that carries the profile.
+    double weight;     // The sum of its periods.
+    bool has_sums;     // A sample's count is not 1.
+    bool is_timed;     // A sample has a time.
+    uint32_t *samples; // Rows of the timeline, in time order.
     size_t count;
 };
 
@@ -39,3 +41,12 @@ bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, 
 uint32_t pc_tracks_lane(const struct pc_tracks *tracks, uint32_t thread, int32_t cpu);
 /** The time since the start of the lane's own recording, as the clocks of a merge have nothing in common. */
 uint64_t pc_tracks_elapsed_ns(const struct pc_tracks *tracks, uint32_t lane, uint64_t time_ns);
+
+/** Sample `i` of a track. They lie far apart in the timeline, so this starts to load a later one. */
+static inline const struct pc_sample *pc_track_sample(const struct pc_profile *profile,
+                                                      const struct pc_track *track, size_t i) {
+    enum { PREFETCH_DISTANCE = 24 };
+    __builtin_prefetch(
+        &profile->timeline.at[track->samples[PC_MIN(i + PREFETCH_DISTANCE, track->count - 1)]].count);
+    return &profile->timeline.at[track->samples[i]];
+}

@@ -15,6 +15,12 @@ void pc_firefox_begin_table(struct pc_firefox *w, const char *key, size_t length
 void pc_firefox_literal(struct pc_firefox *w, const char *json);
 /** A column in which each value is the same JSON text. */
 void pc_firefox_constant_column(struct pc_firefox *w, const char *key, size_t count, const char *value);
+/** Gives some rows' values for pc_firefox_index_column(). It is called on any thread. */
+typedef void pc_firefox_index_reader(const struct pc_firefox *w, const void *user, size_t first, size_t count,
+                                     uint32_t *out);
+/** For the columns that have millions of rows. UINT32_MAX is written as null. */
+void pc_firefox_index_column(struct pc_firefox *w, const char *key, size_t count,
+                             pc_firefox_index_reader *read, const void *user);
 /** Writes a string of the profile as its index in the output's string array. */
 void pc_firefox_string(struct pc_firefox *w, uint32_t string);
 void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds);

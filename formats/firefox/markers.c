@@ -1,7 +1,6 @@
 #include "formats/firefox/markers.h"
 
 #include "formats/firefox/columns.h"
-#include "formats/firefox/stacks.h"
 
 enum { PHASE_INSTANT = 0, PHASE_INTERVAL = 1 };
 
@@ -88,9 +87,7 @@ static void write_tracepoint(struct pc_firefox *w, const struct pc_sample *sampl
     pc_json_string(&w->json, "type", "tracepoint");
     pc_json_bytes(&w->json, "fields", pc_profile_text(w->profile, sample->fields));
     pc_json_open(&w->json, "cause", '{');
-    uint32_t stack = 0;
-    pc_firefox_stacks(w, &(size_t){(size_t)(sample - w->profile->timeline.at)}, 1, &stack);
-    pc_json_uint(&w->json, "stack", stack);
+    pc_json_uint(&w->json, "stack", w->stack_rows[sample - w->profile->timeline.at]);
     pc_json_close(&w->json, '}');
 }
 

@@ -43,11 +43,11 @@ static uint32_t thread_node(struct pc_firefox *w, uint32_t thread) {
     return w->thread_nodes.at[thread];
 }
 
-void pc_firefox_stacks(struct pc_firefox *w, const size_t *samples, size_t count, uint32_t *out) {
-    const struct pc_sample *timeline = w->profile->timeline.at;
+static void find_stacks_of_group(struct pc_firefox *w, const struct pc_sample *samples, size_t count,
+                                 uint32_t *out) {
     uint32_t stacks[PC_GROUP_ROWS] = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct pc_sample *sample = &timeline[samples[i]];
+        const struct pc_sample *sample = &samples[i];
         stacks[i] = sample->stack;
         out[i] = w->tracks.by_cpu && sample->thread ? thread_node(w, sample->thread) : 0;
     }
@@ -55,8 +55,19 @@ void pc_firefox_stacks(struct pc_firefox *w, const size_t *samples, size_t count
     for (size_t i = 0; i < count; i++) {
         uint32_t node =
             stacks[i] ? out[i] : pc_call_tree_frame(&w->tree, out[i], pc_viewer_no_stack_frame(w->job));
-        if (node && timeline[samples[i]].flags & PC_SAMPLE_OFF_CPU)
+        if (node && samples[i].flags & PC_SAMPLE_OFF_CPU)
             node = off_cpu_copy(w, node);
         out[i] = node - 1;
     }
+}
+
+// Stacks and chains are numbered in the order of time too, so this reads their tables from front to back.
+bool pc_firefox_find_stacks(struct pc_firefox *w) {
+    const size_t count = w->profile->timeline.count;
+    w->stack_rows = pc_arena_resize(&w->arena, NULL, count, sizeof *w->stack_rows);
+    for (size_t i = 0; i < count && (i % 4096 ? pc_ok(w->job->ctx) : pc_poll(w->job->ctx));
+         i += PC_GROUP_ROWS)
+        find_stacks_of_group(w, w->profile->timeline.at + i, PC_MIN(count - i, PC_GROUP_ROWS),
+                             w->stack_rows + i);
+    return pc_ok(w->job->ctx);
 }

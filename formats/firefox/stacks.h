@@ -8,5 +8,5 @@
 
 /** The call tree's pc_call_tree_expander. */
 void pc_firefox_expand_frame(struct pc_call_tree *tree, uint32_t frame, pc_u32_vec *keys);
-/** The rows of the stack table for up to PC_GROUP_ROWS samples, which are indexes into the timeline. */
-void pc_firefox_stacks(struct pc_firefox *w, const size_t *samples, size_t count, uint32_t *out);
+/** Builds the stack table, and fills `stack_rows`. Returns pc_ok(). */
+bool pc_firefox_find_stacks(struct pc_firefox *w);

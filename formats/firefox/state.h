@@ -48,6 +48,7 @@ struct pc_firefox {
     pc_u32_vec shown;         // The rows of the current frame.
     struct pc_call_tree tree; // Node n is row n - 1 of the stack table; keys are rows of `frames`.
     PC_VEC(struct pc_firefox_frame) frames;
+    uint32_t *stack_rows;    // Beside the timeline.
     pc_u32_vec thread_nodes; // With a track for each CPU, the root that names a thread.
     struct pc_used strings, libs, symbols;
 };

@@ -26,18 +26,25 @@ static void write_address(struct pc_firefox *w, uint32_t frame, uint32_t module,
     pc_json_int(&w->json, NULL, address && address - minus <= INT32_MAX ? (int64_t)(address - minus) : -1);
 }
 
+static void read_prefixes(const struct pc_firefox *w, const void *user, size_t first, size_t count,
+                          uint32_t *out) {
+    (void)user;
+    for (size_t i = 0; i < count; i++)
+        out[i] = w->tree.nodes.at[first + i + 1].parent - 1; // The root becomes null.
+}
+
+static void read_keys(const struct pc_firefox *w, const void *user, size_t first, size_t count,
+                      uint32_t *out) {
+    (void)user;
+    for (size_t i = 0; i < count; i++)
+        out[i] = w->tree.nodes.at[first + i + 1].key;
+}
+
 static void write_stacks(struct pc_firefox *w) {
     size_t count = w->tree.nodes.count ? w->tree.nodes.count - 1 : 0;
     pc_firefox_begin_table(w, "stackTable", count);
-    PC_FIREFOX_COLUMN (w, "prefix", i, count) {
-        uint32_t parent = w->tree.nodes.at[i + 1].parent;
-        if (parent)
-            pc_json_uint(&w->json, NULL, parent - 1);
-        else
-            pc_firefox_literal(w, "null");
-    }
-    PC_FIREFOX_COLUMN (w, "frame", i, count)
-        pc_json_uint(&w->json, NULL, w->tree.nodes.at[i + 1].key);
+    pc_firefox_index_column(w, "prefix", count, read_prefixes, NULL);
+    pc_firefox_index_column(w, "frame", count, read_keys, NULL);
     pc_json_close(&w->json, '}');
 }
 

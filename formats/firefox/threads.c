@@ -2,7 +2,6 @@
 
 #include "formats/firefox/columns.h"
 #include "formats/firefox/markers.h"
-#include "formats/firefox/stacks.h"
 #include "formats/json_profile/own_track.h"
 
 #include <inttypes.h>
@@ -16,19 +15,11 @@ struct ids {
     struct pc_map owners; // By the input's id: how many it has had.
 };
 
-/** A track's samples lie far apart in the timeline, so this starts to load a later one. */
-static const struct pc_sample *sample_at(const struct pc_firefox *w, const struct pc_track *track, size_t i) {
-    enum { PREFETCH_DISTANCE = 24 };
-    __builtin_prefetch(
-        &w->profile->timeline.at[track->samples[PC_MIN(i + PREFETCH_DISTANCE, track->count - 1)]].count);
-    return &w->profile->timeline.at[track->samples[i]];
-}
-
 /** Samples without a time are laid end to end. */
 static void write_times(struct pc_firefox *w, const struct pc_track *track) {
     double next_ns = 0;
     PC_FIREFOX_COLUMN (w, "time", i, track->count) {
-        const struct pc_sample *sample = sample_at(w, track, i);
+        const struct pc_sample *sample = pc_track_sample(w->profile, track, i);
         if (sample->time_ns) {
             double time_ns = (double)pc_tracks_elapsed_ns(&w->tracks, track->lane, sample->time_ns);
             next_ns = PC_MAX(next_ns, time_ns);
@@ -43,7 +34,7 @@ static void write_times(struct pc_firefox *w, const struct pc_track *track) {
 
 static bool all_weigh_one(const struct pc_firefox *w, const struct pc_track *track) {
     for (size_t i = 0; i < track->count; i++)
-        if (sample_at(w, track, i)->period != 1)
+        if (pc_track_sample(w->profile, track, i)->period != 1)
             return false;
     return true;
 }
@@ -71,7 +62,7 @@ static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
     if (unit.dimension == PC_UNIT_TIME) {
         pc_json_string(&w->json, "weightType", "tracing-ms");
         PC_FIREFOX_COLUMN (w, "weight", i, track->count)
-            write_milliseconds(w, sample_at(w, track, i)->period, unit);
+            write_milliseconds(w, pc_track_sample(w->profile, track, i)->period, unit);
         return;
     }
     pc_json_string(&w->json, "weightType", unit.dimension == PC_UNIT_SIZE ? "bytes" : "samples");
@@ -80,34 +71,32 @@ static void write_weights(struct pc_firefox *w, const struct pc_track *track) {
         return;
     }
     PC_FIREFOX_COLUMN (w, "weight", i, track->count)
-        pc_json_int(&w->json, NULL, pc_own_scaled(w->job, sample_at(w, track, i)->period, unit.scale));
+        pc_json_int(&w->json, NULL,
+                    pc_own_scaled(w->job, pc_track_sample(w->profile, track, i)->period, unit.scale));
 }
 
 /** A track of a CPU is of no one thread. */
 static void write_own_track(struct pc_firefox *w, const struct pc_track *track) {
     if (track->count == 0)
         return;
-    bool has_sums = false, is_timed = false;
-    for (size_t i = 0; i < track->count; i++) {
-        has_sums |= sample_at(w, track, i)->count != 1;
-        is_timed |= sample_at(w, track, i)->time_ns != 0;
-    }
     pc_own_track_begin(&w->json, w->profile, track->event,
-                       w->tracks.by_cpu ? 0 : w->tracks.lanes.at[track->lane].thread, is_timed);
-    if (has_sums && w->profile->events.at[track->event].counted)
+                       w->tracks.by_cpu ? 0 : w->tracks.lanes.at[track->lane].thread, track->is_timed);
+    if (track->has_sums && w->profile->events.at[track->event].counted)
         PC_FIREFOX_COLUMN (w, "counts", i, track->count)
-            pc_json_int(&w->json, NULL, sample_at(w, track, i)->count);
+            pc_json_int(&w->json, NULL, pc_track_sample(w->profile, track, i)->count);
     pc_json_close(&w->json, '}');
+}
+
+static void read_stacks(const struct pc_firefox *w, const void *track, size_t first, size_t count,
+                        uint32_t *out) {
+    const uint32_t *samples = ((const struct pc_track *)track)->samples + first;
+    for (size_t i = 0; i < count; i++)
+        out[i] = w->stack_rows[samples[i]];
 }
 
 static void write_samples(struct pc_firefox *w, const struct pc_track *track) {
     pc_firefox_begin_table(w, "samples", track->count);
-    uint32_t stacks[PC_GROUP_ROWS];
-    PC_FIREFOX_COLUMN (w, "stack", i, track->count) {
-        if (i % PC_GROUP_ROWS == 0)
-            pc_firefox_stacks(w, track->samples + i, PC_MIN(track->count - i, PC_GROUP_ROWS), stacks);
-        pc_json_uint(&w->json, NULL, stacks[i % PC_GROUP_ROWS]);
-    }
+    pc_firefox_index_column(w, "stack", track->count, read_stacks, track);
     write_times(w, track);
     write_weights(w, track);
     pc_json_close(&w->json, '}');

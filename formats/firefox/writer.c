@@ -22,7 +22,7 @@ static uint64_t usual_interval_ns(const struct pc_firefox *w) {
         const struct pc_track *track = &w->tracks.rows.at[t];
         for (size_t i = 1; i < track->count; i++) {
             uint64_t before = w->profile->timeline.at[track->samples[i - 1]].time_ns;
-            uint64_t after = w->profile->timeline.at[track->samples[i]].time_ns;
+            uint64_t after = pc_track_sample(w->profile, track, i)->time_ns;
             if (!before || after <= before)
                 continue;
             size_t bucket = (size_t)__builtin_clzll(after - before);
@@ -135,7 +135,7 @@ static void write_meta(struct pc_firefox *w) {
 
 static void write_profile(struct pc_firefox *w) {
     w->lanes = pc_arena_array(&w->arena, w->tracks.lanes.count, sizeof *w->lanes);
-    if (!w->lanes)
+    if (!w->lanes || !pc_firefox_find_stacks(w))
         return;
     w->interval_ns = usual_interval_ns(w);
     pc_firefox_find_markers(w);

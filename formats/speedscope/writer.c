@@ -59,7 +59,7 @@ static void write_stack(struct writer *w, uint32_t stack) {
 static void find_runs(struct writer *w, const struct pc_track *track) {
     w->runs.count = 0;
     for (size_t i = 0; i < track->count && pc_ok(w->job->ctx); i++) {
-        const struct pc_sample *sample = &w->profile->timeline.at[track->samples[i]];
+        const struct pc_sample *sample = pc_track_sample(w->profile, track, i);
         struct run *last = w->runs.count ? &w->runs.at[w->runs.count - 1] : NULL;
         if (last && last->stack == sample->stack && sample->period <= INT64_MAX - last->period &&
             sample->count <= INT64_MAX - last->count) {
