@@ -5,7 +5,7 @@ static void init_counts(struct pc_worker *worker) {
     struct pc_worker_counts *counts = &worker->counts;
     *counts = (struct pc_worker_counts){.site_arena.ctx = ctx, .chain_arena.ctx = ctx, .log_arena.ctx = ctx};
     pc_sites_init(&counts->sites, &counts->site_arena, &worker->spaces, worker->quirks, &worker->job->plan);
-    counts->chain_table.arena = &counts->sites.tables;
+    counts->chain_numbers.arena = &counts->sites.tables;
     counts->chain_sites.arena = &counts->chain_arena;
     counts->log.arena = &counts->log_arena;
 }
@@ -167,7 +167,7 @@ static bool find_leaves(struct pc_worker *worker, struct group *g) {
         g->processes[i] = process;
         g->keys[i] = key_of(worker, process, &sample->raw);
         g->entries += sample->raw.callers.size / 8;
-        pc_chain_table_prefetch(&worker->counts.chain_table, g->keys[i]);
+        pc_fingerprint_map_prefetch(&worker->counts.chain_numbers, g->keys[i]);
         pc_sites_leaf(&worker->counts.sites, process, &sample->raw, &sample->logged.counted.leaf_site);
     }
     return true;
@@ -181,7 +181,8 @@ static void find_chains(struct pc_worker *worker, const struct group *g) {
         struct pc_batched_sample *sample = &g->samples[i];
         if (!sample->raw.leaf_context)
             continue;
-        sample->logged.counted.raw_chain = pc_chain_table_number(&counts->chain_table, g->keys[i]);
+        sample->logged.counted.raw_chain =
+            pc_fingerprint_map_add(&counts->chain_numbers, g->keys[i], (uint32_t)counts->chains.count);
         if (sample->logged.counted.raw_chain < counts->chains.count)
             continue;
         const size_t depth = pc_sites_callers(&counts->sites, g->processes[i], &sample->raw, to);
@@ -193,7 +194,7 @@ static void find_chains(struct pc_worker *worker, const struct group *g) {
 
 static void count_group(struct pc_worker *worker, struct group *g) {
     struct pc_worker_counts *counts = &worker->counts;
-    if (!pc_sites_prepare(&counts->sites) || !pc_chain_table_reserve(&counts->chain_table, g->count) ||
+    if (!pc_sites_prepare(&counts->sites) || !pc_fingerprint_map_reserve(&counts->chain_numbers, g->count) ||
         !PC_VEC_COVER(&counts->chain_arena, &counts->chains, 0) ||
         !PC_VEC_RESERVE(&counts->chain_arena, &counts->chains, counts->chains.count + g->count))
         return;

@@ -2,15 +2,16 @@
 // threads.
 //
 // Counting a sample turns its leaf into a site (sites.h), and its callers into the number of a raw chain.
-// Only a chain that the worker has not met before has its addresses looked up. The leaf is no part of the
-// chain, since most stacks differ from some other in the leaf alone.
+// A million samples hold far fewer distinct chains, and only one that the worker has not met before has its
+// addresses looked up. The leaf is no part of the chain, since most stacks differ from some other in the leaf
+// alone.
 //
 // Each worker has tables of its own, and so may count a chain that another has too. That costs little: common
 // chains are few, and rare ones are seldom seen twice. Naming and interning then merge what is equal.
 #pragma once
 
 #include "core/base/fifo.h"
-#include "core/resolve/chain_table.h"
+#include "core/base/fingerprint_map.h"
 #include "core/resolve/dumps.h"
 #include "core/resolve/sites.h"
 
@@ -25,7 +26,7 @@ struct pc_raw_chain {
 struct pc_worker_counts {
     struct pc_arena site_arena, chain_arena, log_arena;
     struct pc_sites sites;
-    struct pc_chain_table chain_table;
+    struct pc_fingerprint_map chain_numbers;
     PC_VEC(struct pc_raw_chain) chains; // Row 0 is "none".
     PC_VEC(struct pc_sample_payload) payloads;
     struct pc_fifo chain_sites, log; // Freed part by part.

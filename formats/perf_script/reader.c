@@ -139,7 +139,7 @@ static void read_side_band(struct reader *r, const struct pc_script_header *head
     pc_feed_change(r->feed, &change);
 }
 
-static void parse_line(struct reader *r, struct pc_bytes line, uint64_t hash) {
+static void parse_line(struct reader *r, struct pc_bytes line, struct pc_fingerprint key) {
     struct pc_script_header header;
     struct pc_script_frame frame;
     struct pc_script_source source;
@@ -156,7 +156,7 @@ static void parse_line(struct reader *r, struct pc_bytes line, uint64_t hash) {
         (header.is_side_band ? read_side_band : open_sample)(r, &header);
     } else if (r->open && pc_script_parse_frame(line, &frame)) {
         pc_script_note_frame(&r->fields, &frame);
-        pc_frame_cache_add(&r->cache, line, hash, pc_script_chain_add(&r->chain, &frame));
+        pc_frame_cache_add(&r->cache, key, pc_script_chain_add(&r->chain, &frame));
     } else if (r->open && pc_script_parse_source(line, &source)) {
         take_header_frame(r);
         pc_script_chain_add_source(&r->chain, &source);
@@ -196,9 +196,9 @@ static bool is_cut(struct reader *r, struct pc_bytes line) {
     return line.size > 0 ? r->open || r->any_sample : r->open;
 }
 
-static inline void read_line(struct reader *r, struct pc_bytes line, uint64_t hash) {
+static inline void read_line(struct reader *r, struct pc_bytes line, struct pc_fingerprint key) {
     struct pc_script_line known;
-    if (r->open && line.size > 0 && pc_frame_cache_find(&r->cache, line, hash, &known)) {
+    if (r->open && line.size > 0 && pc_frame_cache_find(&r->cache, key, &known)) {
         PC_VEC_PUSH(&r->arena, &r->chain.lines, known);
     } else if (pc_lines_is_hole(&r->lines, line)) {
         give_up_sample(r);
@@ -206,21 +206,22 @@ static inline void read_line(struct reader *r, struct pc_bytes line, uint64_t ha
         pc_lines_damage(&r->lines, "the last line is cut short; left out its sample");
         give_up_sample(r);
     } else {
-        parse_line(r, line, hash);
+        parse_line(r, line, key);
     }
 }
 
 /** Reads the line that was just handed out, and a group of those after it. */
 static void read_lines(struct reader *r, struct pc_bytes first) {
     struct pc_line_ahead lines[PC_GROUP_ROWS];
-    uint64_t hashes[PC_GROUP_ROWS];
+    struct pc_fingerprint keys[PC_GROUP_ROWS];
     lines[0].text = first;
     const size_t count = 1 + pc_line_reader_look_ahead(&r->lines.reader, lines + 1, PC_GROUP_ROWS - 1);
-    pc_frame_cache_expect(&r->cache, lines, count, hashes);
+    if (!pc_frame_cache_expect(&r->cache, lines, count, keys))
+        return;
     for (size_t i = 0; i < count && pc_ok(r->arena.ctx); i++) {
         if (i > 0)
             pc_line_reader_take(&r->lines.reader, lines[i]);
-        read_line(r, lines[i].text, hashes[i]);
+        read_line(r, lines[i].text, keys[i]);
     }
 }
 
