@@ -21,7 +21,8 @@ struct pc_batched_sample {
     int32_t pid;
     uint32_t changes_before; // How many of the listed changes to address spaces apply to it.
     struct pc_logged_sample logged;
-    struct pc_sample_details details; // Its payload is one of the batch's.
+    uint32_t payload; // The index among the batch's plus 1, or 0.
+    uint64_t time_ns;
 };
 
 struct pc_batch {
@@ -32,7 +33,7 @@ struct pc_batch {
 
     PC_VEC(struct pc_space_change) changes; // Those that its worker has not seen yet.
     struct pc_log_part *part;               // Where the samples go once they are counted.
-    bool keeps_details;
+    bool keeps_details;                     // Times and payloads, which a sum would not have.
 
     PC_VEC(struct pc_shared_block *) blocks;
     struct pc_shared_block *last_block;

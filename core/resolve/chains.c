@@ -31,8 +31,8 @@ static uint32_t add_variant(struct variant_finder *f, struct pc_log_part *part,
 static void keep_for_later_parts(struct variant_finder *f, uint32_t id) {
     struct pc_raw_chain *chain = &f->counts->chains.at[id];
     if (!chain->is_kept)
-        chain->sites =
-            pc_arena_copy_array(&f->counts->chain_arena, chain->sites, chain->depth, sizeof *chain->sites);
+        chain->sites = pc_arena_copy_array(&f->counts->chain_arena, chain->sites,
+                                           pc_packed_sites_size(chain->depth, chain->site_bytes), 1);
     chain->is_kept = true;
 }
 
@@ -123,7 +123,7 @@ static void edit_part(struct pc_feed *feed, const struct pc_log_part *part, stru
         uint32_t *frames = piece->frames.at + piece->frames.count;
         frames[0] = variant->leaf;
         for (size_t i = 0; i < chain.depth; i++)
-            frames[i + 1] = frame_of_site[chain.sites[i]];
+            frames[i + 1] = frame_of_site[pc_raw_chain_site(chain, i)];
         const struct pc_edited_stack result =
             pc_feed_edit(feed, frames, (size_t)chain.depth + 1, &piece->scratch);
         piece->variants.at[piece->variants.count++] =

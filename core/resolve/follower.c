@@ -225,14 +225,15 @@ static uint32_t add_payload(struct pc_follower *f, const struct pc_sample_event 
 }
 
 static uint32_t series_of(struct pc_segment *segment, struct pc_series series) {
-    const uint32_t known = pc_map_get(&segment->series_numbers, series.thread, series.event);
+    const uint64_t key = (uint64_t)(uint32_t)series.cpu << 32 | series.thread;
+    const uint32_t known = pc_map_get(&segment->series_numbers, key, series.event);
     if (known)
         return known - 1;
     if (segment->series.count > PC_LAST_SERIES)
         return pc_fail_at(segment->arena.ctx, PC_E_LIMIT, PC_NO_OFFSET,
                           "more threads than can be told apart");
     if (PC_VEC_PUSH(&segment->arena, &segment->series, series))
-        pc_map_put(&segment->arena, &segment->series_numbers, series.thread, series.event,
+        pc_map_put(&segment->arena, &segment->series_numbers, key, series.event,
                    (uint32_t)segment->series.count);
     return (uint32_t)segment->series.count - 1;
 }
@@ -272,13 +273,15 @@ static void follow_sample(struct pc_follower *f, const struct pc_event *event) {
                                         .cut_short = recorded->cut_short};
     sample->pid = event->pid;
     sample->changes_before = (uint32_t)f->space_changes.count;
-    const struct pc_series series = {.thread = pc_threads_row(&f->threads, thread), .event = event_type};
+    const struct pc_series series = {.thread = pc_threads_row(&f->threads, thread),
+                                     .event = event_type,
+                                     .cpu = f->segment->sums ? PC_NO_ID : event->cpu};
     sample->logged = (struct pc_logged_sample){.period = (int64_t)recorded->period,
                                                .series = series_of(f->segment, series) & PC_LAST_SERIES,
                                                .flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
     const bool has_payload = payload->dump.abi || payload->raw.size || payload->counters.size;
-    sample->details = (struct pc_sample_details){
-        .time_ns = event->time_ns, .cpu = event->cpu, .payload = has_payload ? add_payload(f, recorded) : 0};
+    sample->payload = has_payload ? add_payload(f, recorded) : 0;
+    sample->time_ns = event->time_ns;
 
     f->segment->samples++;
     f->segment->bytes += SAMPLE_BYTES + recorded->callers.size / 2;

@@ -30,18 +30,17 @@ static void feed_sample(const struct handing *h, const struct pc_log_part *part,
                         uint32_t stack) {
     const struct pc_logged_sample *logged = &part->samples[index];
     const struct pc_series series = h->segment->series.at[logged->series];
-    const struct pc_sample_details details =
-        part->details ? part->details[index] : (struct pc_sample_details){.cpu = PC_NO_ID};
-    const struct pc_sample sample = {.time_ns = details.time_ns,
+    const uint32_t payload = part->payloads ? part->payloads[index] : 0;
+    const struct pc_sample sample = {.time_ns = part->times_ns ? part->times_ns[index] : 0,
                                      .count = logged->merged.count,
                                      .period = logged->period,
                                      .event = series.event,
                                      .thread = series.thread,
                                      .stack = stack,
-                                     .cpu = details.cpu,
+                                     .cpu = series.cpu,
                                      .flags = logged->flags};
     pc_feed_sample(h->segment->feed, &sample,
-                   details.payload ? &part->worker->counts.payloads.at[details.payload - 1] : NULL);
+                   payload ? &part->worker->counts.payloads.at[payload - 1] : NULL);
 }
 
 /** A group at a time, so that the waits for memory overlap. */

@@ -7,9 +7,10 @@
 
 #include "core/model/stream.h"
 
-/** The samples of one event type in one thread. */
+/** The samples of one event type in one thread, on one CPU. */
 struct pc_series {
     uint32_t thread, event;
+    int32_t cpu; // PC_NO_ID in a segment that `sums`.
 };
 
 enum { PC_LAST_SERIES = (1 << 28) - 1 };
@@ -35,18 +36,13 @@ struct pc_logged_sample {
     };
 };
 
-/** What a sum would not have. */
-struct pc_sample_details {
-    uint64_t time_ns;
-    int32_t cpu;
-    uint32_t payload; // Of its worker: the index plus 1, or 0.
-};
-
 /** The samples of one batch. */
 struct pc_log_part {
     struct pc_worker *worker;
     struct pc_logged_sample *samples;
-    struct pc_sample_details *details; // Beside them; NULL in a segment that `sums`.
+    uint64_t *times_ns; // Beside them; NULL in a segment that `sums`.
+    uint32_t
+        *payloads; // Likewise, and NULL if none has one. Each is an index among its worker's plus 1, or 0.
     size_t count;
     size_t log_mark, sites_mark; // The worker's, after this part.
 

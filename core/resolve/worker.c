@@ -116,14 +116,14 @@ static void prefetch_dump(struct pc_bytes stack) {
 
 static void use_payload(struct pc_worker *worker, struct pc_process_space *process,
                         struct pc_batched_sample *sample) {
-    struct pc_sample_payload *payload = &worker->batch.payloads.at[sample->details.payload - 1];
-    if (sample->details.payload < worker->batch.payloads.count)
+    struct pc_sample_payload *payload = &worker->batch.payloads.at[sample->payload - 1];
+    if (sample->payload < worker->batch.payloads.count)
         prefetch_dump(payload[1].dump.stack);
     const bool keeps_dump = payload->dump.abi && sample->raw.leaf_context &&
                             unwind(worker, &payload->dump, process, &sample->raw);
     if (!keeps_dump || !worker->job->plan.translates)
         payload->dump = (struct pc_stack_dump){0};
-    sample->details.payload = worker->batch.keeps_details ? keep_payload(&worker->counts, *payload) : 0;
+    sample->payload = worker->batch.keeps_details ? keep_payload(&worker->counts, *payload) : 0;
 }
 
 /* ---- Stacks ----
@@ -159,7 +159,7 @@ static bool find_leaves(struct pc_worker *worker, struct group *g) {
         if ((!process || process->pid != sample->pid) &&
             !(process = pc_spaces_process(&worker->spaces, sample->pid)))
             return false;
-        if (sample->details.payload)
+        if (sample->payload)
             use_payload(worker, process, sample);
         sample->logged.flags |= sample->raw.cut_short ? PC_SAMPLE_INCOMPLETE : 0;
         if (!sample->raw.leaf_context)
@@ -192,6 +192,19 @@ static void find_chains(struct pc_worker *worker, const struct group *g) {
     worker->new_sites.count = (size_t)(to - worker->new_sites.at);
 }
 
+static void store_new_chains(struct pc_worker_counts *counts, size_t first_new, const pc_u32_vec *sites) {
+    const uint8_t site_bytes = pc_site_bytes(counts->sites.rows.count);
+    uint8_t *packed = pc_fifo_take(&counts->chain_sites, pc_packed_sites_size(sites->count, site_bytes));
+    if (!packed)
+        return;
+    pc_pack_sites(packed, sites->at, sites->count, site_bytes);
+    for (size_t id = first_new; id < counts->chains.count; id++) {
+        counts->chains.at[id].sites = packed;
+        counts->chains.at[id].site_bytes = site_bytes;
+        packed += (size_t)counts->chains.at[id].depth * site_bytes;
+    }
+}
+
 static void count_group(struct pc_worker *worker, struct group *g) {
     struct pc_worker_counts *counts = &worker->counts;
     if (!pc_sites_prepare(&counts->sites) || !pc_fingerprint_map_reserve(&counts->chain_numbers, g->count) ||
@@ -202,12 +215,8 @@ static void count_group(struct pc_worker *worker, struct group *g) {
     if (find_leaves(worker, g) && PC_VEC_RESERVE(&worker->arena, &worker->new_sites, g->entries + 1))
         find_chains(worker, g);
     pc_sites_finish(&counts->sites);
-    const size_t bytes = worker->new_sites.count * sizeof(uint32_t);
-    uint32_t *sites = first_new < counts->chains.count ? pc_fifo_take(&counts->chain_sites, bytes) : NULL;
-    if (sites)
-        memcpy(sites, worker->new_sites.at, bytes);
-    for (size_t id = first_new; sites && id < counts->chains.count; sites += counts->chains.at[id++].depth)
-        counts->chains.at[id].sites = sites;
+    if (first_new < counts->chains.count)
+        store_new_chains(counts, first_new, &worker->new_sites);
 }
 
 /* ---- Batches ---- */
@@ -218,14 +227,19 @@ static void log_batch(struct pc_worker *worker) {
     const size_t count = batch->samples.count;
     struct pc_fifo *log = &worker->counts.log;
     part->samples = pc_fifo_take(log, count * sizeof *part->samples);
-    part->details = batch->keeps_details ? pc_fifo_take(log, count * sizeof *part->details) : NULL;
+    if (batch->keeps_details) {
+        part->times_ns = pc_fifo_take(log, count * sizeof *part->times_ns);
+        part->payloads = batch->payloads.count ? pc_fifo_take(log, count * sizeof *part->payloads) : NULL;
+    }
     part->log_mark = pc_fifo_mark(log);
     part->sites_mark = pc_fifo_mark(&worker->counts.chain_sites);
     part->count = part->samples ? count : 0;
     for (size_t i = 0; i < part->count; i++)
         part->samples[i] = batch->samples.at[i].logged;
-    for (size_t i = 0; part->details && i < count; i++)
-        part->details[i] = batch->samples.at[i].details;
+    for (size_t i = 0; part->times_ns && i < count; i++)
+        part->times_ns[i] = batch->samples.at[i].time_ns;
+    for (size_t i = 0; part->payloads && i < count; i++)
+        part->payloads[i] = batch->samples.at[i].payload;
 }
 
 void pc_worker_count(struct pc_worker *worker) {

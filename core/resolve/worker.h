@@ -13,14 +13,8 @@
 #include "core/base/fifo.h"
 #include "core/base/fingerprint_map.h"
 #include "core/resolve/dumps.h"
+#include "core/resolve/raw_chain.h"
 #include "core/resolve/sites.h"
-
-/** From the leaf's caller to the root. */
-struct pc_raw_chain {
-    const uint32_t *sites;
-    uint32_t depth;
-    bool is_kept; // Its sites are not among the `chain_sites`.
-};
 
 /** What a worker has counted in one segment. Each arena is freed as soon as the steps are done with it. */
 struct pc_worker_counts {
