@@ -6,7 +6,8 @@
 
 #include "core/transform/java_jit.h"
 
-/** The values are such that the loops over a stack can test bits: 2 for Java, and 4 for ART. */
+/** The values are such that the loops over a stack can test bits: 2 for Java, 4 for ART, and beside that 1
+ * for a trampoline. */
 enum pc_role {
     PC_ROLE_PLAIN = 1,
     PC_ROLE_JAVA = 2,       // Interpreted, or compiled from a method that is not known.

@@ -1,25 +1,20 @@
 #include "core/transform/frame_rules.h"
 
 #include "core/base/text.h"
+#include "core/transform/art_frames.h"
 #include "core/transform/frame_edits.h"
 #include "core/transform/frame_roles.h"
 #include "core/transform/frames.h"
 
 /* An entry is the frame to show, or 0 for none, above the role. An entry of 0 is yet to be made. */
-enum { ROLE_BITS = 4, THE_LEAF = UINT32_MAX >> ROLE_BITS, MAX_FRAME = THE_LEAF - 1 };
+enum { ROLE_BITS = 4, MAX_FRAME = UINT32_MAX >> ROLE_BITS };
 
 static enum pc_role role_of(uint32_t entry) {
     return (enum pc_role)(entry & ((1u << ROLE_BITS) - 1));
 }
 
-/* These give 0 or 1. */
-
-static uint32_t is_java(uint32_t entry) {
-    return (entry / PC_ROLE_JAVA) & 1;
-}
-
-static uint32_t is_art(uint32_t entry) {
-    return (entry / PC_ROLE_ART) & 1;
+static bool is_art(enum pc_role role) {
+    return role & PC_ROLE_ART;
 }
 
 struct rules {
@@ -57,10 +52,7 @@ static uint32_t make_entry(struct rules *rules, uint32_t id) {
     return shown << ROLE_BITS | role;
 }
 
-/* ---- One stack ----
- *
- * Java and ART alternate in no pattern that a CPU could predict, so the main loop does not branch on it.
- */
+/* ---- One stack ---- */
 
 /** The short cut for most native stacks. One bit a frame stays in the CPU's cache, as the entries do not. */
 static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, size_t depth) {
@@ -69,27 +61,22 @@ static bool all_untouched(const uint64_t *untouched, const uint32_t *frames, siz
     return depth == 0;
 }
 
-/** Fills `stack` with the frames' entries, and returns a bit for each role in it. It goes from the root, so
- * that an input without stored symbols shows a method before the JIT code that the method enters. */
-static unsigned look_up(struct rules *rules, uint32_t *restrict stack, const uint32_t *frames, size_t depth) {
+/** Makes the frames' entries, and gives their roles. It goes from the root, so that an input without stored
+ * symbols shows a method before the JIT code that the method enters. */
+static void look_up(struct rules *rules, const uint32_t *frames, size_t depth, uint8_t *restrict roles) {
     uint32_t *entries = rules->entries.at;
-    unsigned roles = 0;
-    stack[depth] = PC_ROLE_END;
     for (size_t i = depth; i-- > 0;) {
         uint32_t entry = entries[frames[i]];
         if (!entry)
             entry = entries[frames[i]] = make_entry(rules, frames[i]);
-        stack[i] = entry;
-        roles |= 1u << role_of(entry);
+        roles[i] = (uint8_t)role_of(entry);
     }
-    return roles;
 }
 
-static size_t depth_before_end(const uint32_t *stack) {
-    size_t end = 1; // A leaf at 0 is a call through a null pointer.
-    while (role_of(stack[end]) != PC_ROLE_END)
-        end++;
-    return end;
+static size_t depth_before_end(const uint8_t *roles, size_t depth) {
+    const uint8_t *end =
+        memchr(roles + 1, PC_ROLE_END, depth - 1); // A leaf at 0 is a call through a null pointer.
+    return end ? (size_t)(end - roles) : depth;
 }
 
 static bool is_interpreter_or_bridge(struct pc_bytes name) {
@@ -101,69 +88,47 @@ static bool is_interpreter_or_bridge(struct pc_bytes name) {
 
 /** An input that is no recording may have had its ART frames hidden already, and what is left next to Java
  *  then are native methods. So a run of ART's frames stays unless it has one that clearly is machinery. */
-static void spare_native_methods(const struct rules *rules, uint32_t *stack, const uint32_t *frames,
+static void spare_native_methods(const struct rules *rules, uint8_t *roles, const uint32_t *frames,
                                  size_t depth) {
     const struct pc_profile *profile = rules->job->profile;
     for (size_t start = 0, end; start < depth; start = end + 1) {
         bool machinery = false;
-        for (end = start; is_art(stack[end]); end++)
+        for (end = start; is_art(roles[end]); end++)
             machinery = machinery ||
                         is_interpreter_or_bridge(pc_frame_name(profile, &profile->frames.at[frames[end]]));
         for (size_t i = start; i < end && !machinery; i++)
-            stack[i] = stack[i] >> ROLE_BITS << ROLE_BITS | PC_ROLE_PLAIN;
+            roles[i] = PC_ROLE_PLAIN;
     }
 }
 
-static size_t end_of_art_run(const uint32_t *stack, size_t at) {
-    while (is_art(stack[at]))
-        at++;
-    return at;
-}
-
-/** Moves the frames and entries that are not ART's machinery to the front, and returns their number. The rule
- * is that of MarkArtFrame in simpleperf's report_utils.cpp: a run of ART's frames is hidden if it touches
- * Java at either end, but for a native method, which a trampoline has called. A run is kept until Java turns
- * out to follow it. */
-static size_t hide_art(uint32_t *restrict stack, uint32_t *restrict frames, size_t depth) {
-    size_t kept = 0, sure = 0, run_end = 0;
-    uint32_t touches_java = 0;
-    for (size_t i = 0; i < depth; i++) {
-        const uint32_t entry = stack[i];
-        uint32_t java = is_java(entry), art = is_art(entry);
-        const bool is_native_method = art & (role_of(stack[i + 1]) == PC_ROLE_TRAMPOLINE);
-        if (__builtin_expect(is_native_method, 0)) { // It stays, so what is before it has to be settled now.
-            run_end = run_end > i ? run_end : end_of_art_run(stack, i);
-            java = touches_java | is_java(stack[run_end]);
-            art = 0;
-        }
-        kept = java ? sure : kept;
-        touches_java = java | (touches_java & art);
-        frames[kept] = frames[i];
-        stack[kept] = entry;
-        kept += 1 - (art & touches_java);
-        sure = art ? sure : kept;
-    }
-    stack[kept] = PC_ROLE_END;
-    return kept;
-}
-
-/** Overwrites `frames` with those to show, and returns their number. */
-static size_t emit(const struct rules *rules, const uint32_t *restrict stack, uint32_t *restrict frames,
-                   size_t depth) {
+/** Moves the other frames to the front, and returns their number. */
+static size_t leave_out(uint32_t *frames, size_t depth, const uint8_t *hidden) {
     size_t kept = 0;
     for (size_t i = 0; i < depth; i++) {
-        enum pc_role role = role_of(stack[i]);
-        unsigned pair = role << ROLE_BITS | role_of(stack[i + 1]);
-        // A method's bytecode that enters its own JIT code makes no call (JITFrameConverter in simpleperf).
-        if (pair == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
-            pc_frames_share_method(&rules->roles, frames[i], frames[i + 1]))
-            continue;
-        if (role == PC_ROLE_STUB && (kept || i + 1 < depth))
-            continue;
-        frames[kept] = stack[i] >> ROLE_BITS;
-        kept += frames[kept] != 0;
+        frames[kept] = frames[i];
+        kept += 1U - hidden[i];
     }
     return kept;
+}
+
+/** Overwrites `frames` with those to show. `has_leaf` is whether the first is still the sample's own leaf. */
+static struct pc_edited_stack emit(const struct rules *rules, uint32_t *frames, size_t depth, bool has_leaf) {
+    const uint32_t *entries = rules->entries.at;
+    struct pc_edited_stack result = {0};
+    for (size_t i = 0; i < depth; i++) {
+        const uint32_t entry = entries[frames[i]];
+        const enum pc_role caller = i + 1 < depth ? role_of(entries[frames[i + 1]]) : PC_ROLE_END;
+        // A method's bytecode that enters its own JIT code makes no call (JITFrameConverter in simpleperf).
+        if ((role_of(entry) << ROLE_BITS | caller) == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
+            pc_frames_share_method(&rules->roles, frames[i], frames[i + 1]))
+            continue;
+        if (role_of(entry) == PC_ROLE_STUB && (result.depth || i + 1 < depth))
+            continue;
+        const uint32_t shown = frames[result.depth] = entry >> ROLE_BITS;
+        result.depth += shown != 0;
+        result.shows_leaf |= i == 0 && has_leaf && shown;
+    }
+    return result;
 }
 
 /** What a frame becomes depends on its input's symbols, though inputs share frames. */
@@ -188,29 +153,21 @@ static bool cover_frames(struct rules *rules) {
 static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *frames, size_t depth,
                                    struct pc_buffer *scratch) {
     struct rules *rules = PC_OUTER(handle, struct rules, handle);
-    uint32_t *stack = (void *)pc_buffer_reserve(scratch, (depth + 1) * sizeof *stack);
-    if (!stack || !cover_frames(rules))
+    uint8_t *roles = pc_buffer_reserve(scratch, 2 * (depth + PC_ART_PADDING));
+    if (!roles || !cover_frames(rules))
         return (struct pc_edited_stack){0};
     if (all_untouched(rules->untouched.at, frames, depth))
         return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = true};
 
-    unsigned roles = look_up(rules, stack, frames, depth);
-    // A mark takes the leaf's place, so that it can be told afterwards from a caller that looks the same.
-    const uint32_t shown_leaf = stack[0] >> ROLE_BITS;
-    if (shown_leaf)
-        stack[0] |= (uint32_t)THE_LEAF << ROLE_BITS;
-    if (roles & 1u << PC_ROLE_END)
-        depth = depth_before_end(stack);
-    if (roles & (1u << PC_ROLE_ART | 1u << PC_ROLE_TRAMPOLINE)) {
-        if (!rules->recording)
-            spare_native_methods(rules, stack, frames, depth);
-        depth = hide_art(stack, frames, depth);
-    }
-    depth = emit(rules, stack, frames, depth);
-    const bool shows_leaf = depth && frames[0] == THE_LEAF;
-    if (shows_leaf)
-        frames[0] = shown_leaf;
-    return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = shows_leaf};
+    uint8_t *hidden = roles + depth + PC_ART_PADDING;
+    look_up(rules, frames, depth, roles);
+    depth = depth_before_end(roles, depth);
+    memset(roles + depth, 0, PC_ART_PADDING);
+    if (!rules->recording)
+        spare_native_methods(rules, roles, frames, depth);
+    if (pc_find_hidden_art(roles, depth, hidden))
+        depth = leave_out(frames, depth, hidden);
+    return emit(rules, frames, depth, !hidden[0]);
 }
 
 static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {
@@ -239,7 +196,7 @@ static void classify_leaves(struct pc_frame_rules *handle, const uint32_t *frame
         uint32_t detail = shown != 0;
         if (role_of(entries[frame]) == PC_ROLE_MERGED && shown)
             detail += frame < rules->roles.methods.count ? rules->roles.methods.at[frame] : 0;
-        else if (!rules->recording && is_art(entries[frame]))
+        else if (!rules->recording && is_art(role_of(entries[frame])))
             detail = frame;
         out[i] = (struct pc_leaf){.kind = detail << ROLE_BITS | role_of(entries[frame]), .shown = shown};
     }
