@@ -250,6 +250,18 @@ static size_t take_callers(struct pc_sites *sites, const struct scope *scope, ui
     return count;
 }
 
+/** It goes by the addresses in place of the contexts, which is nearly always right. */
+void pc_sites_expect(const struct pc_sites *sites, const struct pc_process_space *process,
+                     const struct pc_raw_stack *raw) {
+    const uint32_t keys[] = {
+        process->space.generation << KIND_BITS | kind_of_callers(sites, raw, PC_CONTEXT_USER),
+        sites->kernel_generation << KIND_BITS | kind_of_callers(sites, raw, PC_CONTEXT_KERNEL)};
+    for (size_t at = 0; at + 8 <= raw->callers.size; at += 8) {
+        const uint64_t address = pc_load_le64(raw->callers.data + at);
+        __builtin_prefetch(&sites->recent[place_in_table(address, keys[address >> 63], sites->recent_bits)]);
+    }
+}
+
 size_t pc_sites_callers(struct pc_sites *sites, struct pc_process_space *process,
                         const struct pc_raw_stack *raw, uint32_t *out) {
     struct scope scope = scope_of(sites, process, raw->leaf_context, raw->leaf_server);

@@ -74,6 +74,10 @@ void pc_sites_close(struct pc_sites *sites);
 /** To be called before each group of stacks, and after any change to an address space. False on failure. */
 bool pc_sites_prepare(struct pc_sites *sites);
 
+/** Starts to load what pc_sites_callers() will need for this stack. */
+void pc_sites_expect(const struct pc_sites *sites, const struct pc_process_space *process,
+                     const struct pc_raw_stack *raw);
+
 /* The next two store each site by the time that pc_sites_finish() returns. After a failure, sites may be 0.
  */
 

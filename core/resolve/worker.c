@@ -176,16 +176,22 @@ static bool find_leaves(struct pc_worker *worker, struct group *g) {
 /** New chains are left in `new_sites`. */
 static void find_chains(struct pc_worker *worker, const struct group *g) {
     struct pc_worker_counts *counts = &worker->counts;
-    uint32_t *to = worker->new_sites.at;
+    uint8_t new_ones[PC_GROUP_ROWS];
+    size_t new_count = 0;
     for (size_t i = 0; i < g->count; i++) {
         struct pc_batched_sample *sample = &g->samples[i];
         if (!sample->raw.leaf_context)
             continue;
-        sample->logged.counted.raw_chain =
-            pc_fingerprint_map_add(&counts->chain_numbers, g->keys[i], (uint32_t)counts->chains.count);
-        if (sample->logged.counted.raw_chain < counts->chains.count)
-            continue;
-        const size_t depth = pc_sites_callers(&counts->sites, g->processes[i], &sample->raw, to);
+        const uint32_t next = (uint32_t)(counts->chains.count + new_count);
+        sample->logged.counted.raw_chain = pc_fingerprint_map_add(&counts->chain_numbers, g->keys[i], next);
+        if (sample->logged.counted.raw_chain == next) {
+            pc_sites_expect(&counts->sites, g->processes[i], &sample->raw);
+            new_ones[new_count++] = (uint8_t)i;
+        }
+    }
+    uint32_t *to = worker->new_sites.at;
+    for (const uint8_t *i = new_ones; i < new_ones + new_count; i++) {
+        const size_t depth = pc_sites_callers(&counts->sites, g->processes[*i], &g->samples[*i].raw, to);
         counts->chains.at[counts->chains.count++] = (struct pc_raw_chain){.depth = (uint32_t)depth};
         to += depth;
     }
