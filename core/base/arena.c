@@ -19,8 +19,6 @@ struct pc_block {
 
 enum { FIRST_CHUNK_BYTES = 4 << 10, LARGEST_IN_CHUNK_BYTES = 64 << 10 };
 
-const size_t pc_arena_chunk_bytes = PC_HUGE_PAGE_BYTES - sizeof(struct pc_block);
-
 static void *out_of_memory(struct pc_context *ctx) {
     pc_fail(ctx, PC_E_NOMEM, "out of memory");
     return NULL;
@@ -128,6 +126,11 @@ void pc_arena_free(struct pc_arena *arena, void *block) {
     give_back(header);
 }
 
+void pc_arena_give_back(struct pc_arena *arena, struct pc_block *mark) {
+    while (mark && mark->next) // The mark's own chunk may hold later things.
+        pc_arena_free(arena, mark->next + 1);
+}
+
 bool pc_arena_charge(struct pc_arena *arena, size_t bytes) {
     if (!pc_budget_charge(arena->ctx, bytes))
         return false;
@@ -181,18 +184,21 @@ void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx) {
 }
 
 static bool start_chunk(struct pc_arena *arena, size_t at_least) {
-    size_t bytes = PC_MIN(PC_MAX(arena->chunk_bytes * 2, FIRST_CHUNK_BYTES), pc_arena_chunk_bytes);
+    const size_t last_bytes = arena->chunk ? arena->chunk->bytes - sizeof *arena->chunk : 0;
+    size_t bytes =
+        PC_MIN(PC_MAX(last_bytes * 2, FIRST_CHUNK_BYTES), PC_HUGE_PAGE_BYTES - sizeof *arena->chunk);
     bytes = PC_MAX(bytes, at_least);
     uint8_t *chunk = pc_arena_resize(arena, NULL, bytes, 1);
     if (!chunk)
         return false;
     PC_FORBID(chunk, bytes);
     arena->free = chunk;
-    arena->free_bytes = arena->chunk_bytes = bytes;
+    arena->free_bytes = bytes;
+    arena->chunk = arena->blocks;
     return true;
 }
 
-static void *take(struct pc_arena *arena, size_t count, size_t item_bytes) {
+void *pc_arena_take(struct pc_arena *arena, size_t count, size_t item_bytes) {
     if (item_bytes && count > LARGEST_IN_CHUNK_BYTES / item_bytes)
         return pc_arena_resize(arena, NULL, count, item_bytes);
     if (pc_fault_injected(arena->ctx, PC_FAULT_ALLOC))
@@ -208,17 +214,17 @@ static void *take(struct pc_arena *arena, size_t count, size_t item_bytes) {
 }
 
 void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes) {
-    void *array = take(arena, count, item_bytes);
+    void *array = pc_arena_take(arena, count, item_bytes);
     return array ? memset(array, 0, count * item_bytes) : NULL;
 }
 
 void *pc_arena_copy_array(struct pc_arena *arena, const void *items, size_t count, size_t item_bytes) {
-    void *array = take(arena, count, item_bytes);
+    void *array = pc_arena_take(arena, count, item_bytes);
     return array && count ? memcpy(array, items, count * item_bytes) : array;
 }
 
 void *pc_arena_copy(struct pc_arena *arena, const void *data, size_t size) {
-    char *copy = take(arena, size + 1, 1);
+    char *copy = pc_arena_take(arena, size + 1, 1);
     if (!copy)
         return NULL;
     if (size)
@@ -237,7 +243,7 @@ const char *pc_arena_printf(struct pc_arena *arena, const char *format, ...) {
     va_start(arguments, format);
     int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    char *text = length < 0 ? NULL : take(arena, (size_t)length + 1, 1);
+    char *text = length < 0 ? NULL : pc_arena_take(arena, (size_t)length + 1, 1);
     if (!text)
         return "";
     va_start(arguments, format);

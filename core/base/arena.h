@@ -15,10 +15,10 @@
 /** Set up as `{.ctx = ctx}`. It may be moved, but not copied. */
 struct pc_arena {
     struct pc_context *ctx;
-    struct pc_block *blocks;
+    struct pc_block *blocks; // The newest first.
+    struct pc_block *chunk;  // The one that small things are cut from.
     uint8_t *free;
     size_t free_bytes;
-    size_t chunk_bytes;
     size_t charged_bytes;
     struct pc_cleanup *cleanups;
 };
@@ -33,6 +33,8 @@ void pc_arena_move(struct pc_arena *arena, struct pc_context *ctx);
 void *pc_arena_array(struct pc_arena *arena, size_t count, size_t item_bytes);
 #define PC_NEW(arena, type) ((type *)pc_arena_array(arena, 1, sizeof(type)))
 
+/** As pc_arena_array, but not zeroed. */
+void *pc_arena_take(struct pc_arena *arena, size_t count, size_t item_bytes);
 /** As pc_arena_array, but a copy of `items`. */
 void *pc_arena_copy_array(struct pc_arena *arena, const void *items, size_t count, size_t item_bytes);
 /** A copy with a NUL after it. */
@@ -43,10 +45,15 @@ PC_PRINTF(2, 3) const char *pc_arena_printf(struct pc_arena *arena, const char *
 
 /** As realloc(), for blocks that can also be freed early. On failure `block` is untouched. */
 void *pc_arena_resize(struct pc_arena *arena, void *block, size_t count, size_t item_bytes);
-/** The size of a block that just fills a huge page. */
-extern const size_t pc_arena_chunk_bytes;
 /** `block` is NULL or from pc_arena_resize. */
 void pc_arena_free(struct pc_arena *arena, void *block);
+
+/** A mark stands for all that was taken so far. Giving back up to each in their order lets a step free its
+ * input while it makes its output. That is for an arena that holds no vector or table. */
+static inline struct pc_block *pc_arena_mark(const struct pc_arena *arena) {
+    return arena->chunk;
+}
+void pc_arena_give_back(struct pc_arena *arena, struct pc_block *mark);
 
 /** Counts memory that a library takes by itself against the budget, until the arena is released. */
 bool pc_arena_charge(struct pc_arena *arena, size_t bytes);

@@ -166,7 +166,7 @@ static void intern_piece(void *user, size_t index, size_t slot) {
                               PC_MIN(piece->variants.count - i, PC_GROUP_ROWS), frames);
     for (size_t i = n->first_parts.at[index]; i < n->first_parts.at[index + 1]; i++) {
         const struct pc_log_part *part = n->segment->parts.at[i];
-        pc_fifo_give_back(&part->worker->counts.chain_sites, part->sites_mark);
+        pc_arena_give_back(&part->worker->counts.chain_sites, part->sites_mark);
     }
     pc_poll(n->arena.ctx);
 }
@@ -200,6 +200,8 @@ void pc_intern_chains(struct pc_segment *segment) {
     for (size_t i = 0; i < PC_MOST_SLOTS; i++)
         pc_arena_release(&n->pieces[i].arena);
     pc_arena_destroy(n);
-    for (size_t i = 0; i < segment->worker_count; i++)
+    for (size_t i = 0; i < segment->worker_count; i++) {
         pc_arena_release(&segment->workers[i]->counts.chain_arena);
+        pc_arena_release(&segment->workers[i]->counts.chain_sites);
+    }
 }

@@ -77,7 +77,7 @@ void pc_hand_on(const struct pc_segment *segment, const struct pc_distinct_stack
     for (size_t i = 0, samples = 0; i < segment->parts.count && pc_poll(job->ctx); i++) {
         const struct pc_log_part *part = segment->parts.at[i];
         feed_part(&h, part, samples);
-        pc_fifo_give_back(&part->worker->counts.log, part->log_mark);
+        pc_arena_give_back(&part->worker->counts.log, part->log_mark);
         samples += part->count;
     }
     feed_changes(&h, SIZE_MAX);

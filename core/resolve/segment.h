@@ -44,7 +44,7 @@ struct pc_log_part {
     uint32_t
         *payloads; // Likewise, and NULL if none has one. Each is an index among its worker's plus 1, or 0.
     size_t count;
-    size_t log_mark, sites_mark; // The worker's, after this part.
+    struct pc_block *log_mark, *sites_mark; // The worker's, after this part.
 
     uint32_t first_variant, end_variant; // Those that its worker first met here.
     size_t variant_frames;               // How many frames those have.

@@ -3,11 +3,13 @@
 static void init_counts(struct pc_worker *worker) {
     struct pc_context *ctx = worker->arena.ctx;
     struct pc_worker_counts *counts = &worker->counts;
-    *counts = (struct pc_worker_counts){.site_arena.ctx = ctx, .chain_arena.ctx = ctx, .log_arena.ctx = ctx};
+    *counts = (struct pc_worker_counts){.site_arena.ctx = ctx,
+                                        .chain_arena.ctx = ctx,
+                                        .log_arena.ctx = ctx,
+                                        .chain_sites.ctx = ctx,
+                                        .log.ctx = ctx};
     pc_sites_init(&counts->sites, &counts->site_arena, &worker->spaces, worker->quirks, &worker->job->plan);
     counts->chain_numbers.arena = &counts->sites.tables;
-    counts->chain_sites.arena = &counts->chain_arena;
-    counts->log.arena = &counts->log_arena;
 }
 
 static void release_counts(struct pc_worker_counts *counts) {
@@ -15,6 +17,8 @@ static void release_counts(struct pc_worker_counts *counts) {
     pc_arena_release(&counts->site_arena);
     pc_arena_release(&counts->chain_arena);
     pc_arena_release(&counts->log_arena);
+    pc_arena_release(&counts->chain_sites);
+    pc_arena_release(&counts->log);
 }
 
 struct pc_worker *pc_worker_create(const struct pc_job *job, const struct pc_quirks *quirks,
@@ -200,7 +204,7 @@ static void find_chains(struct pc_worker *worker, const struct group *g) {
 
 static void store_new_chains(struct pc_worker_counts *counts, size_t first_new, const pc_u32_vec *sites) {
     const uint8_t site_bytes = pc_site_bytes(counts->sites.rows.count);
-    uint8_t *packed = pc_fifo_take(&counts->chain_sites, pc_packed_sites_size(sites->count, site_bytes));
+    uint8_t *packed = pc_arena_take(&counts->chain_sites, pc_packed_sites_size(sites->count, site_bytes), 1);
     if (!packed)
         return;
     pc_pack_sites(packed, sites->at, sites->count, site_bytes);
@@ -231,14 +235,14 @@ static void log_batch(struct pc_worker *worker) {
     const struct pc_batch *batch = &worker->batch;
     struct pc_log_part *part = batch->part;
     const size_t count = batch->samples.count;
-    struct pc_fifo *log = &worker->counts.log;
-    part->samples = pc_fifo_take(log, count * sizeof *part->samples);
+    struct pc_arena *log = &worker->counts.log;
+    part->samples = pc_arena_take(log, count, sizeof *part->samples);
     if (batch->keeps_details) {
-        part->times_ns = pc_fifo_take(log, count * sizeof *part->times_ns);
-        part->payloads = batch->payloads.count ? pc_fifo_take(log, count * sizeof *part->payloads) : NULL;
+        part->times_ns = pc_arena_take(log, count, sizeof *part->times_ns);
+        part->payloads = batch->payloads.count ? pc_arena_take(log, count, sizeof *part->payloads) : NULL;
     }
-    part->log_mark = pc_fifo_mark(log);
-    part->sites_mark = pc_fifo_mark(&worker->counts.chain_sites);
+    part->log_mark = pc_arena_mark(log);
+    part->sites_mark = pc_arena_mark(&worker->counts.chain_sites);
     part->count = part->samples ? count : 0;
     for (size_t i = 0; i < part->count; i++)
         part->samples[i] = batch->samples.at[i].logged;

@@ -10,7 +10,6 @@
 // chains are few, and rare ones are seldom seen twice. Naming and interning then merge what is equal.
 #pragma once
 
-#include "core/base/fifo.h"
 #include "core/base/fingerprint_map.h"
 #include "core/resolve/dumps.h"
 #include "core/resolve/raw_chain.h"
@@ -23,7 +22,7 @@ struct pc_worker_counts {
     struct pc_fingerprint_map chain_numbers;
     PC_VEC(struct pc_raw_chain) chains; // Row 0 is "none".
     PC_VEC(struct pc_sample_payload) payloads;
-    struct pc_fifo chain_sites, log; // Freed part by part.
+    struct pc_arena chain_sites, log; // Freed part by part.
 
     /* By site, once they are named. These are in `chain_arena`. */
     uint32_t *frames;

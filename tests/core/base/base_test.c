@@ -1,4 +1,3 @@
-#include "core/base/fifo.h"
 #include "core/base/sort.h"
 #include "core/base/strings.h"
 #include "core/base/text.h"
@@ -104,23 +103,22 @@ static void test_sorting_is_stable(void) {
     check_stable_sort(pc_radix_sort_keyed);
 }
 
-static void test_a_fifo_frees_only_what_is_before_the_mark(void) {
+static void test_an_arena_gives_back_only_what_is_before_the_mark(void) {
     enum { ITEMS = 300, ITEM_BYTES = 40000 };
     struct pc_context ctx;
     pc_context_init(&ctx, &(struct pc_limits){.memory_bytes = 64 << 20});
     struct pc_arena arena = {.ctx = &ctx};
-    struct pc_fifo fifo = {.arena = &arena};
     uint8_t *items[ITEMS];
-    size_t marks[ITEMS];
+    struct pc_block *marks[ITEMS];
     for (size_t i = 0; i < ITEMS; i++) {
-        items[i] = pc_fifo_take(&fifo, ITEM_BYTES);
+        items[i] = pc_arena_take(&arena, i % 7 ? 1 : 2, ITEM_BYTES);
         REQUIRE(items[i]);
         memset(items[i], (uint8_t)i, ITEM_BYTES);
-        marks[i] = pc_fifo_mark(&fifo);
+        marks[i] = pc_arena_mark(&arena);
     }
     for (size_t i = 0; i < ITEMS; i++) {
         CHECK(items[i][0] == (uint8_t)i && items[i][ITEM_BYTES - 1] == (uint8_t)i);
-        pc_fifo_give_back(&fifo, marks[i]);
+        pc_arena_give_back(&arena, marks[i]);
     }
     CHECK(ctx.used_bytes < ITEMS * ITEM_BYTES / 4);
     pc_arena_release(&arena);
@@ -201,6 +199,6 @@ static void test_gzip_is_whole_and_the_same_each_time(void) {
 PC_TEST_MAIN(TEST(test_gzip_is_whole_and_the_same_each_time),
              TEST(test_the_budget_holds_and_everything_is_returned), TEST(test_tables_find_what_was_put),
              TEST(test_tables_lose_nothing_as_they_grow), TEST(test_numbers_are_written_as_printf_does),
-             TEST(test_sorting_is_stable), TEST(test_a_fifo_frees_only_what_is_before_the_mark),
+             TEST(test_sorting_is_stable), TEST(test_an_arena_gives_back_only_what_is_before_the_mark),
              TEST(test_untrusted_text_stays_text), TEST(test_numbers),
              TEST(test_a_path_cannot_leave_its_root))
