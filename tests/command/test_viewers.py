@@ -235,6 +235,11 @@ class Firefox(harness.TestCase):
         for table in tables:
             self.assertEqual({len(column) for column in table.values() if isinstance(column, list)}, {table["length"]})
 
+    def test_columns_that_are_written_in_several_parts(self):
+        stacks = [(f"root{i % 3}", f"f{i // 300}", f"g{i % 300}") for i in range(70_000)]
+        text = "".join(f"{';'.join(stack)} 1\n" for stack in stacks)
+        self.assertEqual(sorted(firefox_stacks(output("firefox", stdin=text.encode()))), sorted(stacks))
+
     def test_times_start_at_zero_and_never_go_back(self):
         profile = load("firefox", DEMO, SLOWER)
         starts = {}
