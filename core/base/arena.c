@@ -127,8 +127,11 @@ void pc_arena_free(struct pc_arena *arena, void *block) {
 }
 
 void pc_arena_give_back(struct pc_arena *arena, struct pc_block *mark) {
-    while (mark && mark->next) // The mark's own chunk may hold later things.
-        pc_arena_free(arena, mark->next + 1);
+    // The mark's own chunk may hold later things.
+    for (struct pc_block *block = mark ? mark->next : NULL, *next; block; block = next) {
+        next = block->next;
+        pc_arena_free(arena, block + 1);
+    }
 }
 
 bool pc_arena_charge(struct pc_arena *arena, size_t bytes) {
