@@ -38,17 +38,12 @@ static uint32_t add_lane(struct pc_tracks *tracks, const struct pc_sample *sampl
     return lane;
 }
 
-/** Counts the sample, and returns its track's row plus one. */
-static uint32_t add_sample(struct pc_tracks *tracks, struct pc_map *track_ids,
+/** Its row plus one, or 0 on failure. */
+static uint32_t find_track(struct pc_tracks *tracks, struct pc_map *track_ids,
                            const struct pc_sample *sample) {
     uint32_t lane = pc_tracks_lane(tracks, sample->thread, sample->cpu);
     if (!lane && !(lane = add_lane(tracks, sample)))
         return 0;
-    tracks->lanes.at[lane].thread = sample->thread;
-    uint64_t *start_ns = &tracks->start_ns.at[tracks->lanes.at[lane].recording];
-    if (!*start_ns)
-        *start_ns = sample->time_ns;
-
     uint32_t id = pc_map_get(track_ids, lane, sample->event);
     if (!id) {
         bool main = sample->event == tracks->profile->main_event;
@@ -58,12 +53,18 @@ static uint32_t add_sample(struct pc_tracks *tracks, struct pc_map *track_ids,
         id = (uint32_t)tracks->rows.count;
         pc_map_put(tracks->arena, track_ids, lane, sample->event, id);
     }
-    struct pc_track *track = &tracks->rows.at[id - 1];
+    return id;
+}
+
+static void count_sample(struct pc_tracks *tracks, struct pc_track *track, const struct pc_sample *sample) {
+    struct pc_lane *lane = &tracks->lanes.at[track->lane];
+    lane->thread = sample->thread;
+    if (!tracks->start_ns.at[lane->recording])
+        tracks->start_ns.at[lane->recording] = sample->time_ns;
     track->count++;
     track->weight += (double)sample->period;
     track->has_sums |= sample->count != 1;
     track->is_timed |= sample->time_ns != 0;
-    return id;
 }
 
 static int compare_tracks(const void *left, const void *right) {
@@ -83,12 +84,19 @@ bool pc_tracks_init(struct pc_tracks *tracks, const struct pc_profile *profile, 
     size_t count = tracks->profile->timeline.count;
     uint32_t *track_of = pc_arena_resize(tracks->arena, NULL, count + 1, sizeof *track_of);
     uint32_t *samples = pc_arena_array(tracks->arena, count, sizeof *samples);
-    if (!track_of || !samples || !PC_VEC_RESIZE(tracks->arena, &tracks->lanes, 1))
+    uint32_t *last_tracks = pc_arena_array(arena, profile->threads.count, sizeof *last_tracks); // By thread.
+    if (!track_of || !samples || !last_tracks || !PC_VEC_RESIZE(tracks->arena, &tracks->lanes, 1))
         return false;
     struct pc_map track_ids = {0};
-    for (size_t i = 0; i < count; i++)
-        if (!(track_of[i] = add_sample(tracks, &track_ids, &tracks->profile->timeline.at[i])))
+    for (size_t i = 0; i < count; i++) {
+        const struct pc_sample *sample = &profile->timeline.at[i];
+        uint32_t *id = &last_tracks[sample->thread];
+        if (!*id || by_cpu || tracks->rows.at[*id - 1].event != sample->event)
+            *id = find_track(tracks, &track_ids, sample);
+        if (!(track_of[i] = *id))
             return false;
+        count_sample(tracks, &tracks->rows.at[*id - 1], sample);
+    }
 
     for (size_t i = 0; i < tracks->rows.count; i++) {
         tracks->rows.at[i].samples = samples;

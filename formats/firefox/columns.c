@@ -1,5 +1,7 @@
 #include "formats/firefox/columns.h"
 
+#include "core/base/decimal.h"
+
 void pc_firefox_begin_table(struct pc_firefox *w, const char *key, size_t length) {
     pc_json_open(&w->json, key, '{');
     pc_json_uint(&w->json, "length", length);
@@ -51,6 +53,22 @@ void pc_firefox_string(struct pc_firefox *w, uint32_t string) {
     pc_json_uint(&w->json, NULL, pc_used_number(&w->arena, &w->strings, string));
 }
 
-void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds) {
-    pc_json_fixed(&w->json, key, nanoseconds / 1e6, 6);
+void pc_firefox_add_milliseconds(struct pc_buffer *out, uint64_t whole, uint32_t nanoseconds) {
+    uint8_t *to = pc_buffer_reserve(out, (size_t)2 * PC_DECIMAL_BYTES);
+    if (!to)
+        return;
+    to = pc_store_decimal(to, whole, 1);
+    if (nanoseconds) {
+        *to++ = '.';
+        to = pc_store_decimal(to, nanoseconds, 6);
+        while (to[-1] == '0')
+            to--;
+    }
+    out->size = (size_t)(to - out->data);
+}
+
+void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, uint64_t nanoseconds) {
+    pc_json_key(&w->json, key);
+    pc_firefox_add_milliseconds(w->json.out, nanoseconds / PC_NS_PER_MS,
+                                (uint32_t)(nanoseconds % PC_NS_PER_MS));
 }

@@ -23,4 +23,9 @@ void pc_firefox_index_column(struct pc_firefox *w, const char *key, size_t count
                              pc_firefox_index_reader *read, const void *user);
 /** Writes a string of the profile as its index in the output's string array. */
 void pc_firefox_string(struct pc_firefox *w, uint32_t string);
-void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, double nanoseconds);
+
+enum { PC_NS_PER_MS = 1000000 };
+
+/** Appends an exact decimal fraction. `nanoseconds` is below a millisecond. */
+void pc_firefox_add_milliseconds(struct pc_buffer *out, uint64_t whole, uint32_t nanoseconds);
+void pc_firefox_milliseconds(struct pc_firefox *w, const char *key, uint64_t nanoseconds);

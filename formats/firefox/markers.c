@@ -78,7 +78,7 @@ static uint64_t start_of(const struct pc_firefox *w, const struct pc_firefox_mar
 
 static void write_time(struct pc_firefox *w, uint32_t lane, uint64_t time_ns) {
     if (time_ns)
-        pc_firefox_milliseconds(w, NULL, (double)pc_tracks_elapsed_ns(&w->tracks, lane, time_ns));
+        pc_firefox_milliseconds(w, NULL, pc_tracks_elapsed_ns(&w->tracks, lane, time_ns));
     else
         pc_json_string(&w->json, NULL, NULL);
 }

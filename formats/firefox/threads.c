@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_MADE_UP_INTERVALS = 1000000, NS_PER_MS = 1000000 };
+enum { MAX_MADE_UP_INTERVALS = 1000000 };
 enum { ID_STEP = 10000000, FIRST_MADE_UP_ID = 200 * ID_STEP }; // Linux's ids are below one step.
 
 /** Hands out pids or tids, such that things which had the same one in the input no longer have. */
@@ -17,17 +17,16 @@ struct ids {
 
 /** Samples without a time are laid end to end. */
 static void write_times(struct pc_firefox *w, const struct pc_track *track) {
-    double next_ns = 0;
+    uint64_t next_ns = 0;
     PC_FIREFOX_COLUMN (w, "time", i, track->count) {
         const struct pc_sample *sample = pc_track_sample(w->profile, track, i);
-        if (sample->time_ns) {
-            double time_ns = (double)pc_tracks_elapsed_ns(&w->tracks, track->lane, sample->time_ns);
-            next_ns = PC_MAX(next_ns, time_ns);
-        }
+        const uint64_t time_ns = pc_tracks_elapsed_ns(&w->tracks, track->lane, sample->time_ns);
+        next_ns = PC_MAX(next_ns, time_ns);
         pc_firefox_milliseconds(w, NULL, next_ns);
         if (!sample->time_ns) {
-            int64_t intervals = w->profile->events.at[track->event].counted ? sample->count : sample->period;
-            next_ns += (double)w->interval_ns * (double)PC_MAX(1, PC_MIN(intervals, MAX_MADE_UP_INTERVALS));
+            const int64_t size = w->profile->events.at[track->event].counted ? sample->count : sample->period;
+            const uint64_t intervals = (uint64_t)PC_MAX(1, PC_MIN(size, MAX_MADE_UP_INTERVALS));
+            next_ns = pc_saturating_add(next_ns, PC_MIN(w->interval_ns, UINT64_MAX / intervals) * intervals);
         }
     }
 }
@@ -41,20 +40,16 @@ static bool all_weigh_one(const struct pc_firefox *w, const struct pc_track *tra
 
 /** Exactly, which a double would not be for a long sum of nanoseconds. */
 static void write_milliseconds(struct pc_firefox *w, int64_t weight, struct pc_unit unit) {
-    if (unit.scale >= NS_PER_MS) {
-        pc_json_int(&w->json, NULL, pc_own_scaled(w->job, weight, unit.scale / NS_PER_MS));
+    if (unit.scale >= PC_NS_PER_MS) {
+        pc_json_int(&w->json, NULL, pc_own_scaled(w->job, weight, unit.scale / PC_NS_PER_MS));
         return;
     }
     const uint64_t size = weight < 0 ? 0 - (uint64_t)weight : (uint64_t)weight,
-                   per_ms = NS_PER_MS / unit.scale;
-    struct pc_buffer *out = w->json.out;
-    pc_firefox_literal(w, weight < 0 ? "-" : "");
-    pc_buffer_uint(out, size / per_ms);
-    uint64_t fraction_ns = size % per_ms * unit.scale;
-    if (fraction_ns)
-        pc_buffer_char(out, '.');
-    for (; fraction_ns; fraction_ns = fraction_ns * 10 % NS_PER_MS)
-        pc_buffer_char(out, (char)('0' + fraction_ns * 10 / NS_PER_MS));
+                   per_ms = PC_NS_PER_MS / unit.scale;
+    pc_json_key(&w->json, NULL);
+    if (weight < 0)
+        pc_buffer_char(w->json.out, '-');
+    pc_firefox_add_milliseconds(w->json.out, size / per_ms, (uint32_t)(size % per_ms * unit.scale));
 }
 
 static void write_weights(struct pc_firefox *w, const struct pc_track *track) {

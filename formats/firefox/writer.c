@@ -115,7 +115,7 @@ static void write_meta(struct pc_firefox *w) {
     pc_json_uint(&w->json, "preprocessedProfileVersion", PROCESSED_VERSION);
     pc_json_bytes(&w->json, "product", pc_viewer_title(w->profile, &w->arena));
     pc_json_string(&w->json, "importedFrom", "perfconv");
-    pc_firefox_milliseconds(w, "interval", (double)w->interval_ns);
+    pc_firefox_milliseconds(w, "interval", w->interval_ns);
     pc_json_uint(&w->json, "startTime", start_time_ns(w) / 1000000);
     pc_json_uint(&w->json, "processType", 0);
     pc_json_uint(&w->json, "stackwalk", 1);
