@@ -24,27 +24,28 @@ void pc_follower_init(struct pc_follower *follower, struct pc_arena *arena,
 
 /* ---- Event types ---- */
 
-static uint32_t event_of(struct pc_follower *f, uint64_t attr_index) {
-    if (attr_index >= f->attrs.count)
+static void add_event(struct pc_follower *f, const struct pc_attr *attr, struct pc_known_attr *known) {
+    struct pc_profile *profile = f->job->profile;
+    struct pc_bytes name = pc_bytes_str(attr->name);
+    const struct pc_counter *counter = &attr->counter;
+    known->is_wait = pc_event_name_is_wait(name);
+    bool is_time =
+        known->is_wait || pc_event_name_is_clock(name) || pc_counter_is_clock(counter->type, counter->config);
+    struct pc_event_type type = {
+        .name = pc_profile_string(profile, name),
+        .unit = pc_profile_string(profile, pc_bytes_str(is_time ? "nanoseconds" : "count")),
+        .counted = true,
+        .auxiliary = attr->never_sampled,
+        .counter = *counter};
+    known->event = pc_profile_event(profile, &type);
+}
+
+static inline uint32_t event_of(struct pc_follower *f, uint64_t attr) {
+    if (attr >= f->attrs.count)
         return 0;
-    struct pc_known_attr *known = &f->attrs.at[attr_index];
-    if (!known->event) {
-        struct pc_profile *profile = f->job->profile;
-        const struct pc_attr *attr = &f->recording->attrs.at[attr_index];
-        struct pc_bytes name = pc_bytes_str(attr->name);
-        const struct pc_counter *counter = &attr->counter;
-        known->is_wait = pc_event_name_is_wait(name);
-        bool is_time = known->is_wait || pc_event_name_is_clock(name) ||
-                       pc_counter_is_clock(counter->type, counter->config);
-        struct pc_event_type type = {
-            .name = pc_profile_string(profile, name),
-            .unit = pc_profile_string(profile, pc_bytes_str(is_time ? "nanoseconds" : "count")),
-            .counted = true,
-            .auxiliary = attr->never_sampled,
-            .counter = *counter};
-        known->event = pc_profile_event(profile, &type);
-    }
-    return known->event;
+    if (!f->attrs.at[attr].event)
+        add_event(f, &f->recording->attrs.at[attr], &f->attrs.at[attr]);
+    return f->attrs.at[attr].event;
 }
 
 void pc_follower_catch_up(struct pc_follower *follower) {
@@ -276,8 +277,11 @@ static void follow_sample(struct pc_follower *f, const struct pc_event *event) {
     const struct pc_series series = {.thread = pc_threads_row(&f->threads, thread),
                                      .event = event_type,
                                      .cpu = f->segment->sums ? PC_NO_ID : event->cpu};
+    if (thread->series >= f->segment->series.count ||
+        memcmp(&f->segment->series.at[thread->series], &series, sizeof series) != 0)
+        thread->series = series_of(f->segment, series);
     sample->logged = (struct pc_logged_sample){.period = (int64_t)recorded->period,
-                                               .series = series_of(f->segment, series) & PC_LAST_SERIES,
+                                               .series = thread->series & PC_LAST_SERIES,
                                                .flags = is_wait ? PC_SAMPLE_OFF_CPU : 0};
     const bool has_payload = payload->dump.abi || payload->raw.size || payload->counters.size;
     sample->payload = has_payload ? add_payload(f, recorded) : 0;

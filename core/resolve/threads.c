@@ -20,12 +20,8 @@ static struct pc_process *process_of(struct pc_threads *threads, int32_t pid) {
     return process;
 }
 
-struct pc_live_thread *pc_threads_get(struct pc_threads *threads, int32_t pid, int32_t tid) {
-    uint32_t row = pc_map_get(&threads->by_tid, (uint32_t)tid, 0);
-    struct pc_live_thread *thread = row ? threads->threads.at[row - 1] : NULL;
-    if (thread && thread->process->pid == pid)
-        return thread;
-
+struct pc_live_thread *pc_threads_add(struct pc_threads *threads, int32_t pid, int32_t tid,
+                                      struct pc_live_thread *thread) {
     struct pc_process *process = process_of(threads, pid);
     if (!process)
         return NULL;
@@ -56,10 +52,8 @@ static uint32_t stand_in_name(struct pc_profile *profile, int32_t tid) {
     return pc_profile_string(profile, pc_bytes_str(tid == 0 ? "swapper" : name));
 }
 
-uint32_t pc_threads_row(struct pc_threads *threads, struct pc_live_thread *thread) {
+uint32_t pc_threads_make_row(struct pc_threads *threads, struct pc_live_thread *thread) {
     const struct pc_process *process = thread->process;
-    if (thread->row && thread->process_name_in_row == process->name)
-        return thread->row;
     struct pc_profile *profile = threads->feed->job->profile;
     struct pc_thread row = {
         .pid = process->pid, .tid = thread->tid, .name = thread->name, .process_name = process->name};

@@ -111,24 +111,28 @@ static size_t leave_out(uint32_t *frames, size_t depth, const uint8_t *hidden) {
     return kept;
 }
 
-/** Overwrites `frames` with those to show. `has_leaf` is whether the first is still the sample's own leaf. */
-static struct pc_edited_stack emit(const struct rules *rules, uint32_t *frames, size_t depth, bool has_leaf) {
+/** Overwrites `frames` with those to show, and returns their number. */
+static size_t emit(const struct rules *rules, uint32_t *frames, size_t depth, bool *shows_first) {
     const uint32_t *entries = rules->entries.at;
-    struct pc_edited_stack result = {0};
+    size_t kept = 0;
+    uint32_t entry = entries[frames[0]];
     for (size_t i = 0; i < depth; i++) {
-        const uint32_t entry = entries[frames[i]];
-        const enum pc_role caller = i + 1 < depth ? role_of(entries[frames[i + 1]]) : PC_ROLE_END;
+        const bool is_last = i + 1 == depth;
+        const uint32_t caller = is_last ? PC_ROLE_END : entries[frames[i + 1]];
+        uint32_t shown = entry >> ROLE_BITS;
         // A method's bytecode that enters its own JIT code makes no call (JITFrameConverter in simpleperf).
-        if ((role_of(entry) << ROLE_BITS | caller) == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
+        if ((role_of(entry) << ROLE_BITS | role_of(caller)) == (PC_ROLE_MERGED << ROLE_BITS | PC_ROLE_JAVA) &&
             pc_frames_share_method(&rules->roles, frames[i], frames[i + 1]))
-            continue;
-        if (role_of(entry) == PC_ROLE_STUB && (result.depth || i + 1 < depth))
-            continue;
-        const uint32_t shown = frames[result.depth] = entry >> ROLE_BITS;
-        result.depth += shown != 0;
-        result.shows_leaf |= i == 0 && has_leaf && shown;
+            shown = 0;
+        if (role_of(entry) == PC_ROLE_STUB && (kept || !is_last))
+            shown = 0;
+        if (i == 0)
+            *shows_first = shown != 0;
+        frames[kept] = shown;
+        kept += shown != 0;
+        entry = caller;
     }
-    return result;
+    return kept;
 }
 
 /** What a frame becomes depends on its input's symbols, though inputs share frames. */
@@ -167,7 +171,9 @@ static struct pc_edited_stack edit(struct pc_frame_rules *handle, uint32_t *fram
         spare_native_methods(rules, roles, frames, depth);
     if (pc_find_hidden_art(roles, depth, hidden))
         depth = leave_out(frames, depth, hidden);
-    return emit(rules, frames, depth, !hidden[0]);
+    bool shows_first = false;
+    depth = emit(rules, frames, depth, &shows_first);
+    return (struct pc_edited_stack){.depth = (uint32_t)depth, .shows_leaf = shows_first && !hidden[0]};
 }
 
 static uint32_t apply(struct pc_frame_rules *handle, uint32_t *frames, size_t depth) {

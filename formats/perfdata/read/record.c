@@ -99,6 +99,18 @@ uint64_t pc_wire_sample_time(const struct pc_container *container, struct pc_byt
     return at + 8 <= bytes.size ? word_at(bytes, at, container->header.big_endian) : 0;
 }
 
+static inline void parse_fixed_fields(const struct pc_wire_attr *attr, struct pc_bytes bytes, bool big_endian,
+                                      struct pc_wire_sample *out) {
+    const struct pc_sample_layout layout = attr->layout;
+    out->ip = word_at(bytes, layout.ip, big_endian);
+    out->pid = id_at(bytes, layout.tid, 0, big_endian);
+    out->tid = id_at(bytes, layout.tid, 4, big_endian);
+    out->time = word_at(bytes, layout.time, big_endian);
+    out->id = word_at(bytes, layout.id, big_endian);
+    out->cpu = id_at(bytes, layout.cpu, 0, big_endian);
+    out->period = layout.period ? word_at(bytes, layout.period, big_endian) : attr->implied_period;
+}
+
 /** Parses the fields after the branch stack, and returns whether they fit. */
 static inline bool parse_rest(const struct pc_container *container, const struct pc_wire_attr *attr,
                               struct pc_cursor c, size_t record_bytes, struct pc_wire_sample *out) {
@@ -124,27 +136,23 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
     out->unknown_id = found == 0;
     out->attr = found ? found - 1 : 0;
     const struct pc_wire_attr *attr = &container->attrs.at[out->attr];
-    const struct pc_sample_layout layout = attr->layout;
-    if (bytes.size < layout.fixed_bytes)
+    const size_t fixed_bytes = attr->layout.fixed_bytes;
+    if (bytes.size < fixed_bytes)
         return false;
 
-    bool big_endian = container->header.big_endian;
-    out->ip = word_at(bytes, layout.ip, big_endian);
-    out->pid = id_at(bytes, layout.tid, 0, big_endian);
-    out->tid = id_at(bytes, layout.tid, 4, big_endian);
-    out->time = word_at(bytes, layout.time, big_endian);
-    out->addr = word_at(bytes, layout.addr, big_endian);
-    out->id = word_at(bytes, layout.id, big_endian);
-    out->stream_id = word_at(bytes, layout.stream_id, big_endian);
-    out->cpu = id_at(bytes, layout.cpu, 0, big_endian);
-    out->period = layout.period ? word_at(bytes, layout.period, big_endian) : attr->implied_period;
+    const bool big_endian = container->header.big_endian;
+    if (big_endian) // As a constant, it is not tested again for each field.
+        parse_fixed_fields(attr, bytes, true, out);
+    else
+        parse_fixed_fields(attr, bytes, false, out);
 
     const uint64_t fields = attr->sample_type;
     const struct pc_bytes none = pc_bytes_first(bytes, 0);
     // Most samples end with their call chain, and this is the hottest code of a reader. With a cursor of its
     // own, it stays in registers.
     if ((fields & ~FIXED_FIELDS) == PC_FIELD_CALLCHAIN) {
-        struct pc_cursor rest = pc_cursor_over(pc_bytes_after(bytes, layout.fixed_bytes), big_endian);
+        struct pc_cursor rest =
+            pc_cursor_over(pc_bytes_of(bytes.data + fixed_bytes, bytes.size - fixed_bytes), big_endian);
         out->chain = pc_cursor_array(&rest, pc_cursor_u64(&rest), 8);
         // A chain of assignments would read each back from memory, and stall.
         struct pc_bytes *const absent[] = {&out->read, &out->raw,     &out->branches, &out->branch_counters,
@@ -155,7 +163,8 @@ bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes 
         out->used_bytes = bytes.size - rest.left;
         return !rest.failed;
     }
-    struct pc_cursor c = pc_cursor_over(pc_bytes_after(bytes, layout.fixed_bytes), big_endian);
+    struct pc_cursor c =
+        pc_cursor_over(pc_bytes_of(bytes.data + fixed_bytes, bytes.size - fixed_bytes), big_endian);
     out->read = fields & PC_FIELD_READ ? take_read(&c, attr->read_format) : none;
     out->chain = fields & PC_FIELD_CALLCHAIN ? pc_cursor_array(&c, pc_cursor_u64(&c), 8) : none;
     out->raw = fields & PC_FIELD_RAW ? pc_cursor_bytes(&c, pc_cursor_u32(&c)) : none;

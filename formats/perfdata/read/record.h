@@ -56,7 +56,7 @@ struct pc_wire_sample {
     uint32_t attr;
     bool unknown_id; // It was read with the first attr.
     int32_t pid, tid, cpu;
-    uint64_t ip, time, addr, id, stream_id, period;
+    uint64_t ip, time, id, period;
     uint64_t abi;
     struct pc_bytes read, chain, raw, branches, branch_counters, regs, servers;
     struct pc_bytes stack; // Its valid part.
