@@ -99,8 +99,10 @@ static bool read_files(struct pc_perfdata_reader *reader, const struct pc_featur
     struct pc_hiperf_file previous = {0};
     struct pc_bytes previous_bytes = {0};
     const uint32_t count = pc_cursor_u32(&c);
+    if (c.failed)
+        return false;
     pc_perfdata_keep(reader, feature, pc_bytes_first(feature->data, sizeof count));
-    for (uint64_t i = 0; i <= count; i++) {
+    for (uint64_t i = 0; i <= count; i++) { // One more round stores the last entry.
         const struct pc_cursor start = c;
         struct pc_hiperf_file entry = {0};
         if (i < count && !pc_hiperf_take_file(&recording->arena, &c, &entry)) {
@@ -112,7 +114,7 @@ static bool read_files(struct pc_perfdata_reader *reader, const struct pc_featur
         previous = entry;
         previous_bytes = pc_cursor_since(&c, start);
     }
-    return !c.failed;
+    return true;
 }
 
 /* ---- The rest ---- */

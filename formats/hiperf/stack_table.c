@@ -57,6 +57,8 @@ bool pc_stack_table_read(struct pc_stack_table *table, struct pc_perfdata_reader
     bool sound = true;
     table->present = true;
     const uint32_t processes = pc_cursor_u32(&c);
+    if (c.failed)
+        return false;
     pc_perfdata_keep(reader, feature, pc_bytes_first(feature->data, sizeof processes));
     for (uint32_t i = 0; i < processes && !c.failed; i++) {
         sound &= read_process(table, reader, feature, &c);
