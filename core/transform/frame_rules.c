@@ -74,8 +74,8 @@ static void look_up(struct rules *rules, const uint32_t *frames, size_t depth, u
 }
 
 static size_t depth_before_end(const uint8_t *roles, size_t depth) {
-    const uint8_t *end =
-        memchr(roles + 1, PC_ROLE_END, depth - 1); // A leaf at 0 is a call through a null pointer.
+    // A leaf at 0 is a call through a null pointer.
+    const uint8_t *end = memchr(roles + 1, PC_ROLE_END, depth - 1);
     return end ? (size_t)(end - roles) : depth;
 }
 
