@@ -76,7 +76,15 @@ static void repair(struct pc_container *container) {
     pc_container_supply_feature(container, PC_FEATURE_RECORD_TIME, pc_buffer_view(&time));
 }
 
+static bool has_stack_table(const struct pc_container *container) {
+    for (size_t i = 0; i < container->features.count; i++)
+        if (pc_hiperf_is_unistack(&container->features.at[i]))
+            return true;
+    return false;
+}
+
 static void prepare(struct pc_copy *copy) {
+    copy->drops_stack_ids = copy->container->is_cut && !has_stack_table(copy->container);
     if (copy->is_damaged)
         repair(copy->container);
     pc_hiperf_complete_files(copy);

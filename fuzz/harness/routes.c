@@ -1,6 +1,5 @@
 // The ways through the library that a reader's target takes, and what must hold after each.
 #include "core/api/registry.h"
-#include "formats/perf/deferred.h"
 #include "fuzz/harness/fuzz.h"
 
 #include <inttypes.h>
@@ -16,7 +15,7 @@ struct totals {
     uint64_t count, period; // Both may wrap.
     char *counted_event;    // The first event that counts a sample, or NULL. The caller frees it.
     enum pc_status status;
-    bool is_damaged;
+    bool is_damaged, lacks_samples_in_doubt;
 };
 
 struct pc_options pc_fuzz_options(void) {
@@ -78,6 +77,8 @@ static void sum_samples(const char *format, struct pc_bytes bytes, struct totals
     out->status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
     check_report(out->status, report);
     out->is_damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
+    for (size_t i = 0; i < report->notes.count; i++)
+        out->lacks_samples_in_doubt |= strstr(report->notes.at[i].text, "depends on what is lost") != NULL;
     pc_report_destroy(report);
     pc_input_destroy(input);
     pc_converter_destroy(converter);
@@ -106,14 +107,6 @@ static bool is_copy(const struct conversion *c) {
  *  was copied may hold no sample, and reading fails where there is damage and nothing to save. */
 static bool has_only_damage(const struct conversion *c, const struct totals *totals) {
     return is_copy(c) && totals->status == PC_E_CORRUPT && totals->count == 0;
-}
-
-static bool has_deferred_chain(struct pc_bytes recording) {
-    for (size_t at = 0; at + 8 <= recording.size; at++)
-        if (pc_load64(recording.data + at, false) == PC_PERF_CONTEXT_DEFERRED ||
-            pc_load64(recording.data + at, true) == PC_PERF_CONTEXT_DEFERRED)
-            return true;
-    return false;
 }
 
 /** The sum of periods that the output has to have. */
@@ -150,9 +143,8 @@ static void compare_totals(const struct conversion *c, const struct totals *befo
     // lose.
     if (is_copy(c) && before->is_damaged && after->is_damaged && after->count > before->count)
         return;
-    // It also keeps a sample whose deferred chain may be lost, which a reader leaves out (docs/safety.md).
-    if (is_copy(c) && pc_report_outcome(c->report) == PC_OUTCOME_DAMAGED && after->count > before->count &&
-        has_deferred_chain(c->output))
+    // Nor can a copy take back a sample when later damage puts its stack in doubt (docs/safety.md).
+    if (is_copy(c) && before->lacks_samples_in_doubt && after->count > before->count)
         return;
 
     const uint64_t period = expected_period(c, before);

@@ -225,6 +225,22 @@ class Features(Case):
         )
         self.assertTrue(self.assert_copy_keeps_what_is_read(overwritten(data, offset + size - 12, bytes(4)), "hiperf"))
 
+    def test_a_copy_keeps_the_leaves_when_the_stack_table_is_cut_off(self):
+        data = (harness.CORPUS / "hiperf/stack-table.data").read_bytes()
+        cut, copy = self.write("input", data[: feature_entry(data, 0) - 10]), self.scratch / "copy.data"
+        harness.perfconv(cut, "--to", "hiperf", "-o", copy, status=3)
+        leaves = harness.perfconv("--to", "folded", cut, status=3).stdout
+        self.assertTrue(leaves)
+        self.assertEqual(harness.perfconv("--to", "folded", copy).stdout, leaves)
+
+    def test_a_copy_gives_no_sample_the_counts_of_lost_ones(self):
+        data = (harness.CORPUS / "perf/group.data").read_bytes()
+        samples = offsets_of(build.SAMPLE, data)
+        copy = self.scratch / "copy.data"
+        damaged = self.write("input", overwritten(data, samples[10], bytes(samples[20] - samples[10])))
+        harness.perfconv(damaged, "--raw", "--to", "perf", "-o", copy, status=3)
+        self.assertIn(len(offsets_of(build.SAMPLE, copy.read_bytes())), (9, 10))
+
     def test_a_copy_keeps_the_sound_part_of_meta_info(self):
         data = recording([SAMPLE], {**SIMPLEPERF, 129: SIMPLEPERF[129] + b"app_package_name\0shop\0cut"})
         self.assert_copy_keeps_what_is_read(data, "simpleperf")

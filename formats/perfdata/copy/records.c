@@ -128,6 +128,11 @@ static bool drop_if_in_doubt(struct pc_copy *c, const struct pc_record *record) 
     return true;
 }
 
+static void drop_stack_id(struct pc_record *record, const struct pc_wire_sample *sample) {
+    if (sample->chain.size == 0 && record->bytes.size == sample->used_bytes + sizeof(uint64_t))
+        record->bytes.size = sample->used_bytes;
+}
+
 void pc_copy_records(struct pc_copy *copy) {
     struct pc_records *records = &copy->reader->records;
     records->keeps_trace_data = true;
@@ -136,6 +141,8 @@ void pc_copy_records(struct pc_copy *copy) {
     for (struct pc_record record; pc_sink_step(copy->file.sink) && pc_records_next(records, &record);) {
         if (record.type == PC_RECORD_SAMPLE && drop_if_in_doubt(copy, &record))
             continue;
+        if (record.type == PC_RECORD_SAMPLE && copy->drops_stack_ids)
+            drop_stack_id(&record, &records->sample);
         pc_perfdata_count_verbatim(copy->reader, &record);
         // The files of a directory follow each other in the copy, so times step back across their rounds.
         bool is_void_round = record.type == PC_RECORD_FINISHED_ROUND && copy->container->has_more_files;

@@ -12,7 +12,8 @@ struct pc_copy {
     struct pc_container *container;
     struct pc_perfile file;
     bool is_damaged;
-    bool has_new_folder;                                // So the id of the original's OUT.symfs is left out.
+    bool drops_stack_ids; // hiperf's, whose table is cut off. Such a sample then has just its ip.
+    bool has_new_folder;  // So the id of the original's OUT.symfs is left out.
     struct pc_bytes replaced_features[PC_FEATURE_BITS]; // NULL data where the original's stands.
 
     size_t most_staged_bytes;     // What one COMPRESSED record may unpack to.
