@@ -407,6 +407,18 @@ struct pc_source *pc_source_open_slice(struct pc_source *outer, uint64_t size, c
     return source;
 }
 
+struct pc_source *pc_source_open_again(struct pc_source *source) {
+    struct pc_source *again = pc_source_open_slice(source, UINT64_MAX, source->name);
+    if (!again)
+        return NULL;
+    again->state->start = 0;
+    again->size = source->size;
+    again->path = source->path;
+    again->in_directory = source->in_directory;
+    again->state->input.stays_in_folder = source->state->input.stays_in_folder;
+    return again;
+}
+
 struct pc_source *pc_source_open_layer(struct pc_source *inner, pc_layer_read *read, size_t state_bytes,
                                        void **state_out) {
     struct pc_source *source = create_over(inner, FROM_LAYER, inner->name);

@@ -81,6 +81,8 @@ struct pc_source *pc_source_open_sibling(struct pc_source *source, const char *n
  *  borrowed. Unless `outer` is seekable, nothing else may read it until the slice is closed, and its offset
  * is then within the slice. */
 struct pc_source *pc_source_open_slice(struct pc_source *outer, uint64_t size, const char *name);
+/** All of a seekable source once more, to be read apart from it. `source` is borrowed. */
+struct pc_source *pc_source_open_again(struct pc_source *source);
 void pc_source_close(struct pc_source *source);
 
 /** As pc_fail_at, for this source, which need not be the job's input. */

@@ -80,12 +80,14 @@ static void release_sample(struct pc_perf_deferred *d, const struct pc_perf_wait
 static void release_thread(struct pc_perf_deferred *d, struct pc_perf_waiting_thread *thread, uint64_t cookie,
                            const struct pc_bytes *chain) {
     for (struct held_sample *held; (held = thread->first);) {
-        if (chain && held->cookie == cookie)
+        if (chain && held->cookie == cookie) {
             release_sample(d, thread, held, *chain);
-        else if (held->gaps_before == d->reader->container->gaps)
+        } else if (held->gaps_before == d->reader->container->gaps) {
             release_sample(d, thread, held, pc_bytes_str(""));
-        else
+        } else {
             d->reader->samples_in_doubt++;
+            pc_doubts_add(d->reader->doubts, held->offset, pc_bytes_of(held->bytes, held->size));
+        }
         thread->first = held->next;
         pc_arena_free(&d->reader->arena, held);
         d->waiting--;

@@ -72,6 +72,7 @@ static bool apply_or_defer(struct reader *r, const struct pc_record *record, str
     bool is_sample = record->type == PC_RECORD_SAMPLE;
     if (is_sample && record->offset - r->doubtful_round.offset < r->doubtful_round.size) {
         r->base.samples_in_doubt++;
+        pc_doubts_add(r->base.doubts, record->offset, record->bytes);
         return false;
     }
     if (is_sample && !pc_perf_samples_parse(&r->samples, record))

@@ -2,6 +2,7 @@
 
 #include "core/symbols/locate/symfs_id.h"
 #include "core/synthesize/outside_names.h"
+#include "formats/perf/copy_doubts.h"
 #include "formats/perf/reader.h"
 #include "formats/perf/writer_folder.h"
 #include "formats/perfdata/copy/copy.h"
@@ -98,6 +99,11 @@ static void keep_names(struct pc_copy *copy) {
                        "folder of names, which has no place beside this output");
 }
 
+static void prepare(struct pc_copy *copy) {
+    copy->is_in_doubt = pc_perf_copy_is_in_doubt;
+    keep_names(copy);
+}
+
 void pc_perf_copy(struct pc_job *job, struct pc_source *source, struct pc_sink *sink) {
-    pc_perfdata_copy(pc_perf_open_reader(job, source), sink, keep_names);
+    pc_perfdata_copy(pc_perf_open_reader(job, source), sink, prepare);
 }

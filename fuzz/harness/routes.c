@@ -15,7 +15,7 @@ struct totals {
     uint64_t count, period; // Both may wrap.
     char *counted_event;    // The first event that counts a sample, or NULL. The caller frees it.
     enum pc_status status;
-    bool is_damaged, lacks_samples_in_doubt;
+    bool is_damaged;
 };
 
 struct pc_options pc_fuzz_options(void) {
@@ -77,8 +77,6 @@ static void sum_samples(const char *format, struct pc_bytes bytes, struct totals
     out->status = pc_converter_walk_samples(converter, input, add_sample, out, &report);
     check_report(out->status, report);
     out->is_damaged = pc_report_outcome(report) == PC_OUTCOME_DAMAGED;
-    for (size_t i = 0; i < report->notes.count; i++)
-        out->lacks_samples_in_doubt |= strstr(report->notes.at[i].text, "depends on what is lost") != NULL;
     pc_report_destroy(report);
     pc_input_destroy(input);
     pc_converter_destroy(converter);
@@ -142,9 +140,6 @@ static void compare_totals(const struct conversion *c, const struct totals *befo
     // sample. Only a second salvaging reader could say for which, so such a copy may gain samples, never
     // lose.
     if (is_copy(c) && before->is_damaged && after->is_damaged && after->count > before->count)
-        return;
-    // Nor can a copy take back a sample when later damage puts its stack in doubt (docs/safety.md).
-    if (is_copy(c) && before->lacks_samples_in_doubt && after->count > before->count)
         return;
 
     const uint64_t period = expected_period(c, before);

@@ -154,6 +154,18 @@ class Deferred(Case):
             self.waits([*lost, *self.wait(90 * MS, 97 * MS, 2), self.chain(99 * MS, 2, PAGE)], 3), {"[a]": 7 * MS}
         )
 
+    def test_a_copy_leaves_out_a_sample_whose_chain_is_lost(self):
+        def in_kernel(time, cookie):
+            return sample(1, time, words(IN_KERNEL, 2**64 - 2**20, DEFERRED_CHAIN, cookie), misc=KERNEL)
+
+        lost = [in_kernel(1, 1), record(build.FINISHED_ROUND), bytes(64)]
+        records = [comm(b"app"), mmap(b"/a", 1), *lost, in_kernel(2, 2), self.chain(3, 2, PAGE)]
+        copy = self.scratch / "copy.data"
+        harness.perfconv(
+            self.write("damaged", with_events(records, self.EVENTS[0])), "--to", "perf", "-o", copy, status=3
+        )
+        self.assertEqual(self.folded(copy.read_bytes()), {"app;[a];[unknown]": 1})
+
 
 class Periods(Case):
     def without_periods(self, **settings):

@@ -122,6 +122,16 @@ class Compression(Case):
         self.assertEqual(self.salvage(data)[0], 10)
         self.assertEqual(self.salvage(recording([self.BLOCKS[0], end, self.BLOCKS[1], waiting, end]))[0], 10)
 
+    def test_a_copy_leaves_out_that_round_too(self):
+        end = record(FINISHED_ROUND)
+        data = recording([self.BLOCKS[0], end, self.BLOCKS[1], compressed(bytes(7) + b"\1"), end])
+        for options, piped in ((), False), (("--raw",), False), ((), True):
+            written, damage = self.salvage(data, "--to", "perf", *options, piped=piped)
+            self.assertEqual(written, 10)
+            self.assertIn("10 samples are left out", damage)
+            self.assertEqual(self.salvage((self.scratch / "out").read_bytes(), "--to", "perf", status=0)[0], 10)
+        self.assertEqual(self.salvage(data, "--to", "perf", "--salvage-unverified")[0], 20)
+
     def test_only_the_checksum_is_wrong(self):
         last_block = (len(self.TEN) << 3 | 1).to_bytes(3, "little") + self.TEN
         frame = [b"\x28\xb5\x2f\xfd\4\x58" + last_block, b"sum?"]

@@ -119,6 +119,10 @@ static bool drop_if_in_doubt(struct pc_copy *c, const struct pc_record *record) 
     const struct pc_wire_sample *sample = &c->reader->records.sample;
     if (c->container->dialect == PC_DIALECT_SIMPLEPERF)
         return pc_perfdata_drop_if_id_is_damaged(c->reader, record, sample);
+    if (c->is_in_doubt && c->is_in_doubt(c, record)) {
+        c->reader->samples_in_doubt++;
+        return true;
+    }
     // perf weighs a sample by how far its counters have moved, so the next one to be copied would take on the
     // weight of all that are missing before it.
     if (c->container->dialect != PC_DIALECT_PERF || !record->gaps_before || !sample->read.size)

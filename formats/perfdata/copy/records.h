@@ -20,6 +20,10 @@ struct pc_copy {
     bool compression_announced;   // In pipe mode: the feature COMPRESSED has been written.
     struct pc_buffer trace_index; // The offset and size of each AUXTRACE record.
     uint64_t counters_after_gap;  // Samples that were left out.
+
+    /** Whether later damage puts the latest sample in doubt. NULL in a dialect where it cannot. */
+    bool (*is_in_doubt)(struct pc_copy *copy, const struct pc_record *record);
+    struct pc_doubts doubts; // For its use. Without an arena until they have been looked for.
 };
 
 /** It must not move afterwards. Releasing its arena ends it. */

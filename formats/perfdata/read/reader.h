@@ -4,6 +4,7 @@
 // events, and then turns each record into an event (events.h), with whatever its recorder means differently.
 #pragma once
 
+#include "formats/perfdata/read/doubts.h"
 #include "formats/perfdata/read/fields.h"
 #include "formats/perfdata/read/omissions.h"
 #include "formats/perfdata/read/records.h"
@@ -28,6 +29,7 @@ struct pc_perfdata_reader {
     uint32_t gaps_before; // Of the record that gave the latest event.
     uint64_t samples_of_no_event;
     uint64_t samples_in_doubt;   // Their period or stack depends on records that are missing.
+    struct pc_doubts *doubts;    // If not NULL, it learns which those are.
     uint64_t lost, lost_samples; // The sums of LOST and of LOST_SAMPLES records.
     struct pc_omissions omissions;
 };
