@@ -35,7 +35,8 @@ struct pc_stack_shape {
 struct pc_stack_ends {
     const struct pc_profile *profile;
     struct pc_arena *arena;
-    pc_u32_vec by_frame, by_chain; // 0 until it is known.
+    pc_u32_vec by_frame; // As far as frames have been classified.
+    pc_u32_vec by_chain; // 0 until it is known.
     PC_VEC(uint8_t) by_function;
 };
 

@@ -81,14 +81,12 @@ static void set_stack(struct pc_sample_event *sample, struct pc_bytes chain) {
         sample->leaf_context = 0;
 }
 
-/** With `--dedup_stack`, an id that no bit of the attr announces takes the place of the chain
- *  (PerfRecordSample::ParseRecordData in hiperf's perf_event_record.cpp). False if damage has taken that
- * stack. */
+/** From the sample, or by its id from the stack table. False if damage has taken that stack. */
 static bool find_chain(struct reader *r, const struct pc_record *record, struct pc_sample_event *sample,
                        struct pc_bytes *out) {
     const struct pc_wire_sample *wire = &r->base.records.sample;
     *out = wire->chain;
-    if (wire->chain.size || record->bytes.size != wire->used_bytes + 8)
+    if (!pc_wire_sample_has_stack_id(wire, record->bytes))
         return true;
     // The table lies at the end of the file. If that was cut off, the ip is all there is, and it is still the
     // leaf.

@@ -1,7 +1,6 @@
 #include "core/symbols/binary/table.h"
 
 #include "core/base/radix_sort.h"
-
 #include "core/symbols/binary/byte_range.h"
 
 enum { MAX_NESTING = 256, MAX_ROWS = 1 << 30, FEWEST_INDEXED_ROWS = 64 };

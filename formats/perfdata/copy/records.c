@@ -133,7 +133,7 @@ static bool drop_if_in_doubt(struct pc_copy *c, const struct pc_record *record) 
 }
 
 static void drop_stack_id(struct pc_record *record, const struct pc_wire_sample *sample) {
-    if (sample->chain.size == 0 && record->bytes.size == sample->used_bytes + sizeof(uint64_t))
+    if (pc_wire_sample_has_stack_id(sample, record->bytes))
         record->bytes.size = sample->used_bytes;
 }
 

@@ -68,6 +68,12 @@ struct pc_wire_sample {
 bool pc_wire_sample_parse(const struct pc_container *container, struct pc_bytes bytes,
                           struct pc_wire_sample *out);
 
+/** With hiperf's `--dedup_stack`, an id that no bit of the attr announces takes the place of the chain
+ *  (PerfRecordSample::ParseRecordData in its perf_event_record.cpp). */
+static inline bool pc_wire_sample_has_stack_id(const struct pc_wire_sample *sample, struct pc_bytes bytes) {
+    return sample->chain.size == 0 && bytes.size == sample->used_bytes + sizeof(uint64_t);
+}
+
 /** Only the time of a sample that has been found sound, or 0. */
 uint64_t pc_wire_sample_time(const struct pc_container *container, struct pc_bytes bytes);
 
