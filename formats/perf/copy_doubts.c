@@ -39,5 +39,5 @@ bool pc_perf_copy_is_in_doubt(struct pc_copy *copy, const struct pc_record *reco
         copy->doubts.arena = &copy->arena;
         find_doubts(copy);
     }
-    return pc_doubts_have(&copy->doubts, record->offset, record->bytes);
+    return copy->doubts.arena && pc_doubts_have(&copy->doubts, record->offset, record->bytes);
 }

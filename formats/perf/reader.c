@@ -82,14 +82,16 @@ static bool apply_or_defer(struct reader *r, const struct pc_record *record, str
 }
 
 /** A round holds the buffer of each CPU in turn. If the zstd stream breaks in the middle of one, the samples
- * of the first CPUs lack the forks, names and mappings that the others saw at the same time. */
+ * of the first CPUs lack the forks, names and mappings that the others saw at the same time. Samples before
+ * any compressed record are no part of that stream. */
 static void check_round(struct reader *r, uint64_t end) {
     struct pc_job *job = r->base.job;
     if (r->base.records.unpacker.is_broken && r->doubtful_round.size == 0) {
+        const uint64_t start = PC_MAX(r->round_offset, r->base.records.compressed_from);
         if (job->options->salvage_unverified)
             job->report->unverified = true;
         else
-            r->doubtful_round = (struct pc_section){.offset = r->round_offset, .size = end - r->round_offset};
+            r->doubtful_round = (struct pc_section){.offset = start, .size = end - start};
     }
     r->round_offset = end;
 }

@@ -122,7 +122,12 @@ class Compression(Case):
         self.assertEqual(self.salvage(data)[0], 10)
         self.assertEqual(self.salvage(recording([self.BLOCKS[0], end, self.BLOCKS[1], waiting, end]))[0], 10)
 
-    def test_a_copy_leaves_out_that_round_too(self):
+    def test_a_stray_compressed_record_costs_no_earlier_sample(self):
+        data = recording([self.TEN, record(COMPRESSED, b"no zstd!", 0), record(FINISHED_ROUND), self.TEN])
+        self.assertEqual(self.salvage(data)[0], 20)
+        self.assertEqual(self.salvage(data, "--to", "perf")[0], 20)
+
+    def test_a_copy_leaves_out_a_round_that_lacks_a_later_cpu(self):
         end = record(FINISHED_ROUND)
         data = recording([self.BLOCKS[0], end, self.BLOCKS[1], compressed(bytes(7) + b"\1"), end])
         for options, piped in ((), False), (("--raw",), False), ((), True):

@@ -223,6 +223,8 @@ static bool next_unpacked(struct pc_records *r, struct pc_record *out) {
                 return false;
             end_file(r);
         } else if (pc_record_is_compressed(out->type)) {
+            if (!r->was_compressed)
+                r->compressed_from = out->offset;
             r->was_compressed = true;
             pc_unpacker_add(&r->unpacker, out);
         } else {

@@ -24,6 +24,7 @@ struct pc_records {
     bool keeps_trace_data;        // Else the payload of an AUXTRACE is skipped.
     bool leaves_samples_unparsed; // The caller has no use for `sample`.
     bool was_compressed;          // So far.
+    uint64_t compressed_from;     // If so, the offset of the first such record.
     uint64_t skipped_trace_bytes; // So far.
     struct pc_wire_sample sample; // Of the latest record, if that is a sample.
 
